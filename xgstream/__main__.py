@@ -1,0 +1,3 @@
+from xgstream.cli import main
+
+main(prog_name="xgstream")

@@ -1,0 +1,52 @@
+"""Standard output for data, standard error for messages and progress."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Item = TypeVar("Item")
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Return users' text without the control characters that a terminal would obey."""
+    return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), file=sys.stderr)
+
+
+def show_notice(message: Warning | str, *_where: object, **_more: object) -> None:
+    say(f"Note: {message}")
+
+
+def terminal(*, stderr: bool = False) -> "Console":
+    """Return a console that takes no markup or emoji codes from the text it prints."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items, with a progress bar if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        return iter(items)
+    from rich.progress import track
+
+    return iter(track(items, description, total=total, console=terminal(stderr=True), transient=True))
+
+
+def write_json(value: object) -> None:
+    """Write one line of JSON to standard output, at once."""
+    import msgspec
+
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.buffer.flush()

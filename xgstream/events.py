@@ -1,0 +1,272 @@
+"""What goes in: the events of a match, checked as they are made."""
+
+import math
+from datetime import UTC, datetime, timedelta
+from typing import Literal, get_args
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import force_setattr
+
+from xgstream.errors import InputError
+
+PITCH_LENGTH = 105.0
+PITCH_WIDTH = 68.0
+PERIOD_STARTS = {1: 0.0, 2: 45.0, 3: 90.0, 4: 105.0, 5: 0.0}  # any minute will do in a shoot-out
+SHOOT_OUT = 5
+MAX_MINUTE = 200.0
+MAX_TEXT = 200
+MAX_GOALS = 200
+MAX_FREEZE_FRAME = 30
+
+Side = Literal["home", "away"]
+Body = Literal["right_foot", "left_foot", "foot", "head", "other"]
+Situation = Literal["open_play", "counter", "corner", "set_piece", "free_kick", "penalty"]
+Technique = Literal["normal", "volley", "half_volley", "lob", "overhead", "backheel", "diving_header"]
+
+SIDES: tuple[Side, Side] = ("home", "away")
+BODIES: tuple[Body, ...] = get_args(Body)
+SITUATIONS: tuple[Situation, ...] = get_args(Situation)
+TECHNIQUES: tuple[Technique, ...] = get_args(Technique)
+# The last action before a shot. The model takes any other word as unknown.
+ASSISTS = (
+    "pass", "cross", "chipped", "through_ball", "head_pass", "lay_off", "aerial", "take_on",
+    "rebound", "recovery", "touch", "tackle", "dead_ball", "none", "other",
+)  # fmt: skip
+
+
+def _check_text(field: str, text: str) -> None:
+    if not isinstance(text, str) or not 0 < len(text) <= MAX_TEXT:
+        raise InputError(f"{field} must be text of 1 to {MAX_TEXT} characters, not {str(text)[:40]!r}")
+
+
+def _check_choice(field: str, value: str | None, choices: tuple[str, ...]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{field} is {value!r}, but must be one of {', '.join(choices)}")
+
+
+def _check_position(x: float, y: float) -> None:
+    if not (0 <= x <= PITCH_LENGTH and 0 <= y <= PITCH_WIDTH):  # false for NaN too
+        raise InputError(f"position x={x}, y={y} is off the 105 × 68 m pitch")
+
+
+def _check_numbers(field: str, numbers: dict[str, float]) -> None:
+    for name, number in numbers.items():
+        if not abs(number) <= 1e9:
+            raise InputError(f"{field} {name!r} is {number}, but must be a finite number up to 1e9")
+
+
+class Odds(Struct, frozen=True, omit_defaults=True):
+    """Decimal odds, with the bookmaker's margin still in them."""
+
+    home: float
+    draw: float
+    away: float
+    over: float | None = msgspec.field(default=None, name="over_2.5")
+    under: float | None = msgspec.field(default=None, name="under_2.5")
+
+    def __post_init__(self) -> None:
+        for price in (self.home, self.draw, self.away, self.over, self.under):
+            if price is not None and not 1 < price < math.inf:
+                raise InputError(f"odds must be decimal, so finite and above 1, not {price}")
+
+
+class Tally(Struct, frozen=True):
+    """A count for each side."""
+
+    home: int
+    away: int
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.home <= MAX_GOALS and 0 <= self.away <= MAX_GOALS):
+            raise InputError(f"counts must lie between 0 and {MAX_GOALS}, not {self.home} and {self.away}")
+
+
+class Statistics(Struct, frozen=True):
+    """Each side's match statistics by name, such as possession."""
+
+    home: dict[str, float]
+    away: dict[str, float]
+
+    def __post_init__(self) -> None:
+        _check_numbers("statistic", self.home)
+        _check_numbers("statistic", self.away)
+
+
+class Bystander(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Another player's place as the ball is struck, in the shooter's coordinates."""
+
+    x: float
+    y: float
+    teammate: bool = False
+    keeper: bool = False
+
+    def __post_init__(self) -> None:
+        _check_position(self.x, self.y)
+
+
+class _Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type", gc=False):
+    match: str
+    version: int | None = None
+
+
+class Match(_Event, frozen=True, kw_only=True, tag="match"):
+    """Announces a match. `kickoff` is an ISO date, or a date and time (UTC unless it says)."""
+
+    home: str
+    away: str
+    competition: str | None = None
+    season: str | None = None
+    kickoff: str | None = None
+    neutral: bool = False
+    knockout: bool = False
+    odds: Odds | None = None  # closing, or the latest known
+    opening_odds: Odds | None = None
+    source: str | None = None  # the provider, for which the shot model calibrates
+
+    def __post_init__(self) -> None:
+        for field in ("match", "home", "away"):
+            _check_text(field, getattr(self, field))
+        for field in ("competition", "season", "source"):
+            if getattr(self, field):
+                _check_text(field, getattr(self, field))
+        if self.home == self.away:
+            raise InputError(f"{self.home!r} cannot play itself")
+        if self.kickoff is not None:
+            force_setattr(self, "kickoff", _canonical_kickoff(self.kickoff))
+
+    @property
+    def title(self) -> str:
+        return f"{self.home} v {self.away}"
+
+    @property
+    def starts(self) -> datetime | None:
+        return None if self.kickoff is None else datetime.fromisoformat(self.kickoff).replace(tzinfo=UTC)
+
+    @property
+    def ends(self) -> datetime | None:
+        """When the match counts as over: two hours on, or the next day if only its date is known."""
+        if self.kickoff is None or self.starts is None:
+            return None
+        return self.starts + (timedelta(hours=2) if "T" in self.kickoff else timedelta(days=1))
+
+
+def _canonical_kickoff(text: str) -> str:
+    try:
+        moment = datetime.fromisoformat(text)
+        if not 1800 <= moment.year <= 9000:
+            raise ValueError
+    except (ValueError, TypeError):
+        raise InputError(
+            f"kickoff {str(text)[:40]!r} is not an ISO date or time, such as 2026-08-15T14:00:00Z"
+        ) from None
+    if len(text) <= len("2026-08-15"):
+        return moment.date().isoformat()
+    return f"{moment.astimezone(UTC) if moment.tzinfo else moment:%Y-%m-%dT%H:%M:%SZ}"
+
+
+class _Timed(_Event, frozen=True, kw_only=True):
+    period: int = 0  # 0 is replaced by the half that the minute falls in
+    minute: float
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.minute <= MAX_MINUTE:
+            raise InputError(f"minute is {self.minute}, but must lie between 0 and {MAX_MINUTE:g}")
+        if self.period == 0:
+            force_setattr(self, "period", 1 if self.minute < 45 else 2)
+        elif self.period not in PERIOD_STARTS:
+            raise InputError(f"period is {self.period}, but must be 1 to 5")
+        elif self.minute < PERIOD_STARTS[self.period]:
+            raise InputError(
+                f"minute {self.minute:g} is before period {self.period} starts; "
+                f"the match clock runs on from {PERIOD_STARTS[self.period]:g}"
+            )
+
+
+class _Play(_Timed, frozen=True, kw_only=True):
+    id: str | None = None
+    team: Side
+    player: str | None = None
+
+    def __post_init__(self) -> None:
+        _Timed.__post_init__(self)
+        if self.team not in SIDES:
+            raise InputError(f"team is {self.team!r}, but must be home or away")
+        if self.id is not None:
+            _check_text("id", self.id)
+        if self.player:
+            _check_text("player", self.player)
+
+
+class Shot(_Play, frozen=True, kw_only=True, tag="shot"):
+    """A shot towards x = 105, with y = 0 on the shooter's right. None means unknown."""
+
+    x: float | None = None
+    y: float | None = None
+    goal: bool
+    body: Body | None = None
+    situation: Situation | None = None
+    assist: str | None = None  # one of ASSISTS
+    assisted: bool | None = None  # whether a team-mate set it up
+    technique: Technique | None = None
+    first_time: bool | None = None
+    under_pressure: bool | None = None
+    freeze_frame: tuple[Bystander, ...] | None = None
+    provider_xg: float | None = None
+    extra: dict[str, float] | None = None  # values of the user's own features
+    located: bool = True  # false says that the source has no position for this shot
+
+    def __post_init__(self) -> None:
+        _Play.__post_init__(self)
+        if self.x is not None and self.y is not None:
+            _check_position(self.x, self.y)
+        elif self.located:
+            raise InputError('a shot needs x and y, or "located":false if its position is unknown')
+        _check_choice("body", self.body, BODIES)
+        _check_choice("situation", self.situation, SITUATIONS)
+        _check_choice("technique", self.technique, TECHNIQUES)
+        if self.provider_xg is not None and not 0 <= self.provider_xg <= 1:
+            raise InputError(f"provider_xg is {self.provider_xg}, but must lie between 0 and 1")
+        if self.freeze_frame and len(self.freeze_frame) > MAX_FREEZE_FRAME:
+            raise InputError(f"a freeze frame holds at most {MAX_FREEZE_FRAME} players")
+        if self.extra:
+            _check_numbers("extra", self.extra)
+
+
+class OwnGoal(_Play, frozen=True, kw_only=True, tag="own_goal"):
+    """`team` is the side credited with the goal."""
+
+
+class RedCard(_Play, frozen=True, kw_only=True, tag="red_card"):
+    """`team` is the side that loses a player."""
+
+
+class Clock(_Timed, frozen=True, kw_only=True, tag="clock"):
+    """Time has passed with nothing else to report."""
+
+
+class Retract(_Event, frozen=True, kw_only=True, tag="retract"):
+    """Removes the play with this id, whenever that arrives."""
+
+    id: str
+
+    def __post_init__(self) -> None:
+        _check_text("id", self.id)
+
+
+class End(_Event, frozen=True, kw_only=True, tag="end"):
+    """The match is over. A stated `score` includes extra time, and overrides the goals counted."""
+
+    score: Tally | None = None
+    shots: Tally | None = None  # totals, for sources that list no shots
+    statistics: Statistics | None = None
+    abandoned: bool = False
+
+
+Play = Shot | OwnGoal | RedCard
+Event = Match | Shot | OwnGoal | RedCard | Clock | Retract | End
+
+
+def is_goal(play: Play) -> bool:
+    """Whether the play adds to its team's score, which a shoot-out kick does not."""
+    return play.period != SHOOT_OUT and (play.goal if isinstance(play, Shot) else isinstance(play, OwnGoal))

@@ -1,0 +1,1 @@
+"""Readers: any supported source as events."""

@@ -1,0 +1,1 @@
+"""Team strengths, team names, and odds as evidence."""
