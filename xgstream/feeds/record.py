@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from xgstream.events import Event, Match
+from xgstream.teams.names import team_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,3 +17,8 @@ class Record:
 
     match: Match
     events: Callable[[], list[Event]]
+
+
+def identity(match: Match) -> tuple[str, str, str]:
+    """Return what tells matches apart, as providers' ids collide: teams and date, or id if undated."""
+    return team_key(match.home), team_key(match.away), match.kickoff[:10] if match.kickoff else match.match

@@ -1,0 +1,218 @@
+"""Files, folders, URLs and pipes as documents that can be read more than once, within limits."""
+
+import gzip
+import io
+import json
+import os
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, cast
+from urllib.parse import urlsplit
+from xml.etree import ElementTree
+
+import msgspec
+
+from xgstream.errors import InputError, LimitError
+from xgstream.feeds.spool import scratch_file
+
+MB = 1 << 20
+MAX_BYTES = 1024 * MB  # of a table, a download or a pipe
+MAX_JSON_BYTES = 256 * MB
+MAX_JSON_VALUES = 15_000_000
+MAX_XML_BYTES = 32 * MB
+MAX_XML_TAGS = 500_000
+MAX_EXPANSION = 200  # real feeds shrink to a thirtieth at best; a gzip bomb, to a thousandth
+TIMEOUT_SECONDS = 30
+
+
+@dataclass(eq=False, slots=True)
+class Document:
+    name: str  # for messages, and for pairing by stem
+    opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    in_folder: bool = False  # found by searching, so it need not be match data
+    role: str = ""  # which of a provider's files it is, once recognised
+
+    @classmethod
+    def of(cls, payload: bytes, name: str) -> "Document":
+        return cls(name, partial(io.BytesIO, payload))
+
+    @property
+    def stem(self) -> str:
+        return Path(self.name.removesuffix(".gz")).stem
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Open the content, unzipped. Errors raised meanwhile are given the document's name."""
+        with self.named(), self.opener() as stream:
+            zipped = stream.read(2) == b"\x1f\x8b"
+            stream.seek(0)
+            yield cast(IO[bytes], _Unzipped(fileobj=stream)) if zipped else stream
+
+    @contextmanager
+    def named(self) -> Iterator[None]:
+        """Turn whatever is wrong with the content into an InputError that starts with the name."""
+        try:
+            yield
+        except InputError as error:
+            if str(error).startswith(self.name):
+                raise
+            raise type(error)(f"{self.name}: {error}") from None
+        except RecursionError:
+            raise LimitError(f"{self.name}: nested too deeply") from None
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InputError(f"{self.name}: damaged gzip data ({error})") from None
+        except (msgspec.DecodeError, UnicodeError, ElementTree.ParseError) as error:
+            raise InputError(f"{self.name}: {error}") from None
+
+    def read(self, limit: int = MAX_BYTES) -> bytes:
+        with self.open() as stream:
+            if isinstance(stream, _Unzipped):  # measured first, so that too much is never held
+                size = 0
+                while size <= limit and (chunk := stream.read(MB)):
+                    size += len(chunk)
+            else:
+                size = stream.seek(0, os.SEEK_END)
+            _check_size(size, limit)
+            stream.seek(0)
+            return stream.read(size)
+
+    def json(self, shape: Any) -> Any:
+        """Decode the parts of the content that `shape`, a type, asks for."""
+        content = self.utf8(MAX_JSON_BYTES)
+        if len(content) > 2 * MAX_JSON_VALUES and content.count(b",") > MAX_JSON_VALUES:
+            raise LimitError(f"{self.name}: holds more than {MAX_JSON_VALUES:,} values")
+        with self.named():
+            try:
+                return msgspec.json.decode(content, type=shape, strict=False)
+            except msgspec.ValidationError as error:
+                raise InputError(f"not the layout that was expected: {error}") from None
+            except msgspec.DecodeError as error:
+                byte = re.search(r"\(byte (\d+)\)", str(error))
+                line = content.count(b"\n", 0, int(byte[1]) if byte else None) + 1
+                raise InputError(f"line {line}: {error}") from None
+
+    def xml(self) -> ElementTree.Element:
+        content = self.utf8(MAX_XML_BYTES)
+        if b"<!ENTITY" in content:
+            raise InputError(f"{self.name}: XML that defines entities is refused")
+        if content.count(b"<") > MAX_XML_TAGS:
+            raise LimitError(f"{self.name}: holds more than {MAX_XML_TAGS:,} XML tags")
+        with self.named():
+            try:
+                return ElementTree.fromstring(content.lstrip())
+            except (LookupError, ValueError) as error:  # the declared encoding
+                raise InputError(str(error)) from None
+
+    def utf8(self, limit: int) -> bytes:
+        content = self.read(limit)
+        encoding = json.detect_encoding(content)
+        with self.named():
+            return content if encoding == "utf-8" else content.decode(encoding).encode()
+
+
+class _Unzipped(gzip.GzipFile):
+    def read(self, size: int | None = -1) -> bytes:
+        return self._checked(super().read(size))
+
+    def read1(self, size: int = -1) -> bytes:
+        return self._checked(super().read1(size))
+
+    def _checked(self, chunk: bytes) -> bytes:
+        _check_expansion(self.tell(), cast(IO[bytes], self.fileobj).tell())
+        return chunk
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise LimitError(f"larger than the limit of {limit // MB:,} MB; split it into several files")
+
+
+def _check_expansion(unpacked: int, packed: int) -> None:
+    if unpacked > max(16 * MB, MAX_EXPANSION * packed):
+        raise LimitError(f"unpacks to more than {MAX_EXPANSION} times its size, which no match data does")
+
+
+def find(source: str | os.PathLike[str]) -> Iterator[Document]:
+    """Yield the documents at a path, a URL or "-"."""
+    if source == "-":
+        yield _kept("standard input", iter(partial(sys.stdin.buffer.read, MB), b""))
+    elif isinstance(source, str) and source.lower().startswith(("http://", "https://")):
+        yield _kept(safe_url(source), _download(source))
+    elif (path := Path(source).expanduser()).is_dir():
+        for file in _files(path, set()):
+            yield Document(str(file), partial(open, str(file), "rb"), in_folder=True)
+    elif path.is_file():
+        yield Document(str(path), partial(path.open, "rb"))
+    elif path.exists():  # a named pipe
+        with path.open("rb") as pipe:
+            yield _kept(str(path), iter(partial(pipe.read, MB), b""))
+    else:
+        raise InputError(f"{safe_url(str(source)) if '://' in str(source) else path}: no such file or folder")
+
+
+def _files(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Yield all but hidden files, following links once, with numbers in names in numerical order."""
+    visited.add(folder.resolve())
+    for path in sorted(folder.iterdir(), key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(20), p.name)):
+        if path.name.startswith((".", "~$", "__MACOSX")):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in visited:
+            yield from _files(path, visited)
+
+
+def safe_url(url: str) -> str:
+    """Return the URL without its credentials and query, where keys are kept."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return "the URL"
+    if "@" in parts.path + parts.query + parts.fragment and "@" not in parts.netloc and ":" in parts.netloc:
+        return "the URL"  # perhaps a password with an unescaped / ? or #
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def _download(url: str) -> Iterator[bytes]:
+    import httpx
+
+    try:
+        with httpx.stream("GET", url, follow_redirects=True, timeout=TIMEOUT_SECONDS) as reply:
+            if not reply.is_success:
+                phrase = httpx.codes.get_reason_phrase(reply.status_code)
+                raise InputError(f"the server answered {reply.status_code} {phrase}")
+            size = 0
+            for chunk in reply.iter_bytes():
+                size += len(chunk)
+                _check_expansion(size, reply.num_bytes_downloaded)
+                yield chunk
+    except (httpx.HTTPError, httpx.InvalidURL) as error:  # their own text may quote the URL
+        cause = error if isinstance(error, httpx.NetworkError) else type(error).__name__
+        raise InputError(f"could not be fetched ({cause})") from None
+
+
+def _kept(name: str, chunks: Iterable[bytes]) -> Document:
+    """Return a document of content that arrives only once."""
+
+    @contextmanager
+    def rewound() -> Iterator[IO[bytes]]:
+        file.seek(0)
+        yield file
+
+    file = scratch_file(owner=rewound)
+    document = Document(name, rewound)
+    with document.named():
+        for chunk in chunks:
+            _check_size(file.tell() + len(chunk), MAX_BYTES)
+            file.write(chunk)
+    return document

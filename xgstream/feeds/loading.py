@@ -1,0 +1,127 @@
+"""Sources in, every match they hold out: once each, by kick-off."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from msgspec.structs import replace
+
+from xgstream.errors import InputError
+from xgstream.events import End, Event, Play
+from xgstream.feeds import jsonl
+from xgstream.feeds.documents import Document, find, safe_url
+from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.recognise import TABLE, recognise
+from xgstream.feeds.record import Record, identity
+
+
+def load(*sources: Any, options: ReadOptions | None = None) -> list[Record]:
+    """Return every match in the sources by kick-off, then the undated ones in file order.
+
+    A source is a file, a folder, a URL, "-", a polars or pandas frame, or a kloppy EventDataset.
+    """
+    options = options or ReadOptions()
+    sources = tuple(one for each in sources for one in (each if isinstance(each, list | tuple) else [each]))
+    items: list[Any] = []
+    for source in sources:
+        items += find(source) if isinstance(source, str | os.PathLike) else [source]
+    records = _gather(items, options)
+    if not records:
+        names = [str(s) if isinstance(s, str | os.PathLike) else f"the {type(s).__name__}" for s in sources]
+        shown = ", ".join(safe_url(name) if "://" in name else name for name in names[:3])
+        raise InputError(f"{shown}: no matches found" if names else "no file was given")
+    return records
+
+
+def parse_snapshot(payloads: Sequence[bytes], name: str, options: ReadOptions | None = None) -> list[Record]:
+    """Return the matches in one poll of a provider, which may take several payloads."""
+    records = _gather([Document.of(payload, name) for payload in payloads], options or ReadOptions())
+    if not records:
+        raise InputError(f"{name}: no matches found")
+    return records
+
+
+def _gather(items: list[Any], options: ReadOptions) -> list[Record]:
+    # A provider's documents are read together, since several may make one match.
+    by_reader: defaultdict[str, list[Document]] = defaultdict(list)
+    steps = []
+    for item in items:
+        if not isinstance(item, Document):
+            steps.append(partial(_read_object, item, options))
+        elif (reader := recognise(item)) == TABLE:
+            steps.append(partial(_read_table, item, options))
+        elif reader:
+            if reader not in by_reader:
+                module = jsonl if reader == "jsonl" else import_module(f"xgstream.feeds.providers.{reader}")
+                steps.append(partial(module.read, by_reader[reader], options))
+            by_reader[reader].append(item)
+    records = _once_each(record for step in steps for record in step())
+    if options.odds or options.statistics:
+        from xgstream.feeds.tables import attach
+
+        records = attach(records, options)
+    records.sort(key=lambda record: record.match.kickoff or "undated")  # ISO text sorts by time
+    return _with_distinct_ids(records)
+
+
+def _read_table(document: Document, options: ReadOptions) -> list[Record]:
+    from xgstream.feeds.tables import load_table
+
+    return load_table(document.read(), document.name, options)
+
+
+def _read_object(source: Any, options: ReadOptions) -> list[Record]:
+    libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
+    if "kloppy" in libraries:
+        from xgstream.feeds.providers.kloppy import read_dataset
+
+        return [read_dataset(source)]
+    if libraries & {"polars", "pandas"}:
+        from xgstream.feeds.tables import load_table
+
+        return load_table(source, "the frame", options)
+    raise InputError(
+        f"cannot read a {type(source).__name__}: give a path, a URL, a frame or a kloppy dataset"
+    )
+
+
+def _once_each(records: Iterable[Record]) -> list[Record]:
+    """Keep the fuller account of a match that comes twice, with what the other adds to its header."""
+    kept: dict[tuple[str, str, str], Record] = {}
+    for record in records:
+        key = identity(record.match)
+        if (known := kept.get(key)) is not None:
+            best, other = sorted((known, record), key=_fullness, reverse=True)
+            fields = ("competition", "season", "odds", "opening_odds")
+            extras = {name: getattr(best.match, name) or getattr(other.match, name) for name in fields}
+            record = Record(replace(best.match, **extras), best.events)
+        kept[key] = record
+    return list(kept.values())
+
+
+def _fullness(record: Record) -> tuple[bool, int]:
+    events = record.events()
+    return any(isinstance(e, End) for e in events), sum(isinstance(e, Play) for e in events)
+
+
+def _with_distinct_ids(records: list[Record]) -> list[Record]:
+    """Leave an id to the first match that has it, and number the others: 7, 7~2, 7~3."""
+    taken = {record.match.match for record in records}
+    if len(taken) == len(records):
+        return records
+    uses: Counter[str] = Counter()
+    for at, record in enumerate(records):
+        id = record.match.match
+        uses[id] += 1
+        if uses[id] > 1:
+            while (new := f"{id[:190]}~{uses[id]}") in taken:
+                uses[id] += 1
+            records[at] = Record(replace(record.match, match=new), partial(_renamed, record, new))
+    return records
+
+
+def _renamed(record: Record, id: str) -> list[Event]:
+    return [replace(event, match=id) for event in record.events()]

@@ -1,0 +1,1 @@
+"""One small reader for each provider. `recognise.SIGNATURES` says which documents go to which."""

@@ -1,0 +1,275 @@
+"""StatsBomb's events, with or without the match list that dates them."""
+
+import re
+
+from msgspec import Raw, Struct, field
+
+from xgstream.errors import InputError
+from xgstream.events import Body, Bystander, Match, Side, Situation, Technique
+from xgstream.feeds.documents import Document
+from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.pitch import STATSBOMB
+from xgstream.feeds.providers.builder import Builder, decode_each, each, expecting, numbers_in
+from xgstream.feeds.providers.rounds import is_knockout, is_neutral
+from xgstream.feeds.record import Record
+from xgstream.feeds.spool import Spool
+
+BODIES: dict[str, Body] = {
+    "Right Foot": "right_foot", "Left Foot": "left_foot", "Head": "head", "Other": "other",
+}  # fmt: skip
+TECHNIQUES: dict[str, Technique] = {
+    "Normal": "normal", "Volley": "volley", "Half Volley": "half_volley", "Lob": "lob",
+    "Overhead Kick": "overhead", "Backheel": "backheel", "Diving Header": "diving_header",
+}  # fmt: skip
+_DEAD_BALLS: dict[str, Situation] = {"Penalty": "penalty", "Free Kick": "free_kick", "Corner": "corner"}
+_PATTERNS: dict[str, Situation] = {"From Corner": "corner", "From Free Kick": "set_piece"}
+_SET_PIECE_SECONDS = 20  # a possession keeps its pattern however long it lasts
+_REBOUND_SECONDS = 5
+_UNASSISTED = {
+    "Dribble": "take_on",
+    "Ball Recovery": "recovery",
+    "Interception": "recovery",
+    "Duel": "tackle",
+}
+
+
+class _Named(Struct, frozen=True, gc=False):
+    name: str = ""
+
+
+_UNNAMED = _Named()
+
+
+class _Placed(Struct, gc=False):
+    location: list[float]
+    teammate: bool
+    position: _Named = _UNNAMED
+
+
+class _Shot(Struct, gc=False):
+    outcome: _Named
+    type: _Named = _UNNAMED
+    body_part: _Named = _UNNAMED
+    technique: _Named = _UNNAMED
+    first_time: bool = False
+    key_pass_id: str | None = None
+    statsbomb_xg: float | None = None
+    freeze_frame: list[_Placed] | None = None
+
+
+class _Pass(Struct, gc=False):
+    height: _Named = _UNNAMED
+    body_part: _Named = _UNNAMED
+    technique: _Named = _UNNAMED
+    type: _Named = _UNNAMED
+    cross: bool = False
+    through_ball: bool = False
+
+
+class _Offence(Struct, gc=False):
+    card: _Named = _UNNAMED
+
+
+class _Substitution(Struct, gc=False):
+    replacement: _Named
+
+
+class _Starter(Struct, gc=False):
+    player: _Named
+
+
+class _Tactics(Struct, gc=False):
+    lineup: list[_Starter] = []
+
+
+class _Event(Struct, gc=False):
+    """Only fields that are known before a shot is struck, and its outcome."""
+
+    id: str
+    type: _Named
+    period: int
+    minute: int
+    team: _Named
+    second: int = 0
+    index: int = 0
+    play_pattern: _Named = _UNNAMED
+    player: _Named | None = None
+    location: list[float] | None = None
+    under_pressure: bool | None = None
+    shot: _Shot | None = None
+    pass_: _Pass | None = field(default=None, name="pass")
+    foul_committed: _Offence | None = None
+    bad_behaviour: _Offence | None = None
+    substitution: _Substitution | None = None
+    tactics: _Tactics | None = None
+
+    @property
+    def seconds(self) -> int:
+        return 60 * self.minute + self.second
+
+
+def read(documents: list[Document], options: ReadOptions) -> list[Record]:
+    listed: dict[str, tuple[Match, tuple]] = {}
+    for document in documents:
+        if document.role == "matches":
+            each(document, document.json(list[dict]), lambda entry: listed.update(_listing(entry)))
+    spool = Spool()
+    records = [_record(document, listed, spool) for document in documents if document.role == "events"]
+    if not records and not documents[0].in_folder:
+        raise InputError(f"{documents[0].name}: is a StatsBomb list, without events; add the events files")
+    return records
+
+
+def _listing(entry: dict) -> dict[str, tuple[Match, tuple]]:
+    competition = entry.get("competition") or {}
+    name, stage = competition.get("competition_name"), (entry.get("competition_stage") or {}).get("name")
+    home, away = entry["home_team"], entry["away_team"]
+    venue = ((entry.get("stadium") or {}).get("country") or {}).get("name")
+    home_country = (home.get("country") or {}).get("name")
+    match = Match(
+        match=str(entry["match_id"]),
+        home=home["home_team_name"],
+        away=away["away_team_name"],
+        competition=name,
+        season=(entry.get("season") or {}).get("season_name"),
+        kickoff="T".join(filter(None, (entry["match_date"], entry.get("kick_off")))),
+        neutral=is_neutral(name, stage, at_home=venue is not None and venue == home_country),
+        knockout=is_knockout(stage),
+        source="statsbomb",
+    )
+    return {match.match: (match, (entry.get("home_score"), entry.get("away_score")))}
+
+
+def _record(document: Document, listed: dict[str, tuple[Match, tuple]], spool: Spool) -> Record:
+    with expecting(document, "StatsBomb events"):
+        try:
+            events = document.json(list[_Event])
+        except InputError:
+            events = decode_each(document, document.json(Raw), _Event)
+        events.sort(key=lambda event: event.index)
+        match, score = _header(document, events, listed)
+        reader = _Reader(match, events)
+        each(document, range(len(events)), reader.take)
+        last = max(event.period for event in events)
+        finished = last in (2, 4, 5) and any(e.type.name == "Half End" and e.period == last for e in events)
+        return reader.builder.record(spool, finished, score)
+
+
+def _header(document: Document, events: list[_Event], listed: dict[str, tuple[Match, tuple]]) -> tuple:
+    """Find the match by the id in the file's name, or else by its teams. The home side's XI comes first."""
+    teams = list(dict.fromkeys(event.team.name for event in events))
+    if len(teams) != 2:
+        raise InputError(f"holds the events of {len(teams)} teams, and a match has two")
+    named = [listed[number] for number in numbers_in(document) if number in listed]
+    if not named and not re.search(r"\d{4}", document.stem):
+        named = [entry for entry in listed.values() if [entry[0].home, entry[0].away] == teams]
+        named = named if len(named) == 1 else []
+    for match, score in named:
+        if {match.home, match.away} & set(teams):  # the list may spell one of them otherwise
+            return match, score
+    knockout = events[-1].period > 2
+    return Match(
+        match=document.stem, home=teams[0], away=teams[1], knockout=knockout, source="statsbomb"
+    ), None
+
+
+class _Reader:
+    def __init__(self, match: Match, events: list[_Event]) -> None:
+        self.builder = Builder(match, STATSBOMB)
+        self.events = events
+        self.passes = {event.id: event.pass_ for event in events if event.pass_}
+        self.on_pitch: dict[str, set[str]] = {}
+        first = events[0].team.name
+        other = next(event.team.name for event in events if event.team.name != first)
+        home, away = (other, first) if first == match.away or other == match.home else (first, other)
+        self.sides: dict[str, Side] = {home: "home", away: "away"}
+
+    def take(self, at: int) -> None:
+        event = self.events[at]
+        kind = event.type.name
+        if kind in ("Pass", "Ball Receipt*", "Carry", "Pressure"):
+            return
+        team, player = event.team.name, event.player.name if event.player else None
+        when = event.id, event.period, event.seconds / 60
+        offence = event.foul_committed or event.bad_behaviour
+        if kind == "Shot":
+            self._shot(at, player)
+        elif kind == "Own Goal Against":  # its twin, "Own Goal For", names no player
+            self.builder.own_goal(*when, "away" if self.sides[team] == "home" else "home", player)
+        elif kind == "Half End":
+            self.builder.clock(event.period, event.seconds / 60)
+        elif kind == "Starting XI" and event.tactics and event.tactics.lineup:
+            self.on_pitch[team] = {starter.player.name for starter in event.tactics.lineup}
+        elif event.substitution and team in self.on_pitch:
+            self.on_pitch[team] = self.on_pitch[team] - {player} | {event.substitution.replacement.name}
+        elif offence and offence.card.name in ("Red Card", "Second Yellow"):
+            playing = self.on_pitch.get(team, {player or ""})
+            if player in playing:
+                playing.remove(player)
+                self.builder.red_card(*when, self.sides[team], player)
+
+    def _shot(self, at: int, player: str | None) -> None:
+        event = self.events[at]
+        if (shot := event.shot) is None:
+            raise KeyError("shot")
+        x, y = event.location[:2] if event.location else (None, None)
+        self.builder.shot(
+            event.id, event.period, event.seconds / 60, self.sides[event.team.name], x, y,
+            player=player,
+            goal=shot.outcome.name == "Goal",
+            body=BODIES.get(shot.body_part.name),
+            situation=_DEAD_BALLS.get(shot.type.name) or self._situation(at),
+            assist="dead_ball" if shot.type.name in _DEAD_BALLS else self._last_action(at, shot),
+            assisted=shot.key_pass_id is not None,
+            technique=TECHNIQUES.get(shot.technique.name),
+            first_time=shot.first_time,
+            under_pressure=bool(event.under_pressure),
+            freeze_frame=_freeze_frame(shot.freeze_frame) if shot.freeze_frame else None,
+            provider_xg=shot.statsbomb_xg,
+        )  # fmt: skip
+
+    def _situation(self, at: int) -> Situation | None:
+        event = self.events[at]
+        pattern = event.play_pattern.name
+        if pattern not in _PATTERNS:
+            return "counter" if pattern == "From Counter" else "open_play" if pattern else None
+        for earlier in self._before(at, _SET_PIECE_SECONDS):
+            if earlier.pass_ and earlier.pass_.type.name in ("Corner", "Free Kick"):
+                return _PATTERNS[pattern]
+        return "open_play"
+
+    def _last_action(self, at: int, shot: _Shot) -> str:
+        event = self.events[at]
+        key_pass = self.passes.get(shot.key_pass_id or "")
+        for earlier in self._before(at, _REBOUND_SECONDS):
+            if earlier.pass_ and earlier.team == event.team:
+                break
+            if earlier.shot and earlier.team == event.team:
+                return "rebound"
+            kind = earlier.type.name
+            if earlier.player == event.player and kind == "Dribble":
+                return "take_on"
+        if key_pass is None:
+            own = (e.type.name for e in self._before(at, _REBOUND_SECONDS) if e.player == event.player)
+            return next((_UNASSISTED[kind] for kind in own if kind in _UNASSISTED), "none")
+        if key_pass.through_ball or key_pass.technique.name == "Through Ball":
+            return "through_ball"
+        if key_pass.cross or (key_pass.type.name == "Corner" and key_pass.height.name != "Ground Pass"):
+            return "cross"
+        if key_pass.body_part.name == "Head":
+            return "head_pass"
+        return "chipped" if key_pass.height.name == "High Pass" else "pass"
+
+    def _before(self, at: int, seconds: int) -> list[_Event]:
+        """Return the events of the last few seconds, latest first."""
+        now = self.events[at]
+        recent = self.events[max(at - 60, 0) : at][::-1]
+        return [e for e in recent if e.period == now.period and now.seconds - e.seconds <= seconds]
+
+
+def _freeze_frame(players: list[_Placed]) -> tuple[Bystander, ...]:
+    xs, ys = STATSBOMB.to_metres([p.location[0] for p in players], [p.location[1] for p in players])
+    return tuple(
+        Bystander(x, y, player.teammate, keeper=player.position.name == "Goalkeeper")
+        for x, y, player in zip(xs.tolist(), ys.tolist(), players, strict=True)
+    )

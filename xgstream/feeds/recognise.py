@@ -1,0 +1,119 @@
+"""Tells from a document's content which reader it belongs to."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from xgstream.errors import InputError, notify
+from xgstream.feeds.documents import Document
+
+TABLE = "tables"
+_HEAD_BYTES = 1 << 16
+
+# A reader, the document's role for it, and keys that the JSON object has. A list is known by "[]" and
+# its first item's keys, and XML by its first tags. The first row that fits is taken.
+SIGNATURES = (
+    ("jsonl", "events", "type match"),
+    ("statsbomb", "events", "[] type period minute team"),
+    ("statsbomb", "matches", "[] match_id home_team away_team match_date"),
+    ("statsbomb", "unused", "[] team_id lineup"),
+    ("statsbomb", "unused", "[] competition_id season_id"),
+    ("statsbomb", "unused", "[] event_uuid visible_area"),
+    ("understat", "shots", "[] X Y result h_a"),
+    ("understat", "match", "shots rosters"),
+    ("understat", "info", "team_h team_a h_goals"),
+    ("understat", "sides", "h a"),
+    ("wyscout", "events", "[] matchPeriod matchId"),
+    ("wyscout", "matches", "[] wyId teamsData"),
+    ("wyscout", "match", "wyId teamsData"),
+    ("wyscout", "names", "[] wyId officialName"),
+    ("wyscout", "names", "[] wyId shortName"),
+    ("wyscout", "names", "[] wyId format"),
+    ("opta", "json", "matchInfo"),
+    ("opta", "f24", "<Games> <Game>"),
+    ("opta", "f7", "<SoccerFeed> <SoccerDocument>"),
+    ("sportec", "information", "<PutDataRequest> <MatchInformation>"),
+    ("sportec", "events", "<PutDataRequest> <Event>"),
+    ("sportec", "unused", "<PutDataRequest> <Positions>"),
+    ("fotmob", "details", "general header"),
+    ("sofascore", "event", "event"),
+    ("sofascore", "incidents", "incidents"),
+    ("sofascore", "shotmap", "shotmap"),
+    ("sportradar", "timeline", "sport_event_status"),
+    ("sportradar", "push", "heartbeat"),
+    ("sportradar", "push", "payload metadata"),
+    ("wyscout", "bundle", "events"),
+)
+_LINES = {".jsonl", ".ndjson"}
+_MARKUP = {".json", ".xml", *_LINES}
+_TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".pq"}
+_ARCHIVES = {".zip", ".tar", ".tgz", ".xz", ".bz2", ".7z"}
+
+
+def recognise(document: Document) -> str | None:
+    """Set the document's role and return its reader's name, or None if it is no match data."""
+    if document.suffix in _ARCHIVES:
+        return _pass_over(document, "is an archive; unpack it first")
+    is_data = not document.in_folder or document.suffix in _MARKUP | _TABLES
+    with document.open() as stream:
+        start = stream.read(_HEAD_BYTES)
+    head = start.decode(json.detect_encoding(start), errors="replace").lstrip()
+    if not is_data and not head.startswith(("{", "[", "<")):
+        return TABLE if _starts_as_table(document, head) else None
+    if not head:
+        raise InputError(f"{document.name}: is empty")
+    if head.startswith("<"):
+        marks = {f"<{tag}>" for tag in re.findall(r"<(\w+)", head)}
+    elif re.match(r'\{\s*("|}|$)|\[\s*([]["{]|$)', head) or document.suffix in _MARKUP:
+        marks = _keys(document, head) if is_data else _first_keys(head)
+    else:
+        return TABLE if is_data else None
+    for reader, role, signature in SIGNATURES:
+        if marks.issuperset(signature.split()):
+            document.role = role
+            return reader
+    if not is_data:
+        return None
+    if document.suffix in _LINES or (marks & {"type", "match"} and "[]" not in marks):
+        return "jsonl"  # which says what is wrong, and on which line
+    if {"<html>", "<HTML>"} & marks:
+        raise InputError(f"{document.name}: is a web page, not match data; the source may have blocked it")
+    document.xml() if head.startswith("<") else document.json(msgspec.Raw)  # damage is never passed over
+    found = ", ".join(sorted(mark[:30] for mark in marks - {"[]"})[:8]) or "nothing"
+    return _pass_over(document, f"is not in a known format (it holds {found})")
+
+
+def _pass_over(document: Document, reason: str) -> Any:
+    if not document.in_folder:
+        raise InputError(f"{document.name}: {reason}")
+    notify(f"skipped {document.name}, which {reason}")
+
+
+def _starts_as_table(document: Document, head: str) -> bool:
+    """Whether a plain text file opens with several lines that have as many fields as each other."""
+    lines = head.splitlines()[:5]
+    if document.suffix not in ("", ".txt", ".dat") or len(lines) < 2 or "\0" in head:
+        return False
+    return any(min(n) == max(n) >= 3 for n in ([line.count(mark) for line in lines] for mark in ",;\t"))
+
+
+def _keys(document: Document, head: str) -> set[str]:
+    """Return the keys of the first object, reading on only if it is longer than the head."""
+    if (keys := _first_keys(head)) or document.suffix in _LINES:
+        return keys
+    if re.match(r'\{[^\n]*"type"\s*:\s*"(match|shot)"[^\n]*\n\s*\{', head):
+        return {"type", "match"}  # our own lines, of which the first is damaged
+    if head.startswith("{"):
+        return set(document.json(dict[str, msgspec.Raw]))
+    return set()
+
+
+def _first_keys(head: str) -> set[str]:
+    with suppress(ValueError, RecursionError):
+        first, _ = json.JSONDecoder().raw_decode(head.removeprefix("[").lstrip())
+        if isinstance(first, dict):
+            return {*first, "[]"} if head.startswith("[") else set(first)
+    return set()
