@@ -18,7 +18,7 @@ from xml.etree import ElementTree
 
 import msgspec
 
-from xgstream.errors import InputError, LimitError
+from xgstream.errors import InputError, LimitError, notify
 from xgstream.feeds.spool import scratch_file
 
 MB = 1 << 20
@@ -74,6 +74,12 @@ class Document:
         except (msgspec.DecodeError, UnicodeError, ElementTree.ParseError) as error:
             raise InputError(f"{self.name}: {error}") from None
 
+    def pass_over(self, reason: str) -> None:
+        """Refuse a document that the user named, or tell them that one in a folder is skipped."""
+        if not self.in_folder:
+            raise InputError(f"{self.name}: {reason}")
+        notify(f"skipped {self.name}, which {reason}")
+
     def read(self, limit: int = MAX_BYTES) -> bytes:
         with self.open() as stream:
             if isinstance(stream, _Unzipped):  # measured first, so that too much is never held
@@ -86,11 +92,16 @@ class Document:
             stream.seek(0)
             return stream.read(size)
 
-    def json(self, shape: Any) -> Any:
-        """Decode the parts of the content that `shape`, a type, asks for."""
-        content = self.utf8(MAX_JSON_BYTES)
+    def content(self) -> bytes:
+        """Return the text of a JSON document."""
+        content = self._utf8(MAX_JSON_BYTES)
         if len(content) > 2 * MAX_JSON_VALUES and content.count(b",") > MAX_JSON_VALUES:
             raise LimitError(f"{self.name}: holds more than {MAX_JSON_VALUES:,} values")
+        return content
+
+    def json(self, shape: Any, part: bytes | msgspec.Raw | None = None) -> Any:
+        """Decode what `shape`, a type, asks for from the content, or from a part of it."""
+        content = self.content() if part is None else part
         with self.named():
             try:
                 return msgspec.json.decode(content, type=shape, strict=False)
@@ -98,11 +109,11 @@ class Document:
                 raise InputError(f"not the layout that was expected: {error}") from None
             except msgspec.DecodeError as error:
                 byte = re.search(r"\(byte (\d+)\)", str(error))
-                line = content.count(b"\n", 0, int(byte[1]) if byte else None) + 1
+                line = bytes(content).count(b"\n", 0, int(byte[1]) if byte else None) + 1
                 raise InputError(f"line {line}: {error}") from None
 
     def xml(self) -> ElementTree.Element:
-        content = self.utf8(MAX_XML_BYTES)
+        content = self._utf8(MAX_XML_BYTES)
         if b"<!ENTITY" in content:
             raise InputError(f"{self.name}: XML that defines entities is refused")
         if content.count(b"<") > MAX_XML_TAGS:
@@ -113,7 +124,7 @@ class Document:
             except (LookupError, ValueError) as error:  # the declared encoding
                 raise InputError(str(error)) from None
 
-    def utf8(self, limit: int) -> bytes:
+    def _utf8(self, limit: int) -> bytes:
         content = self.read(limit)
         encoding = json.detect_encoding(content)
         with self.named():
@@ -150,14 +161,18 @@ def find(source: str | os.PathLike[str]) -> Iterator[Document]:
         yield _kept(safe_url(source), _download(source))
     elif (path := Path(source).expanduser()).is_dir():
         for file in _files(path, set()):
-            yield Document(str(file), partial(open, str(file), "rb"), in_folder=True)
+            yield Document(str(file), partial(_open, str(file)), in_folder=True)
     elif path.is_file():
-        yield Document(str(path), partial(path.open, "rb"))
+        yield Document(str(path), partial(_open, str(path)))
     elif path.exists():  # a named pipe
         with path.open("rb") as pipe:
             yield _kept(str(path), iter(partial(pipe.read, MB), b""))
     else:
         raise InputError(f"{safe_url(str(source)) if '://' in str(source) else path}: no such file or folder")
+
+
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")
 
 
 def _files(folder: Path, visited: set[Path]) -> Iterator[Path]:

@@ -4,6 +4,7 @@ Providers draw a stylised pitch, so plain scaling would put Opta's penalty spot 
 Each of their landmarks is put on the real one instead, with straight lines in between.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from xgstream.events import PITCH_LENGTH, PITCH_WIDTH
 
 
-def _mirrored(half: tuple[float, ...], size: float) -> np.ndarray:
+def _mirrored(half: Sequence[float] | np.ndarray, size: float) -> np.ndarray:
     return np.array([0, *half, *(size - mark for mark in reversed(half)), size])
 
 
@@ -39,3 +40,11 @@ OPTA = Pitch(_mirrored((5.8, 11.5, 17), 100), _mirrored((21.1, 36.8, 45.2), 100)
 STATSBOMB = Pitch(_mirrored((6, 12, 18), 120), _mirrored((18, 30, 36), 80), left_is_zero=True)
 WYSCOUT = Pitch(_mirrored((6, 10, 16), 100), _mirrored((19, 37, 44), 100), left_is_zero=True)
 METRES = Pitch(_ALONG, _ACROSS, left_is_zero=False)
+PERCENT = Pitch(_ALONG * 100 / PITCH_LENGTH, _ACROSS * 100 / PITCH_WIDTH, left_is_zero=True)
+
+
+def measured(length: float, width: float) -> Pitch:
+    """Return a real pitch in metres, whose boxes are the same size whatever its own."""
+    return Pitch(
+        _mirrored(_ALONG[1:4], length), _mirrored(_ACROSS[1:4] + (width - PITCH_WIDTH) / 2, width), False
+    )

@@ -3,11 +3,10 @@
 import json
 import re
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 
-from xgstream.errors import InputError, notify
+from xgstream.errors import InputError
 from xgstream.feeds.documents import Document
 
 TABLE = "tables"
@@ -56,7 +55,8 @@ _ARCHIVES = {".zip", ".tar", ".tgz", ".xz", ".bz2", ".7z"}
 def recognise(document: Document) -> str | None:
     """Set the document's role and return its reader's name, or None if it is no match data."""
     if document.suffix in _ARCHIVES:
-        return _pass_over(document, "is an archive; unpack it first")
+        document.pass_over("is an archive; unpack it first")
+        return None
     is_data = not document.in_folder or document.suffix in _MARKUP | _TABLES
     with document.open() as stream:
         start = stream.read(_HEAD_BYTES)
@@ -83,13 +83,8 @@ def recognise(document: Document) -> str | None:
         raise InputError(f"{document.name}: is a web page, not match data; the source may have blocked it")
     document.xml() if head.startswith("<") else document.json(msgspec.Raw)  # damage is never passed over
     found = ", ".join(sorted(mark[:30] for mark in marks - {"[]"})[:8]) or "nothing"
-    return _pass_over(document, f"is not in a known format (it holds {found})")
-
-
-def _pass_over(document: Document, reason: str) -> Any:
-    if not document.in_folder:
-        raise InputError(f"{document.name}: {reason}")
-    notify(f"skipped {document.name}, which {reason}")
+    document.pass_over(f"is not in a known format (it holds {found})")
+    return None
 
 
 def _starts_as_table(document: Document, head: str) -> bool:

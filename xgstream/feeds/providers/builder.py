@@ -1,134 +1,135 @@
-"""What every provider's reader shares: collecting one match's plays, and pairing its files."""
+"""Collects one match's plays in any order, and hands them over in playing order."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, TypeVar
+from collections.abc import Container, Hashable, Mapping
+from typing import Any
 
 import msgspec
 
-from xgstream.errors import InputError, notify
-from xgstream.events import PERIOD_STARTS, Clock, End, Event, Match, OwnGoal, RedCard, Shot, Side, Tally
-from xgstream.feeds.documents import Document
+from xgstream.errors import LimitError
+from xgstream.events import (
+    PERIOD_STARTS,
+    SIDES,
+    Clock,
+    End,
+    Event,
+    Match,
+    OwnGoal,
+    Play,
+    RedCard,
+    Shot,
+    Side,
+    Tally,
+    is_goal,
+)
 from xgstream.feeds.pitch import Pitch
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
-Item = TypeVar("Item")
+When = tuple[int, float]  # the period, and the minute on the match clock
 
-MAX_UNREADABLE = 100
 OTHER: dict[Side, Side] = {"home": "away", "away": "home"}
-# What an item with a missing or misshapen field raises. InputError and msgspec's errors are among them.
-FAULTS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, msgspec.DecodeError)
+PENALTY_SPOT = 94.0, 34.0
+MAX_PLAYS = 500
 
 
-def cause(error: Exception) -> str:
-    return f"{str(error)[:60]} is missing or unknown" if isinstance(error, KeyError) else str(error)[:300]
+def counted_from_one(minute: float, added: float | None = None) -> When:
+    """Return the middle of a minute as it is announced: the 45+2nd is 46.5, in the first half."""
+    period = 1 + sum(minute > end for end in (45, 90, 105))
+    return period, minute + (added or 0) - 0.5
 
 
-@contextmanager
-def expecting(document: Document, what: str) -> Iterator[None]:
-    """Refuse a document whose outline is not the provider's, as when a source has changed."""
-    with document.named():
-        try:
-            yield
-        except InputError:
-            raise
-        except FAULTS as error:
-            raise InputError(f"cannot be read as {what}: {cause(error)}") from None
-
-
-def each(document: Document, items: Iterable[Item], handle: Callable[[Item], object]) -> None:
-    """Handle every item. A few that cannot be read are left out with a notice; many are an error."""
-    faults, number = [], 0
-    for number, item in enumerate(items, 1):
-        try:
-            handle(item)
-        except FAULTS as error:
-            faults.append(f"item {number}: {cause(error)}")
-            if len(faults) > MAX_UNREADABLE:
-                break
-    if len(faults) > min(MAX_UNREADABLE, number / 2):
-        raise InputError(f"{document.name}: too many items cannot be read. The first is {faults[0]}")
-    if faults:
-        more = f", and {len(faults) - 1} more" if len(faults) > 1 else ""
-        notify(f"{document.name}: left out {faults[0]}{more}")
-
-
-def decode_each(document: Document, items: msgspec.Raw, shape: type[Item]) -> list[Item]:
-    """Decode a JSON list, leaving out the items that do not fit."""
-    try:
-        return msgspec.json.decode(items, type=list[shape], strict=False)  # type: ignore[valid-type]
-    except msgspec.ValidationError:
-        decode, decoded = msgspec.json.Decoder(shape, strict=False).decode, []
-        each(
-            document, msgspec.json.decode(items, type=list[msgspec.Raw]), lambda i: decoded.append(decode(i))
-        )
-        return decoded
+def first(meanings: Mapping[Any, Any], marks: Container[Any]) -> Any:
+    """Return the first meaning whose tag or qualifier is among an event's marks, or None."""
+    return next((meaning for mark, meaning in meanings.items() if mark in marks), None)
 
 
 class Builder:
-    """Collects a match's plays in any order, and hands them over in playing order."""
-
     def __init__(self, match: Match, pitch: Pitch) -> None:
-        self.match = match
+        self.match = _checked(match)
         self.pitch = pitch
-        self.timed: list[Shot | OwnGoal | RedCard | Clock] = []
+        self.plays: list[Play] = []
+        self.off_pitch: set[Hashable] = set()  # players whose red card leaves the team at full strength
+        self.lists_goals = False  # whether the provider's list of goals was given, be it empty
+        self._listed: list[Play] = []
         self._clocks: dict[int, float] = {}
 
-    def shot(self, id: Any, period: int, minute: float, team: Side, x: Any, y: Any, **fields: Any) -> None:
-        """Add a shot from (x, y) on the provider's pitch."""
-        located = x is not None and y is not None
-        x, y = self.pitch.to_metres(float(x), float(y)) if located else (None, None)
-        self._add(Shot, id, period, minute, team=team, x=x, y=y, located=located, **fields)
+    def shot(self, id: Any, when: When, team: Side, x: Any, y: Any, **fields: Any) -> None:
+        """Add a shot from (x, y) on the provider's pitch, where None means unknown."""
+        self.plays.append(self._shot(id, when, team, x, y, **fields))
 
-    def own_goal(self, id: Any, period: int, minute: float, credited: Side, player: str | None) -> None:
-        self._add(OwnGoal, id, period, minute, team=credited, player=player)
+    def own_goal(self, id: Any, when: When, credited: Side, player: str | None) -> None:
+        self.plays.append(self._play(OwnGoal, id, when, team=credited, player=player))
 
-    def red_card(self, id: Any, period: int, minute: float, team: Side, player: str | None) -> None:
-        self._add(RedCard, id, period, minute, team=team, player=player)
+    def listed_goal(
+        self, id: Any, when: When, credited: Side, player: str | None, own: bool, penalty: bool
+    ) -> None:
+        """Add a goal from a list that the provider keeps beside its shots. It counts if no shot does."""
+        if own:
+            self._listed.append(self._play(OwnGoal, id, when, team=credited, player=player))
+        else:
+            fields = {"goal": True, "player": player, "situation": "penalty" if penalty else None}
+            self._listed.append(self._shot(id, when, credited, None, None, **fields))
 
-    def clock(self, period: int, minute: float) -> None:
+    def red_card(self, id: Any, when: When, team: Side, player: str | None, player_id: Hashable) -> None:
+        if player_id is None or player_id not in self.off_pitch:
+            self.plays.append(self._play(RedCard, id, when, team=team, player=player))
+            self.off_pitch.add(player_id)
+
+    def substitute(self, leaving: Hashable, joining: Hashable) -> None:
+        self.off_pitch.add(leaving)
+        self.off_pitch.discard(joining)
+
+    def clock(self, when: When) -> None:
         """Say that the period has run at least this far."""
-        self._clocks[period] = max(self._timing(Clock, period, minute).minute, self._clocks.get(period, 0))
+        clock = self._timed(Clock, when)
+        self._clocks[clock.period] = max(clock.minute, self._clocks.get(clock.period, 0))
 
     def record(self, spool: Spool, finished: bool, score: Any = None, abandoned: bool = False) -> Record:
-        """Return the match. `score` is the stated pair of goals, in which None means not stated."""
-        clocks = [self._timing(Clock, period, minute) for period, minute in self._clocks.items()]
-        events: list[Event] = [*sorted([*self.timed, *clocks], key=lambda e: (e.period, e.minute))]
+        """Return the match. `score` is the stated pair of goals so far, if there is one."""
+        stated = Tally(*map(int, score)) if score and None not in score else None
+        for side in SIDES:
+            self._reconcile(side, getattr(stated, side, None))
+        clocks = [
+            self._timed(Clock, (period, max([minute, *(p.minute for p in self.plays if p.period == period)])))
+            for period, minute in self._clocks.items()
+        ]
+        events: list[Event] = [*sorted([*self.plays, *clocks], key=lambda e: (e.period, e.minute))]
         if finished or abandoned:
-            stated = Tally(*map(int, score)) if score and None not in score else None
             events.append(End(match=self.match.match, score=stated, abandoned=abandoned))
         return Record(self.match, spool.keep(events))
 
-    def _add(self, kind: type, id: Any, period: int, minute: float, **fields: Any) -> None:
-        play = self._timing(kind, period, minute, id=None if id is None else str(id), **fields)
-        # Providers' values are passed on as they come, so their types are checked here.
-        self.timed.append(msgspec.json.decode(msgspec.json.encode(play), type=kind))
+    def _reconcile(self, side: Side, stated: int | None) -> None:
+        """Pair the side's listed goals with its shots' goals, nearest in time first."""
+        listed = [goal for goal in self._listed if goal.team == side]
+        scored = [play for play in self.plays if play.team == side and is_goal(play)]
+        list_is_right = self.lists_goals and len(listed) == stated
+        pairs = [(a, b) for a in listed for b in scored]
+        for a, b in sorted(pairs, key=lambda pair: abs(pair[0].minute - pair[1].minute)):
+            if a in listed and b in scored:
+                listed.remove(a)
+                scored.remove(b)
+        self.plays += listed
+        if list_is_right:  # so what is left was ruled out
+            self.plays = [play for play in self.plays if play not in scored]
 
-    def _timing(self, kind: type, period: int, minute: float, **fields: Any) -> Any:
+    def _shot(self, id: Any, when: When, team: Side, x: Any, y: Any, **fields: Any) -> Shot:
+        if x is not None and y is not None:
+            x, y = self.pitch.to_metres(float(x), float(y))
+        else:
+            x, y = PENALTY_SPOT if fields.get("situation") == "penalty" else (None, None)
+        return self._play(Shot, id, when, team=team, x=x, y=y, located=x is not None, **fields)
+
+    def _play(self, kind: type, id: Any, when: When, **fields: Any) -> Any:
+        if len(self.plays) + len(self._listed) >= MAX_PLAYS:
+            raise LimitError(f"a match holds at most {MAX_PLAYS} shots, goals and cards")
+        return _checked(self._timed(kind, when, id=None if id is None else str(id), **fields))
+
+    def _timed(self, kind: type, when: When, **fields: Any) -> Any:
+        period, minute = when
         minute = round(max(float(minute), PERIOD_STARTS[period]), 3)
-        return kind(match=self.match.match, period=period, minute=minute, **fields)
+        return kind(match=self.match.match, period=int(period), minute=minute, **fields)
 
 
-def numbers_in(document: Document) -> list[str]:
-    """Return the numbers in the last parts of a path or URL, last first: one may be the match's id."""
-    return re.findall(r"\d+", "/".join(Path(document.name).parts[-2:]))[::-1]
-
-
-def partner(document: Document, candidates: Mapping[str, Document]) -> str | None:
-    """Return the id of the match that a document without ids belongs to, judging by its name."""
-    for number in numbers_in(document):
-        if number in candidates:
-            return number
-    alike = [id for id, candidate in candidates.items() if _family(candidate) == _family(document)]
-    if len(alike) == 1:
-        return alike[0]
-    names_another = re.search(r"\d{5}", document.stem)
-    return next(iter(candidates)) if len(candidates) == 1 and not names_another else None
-
-
-def _family(document: Document) -> str:
-    path = str(Path(document.name).with_name(document.stem or "_")).lower()
-    return re.sub(r"events?|incidents|shot_?map|shots|info|[\W_]", "", path)
+def _checked(event: Any) -> Any:
+    """Return the event if its fields, which a provider filled, are of the right types."""
+    return msgspec.json.decode(msgspec.json.encode(event), type=type(event))

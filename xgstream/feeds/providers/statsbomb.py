@@ -2,27 +2,30 @@
 
 import re
 
-from msgspec import Raw, Struct, field
+from msgspec import Struct, field
 
 from xgstream.errors import InputError
 from xgstream.events import Body, Bystander, Match, Side, Situation, Technique
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import STATSBOMB
-from xgstream.feeds.providers.builder import Builder, decode_each, each, expecting, numbers_in
+from xgstream.feeds.providers.builder import OTHER, Builder
+from xgstream.feeds.providers.faults import decode_each, each, expecting
+from xgstream.feeds.providers.pairing import numbers_in
 from xgstream.feeds.providers.rounds import is_knockout, is_neutral
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
-BODIES: dict[str, Body] = {
+_BODIES: dict[str, Body] = {
     "Right Foot": "right_foot", "Left Foot": "left_foot", "Head": "head", "Other": "other",
 }  # fmt: skip
-TECHNIQUES: dict[str, Technique] = {
+_TECHNIQUES: dict[str, Technique] = {
     "Normal": "normal", "Volley": "volley", "Half Volley": "half_volley", "Lob": "lob",
     "Overhead Kick": "overhead", "Backheel": "backheel", "Diving Header": "diving_header",
 }  # fmt: skip
 _DEAD_BALLS: dict[str, Situation] = {"Penalty": "penalty", "Free Kick": "free_kick", "Corner": "corner"}
 _PATTERNS: dict[str, Situation] = {"From Corner": "corner", "From Free Kick": "set_piece"}
+_DISMISSALS = ("Red Card", "Second Yellow")
 _SET_PIECE_SECONDS = 20  # a possession keeps its pattern however long it lasts
 _REBOUND_SECONDS = 5
 _UNASSISTED = {
@@ -142,15 +145,13 @@ def _listing(entry: dict) -> dict[str, tuple[Match, tuple]]:
 
 def _record(document: Document, listed: dict[str, tuple[Match, tuple]], spool: Spool) -> Record:
     with expecting(document, "StatsBomb events"):
-        try:
-            events = document.json(list[_Event])
-        except InputError:
-            events = decode_each(document, document.json(Raw), _Event)
+        events = decode_each(document, document.content(), _Event)
         events.sort(key=lambda event: event.index)
         match, score = _header(document, events, listed)
         reader = _Reader(match, events)
         each(document, range(len(events)), reader.take)
         last = max(event.period for event in events)
+        reader.builder.clock((last, max(event.seconds for event in events if event.period == last) / 60))
         finished = last in (2, 4, 5) and any(e.type.name == "Half End" and e.period == last for e in events)
         return reader.builder.record(spool, finished, score)
 
@@ -167,10 +168,7 @@ def _header(document: Document, events: list[_Event], listed: dict[str, tuple[Ma
     for match, score in named:
         if {match.home, match.away} & set(teams):  # the list may spell one of them otherwise
             return match, score
-    knockout = events[-1].period > 2
-    return Match(
-        match=document.stem, home=teams[0], away=teams[1], knockout=knockout, source="statsbomb"
-    ), None
+    return Match(match=document.stem, home=teams[0], away=teams[1], source="statsbomb"), None
 
 
 class _Reader:
@@ -190,23 +188,20 @@ class _Reader:
         if kind in ("Pass", "Ball Receipt*", "Carry", "Pressure"):
             return
         team, player = event.team.name, event.player.name if event.player else None
-        when = event.id, event.period, event.seconds / 60
+        when = event.period, event.seconds / 60
         offence = event.foul_committed or event.bad_behaviour
         if kind == "Shot":
             self._shot(at, player)
         elif kind == "Own Goal Against":  # its twin, "Own Goal For", names no player
-            self.builder.own_goal(*when, "away" if self.sides[team] == "home" else "home", player)
+            self.builder.own_goal(event.id, when, OTHER[self.sides[team]], player)
         elif kind == "Half End":
-            self.builder.clock(event.period, event.seconds / 60)
+            self.builder.clock(when)
         elif kind == "Starting XI" and event.tactics and event.tactics.lineup:
             self.on_pitch[team] = {starter.player.name for starter in event.tactics.lineup}
         elif event.substitution and team in self.on_pitch:
             self.on_pitch[team] = self.on_pitch[team] - {player} | {event.substitution.replacement.name}
-        elif offence and offence.card.name in ("Red Card", "Second Yellow"):
-            playing = self.on_pitch.get(team, {player or ""})
-            if player in playing:
-                playing.remove(player)
-                self.builder.red_card(*when, self.sides[team], player)
+        elif offence and offence.card.name in _DISMISSALS and player in self.on_pitch.get(team, {player}):
+            self.builder.red_card(event.id, when, self.sides[team], player, (team, player))
 
     def _shot(self, at: int, player: str | None) -> None:
         event = self.events[at]
@@ -214,14 +209,14 @@ class _Reader:
             raise KeyError("shot")
         x, y = event.location[:2] if event.location else (None, None)
         self.builder.shot(
-            event.id, event.period, event.seconds / 60, self.sides[event.team.name], x, y,
+            event.id, (event.period, event.seconds / 60), self.sides[event.team.name], x, y,
             player=player,
             goal=shot.outcome.name == "Goal",
-            body=BODIES.get(shot.body_part.name),
+            body=_BODIES.get(shot.body_part.name),
             situation=_DEAD_BALLS.get(shot.type.name) or self._situation(at),
             assist="dead_ball" if shot.type.name in _DEAD_BALLS else self._last_action(at, shot),
             assisted=shot.key_pass_id is not None,
-            technique=TECHNIQUES.get(shot.technique.name),
+            technique=_TECHNIQUES.get(shot.technique.name),
             first_time=shot.first_time,
             under_pressure=bool(event.under_pressure),
             freeze_frame=_freeze_frame(shot.freeze_frame) if shot.freeze_frame else None,

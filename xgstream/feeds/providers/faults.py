@@ -1,0 +1,60 @@
+"""What happens when a provider's data is not as expected: a few items are left out, more is an error."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import msgspec
+
+from xgstream.errors import InputError, notify
+from xgstream.feeds.documents import Document
+
+Item = TypeVar("Item")
+
+MAX_UNREADABLE = 100
+# What a missing or misshapen field raises. InputError is among them.
+_FAULTS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, msgspec.DecodeError)
+
+
+@contextmanager
+def expecting(document: Document, what: str) -> Iterator[None]:
+    """Refuse a document whose outline is not the provider's, as when a source has changed."""
+    with document.named():
+        try:
+            yield
+        except InputError:
+            raise
+        except _FAULTS as error:
+            raise InputError(f"cannot be read as {what}: {_cause(error)}") from None
+
+
+def each(document: Document, items: Iterable[Item], handle: Callable[[Item], object]) -> None:
+    """Handle every item. A few that cannot be read are left out with a notice; many are an error."""
+    faults, number = [], 0
+    for number, item in enumerate(items, 1):
+        try:
+            handle(item)
+        except _FAULTS as error:
+            faults.append(f"item {number}: {_cause(error)}")
+            if len(faults) > MAX_UNREADABLE:
+                break
+    if len(faults) > min(MAX_UNREADABLE, number / 2):
+        raise InputError(f"{document.name}: too many items cannot be read. The first is {faults[0]}")
+    if faults:
+        more = f", and {len(faults) - 1} more" if len(faults) > 1 else ""
+        notify(f"{document.name}: left out {faults[0]}{more}")
+
+
+def decode_each(document: Document, items: bytes | msgspec.Raw, shape: type[Item]) -> list[Item]:
+    """Decode a JSON list, leaving out the items that do not fit."""
+    try:
+        return document.json(list[shape], items)  # type: ignore[valid-type]
+    except InputError:
+        decode = msgspec.json.Decoder(shape, strict=False).decode
+        decoded: list[Item] = []
+        each(document, document.json(list[msgspec.Raw], items), lambda item: decoded.append(decode(item)))
+        return decoded
+
+
+def _cause(error: Exception) -> str:
+    return f"{str(error)[:60]} is missing or unknown" if isinstance(error, KeyError) else str(error)[:300]

@@ -1,0 +1,123 @@
+"""Any kloppy EventDataset, whatever its provider, coordinates and orientation."""
+
+from typing import Any
+
+from kloppy.domain import EventDataset, Ground, Orientation, VerticalOrientation
+
+from xgstream.errors import InputError
+from xgstream.events import PERIOD_STARTS, PITCH_WIDTH, SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.feeds.documents import Document
+from xgstream.feeds.pitch import METRES
+from xgstream.feeds.providers.builder import OTHER, Builder, When, first
+from xgstream.feeds.providers.buildup import Buildup
+from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.record import Record
+from xgstream.feeds.spool import Spool
+
+_BODIES: dict[str, Body] = {
+    "RIGHT_FOOT": "right_foot", "LEFT_FOOT": "left_foot", "HEAD": "head", "HEAD_OTHER": "head",
+    "CHEST": "other", "OTHER": "other",
+}  # fmt: skip
+_DEAD_BALLS: dict[str, Situation] = {"PENALTY": "penalty", "FREE_KICK": "free_kick", "CORNER_KICK": "corner"}
+_RESTARTS: dict[str, Situation] = {"FREE_KICK": "set_piece", "CORNER_KICK": "corner"}
+_PASSES = {
+    "THROUGH_BALL": "through_ball", "CROSS": "cross", "CORNER_KICK": "cross", "HEAD_PASS": "head_pass",
+    "CHIPPED_PASS": "chipped", "HIGH_PASS": "chipped",
+}  # fmt: skip
+_ACTIONS = {"TAKE_ON": "take_on", "RECOVERY": "recovery", "INTERCEPTION": "tackle"}
+
+
+def read_dataset(dataset: Any) -> Record:
+    document = Document.of(b"", "the kloppy dataset")
+    with expecting(document, "one match's events"):
+        if not isinstance(dataset, EventDataset):
+            raise InputError(f"is a {type(dataset).__name__}, and only an EventDataset holds shots")
+        about = dataset.metadata
+        if about.orientation == Orientation.NOT_SET:
+            raise InputError("does not say which way the teams attack; set its orientation")
+        reader = _Reader(dataset)
+        each(document, dataset.events, reader.take)
+        lengths = {
+            p.id: p.duration.total_seconds() / 60 for p in about.periods if p.end_timestamp is not None
+        }
+        for period in lengths.keys() & {1, 2, 3, 4}:
+            reader.builder.clock((period, PERIOD_STARTS[period] + lengths[period]))
+        # kloppy has no final whistle, and its score is only sometimes the provider's own.
+        finished = lengths.get(2, 0) >= 44
+        score = (about.score.home, about.score.away) if about.score and SHOOT_OUT not in lengths else None
+        return reader.builder.record(Spool(), finished, score)
+
+
+class _Reader:
+    def __init__(self, dataset: Any) -> None:
+        about = dataset.metadata
+        teams = {team.ground: team.name for team in about.teams}
+        home, away = teams[Ground.HOME], teams[Ground.AWAY]
+        provider = about.provider.value if about.provider else None
+        match = Match(
+            match=str(about.game_id or f"{home} v {away}"),
+            home=home,
+            away=away,
+            kickoff=about.date.isoformat() if about.date else None,
+            source="opta" if provider == "statsperform" else provider,
+        )
+        self.builder = Builder(match, METRES)
+        self.builder.off_pitch = {
+            player.player_id
+            for team in about.teams
+            if any(player.starting for player in team.players)
+            for player in team.players
+            if not player.starting
+        }
+        self.buildup = Buildup()
+        self.has_passes = any(event.event_type.name == "PASS" for event in dataset.events)
+        self.places = _places(dataset)
+
+    def take(self, event: Any) -> None:
+        if event.team is None:
+            return
+        kind, result = event.event_type.name, getattr(event.result, "name", None)
+        team: Side = "home" if event.team.ground == Ground.HOME else "away"
+        when = event.period.id, PERIOD_STARTS[event.period.id] + event.timestamp.total_seconds() / 60
+        who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
+        marks = {getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or []}
+        if result == "OWN_GOAL":
+            self.builder.own_goal(event.event_id, when, OTHER[team], player)
+        elif kind == "SHOT":
+            self._shot(event, when, team, marks)
+        elif kind == "CARD" and event.card_type.name in ("RED", "SECOND_YELLOW") and who:
+            self.builder.red_card(event.event_id, when, team, player, who)
+        elif kind == "SUBSTITUTION":
+            self.builder.substitute(who, event.replacement_player and event.replacement_player.player_id)
+        elif kind == "PASS":
+            self.buildup.note(when, team, who, first(_PASSES, marks) or "pass", first(_RESTARTS, marks))
+        elif kind in _ACTIONS:
+            self.buildup.note(when, team, who, _ACTIONS[kind])
+
+    def _shot(self, event: Any, when: When, team: Side, marks: set[Any]) -> None:
+        who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
+        counter = any(
+            type(q).__name__ == "CounterAttackQualifier" and q.value for q in event.qualifiers or []
+        )
+        situation: Any = first(_DEAD_BALLS, marks) or ("counter" if counter else None)
+        described = self.buildup.describe(when, team, who, situation)
+        self.builder.shot(
+            event.event_id, when, team, *self.places.get(event.event_id, (None, None)),
+            player=player,
+            goal=getattr(event.result, "name", None) == "GOAL",
+            body=first(_BODIES, marks),
+            provider_xg=next((s.value for s in event.statistics or [] if s.name == "xG"), None),
+            # A dataset cut down to its shots tells nothing of what led to them.
+            **(described if self.has_passes else {"situation": situation}),
+        )  # fmt: skip
+        self.buildup.note(when, team, who, "rebound")
+
+
+def _places(dataset: Any) -> dict[str, tuple[float, float]]:
+    """Return each shot's place in our metres."""
+    shots = dataset.filter(lambda event: event.event_type.name == "SHOT" and event.coordinates is not None)
+    shots = shots.transform(to_orientation=Orientation.ACTION_EXECUTING_TEAM)
+    about = dataset.metadata
+    downwards = about.coordinate_system.vertical_orientation == VerticalOrientation.TOP_TO_BOTTOM
+    points = {shot.event_id: about.pitch_dimensions.to_metric_base(shot.coordinates) for shot in shots.events}
+    return {id: (point.x, PITCH_WIDTH - point.y if downwards else point.y) for id, point in points.items()}

@@ -1,0 +1,142 @@
+"""Sportec's (the DFL's) events, with the match information that names the teams."""
+
+from datetime import datetime
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from xgstream.errors import InputError
+from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.feeds.documents import Document
+from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.pitch import measured
+from xgstream.feeds.providers.builder import OTHER, Builder, When
+from xgstream.feeds.providers.buildup import Buildup
+from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.record import Record
+from xgstream.feeds.spool import Spool
+
+_PERIODS = {"firstHalf": 1, "secondHalf": 2, "firstHalfExtra": 3, "secondHalfExtra": 4}
+_BODIES: dict[str, Body] = {"rightLeg": "right_foot", "leftLeg": "left_foot", "head": "head"}
+_DEAD_BALLS: dict[str, Situation] = {"Penalty": "penalty", "FreeKick": "free_kick", "CornerKick": "corner"}
+_RESTARTS: dict[str, Situation] = {"FreeKick": "set_piece", "CornerKick": "corner"}
+
+
+def read(documents: list[Document], options: ReadOptions) -> list[Record]:
+    spool, records, information = Spool(), [], {}
+    for document in documents:
+        if document.role == "information":
+            with expecting(document, "Sportec match information"):
+                information[_child(document.xml(), "General").attrib["MatchId"]] = document
+    for document in documents:
+        if document.role == "events":
+            with expecting(document, "Sportec events"):
+                root = document.xml()
+                id = _child(root, "Event").attrib["MatchId"]
+                if id not in information:
+                    raise InputError(f"does not name its teams; add the match information file of {id[:40]}")
+                records.append(_Reader(information[id].xml()).record(document, root, spool))
+    if not records and not documents[0].in_folder:
+        raise InputError(f"{documents[0].name}: has no events; add the match's events file")
+    return records
+
+
+def _child(element: Element, tag: str) -> Element:
+    found = element.find(f".//{tag}")
+    if found is None:
+        raise KeyError(tag)
+    return found
+
+
+class _Reader:
+    def __init__(self, information: Element) -> None:
+        general, ground = _child(information, "General").attrib, _child(information, "Environment").attrib
+        match = Match(
+            match=general["MatchId"],
+            home=general["HomeTeamName"],
+            away=general["GuestTeamName"],
+            competition=general.get("CompetitionName"),
+            season=general.get("Season"),
+            kickoff=general.get("PlannedKickoffTime") or general.get("KickoffTime"),
+            neutral=ground.get("NeutralVenue") == "true",
+            source="sportec",
+        )
+        self.length, self.width = float(ground.get("PitchX", 105)), float(ground.get("PitchY", 68))
+        if not (90 <= self.length <= 120 and 45 <= self.width <= 90):
+            raise InputError(f"a pitch of {self.length:g} × {self.width:g} m is outside the Laws")
+        self.builder = Builder(match, measured(self.length, self.width))
+        self.buildup = Buildup()
+        self.sides: dict[str, Side] = {general["HomeTeamId"]: "home", general["GuestTeamId"]: "away"}
+        players = [player.attrib for player in information.iter("Player")]
+        self.names = {player.get("PersonId"): player.get("Shortname") for player in players}
+        self.builder.off_pitch = {p.get("PersonId") for p in players if p.get("Starting") == "false"}
+        self.period, self.started, self.on_left = 0, datetime.min, ""
+        self.whistle: dict[str, str] | None = None  # of the current period
+
+    def record(self, document: Document, root: Element, spool: Spool) -> Record:
+        timed: list[tuple[datetime, Element]] = []
+        events = (event for event in root.iter("Event") if len(event) and event[0].tag != "Delete")
+        each(document, events, lambda e: timed.append((datetime.fromisoformat(e.attrib["EventTime"]), e)))
+        each(document, sorted(timed, key=lambda pair: pair[0]), lambda pair: self._take(*pair))
+        if timed and not self.period:
+            raise InputError("has no KickOff with a GameSection, from which the clock and the ends are told")
+        whistle = self.whistle or {}
+        score = whistle["FinalResult"].split(":") if "FinalResult" in whistle else None
+        may_go_on = root.get("DataStatus", "postmatch") != "postmatch" and score and score[0] == score[1]
+        finished = self.whistle is not None and self.period in (2, 4) and not may_go_on
+        abandoned = whistle.get("BreakingOff") == "true"
+        return self.builder.record(spool, finished, score, abandoned)
+
+    def _take(self, time: datetime, event: Element) -> None:
+        id, kind, about = event.get("EventId"), event[0].tag, event[0].attrib
+        if kind == "KickOff" and _PERIODS.get(about.get("GameSection", ""), 0) > self.period:
+            self.period, self.started, self.whistle = _PERIODS[about["GameSection"]], time, None
+            self.on_left = about["TeamLeft"]
+        if kind == "Substitution":
+            self.builder.substitute(about.get("PlayerOut"), about.get("PlayerIn"))
+        if not self.period or kind == "GoalDisallowed":
+            return
+        minute = PERIOD_STARTS[self.period] + (time - self.started).total_seconds() / 60
+        when = self.period, minute
+        if self.whistle is None:
+            self.builder.clock(when)
+        elif kind == "Penalty" and self.period in (2, 4):
+            when = SHOOT_OUT, minute
+        elif kind == "Caution" and self.period in (1, 3):  # shown during the break
+            when = self.period + 1, 0
+        if (shot := event.find(".//ShotAtGoal")) is not None:
+            self._shot(event, shot, when)
+        elif (own := event.find(".//OwnGoal")) is not None:
+            credited = (
+                self.sides.get(own.get("TeamOwnGoalCountsFor", "")) or OTHER[self.sides[own.attrib["Team"]]]
+            )
+            self.builder.own_goal(id, when, credited, self.names.get(own.get("Player")))
+        elif kind == "Caution" and about.get("CardColor") in ("red", "yellowRed"):
+            who = about.get("Player")
+            self.builder.red_card(id, when, self.sides[about["Team"]], self.names.get(who), who)
+        elif kind == "FinalWhistle" and self.whistle is None:
+            self.whistle = about
+        elif (play := event.find(".//Play")) is not None:
+            lofted = "chipped" if play.get("Height") == "high" else "pass"
+            action = "cross" if play.find("Cross") is not None else lofted
+            self.buildup.note(
+                when, self.sides[play.attrib["Team"]], play.get("Player"), action, _RESTARTS.get(kind)
+            )
+
+    def _shot(self, event: Element, shot: Element, when: When) -> None:
+        team, who = self.sides[shot.attrib["Team"]], shot.get("Player")
+        counter: Situation | None = "counter" if shot.get("CounterAttack") == "true" else None
+        situation = _DEAD_BALLS.get(event[0].tag, counter)
+        place: tuple[Any, Any] = event.get("X-Position"), event.get("Y-Position")
+        if situation == "penalty" or None in place:
+            place = None, None
+        elif shot.get("Team") != self.on_left:
+            place = self.length - float(place[0]), self.width - float(place[1])
+        self.builder.shot(
+            event.get("EventId"), when, team, *place,
+            player=self.names.get(who),
+            goal=shot.find("SuccessfulShot") is not None,
+            body=_BODIES.get(shot.get("TypeOfShot", "")),
+            provider_xg=float(shot.attrib["xG"]) if shot.get("xG") else None,
+            **self.buildup.describe(when, team, who, situation),
+        )  # fmt: skip
+        self.buildup.note(when, team, who, "rebound")

@@ -1,0 +1,70 @@
+"""Understat's JSON. Its rows are those of its CSV, so the table reader does the rest."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from xgstream.errors import InputError
+from xgstream.events import Match
+from xgstream.feeds.documents import Document
+from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.pitch import OPTA
+from xgstream.feeds.providers.builder import Builder
+from xgstream.feeds.providers.faults import expecting
+from xgstream.feeds.record import Record
+from xgstream.feeds.spool import Spool
+from xgstream.feeds.tables.understat import read_rows
+
+
+def read(documents: list[Document], options: ReadOptions) -> list[Record]:
+    spool = Spool()
+    summaries: dict[str, Record] = {}
+    records: list[Record] = []
+    pooled: dict[Any, dict[str, Any]] = {}  # players' lists make matches only together
+    without_shots = []
+    for document in documents:
+        with expecting(document, "Understat's JSON"):
+            whole = document.json(Any)
+            if document.role == "info":
+                summaries[str(whole["id"])] = _summary(whole, spool)
+            elif document.role == "shots":
+                pooled |= {row["id"]: row for row in whole}
+                last_list = document
+            else:
+                sides = whole["shots"] if document.role == "match" else whole
+                if isinstance(sides["h"], dict):  # the rosters
+                    continue
+                if rows := [*sides["h"], *sides["a"]]:
+                    records += _kept(rows, document, spool)
+                else:
+                    without_shots.append(document)
+    if pooled:
+        with expecting(last_list, "Understat's shots"):
+            players, matches = ({row.get(key) for row in pooled.values()} for key in ("player", "match_id"))
+            if len(players) == 1 and len(matches) > 1:
+                last_list.pass_over("holds one player's shots, not whole matches")
+            else:
+                records += _kept(list(pooled.values()), last_list, spool)
+    if without_shots and not summaries:
+        raise InputError(f"{without_shots[0].name}: has no shots, so names no match; add its match summary")
+    for at, record in enumerate(records):
+        if summary := summaries.pop(record.match.match, None):
+            records[at] = Record(replace(record.match, competition=summary.match.competition), record.events)
+    return [*records, *summaries.values()]
+
+
+def _kept(rows: list[dict[str, Any]], document: Document, spool: Spool) -> list[Record]:
+    return [Record(record.match, spool.keep(record.events())) for record in read_rows(rows, document.name)]
+
+
+def _summary(info: dict[str, Any], spool: Spool) -> Record:
+    match = Match(
+        match=str(info["id"]),
+        home=info["team_h"],
+        away=info["team_a"],
+        competition=info.get("league"),
+        season=info.get("season"),
+        kickoff=info.get("date"),
+        source="understat",
+    )
+    return Builder(match, OPTA).record(spool, finished=True, score=(info["h_goals"], info["a_goals"]))
