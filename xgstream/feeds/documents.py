@@ -56,7 +56,7 @@ class Document:
         with self.named(), self.opener() as stream:
             zipped = stream.read(2) == b"\x1f\x8b"
             stream.seek(0)
-            yield cast(IO[bytes], _Unzipped(fileobj=stream)) if zipped else stream
+            yield cast(IO[bytes], _Unzipped(fileobj=stream, mode="rb")) if zipped else stream
 
     @contextmanager
     def named(self) -> Iterator[None]:

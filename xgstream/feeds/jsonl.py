@@ -1,26 +1,23 @@
 """Our own format: JSON Lines, one event a line."""
 
 import codecs
-import io
-import json
-import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import partial
+import re
+from typing import Any
 
 import msgspec
 
 from xgstream.errors import InputError, LimitError
-from xgstream.events import End, Event, Match
-from xgstream.feeds.documents import Document
-from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.record import Record, identity
-from xgstream.feeds.spool import Kept, Spool
+from xgstream.events import BODIES, SIDES, SITUATIONS, TECHNIQUES, Event
 
 MAX_LINE_BYTES = 1 << 16
-_BATCH_LINES = 20_000  # held at a time, before they go to the spool
 
+_CHOICES = {
+    "type": ("match", "shot", "own_goal", "red_card", "clock", "retract", "end"),
+    "team": SIDES,
+    "body": BODIES,
+    "situation": SITUATIONS,
+    "technique": TECHNIQUES,
+}
 _decode = msgspec.json.Decoder(Event).decode
 _encode = msgspec.json.Encoder().encode
 
@@ -29,14 +26,19 @@ def parse_line(line: bytes | str) -> Event:
     """Return the event on one line. An InputError gives the cause, and the caller adds the place."""
     if len(line) > MAX_LINE_BYTES:
         raise LimitError(f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
+    if isinstance(line, bytes):
+        line = line.removeprefix(codecs.BOM_UTF8)
     try:
-        return _decode(line.removeprefix(codecs.BOM_UTF8) if isinstance(line, bytes) else line)
+        try:
+            return _decode(line)
+        except msgspec.ValidationError:
+            return msgspec.convert(_tidied(msgspec.json.decode(line, type=dict)), Event, strict=False)
     except RecursionError:
         raise LimitError("the line is nested too deeply") from None
     except UnicodeError:
         raise InputError("the line is not UTF-8 text") from None
     except msgspec.DecodeError as error:
-        raise InputError(str(error).replace("`$.", "`")) from None
+        raise InputError(_explained(str(error))) from None
 
 
 def encode(event: Event) -> bytes:
@@ -44,95 +46,21 @@ def encode(event: Event) -> bytes:
     return _encode(event) + b"\n"
 
 
-@dataclass(slots=True)
-class _Parts:
-    """A match as the files hold it. Call it to have its events, in order of arrival."""
-
-    header: Match | None = None
-    kept: list[tuple[Document, Kept]] = field(default_factory=list)
-    announced_in: Document | None = None
-    ended: bool = False
-
-    def __call__(self) -> list[Event]:
-        by_document: defaultdict[Document, list[Event]] = defaultdict(list)
-        for document, kept in self.kept:
-            by_document[document] += kept()
-        events, *later = by_document.values() or [[]]
-        for more in later:  # files may overlap, and what has no id would then count twice
-            known = Counter(map(encode, events))
-            for event in more:
-                known[line := encode(event)] -= 1
-                if known[line] < 0:
-                    events.append(event)
-        return events
-
-    def is_other_than(self, match: Match, document: Document) -> bool:
-        """Whether a header with this id announces another match, rather than corrects this one."""
-        if self.header is None:
-            return False
-        differences = sum(a != b for a, b in zip(identity(self.header), identity(match), strict=True))
-        return differences >= 1 if document is not self.announced_in else self.ended and differences >= 2
+def _tidied(fields: dict[str, Any]) -> dict[str, Any]:
+    """Undo what typing by hand or a trip through a data frame does: capitals, nulls, ids as numbers."""
+    fields = {name: value for name, value in fields.items() if value is not None}
+    for name, value in fields.items():
+        if name in _CHOICES and isinstance(value, str):
+            fields[name] = "_".join(value.lower().split())
+        elif name in ("match", "id", "season") and type(value) is int:
+            fields[name] = str(value)
+    return fields
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    spool = Spool()
-    found: list[_Parts] = []
-    current: defaultdict[str, _Parts] = defaultdict(_Parts)
-    unannounced: dict[str, str] = {}
-    for document in documents:
-        batch: defaultdict[str, list[Event]] = defaultdict(list)
-        for count, (number, event) in enumerate(_events(document), 1):
-            parts = current[event.match]
-            if isinstance(event, Match):
-                if parts.is_other_than(event, document):
-                    parts.kept.append((document, spool.keep(batch.pop(event.match, []))))
-                    parts = current[event.match] = _Parts()
-                parts.announced_in = document
-                if parts.header is None:
-                    parts.header = _shared_text(event)
-                    found.append(parts)
-                    unannounced.pop(event.match, None)
-                    continue
-                if event == parts.header and parts.kept and parts.kept[-1][0] is not document:
-                    continue  # another file opens with the same header
-            elif parts.header is None:
-                unannounced.setdefault(event.match, f"{document.name}: line {number}")
-            elif isinstance(event, End):
-                parts.ended = True
-            batch[event.match].append(event)
-            if count % _BATCH_LINES == 0:
-                _put_aside(batch, document, current, spool)
-        _put_aside(batch, document, current, spool)
-    for match, place in unannounced.items():
-        raise InputError(f'{place}: match {match[:40]!r} has no line of type "match" to name its teams')
-    return [Record(parts.header, parts) for parts in found if parts.header]
-
-
-def _events(document: Document) -> Iterator[tuple[int, Event]]:
-    with document.open() as stream:
-        encoding = json.detect_encoding(stream.read(4))
-        stream.seek(0)
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-        try:
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_BYTES + 1), ""), 1):
-                try:
-                    if not line.isspace():
-                        yield number, parse_line(line)
-                except InputError as error:
-                    raise type(error)(f"line {number}: {error}") from None
-        finally:
-            text.detach()
-
-
-def _put_aside(
-    batch: dict[str, list[Event]], document: Document, current: dict[str, _Parts], spool: Spool
-) -> None:
-    for match, events in batch.items():
-        current[match].kept.append((document, spool.keep(events)))
-    batch.clear()
-
-
-def _shared_text(match: Match) -> Match:
-    """Return the header with one copy of the names that thousands of headers repeat."""
-    texts = {name: getattr(match, name) for name in ("home", "away", "competition", "season", "source")}
-    return msgspec.structs.replace(match, **{name: sys.intern(text) for name, text in texts.items() if text})
+def _explained(message: str) -> str:
+    if message == "Input data was truncated":
+        return "the JSON is cut off; each event must be whole on one line"
+    wrong = re.fullmatch(r"Invalid (?:enum )?value (.*) - at `\$\.(\w+)`", message)
+    if wrong and wrong[2] in _CHOICES:
+        return f"{wrong[2]} is {wrong[1][:40]}, but must be one of {', '.join(_CHOICES[wrong[2]])}"
+    return message.replace("`$.", "`")[:300]

@@ -1,21 +1,18 @@
 """Sources in, every match they hold out: once each, by kick-off."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any
 
-from msgspec.structs import replace
-
 from xgstream.errors import InputError
-from xgstream.events import End, Event, Play
-from xgstream.feeds import jsonl
 from xgstream.feeds.documents import Document, find, safe_url
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
-from xgstream.feeds.record import Record, identity
+from xgstream.feeds.record import Record
+from xgstream.feeds.repeats import once_each, with_distinct_ids
 
 
 def load(*sources: Any, options: ReadOptions | None = None) -> list[Record]:
@@ -55,16 +52,16 @@ def _gather(items: list[Any], options: ReadOptions) -> list[Record]:
             steps.append(partial(_read_table, item, options))
         elif reader:
             if reader not in by_reader:
-                module = jsonl if reader == "jsonl" else import_module(f"xgstream.feeds.providers.{reader}")
+                module = import_module(f"xgstream.feeds.providers.{reader}")
                 steps.append(partial(module.read, by_reader[reader], options))
             by_reader[reader].append(item)
-    records = _once_each(record for step in steps for record in step())
+    records = once_each(record for step in steps for record in step())
     if options.odds or options.statistics:
         from xgstream.feeds.tables import attach
 
         records = attach(records, options)
     records.sort(key=lambda record: record.match.kickoff or "undated")  # ISO text sorts by time
-    return _with_distinct_ids(records)
+    return with_distinct_ids(records)
 
 
 def _read_table(document: Document, options: ReadOptions) -> list[Record]:
@@ -86,42 +83,3 @@ def _read_object(source: Any, options: ReadOptions) -> list[Record]:
     raise InputError(
         f"cannot read a {type(source).__name__}: give a path, a URL, a frame or a kloppy dataset"
     )
-
-
-def _once_each(records: Iterable[Record]) -> list[Record]:
-    """Keep the fuller account of a match that comes twice, with what the other adds to its header."""
-    kept: dict[tuple[str, str, str], Record] = {}
-    for record in records:
-        key = identity(record.match)
-        if (known := kept.get(key)) is not None:
-            best, other = sorted((known, record), key=_fullness, reverse=True)
-            fields = ("competition", "season", "odds", "opening_odds")
-            extras = {name: getattr(best.match, name) or getattr(other.match, name) for name in fields}
-            record = Record(replace(best.match, **extras), best.events)
-        kept[key] = record
-    return list(kept.values())
-
-
-def _fullness(record: Record) -> tuple[bool, int]:
-    events = record.events()
-    return any(isinstance(e, End) for e in events), sum(isinstance(e, Play) for e in events)
-
-
-def _with_distinct_ids(records: list[Record]) -> list[Record]:
-    """Leave an id to the first match that has it, and number the others: 7, 7~2, 7~3."""
-    taken = {record.match.match for record in records}
-    if len(taken) == len(records):
-        return records
-    uses: Counter[str] = Counter()
-    for at, record in enumerate(records):
-        id = record.match.match
-        uses[id] += 1
-        if uses[id] > 1:
-            while (new := f"{id[:190]}~{uses[id]}") in taken:
-                uses[id] += 1
-            records[at] = Record(replace(record.match, match=new), partial(_renamed, record, new))
-    return records
-
-
-def _renamed(record: Record, id: str) -> list[Event]:
-    return [replace(event, match=id) for event in record.events()]

@@ -15,7 +15,8 @@ _HEAD_BYTES = 1 << 16
 # A reader, the document's role for it, and keys that the JSON object has. A list is known by "[]" and
 # its first item's keys, and XML by its first tags. The first row that fits is taken.
 SIGNATURES = (
-    ("jsonl", "events", "type match"),
+    ("native", "list", "[] type match"),
+    ("native", "lines", "type match"),
     ("statsbomb", "events", "[] type period minute team"),
     ("statsbomb", "matches", "[] match_id home_team away_team match_date"),
     ("statsbomb", "unused", "[] team_id lineup"),
@@ -67,10 +68,13 @@ def recognise(document: Document) -> str | None:
         raise InputError(f"{document.name}: is empty")
     if head.startswith("<"):
         marks = {f"<{tag}>" for tag in re.findall(r"<(\w+)", head)}
-    elif re.match(r'\{\s*("|}|$)|\[\s*([]["{]|$)', head) or document.suffix in _MARKUP:
+    elif re.match(r'\{|\[\s*([]["{]|$)', head) or document.suffix in _MARKUP:
         marks = _keys(document, head) if is_data else _first_keys(head)
     else:
         return TABLE if is_data else None
+    if marks >= {"match", "status", "result"}:
+        document.pass_over("holds xgstream's updates, not events")
+        return None
     for reader, role, signature in SIGNATURES:
         if marks.issuperset(signature.split()):
             document.role = role
@@ -78,7 +82,7 @@ def recognise(document: Document) -> str | None:
     if not is_data:
         return None
     if document.suffix in _LINES or (marks & {"type", "match"} and "[]" not in marks):
-        return "jsonl"  # which says what is wrong, and on which line
+        return "native"  # which says what is wrong, and on which line
     if {"<html>", "<HTML>"} & marks:
         raise InputError(f"{document.name}: is a web page, not match data; the source may have blocked it")
     document.xml() if head.startswith("<") else document.json(msgspec.Raw)  # damage is never passed over

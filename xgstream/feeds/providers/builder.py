@@ -49,7 +49,7 @@ class Builder:
         self.pitch = pitch
         self.plays: list[Play] = []
         self.off_pitch: set[Hashable] = set()  # players whose red card leaves the team at full strength
-        self.lists_goals = False  # whether the provider's list of goals was given, be it empty
+        self.lists_goals = False  # true for a full list; otherwise listed goals need the score's support
         self._listed: list[Play] = []
         self._clocks: dict[int, float] = {}
 
@@ -102,14 +102,15 @@ class Builder:
         """Pair the side's listed goals with its shots' goals, nearest in time first."""
         listed = [goal for goal in self._listed if goal.team == side]
         scored = [play for play in self.plays if play.team == side and is_goal(play)]
-        list_is_right = self.lists_goals and len(listed) == stated
+        list_is_right, shots_are_short = len(listed) == stated, len(scored) < (stated or 0)
         pairs = [(a, b) for a in listed for b in scored]
         for a, b in sorted(pairs, key=lambda pair: abs(pair[0].minute - pair[1].minute)):
             if a in listed and b in scored:
                 listed.remove(a)
                 scored.remove(b)
-        self.plays += listed
-        if list_is_right:  # so what is left was ruled out
+        if self.lists_goals or (list_is_right and shots_are_short):
+            self.plays += listed
+        if self.lists_goals and list_is_right:  # so what is left was ruled out
             self.plays = [play for play in self.plays if play not in scored]
 
     def _shot(self, id: Any, when: When, team: Side, x: Any, y: Any, **fields: Any) -> Shot:

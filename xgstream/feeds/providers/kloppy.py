@@ -1,5 +1,6 @@
 """Any kloppy EventDataset, whatever its provider, coordinates and orientation."""
 
+import re
 from typing import Any
 
 from kloppy.domain import EventDataset, Ground, Orientation, VerticalOrientation
@@ -58,7 +59,7 @@ class _Reader:
             match=str(about.game_id or f"{home} v {away}"),
             home=home,
             away=away,
-            kickoff=about.date.isoformat() if about.date else None,
+            kickoff=re.sub("T00:00:00.*", "", about.date.isoformat()) if about.date else None,
             source="opta" if provider == "statsperform" else provider,
         )
         self.builder = Builder(match, METRES)
@@ -71,6 +72,7 @@ class _Reader:
         }
         self.buildup = Buildup()
         self.has_passes = any(event.event_type.name == "PASS" for event in dataset.events)
+        self.last_own_goal: When | None = None
         self.places = _places(dataset)
 
     def take(self, event: Any) -> None:
@@ -81,8 +83,10 @@ class _Reader:
         when = event.period.id, PERIOD_STARTS[event.period.id] + event.timestamp.total_seconds() / 60
         who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
         marks = {getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or []}
-        if result == "OWN_GOAL":
-            self.builder.own_goal(event.event_id, when, OTHER[team], player)
+        if result == "OWN_GOAL" or _is_wyscout_own_goal(event.raw_event):
+            if when != self.last_own_goal:  # kloppy may make two events of one
+                self.builder.own_goal(event.event_id, when, OTHER[team], player)
+            self.last_own_goal = when
         elif kind == "SHOT":
             self._shot(event, when, team, marks)
         elif kind == "CARD" and event.card_type.name in ("RED", "SECOND_YELLOW") and who:
@@ -111,6 +115,11 @@ class _Reader:
             **(described if self.has_passes else {"situation": situation}),
         )  # fmt: skip
         self.buildup.note(when, team, who, "rebound")
+
+
+def _is_wyscout_own_goal(raw: Any) -> bool:
+    """kloppy passes these on as the touches and clearances that version 2 calls them."""
+    return isinstance(raw, dict) and "subEventId" in raw and {"id": 102} in raw.get("tags", ())
 
 
 def _places(dataset: Any) -> dict[str, tuple[float, float]]:

@@ -1,11 +1,13 @@
 """StatsBomb's events, with or without the match list that dates them."""
 
 import re
+from itertools import takewhile
+from operator import attrgetter
 
 from msgspec import Struct, field
 
 from xgstream.errors import InputError
-from xgstream.events import Body, Bystander, Match, Side, Situation, Technique
+from xgstream.events import SHOOT_OUT, Body, Bystander, Match, Side, Situation, Technique
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import STATSBOMB
@@ -146,13 +148,13 @@ def _listing(entry: dict) -> dict[str, tuple[Match, tuple]]:
 def _record(document: Document, listed: dict[str, tuple[Match, tuple]], spool: Spool) -> Record:
     with expecting(document, "StatsBomb events"):
         events = decode_each(document, document.content(), _Event)
-        events.sort(key=lambda event: event.index)
+        events.sort(key=attrgetter("index"))
         match, score = _header(document, events, listed)
         reader = _Reader(match, events)
         each(document, range(len(events)), reader.take)
-        last = max(event.period for event in events)
-        reader.builder.clock((last, max(event.seconds for event in events if event.period == last) / 60))
-        finished = last in (2, 4, 5) and any(e.type.name == "Half End" and e.period == last for e in events)
+        last = max(reversed(events), key=attrgetter("period"))
+        reader.builder.clock((last.period, last.seconds / 60))
+        finished = last.period in reader.periods_ended & {2, 4, SHOOT_OUT}
         return reader.builder.record(spool, finished, score)
 
 
@@ -176,6 +178,7 @@ class _Reader:
         self.builder = Builder(match, STATSBOMB)
         self.events = events
         self.passes = {event.id: event.pass_ for event in events if event.pass_}
+        self.periods_ended: set[int] = set()
         self.on_pitch: dict[str, set[str]] = {}
         first = events[0].team.name
         other = next(event.team.name for event in events if event.team.name != first)
@@ -196,6 +199,7 @@ class _Reader:
             self.builder.own_goal(event.id, when, OTHER[self.sides[team]], player)
         elif kind == "Half End":
             self.builder.clock(when)
+            self.periods_ended.add(event.period)
         elif kind == "Starting XI" and event.tactics and event.tactics.lineup:
             self.on_pitch[team] = {starter.player.name for starter in event.tactics.lineup}
         elif event.substitution and team in self.on_pitch:
@@ -258,8 +262,8 @@ class _Reader:
     def _before(self, at: int, seconds: int) -> list[_Event]:
         """Return the events of the last few seconds, latest first."""
         now = self.events[at]
-        recent = self.events[max(at - 60, 0) : at][::-1]
-        return [e for e in recent if e.period == now.period and now.seconds - e.seconds <= seconds]
+        earlier, since = reversed(self.events[max(at - 60, 0) : at]), now.seconds - seconds
+        return list(takewhile(lambda event: event.period == now.period and event.seconds >= since, earlier))
 
 
 def _freeze_frame(players: list[_Placed]) -> tuple[Bystander, ...]:

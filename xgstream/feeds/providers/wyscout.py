@@ -148,8 +148,7 @@ def _record(
     builder = Builder(Match(match=str(id), home=home, away=away, source="wyscout", **header), WYSCOUT)
     reader = Reader(builder, {teams[0]: "home", teams[1]: "away"}, directory.players)
     each(document, events, reader.take)
-    for when in reader.reached.items():
-        builder.clock(when)
+    reader.finish()
     # No event marks the final whistle.
     finished = fixture.status == "Played" if fixture else reader.reached.get(2, 0) >= 89
     return builder.record(spool, finished, score)

@@ -94,6 +94,7 @@ class Reader:
         self.players = players
         self.buildup = Buildup()
         self.reached: dict[int, float] = {}
+        self._dismissals: dict[int | None, tuple[int, When, Side, str | None]] = {}
 
     def take(self, event: WyscoutEvent) -> None:
         period = _PERIODS[event.match_period]
@@ -106,10 +107,20 @@ class Reader:
         self.reached[period] = min(when[1], MAX_MINUTE)
         if not event.by_team:
             return
+        who = event.player.id if event.player else event.player_id
+        card = self._dismissals.get(who)
+        if who and card and when[1] > card[1][1] + 2:  # he plays on, so it was a yellow tagged wrongly
+            del self._dismissals[who]
         if event.type:
             self._version_3(event, event.type, when, self.sides[event.by_team])
         else:
             self._version_2(event, when, self.sides[event.by_team])
+
+    def finish(self) -> None:
+        for who, card in self._dismissals.items():
+            self.builder.red_card(*card, who)
+        for when in self.reached.items():
+            self.builder.clock(when)
 
     def _version_2(self, event: WyscoutEvent, when: When, team: Side) -> None:
         tags, who, player = {tag.id for tag in event.tags}, event.player_id, self.players.get(event.player_id)
@@ -127,7 +138,7 @@ class Reader:
         elif _GOAL in tags and kind in _V2_SAVES and when[0] != SHOOT_OUT:  # in case the shot is missing
             self.builder.listed_goal(event.id, when, OTHER[team], None, own=False, penalty=False)
         elif tags & _DISMISSALS:
-            self.builder.red_card(event.id, when, team, player, who or None)
+            self._dismissals.setdefault(who or -event.id, (event.id, when, team, player))
         elif action := _V2_ACTIONS.get(kind):
             if _THROUGH in tags:
                 action = "through_ball"
@@ -154,7 +165,7 @@ class Reader:
             }
             self._shot(event, when, team, who, event.location, situation, player=player, **fields)
         elif "red_card" in words:
-            self.builder.red_card(event.id, when, team, player, who or None)
+            self._dismissals.setdefault(who or -event.id, (event.id, when, team, player))
         elif action := first(_V3_ACTIONS, words):
             self.buildup.note(when, team, who, action, _V3_RESTARTS.get(kind.primary))
 
