@@ -1,62 +1,24 @@
-"""One made-up match, Northbridge v Eastvale, written as each provider would write it.
+"""The made-up match, written as each provider would write it.
 
 Every shot is taken from the corner of the box on the shooter's left, in the provider's own numbers.
 """
 
-import json
 import math
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
-NAMES = {"home": "Northbridge", "away": "Eastvale"}
-IDS = {"home": 11, "away": 22}
-OTHER = {"home": "away", "away": "home"}
-STARTS = {1: 0, 2: 45, 3: 90, 4: 105, 5: 120}
-LEFT_CORNER_OF_BOX = 88.5, 54.16
-SUBSTITUTE = 14
-DISMISSALS = ("red", "second_yellow")
-
-
-class Act(NamedTuple):
-    kind: str  # miss, goal, own_goal, red, second_yellow, or a word that no provider has
-    period: int
-    minute: int  # on the match clock, at half past
-    side: str  # the player's own
-    shirt: int | None = 9
-
-    @property
-    def player(self):
-        return self.shirt and f"{NAMES[self.side]} {self.shirt}"
-
-    @property
-    def player_id(self):
-        return self.shirt and 100 * IDS[self.side] + self.shirt
-
-    @property
-    def announced(self):
-        """The minute as counted from one, and the minutes added to it."""
-        end = STARTS.get(self.period + 1, 200)
-        return min(self.minute + 1, end), max(self.minute + 1 - end, 0)
-
-    @property
-    def credited(self):
-        return OTHER[self.side] if self.kind == "own_goal" else self.side
-
-
-def score(acts, side):
-    return sum(a.kind in ("goal", "own_goal") and a.credited == side and a.period < 5 for a in acts)
-
-
-def periods(acts):
-    return sorted({1, 2, *(act.period for act in acts)})
-
-
-def last_minute(acts, period):
-    return max([STARTS.get(period + 1, 125), *(act.minute + 1 for act in acts if act.period == period)])
-
-
-def as_json(*documents):
-    return [json.dumps(document, indent=1).encode() for document in documents]
+from tests.feeds.script import (
+    DISMISSALS,
+    IDS,
+    LEFT_CORNER_OF_BOX,
+    NAMES,
+    STARTS,
+    SUBSTITUTE,
+    Act,
+    as_json,
+    last_minute,
+    periods,
+    score,
+)
 
 
 def statsbomb(acts, finished):
@@ -164,8 +126,8 @@ def _opta_events(acts, finished):
 
 def f24(acts, finished):
     events = "".join(
-        f'<Event id="{n}" type_id="{kind}" period_id="{act.period}" min="{act.minute}" sec="30" x="83" y="78.9" '
-        f'team_id="{IDS[act.side]}" player_id="{act.player_id or ""}">'
+        f'<Event id="{n}" type_id="{kind}" period_id="{act.period}" min="{act.minute}" sec="30" '
+        f'x="83" y="78.9" team_id="{IDS[act.side]}" player_id="{act.player_id or ""}">'
         + "".join(f'<Q qualifier_id="{id}" value="{value}"/>' for id, value in qualifiers.items())
         + "</Event>\n"
         for n, (kind, act, qualifiers) in enumerate(_opta_events(acts, finished))
@@ -230,7 +192,8 @@ def sportec(acts, finished):
         )
     information = (
         '<MatchInformation><General MatchId="7" HomeTeamName="Northbridge" HomeTeamId="11" GuestTeamId="22" '
-        'GuestTeamName="Eastvale" KickoffTime="2026-08-15T14:00:00+00:00"/><Environment PitchX="105" PitchY="68"/>'
+        'GuestTeamName="Eastvale" KickoffTime="2026-08-15T14:00:00+00:00"/>'
+        '<Environment PitchX="105" PitchY="68"/>'
         + "".join(f'<Player PersonId="{100 * id + SUBSTITUTE}" Starting="false"/>' for id in IDS.values())
         + "</MatchInformation>"
     )

@@ -8,7 +8,7 @@ import tracemalloc
 import pytest
 
 from tests.feeds import made_up
-from tests.feeds.made_up import Act
+from tests.feeds.script import Act
 from xgstream.errors import InputError, LimitError
 from xgstream.events import End, Match, Shot
 from xgstream.feeds import load, merge, parse_snapshot

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from tests.feeds import made_up
 from tests.feeds.checks import goals, of_kind, shots, snapshot
-from tests.feeds.made_up import LEFT_CORNER_OF_BOX, LIVE, SUBSTITUTE, WRITERS, Act
+from tests.feeds.made_up import LIVE, WRITERS
+from tests.feeds.script import LEFT_CORNER_OF_BOX, SUBSTITUTE, Act
 from xgstream.errors import InputError, Notice
 from xgstream.events import Clock, End, OwnGoal, Play, RedCard, Shot, Tally
 from xgstream.feeds import parse_snapshot

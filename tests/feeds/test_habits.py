@@ -6,7 +6,7 @@ import pytest
 
 from tests.feeds import made_up
 from tests.feeds.checks import goals, of_kind, shots, snapshot
-from tests.feeds.made_up import Act
+from tests.feeds.script import Act
 from xgstream.errors import InputError, Notice
 from xgstream.events import Bystander, End, RedCard, Shot, Tally
 from xgstream.feeds import load
@@ -55,7 +55,8 @@ def test_statsbomb_follows_substitutions_for_red_cards():
 
 def test_statsbomb_takes_date_sides_and_stage_from_the_match_list(tmp_path):
     entry = {
-        "match_id": 5001, "match_date": "2026-07-01", "kick_off": "20:00:00.000", "home_score": 0, "away_score": 1,
+        "match_id": 5001, "match_date": "2026-07-01", "kick_off": "20:00:00.000",
+        "home_score": 0, "away_score": 1,
         "home_team": {"home_team_name": "Eastvale"}, "away_team": {"away_team_name": "Northbridge"},
         "competition": {"competition_name": "World Cup"}, "competition_stage": {"name": "Semi-finals"},
     }  # fmt: skip

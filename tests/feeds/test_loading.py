@@ -12,10 +12,10 @@ from click.testing import CliRunner
 import xgstream
 from tests.feeds import made_up
 from tests.feeds.checks import goals, shots
-from tests.feeds.made_up import Act
+from tests.feeds.script import Act
 from xgstream.cli import main
 from xgstream.errors import InputError, Notice
-from xgstream.events import Clock, End, Match, Retract, Shot
+from xgstream.events import Clock, End, Match, Retract, Shot, Tally
 from xgstream.feeds import load, select
 from xgstream.feeds.jsonl import encode, parse_line
 from xgstream.feeds.providers import native
@@ -114,6 +114,17 @@ def test_a_match_in_several_files_is_told_once_and_in_full(saved, tmp_path):
     saved([header("other", "2026-08-14"), End(match="other")], "result in local time.jsonl")
     [record] = load(tmp_path)
     assert shots(record) == (1, 1) and isinstance(record.events()[-1], End)
+
+
+def test_shots_take_the_score_that_another_source_states(saved):
+    result = saved([header("other", "2026-08-15"), End(match="other", score=Tally(2, 0))])
+    [record] = load(result, saved(*made_up.f24(ACTS, True), "f24.xml"))
+    assert (shots(record), record.events()[-1]) == ((1, 1), End(match="7", score=Tally(2, 0)))
+
+
+def test_matches_that_one_file_tells_apart_stay_apart(saved):
+    events = [*whole(header("a", "2026-08-15")), *whole(header("b", "2026-08-15"))]
+    assert outline(xgstream.read(saved(events), saved(events, "copy.jsonl"))) == "+a a +b b -a -b"
 
 
 @pytest.mark.parametrize("write", made_up.WRITERS)

@@ -55,7 +55,7 @@ def _gather(items: list[Any], options: ReadOptions) -> list[Record]:
                 module = import_module(f"xgstream.feeds.providers.{reader}")
                 steps.append(partial(module.read, by_reader[reader], options))
             by_reader[reader].append(item)
-    records = once_each(record for step in steps for record in step())
+    records = once_each(step() for step in steps)
     if options.odds or options.statistics:
         from xgstream.feeds.tables import attach
 

@@ -1,6 +1,6 @@
 """A match that comes twice, and an id that two matches share."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
 from functools import partial
@@ -13,38 +13,53 @@ from xgstream.feeds.record import Record, identity
 _HEADER_DETAILS = ("competition", "season", "odds", "opening_odds")
 
 
-def once_each(records: Iterable[Record]) -> list[Record]:
-    """Return one record for each match, in order of first appearance."""
+def once_each(batches: Iterable[list[Record]]) -> list[Record]:
+    """Return one record for each match, in order of first appearance. A batch is what one reader gave."""
     kept: list[Record] = []
-    places: dict[tuple[str, str, int | str], int] = {}
-    for record in records:
-        home, away, when = identity(record.match)
-        day = date.fromisoformat(when).toordinal() if record.match.kickoff else when
-        # One source's local date may be the day before or after another's UTC.
-        for near in (day, day - 1, day + 1) if isinstance(day, int) else (day,):
-            at = places.get((home, away, near))
-            if at is not None and (combined := _combined(kept[at], record, same_day=near == day)):
-                kept[at] = combined
-                break
-        else:
-            places[home, away, day] = len(kept)
-            kept.append(record)
+    places: defaultdict[tuple[str, str, int | str], list[int]] = defaultdict(list)
+    for batch in batches:
+        batch_start = len(kept)
+        for record in batch:
+            match = record.match
+            home, away, when = identity(match)
+            day = date.fromisoformat(when).toordinal() if match.kickoff else when
+            # One source's local date may be the day before or after another's UTC.
+            days = (day, day - 1, day + 1) if isinstance(day, int) else (day,)
+            for near, at in ((near, at) for near in days for at in places.get((home, away, near), ())):
+                known = kept[at].match
+                told_apart = near != day or (at >= batch_start and known.match != match.match)
+                if not (told_apart and known.source == match.source) and (
+                    both := _combined(kept[at], record)
+                ):
+                    kept[at] = both
+                    break
+            else:
+                places[home, away, day].append(len(kept))
+                kept.append(record)
     return kept
 
 
-def _combined(first: Record, second: Record, same_day: bool) -> Record | None:
+def _combined(first: Record, second: Record) -> Record | None:
     """Return two accounts of a match as one, or None if they are of different matches."""
-    same_source = first.match.source == second.match.source
-    if same_source and not same_day:
-        return None
-    events = first.events(), second.events()
-    if same_source and _share_no_play(*events):
+    accounts = [(first, first.events()), (second, second.events())]
+    if first.match.source == second.match.source and _share_no_play(accounts[0][1], accounts[1][1]):
         if first.match.match != second.match.match or first.match.kickoff is None:
             return None
-        return Record(first.match, partial(list, _joined(*events)))
-    best, other = (first, second) if _fullness(events[0]) >= _fullness(events[1]) else (second, first)
+        return Record(first.match, partial(list, _joined(accounts[0][1], accounts[1][1])))
+    (best, events), (other, rest) = sorted(accounts, key=lambda account: _fullness(account[1]), reverse=True)
     details = {name: getattr(best.match, name) or getattr(other.match, name) for name in _HEADER_DETAILS}
-    return Record(replace(best.match, **details), best.events)
+    match = replace(best.match, **details)
+    if (end := _stated_end(rest)) and not _stated_end(events):
+        return Record(match, partial(_ended, best, replace(end, match=match.match)))
+    return Record(match, best.events)
+
+
+def _stated_end(events: list[Event]) -> End | None:
+    return next((event for event in reversed(events) if isinstance(event, End) and event.score), None)
+
+
+def _ended(record: Record, end: End) -> list[Event]:
+    return [*(event for event in record.events() if not isinstance(event, End)), end]
 
 
 def _share_no_play(first: list[Event], second: list[Event]) -> bool:
