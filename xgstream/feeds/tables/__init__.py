@@ -1,39 +1,34 @@
-"""Tables of shots, results, odds and statistics."""
+"""Tables of shots, results, fixtures, odds and match statistics."""
 
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-import polars as pl
-from msgspec.structs import replace
-
-from xgstream.events import Odds
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.record import Record
-from xgstream.feeds.tables.understat import read_frame
+from xgstream.feeds.tables.event_rows import holds_events, read_event_rows
+from xgstream.feeds.tables.files import open_table
+from xgstream.feeds.tables.joining import attach, with_account
+from xgstream.feeds.tables.results import read_results
+from xgstream.feeds.tables.shots import read_shots
+from xgstream.feeds.tables.table import Table
+
+__all__ = ["attach", "load_table", "with_account"]
 
 
 def load_table(source: Any, name: str, options: ReadOptions) -> list[Record]:
-    """Return the matches in a table."""
-    return read_frame(pl.read_csv(source, infer_schema=False))
+    """Return the matches in the bytes of CSV, Excel or Parquet, or in a polars or pandas frame."""
+    table = open_table(source, name, options)
+    if holds_events(table):
+        return read_event_rows(table)
+    if _holds_shots(table):
+        return read_shots(table, options)
+    results = read_results(table, options)
+    return [Record(match, partial(list, (end,) if end.score else ())) for match, end in results]
 
 
-def attach(records: list[Record], options: ReadOptions) -> list[Record]:
-    """Return the records with the odds that the options name."""
-    path = Path(options.odds)
-    frame = pl.concat(pl.read_csv(file) for file in (sorted(path.glob("*.csv")) if path.is_dir() else [path]))
-    rows = {str(row["match_id"]): row for row in frame.iter_rows(named=True)}
-
-    def odds(row: dict, when: str) -> Odds | None:
-        prices = [row[f"{market}_{when}"] for market in ("home", "draw", "away", "over_2.5", "under_2.5")]
-        prices = [price if price and price > 1 else None for price in prices]
-        return Odds(*prices) if all(prices[:3]) else None
-
-    def priced(record: Record) -> Record:
-        row = rows.get(record.match.match)
-        if row is None or row["h_team"] != record.match.home:
-            return record
-        return Record(
-            replace(record.match, odds=odds(row, "close"), opening_odds=odds(row, "open")), record.events
-        )
-
-    return [priced(record) for record in records]
+def _holds_shots(table: Table) -> bool:
+    if "y" in table:
+        return True
+    if "team" in table and "opponent" in table and "goals_for" in table:
+        return False
+    return "team" in table and ("goal" in table or "minute" in table or "opponent" not in table)

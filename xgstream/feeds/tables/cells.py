@@ -1,0 +1,82 @@
+"""What one cell says. Each parser raises ValueError with the end of a sentence about the cell."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from xgstream.events import MAX_GOALS, MAX_TEXT
+
+MISSING = {"", "-", "–", "—", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "null", "NULL"}
+MAX_CELL = 1000
+MAX_NUMBER = 1e9
+
+_YES = {"yes", "y", "true", "t", "1", "✓", "✔", "✅", "ja", "si", "sí", "sim", "oui", "wahr", "vrai"}
+_NO = {"no", "n", "false", "f", "0", "✗", "✘", "❌", "nein", "non", "não", "nee", "falsch", "faux", "falso"}
+FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_SIDES = {"home": "home", "h": "home", "away": "away", "a": "away"}
+
+
+def tidy(cell: str | None) -> str | None:
+    """Return the cell's text with plain spaces, or None if it says nothing."""
+    if cell is None:
+        return None
+    if len(cell) > MAX_CELL:
+        raise ValueError(f"is longer than {MAX_CELL} characters")
+    if not cell.isprintable():
+        cell = re.sub(r"\x1b\[[\d;]*m|[\0\u200b\ufeff]", "", cell)
+    if "\ufffd" in cell:
+        raise ValueError("is not UTF-8 text: save the file as CSV UTF-8")
+    cell = unicodedata.normalize("NFC", " ".join(cell.split()))
+    return None if cell in MISSING else cell
+
+
+@lru_cache(maxsize=4096)
+def word(cell: str) -> str:
+    """Return a heading or keyword without its case, spaces and punctuation."""
+    plain = unicodedata.normalize("NFKC", cell).casefold()
+    return re.sub(r"[^\w<>]|_", "", re.sub(r"^(\d+)[.,]0+$", r"\1", plain)) or plain.strip("\ufe0f ")
+
+
+def text(cell: str) -> str:
+    if len(cell) > MAX_TEXT:
+        raise ValueError(f"is longer than {MAX_TEXT} characters")
+    return cell
+
+
+def label(cell: str) -> str:
+    """Return an id or a season, which a spreadsheet may have written as 2016.0 or 2,016."""
+    whole = re.fullmatch(r"(\d+|\d{1,3}(?:[,. ]\d{3})+)(?:[.,]0+)?", cell)
+    return text(re.sub(r"\D", "", whole[1]) if whole else cell)
+
+
+def number(cell: str, decimal_comma: bool = False) -> float:
+    """Return a number such as 12.5, 12,5, 1,234.5 or 55%. Alone, 1,234 could be two numbers."""
+    plain = re.sub(r" |(%|m|yds?)$", "", unicodedata.normalize("NFKC", cell).replace("−", "-"))
+    if not decimal_comma and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", plain):
+        raise ValueError("may hold a decimal comma or a thousands comma: write it without one")
+    decimal, thousands = ",." if plain.rfind(",") > plain.rfind(".") else ".,"
+    try:
+        value = float(plain.replace(thousands, "").replace(decimal, "."))
+    except ValueError:
+        raise ValueError("is not a number") from None
+    if not abs(value) <= MAX_NUMBER:
+        raise ValueError(f"must be a finite number up to {MAX_NUMBER:g}")
+    return value
+
+
+def count(cell: str) -> int:
+    value = number(cell)
+    if value != int(value) or not 0 <= value <= MAX_GOALS:
+        raise ValueError(f"must be a whole number from 0 to {MAX_GOALS}")
+    return int(value)
+
+
+def flag(cell: str) -> bool:
+    if word(cell) not in FLAGS and word(cell) != "x":
+        raise ValueError("must be yes or no")
+    return FLAGS.get(word(cell), True)
+
+
+def side(cell: str) -> str | None:
+    """Return home or away, if the cell says either."""
+    return _SIDES.get(word(cell))

@@ -1,0 +1,94 @@
+"""The period and minute of each row of a shot table."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from xgstream.events import MAX_MINUTE, PERIOD_STARTS, SHOOT_OUT
+from xgstream.feeds.tables import cells, words
+from xgstream.feeds.tables.table import Table
+
+_MINUTE = re.compile(r"(\d+(?:[.,]\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?:\+(\d+(?:[.,]\d+)?)(?::([0-5]\d))?)?\.?")
+_STARTS = np.array([0, *PERIOD_STARTS.values()])
+_ENDS = np.array([45, 90, 105, 120])
+_LONGEST_FIRST_HALF = 65
+_LONGEST_NORMAL_TIME = 112
+
+
+def read_clock(
+    table: Table, matches: np.ndarray, sequence: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return periods and minutes. `sequence` gives the playing order, for a source that has no periods."""
+    field = _minute_column(table)
+    times = table.parsed(field, _minute)
+    table.check(~times.filled, field, "must give the minute")
+    regular, added = np.array([(0, 0), *times.values[1:]], float)[times.codes].T
+    if "added" in table:
+        added = np.where(added > 0, added, np.nan_to_num(table.numbers("added")))
+        table.check(added < 0, "added", "cannot be negative")
+    if "second" in table:
+        seconds = np.nan_to_num(table.numbers("second"))
+        table.check((seconds < 0) | (seconds >= 60), "second", "must be from 0 to 59")
+    minutes = regular + added + (seconds / 60 if "second" in table else 0)
+    if "period" in table:
+        periods = _stated_periods(table)
+        later = (periods > 1) & (periods != SHOOT_OUT)
+        if 2 * (minutes < _STARTS[periods])[later].sum() > later.sum():  # the clock restarts each period
+            minutes = minutes + _STARTS[periods]
+        table.check(minutes < _STARTS[periods], field, "is before its period starts")
+    elif sequence is not None and not added.any():
+        periods = _periods_by_order(minutes, matches, sequence)
+    else:
+        table.check(
+            (added > 0) & ~np.isin(regular, _ENDS), field, "adds time to a minute that ends no period"
+        )
+        periods = _periods_by_notation(regular, added, matches)
+    table.check(minutes > MAX_MINUTE, field, f"is past minute {MAX_MINUTE:g}")
+    return periods.astype(np.uint8), minutes.round(4)
+
+
+def _minute_column(table: Table) -> str:
+    if "minute" not in table and "time" in table:
+        times = [time for time in table.parsed("time").values[1:] if time]
+        if not all(re.match(r"([01]?\d|2[0-3]):|\d{4}-", time) for time in times):  # not times of day
+            return "time"
+    table.require("minute")
+    return "minute"
+
+
+def _minute(cell: str) -> tuple[float, float]:
+    """Return the minute and the time added to it."""
+    plain = re.sub(
+        r"['’′ ()]|min(ute)?s?|(?<=\d)(st|nd|rd|th)", "", unicodedata.normalize("NFKC", cell).lower()
+    )
+    if not (found := _MINUTE.fullmatch(plain)):
+        raise ValueError("is not a minute, such as 23, 45+2 or 67:30")
+    minute, second, added, added_second = (float((part or "0").replace(",", ".")) for part in found.groups())
+    return minute + second / 60, added + added_second / 60
+
+
+def _stated_periods(table: Table) -> np.ndarray:
+    periods = table.parsed("period", lambda cell: words.PERIODS.get(cells.word(cell)))
+    table.check(~periods.filled, "period", "must be 1 or 2, 3 or 4 for extra time, or 5 for a shoot-out")
+    return periods[:].astype(int)
+
+
+def _periods_by_order(minutes: np.ndarray, matches: np.ndarray, sequence: np.ndarray) -> np.ndarray:
+    """From minute 45 a shot is in the second half, unless the clock later falls back to start that half."""
+    order = np.lexsort((sequence, matches))
+    match, minute = matches[order], minutes[order]
+    before, after = minute[:-1], minute[1:]
+    falls = (match[:-1] == match[1:]) & (after < before) & (after >= 45) & (before <= _LONGEST_FIRST_HALF)
+    half_time = np.full(matches.max() + 1, -np.inf)
+    np.maximum.at(half_time, match[:-1][falls], sequence[order][:-1][falls])
+    return np.where(
+        (minutes < 45) | ((sequence <= half_time[matches]) & (minutes <= _LONGEST_FIRST_HALF)), 1, 2
+    )
+
+
+def _periods_by_notation(regular: np.ndarray, added: np.ndarray, matches: np.ndarray) -> np.ndarray:
+    """Where stoppage time is written 45+2, minute 45 itself is still in the first half."""
+    periods = 1 + np.searchsorted(_ENDS[:-1], regular, side="left" if added.any() else "right")
+    in_extra_time = (regular > _LONGEST_NORMAL_TIME) | ((added > 0) & (regular > 90))
+    return np.where(np.isin(matches, matches[in_extra_time]), periods, np.minimum(periods, 2))

@@ -1,0 +1,92 @@
+"""A column of dates, however they are spelled, as kick-offs."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta
+
+import numpy as np
+
+from xgstream.errors import InputError
+from xgstream.feeds.tables.table import Coded, Table
+
+DATE_ORDERS = ("dmy", "mdy")
+_NUMERIC = re.compile(r"(?:[^\W\d]+,? )?(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)(?!\d),?(.*)")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+def kickoffs(table: Table, order: str | None, usual_order: str | None = None) -> Coded:
+    """Return each row's ISO date, or date and time. `usual_order` stands where the dates allow either."""
+    if order not in (None, *DATE_ORDERS):
+        raise InputError(f"--date-order is {order!r}, but must be dmy (day first) or mdy (month first)")
+    moments = table.parsed("date", lambda cell: cell if _NUMERIC.match(cell) else _moment(cell))
+    if numeric := [
+        found for cell in moments.values if isinstance(cell, str) and (found := _NUMERIC.match(cell))
+    ]:
+        order = order or _evident_order(numeric) or usual_order
+        if order is None:
+            unclear = {found.string for found in numeric if int(found[1]) != int(found[2])}
+            cause = "may have the day or the month first: say which with --date-order dmy or mdy"
+            table.check(moments.where(unclear.__contains__), "date", cause)
+        moments = table.parsed("date", lambda cell: _moment(_year_first(cell, order)))
+    dated = moments.map(lambda moment: (moment if moment.time() != time() else moment.date()).isoformat())
+    if "time" not in table or "minute" in table or ("x" in table and "y" in table):
+        return dated
+    pairs = zip(dated[:], table.parsed("time", _clock)[:], strict=True)
+    timed = [f"{day}T{clock}" if day and clock and "T" not in day else day for day, clock in pairs]
+    return Coded.from_meanings(timed, np.arange(len(table)))
+
+
+def _evident_order(dates: list[re.Match[str]]) -> str | None:
+    if any(int(date[1]) > 12 for date in dates):
+        return "dmy"
+    return "mdy" if any(int(date[2]) > 12 for date in dates) else None
+
+
+def _year_first(cell: str, order: str | None) -> str:
+    if not (found := _NUMERIC.match(cell)):
+        return cell
+    day, month, year = map(int, found.group(2, 1, 3) if order == "mdy" else found.group(1, 2, 3))
+    if not 1 <= month <= 12:
+        raise ValueError(f"is no date in the order {order}, which --date-order or the other rows give")
+    if year < 100:
+        year += 1900 if year >= 50 else 2000
+    return f"{year}-{month:02}-{day:02}{found[4]}"
+
+
+def _moment(cell: str) -> datetime:
+    with suppress(ValueError, OverflowError):
+        moment = _parse(cell)
+        if 1800 <= moment.year <= 9000:
+            return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    raise ValueError("is not a date, such as 2026-08-15 or 15 Aug 2026")
+
+
+def _parse(cell: str) -> datetime:
+    if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
+    if re.fullmatch(r"\d{9,10}(000)?", cell):
+        return datetime.fromtimestamp(int(cell) / (1000 if len(cell) > 10 else 1), UTC)
+    with suppress(ValueError):
+        return datetime.fromisoformat(cell)
+    from dateutil.parser import parse
+
+    # The parser fills whatever is missing from its default, so two defaults must agree.
+    one, other = (
+        parse(cell, default=datetime(*day), tzinfos=_offset) for day in [(2000, 1, 1), (2004, 3, 2)]
+    )
+    if one != other:
+        raise ValueError
+    return one
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    """Ignore a zone's name, which the parser would look up on this machine."""
+    return seconds
+
+
+def _clock(cell: str) -> str | None:
+    found = re.search(r"(?i)\b([01]?\d|2[0-3])[:.h]([0-5]\d)(?::\d\d)? ?([ap]m)?", cell)
+    if not found:
+        return None  # such as TBC
+    hour = int(found[1]) % 12 + 12 * (found[3].lower() == "pm") if found[3] else int(found[1])
+    return f"{hour:02}:{found[2]}:00"

@@ -1,0 +1,47 @@
+"""Our own events as a table, one in each row."""
+
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from xgstream.events import Event, Match
+from xgstream.feeds.record import Record
+from xgstream.feeds.tables import cells
+from xgstream.feeds.tables.table import Table
+
+_TEXTS = {"match", "id", "home", "away", "competition", "season", "kickoff", "player"}
+
+
+def holds_events(table: Table) -> bool:
+    return "type" in table and "match" in table and "match" in table.parsed("type", str).values
+
+
+def read_event_rows(table: Table) -> list[Record]:
+    headers: dict[str, Match] = {}
+    events: dict[str, list[Event]] = {}
+    for row, values in enumerate(zip(*(_values(column) for column in table.columns), strict=True)):
+        fields = {column.name.lower(): value for column, value in zip(table.columns, values, strict=True)}
+        try:
+            event = msgspec.convert(_without_nulls(fields), Event, strict=False)
+        except msgspec.ValidationError as error:
+            table.refuse(str(error), row)
+        if isinstance(event, Match):
+            headers[event.match] = event
+        else:
+            events.setdefault(event.match, []).append(event)
+    if unannounced := sorted(events.keys() - headers.keys()):
+        table.refuse(f"no row of the type match announces {unannounced[0]!r}")
+    return [Record(match, events.get(id, []).copy) for id, match in headers.items()]
+
+
+def _values(column: pl.Series) -> list[Any]:
+    if column.name.lower() in _TEXTS and (column.dtype.is_numeric() or column.dtype.is_temporal()):
+        return [text and cells.label(text) for text in column.cast(pl.String)]
+    return column.to_list()
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(inner) for key, inner in value.items() if inner not in (None, "")}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value

@@ -1,0 +1,175 @@
+"""Which match each row of a shot table belongs to, and to which side."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from xgstream.errors import notify
+from xgstream.events import Match
+from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.tables import cells
+from xgstream.feeds.tables.dates import kickoffs
+from xgstream.feeds.tables.layouts import Layout
+from xgstream.feeds.tables.matches import MatchMaker, side_of, team_names
+from xgstream.feeds.tables.table import Coded, Table
+from xgstream.teams.names import team_key
+
+_VERSUS = re.compile(r"(?i) (?:vs?\.?|[-–]|\d+ ?[-–:] ?\d+) |[-–]")
+_DATED = re.compile(r"(\d{4}-\d\d-\d\d) ")
+
+
+def find_matches(
+    table: Table, layout: Layout, options: ReadOptions
+) -> tuple[list[Match], np.ndarray, np.ndarray]:
+    """Return the matches in file order, each row's place among them, and whether its team is away."""
+    ids, titles = table.parsed("match", cells.label), table.parsed("fixture")
+    if "fixture" not in table and any(re.search(r"(?i)\S (vs?\.?|[-–]) \S", id) for id in ids.values[1:]):
+        ids, titles = titles, ids
+    homes, aways, teams, opponents = team_names(table, "home", "away", "team", "opponent")
+    # A team column may say home or away.
+    sides = side_of(table).otherwise(
+        teams.map(lambda team: cells.side(team) if _says_side(teams, team) else None)
+    )
+    teams = teams.map(lambda team: None if _says_side(teams, team) else team)
+    if "side" not in table:
+        table.require("team")
+    table.check(~teams.filled & ~sides.filled, "team" if "team" in table else "side", "must say which team")
+    dates = kickoffs(table, options.date_order)
+    seasons, competitions = table.parsed("season", cells.label), table.parsed("competition")
+    if ids.filled.any():
+        table.check(~ids.filled, "match", "must name the match, as other rows do")
+        groups = group(ids.codes)
+    else:
+        keys = {"date": dates.map(lambda date: date[:10]), "home": homes, "away": aways, "fixture": titles}
+        for field, column in keys.items():
+            table.check(~column.filled & column.filled.any(), field, "must be filled in, as in other rows")
+        pairs = _pairs(teams, opponents)
+        groups = group(*(column.codes for column in (*keys.values(), seasons, competitions)), *pairs)
+
+    def shared(field: str, column: Coded) -> list:
+        values, clashes = per_match(column, groups)
+        table.check(clashes, field, "differs from another row of the same match")
+        return values
+
+    columns = {
+        "match": ids, "fixture": titles, "home": homes, "away": aways, "date": dates, "season": seasons,
+        "competition": competitions, "neutral": table.parsed("neutral", cells.flag),
+    }  # fmt: skip
+    headers = zip(*(shared(field, column) for field, column in columns.items()), strict=True)
+    # Rows that agree in match, team, opponent and side are settled together.
+    alike = group(groups, teams.codes, opponents.codes, sides.codes)
+    samples = _first_rows(alike)
+    entries: list[list[tuple]] = [[] for _ in range(groups.max() + 1)]
+    for match, *entry in zip(
+        groups[samples], samples, teams[samples], opponents[samples], sides[samples], strict=True
+    ):
+        entries[match].append(tuple(entry))
+    make, matches, is_away, homeless = MatchMaker(table), [], np.zeros(len(samples), bool), 0
+    for (id, title, home, away, date, season, competition, neutral), rows in zip(
+        headers, entries, strict=True
+    ):
+        if title and (dated := _DATED.match(title)):
+            title = title[dated.end() :]
+        if not (home and away):
+            home, away, known = _teams(table, rows, title, home, away)
+            neutral, homeless = neutral or not known, homeless + (not known and not neutral)
+        match = make(
+            rows[0][0], id, home, away, date, season=season, competition=competition, neutral=bool(neutral),
+            source=layout.source,
+        )  # fmt: skip
+        matches.append(match)
+        for row, team, _, side in rows:
+            is_away[alike[row]] = _is_away(table, match, row, team, side)
+    if homeless:
+        notify(
+            f"{table.name}: does not say who is at home, so the venue counts as neutral. "
+            "To say it, add the columns home and away"
+        )
+    return matches, groups, is_away[alike]
+
+
+def _says_side(teams: Coded, team: str) -> bool:
+    """Whether the cell means home or away. Beside a team B, A is a name."""
+    return bool(cells.side(team)) and (len(team) > 1 or all(map(cells.side, teams.values[1:])))
+
+
+def _pairs(teams: Coded, opponents: Coded) -> list[np.ndarray]:
+    """Return codes that are equal for A against B and for B against A."""
+    if not (opponents.filled.all() and teams.filled.all()):
+        return []
+    keys = np.unique(
+        [team_key(name) for name in (*teams.values[1:], *opponents.values[1:])], return_inverse=True
+    )[1]
+    one, other = keys[teams.codes - 1], keys[len(teams.values) - 2 + opponents.codes.astype(int)]
+    return [np.minimum(one, other), np.maximum(one, other)]
+
+
+def group(*columns: np.ndarray) -> np.ndarray:
+    """Number the distinct combinations of some columns of codes, in order of first appearance."""
+    groups = np.zeros(len(columns[0]), np.int64)
+    for codes in columns:
+        if size := int(codes.max()):
+            if groups.max() >= 2**32:
+                groups = np.unique(groups, return_inverse=True)[1]
+            groups = groups * (size + 1) + codes
+    _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
+    return firsts.argsort().argsort()[groups]
+
+
+def _first_rows(groups: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
+
+
+def per_match(column: Coded, groups: np.ndarray) -> tuple[list, np.ndarray]:
+    """Return each match's first value in a column, and the rows that give another."""
+    filled = np.flatnonzero(column.filled)
+    first = np.full(groups.max() + 1, len(groups))
+    np.minimum.at(first, groups[filled], filled)
+    codes = np.append(column.codes, 0)[first]
+    return column.values[codes].tolist(), column.filled & (column.codes != codes[groups])
+
+
+def _teams(
+    table: Table, rows: list[tuple], title: str | None, home: str | None, away: str | None
+) -> tuple[str, str, bool]:
+    """Return a match's two teams from its rows, and whether the first is known to be at home."""
+    named = {team_key(name): name for _, *names, _ in rows for name in names if name}
+    for halves in _splits(title or ""):
+        if named.keys() <= set(map(team_key, halves)):
+            return *halves, True
+    for _, team, opponent, side in rows:
+        if side:
+            at_home, visiting = (team, opponent) if side == "home" else (opponent, team)
+            home, away = home or at_home, away or visiting
+    if not named:
+        return home or "Home", away or "Away", True
+    named |= {team_key(name): name for name in (home, away) if name}
+    if len(named) != 2:
+        table.refuse(
+            f"a match needs two teams, but this row's has {sorted(named.values())[:6]}. Check their spelling, "
+            "or tell matches apart with the columns match, or date, home and away (see --columns)",
+            rows[-1][0],
+        )
+    first, second = (named[key] for key in sorted(named))
+    if (home and team_key(home) == team_key(second)) or (away and team_key(away) == team_key(first)):
+        first, second = second, first
+    return first, second, bool(home or away)
+
+
+def _splits(title: str) -> Iterator[tuple[str, str]]:
+    """Yield the ways to read "A v B" or "A-B", the plainest first. A name may itself hold a hyphen."""
+    for found in sorted(_VERSUS.finditer(title), key=lambda found: -len(found[0])):
+        if (home := title[: found.start()].strip()) and (away := title[found.end() :].strip()):
+            yield home, away
+
+
+def _is_away(table: Table, match: Match, row: int, team: str | None, side: str | None) -> bool:
+    if team is None:
+        return side == "away"
+    if team_key(team) not in (team_key(match.home), team_key(match.away)):
+        table.refuse(f"the team {team!r} does not play in {match.title}", row)
+    is_away = team_key(team) == team_key(match.away)
+    if side and is_away != (side == "away"):
+        table.refuse(f"{team!r} is given as {side} here, but not elsewhere in {match.title}", row)
+    return is_away

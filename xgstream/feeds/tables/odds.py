@@ -1,0 +1,50 @@
+"""The odds in a results table."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from xgstream.events import Odds
+from xgstream.feeds.tables.table import Table
+
+# football-data.co.uk's prefixes: the market's average, Pinnacle, then the rest. A C marks closing odds.
+_BOOKMAKERS = (
+    "Avg", "BbAv", "PS", "P", "B365", "BW", "WH", "VC", "IW", "LB", "GB", "SB", "SJ", "BS", "SO", "SY",
+)  # fmt: skip
+
+
+def read_odds(table: Table) -> list[tuple[Odds | None, Odds | None]]:
+    """Return each row's latest odds, and its earlier ones if it has two sets."""
+    closing = _odds(table, "odds", [f"{bookmaker}C" for bookmaker in _BOOKMAKERS])
+    opening = _odds(table, "open", _BOOKMAKERS)
+    return [(late, early) if late else (early, None) for late, early in zip(closing, opening, strict=True)]
+
+
+def _odds(table: Table, ours: str, bookmakers: list[str]) -> list[Odds | None]:
+    results = [[f"{outcome}_{ours}" for outcome in ("home", "draw", "away")]]
+    results += [[f"{bookmaker}{outcome}" for outcome in "HDA"] for bookmaker in bookmakers]
+    totals = [[f"over_{ours}", f"under_{ours}"]]
+    totals += [[f"{bookmaker}>2.5", f"{bookmaker}<2.5"] for bookmaker in bookmakers]
+    rows = np.hstack([_first_complete(table, results), _first_complete(table, totals)]).tolist()
+    return [Odds(*(row if row[3] else row[:3])) if row[0] else None for row in rows]
+
+
+def _first_complete(table: Table, markets: list[list[str]]) -> np.ndarray:
+    """Return each row's prices from the first of these sets of columns that has them all, or zeros."""
+    prices = np.zeros((len(table), len(markets[0])))
+    for fields in markets:
+        if prices.all():
+            break
+        if all(field in table for field in fields):
+            offered = np.column_stack(list(_prices(table, fields)))
+            wanted = (prices[:, 0] == 0) & (offered > 1).all(axis=1)
+            prices[wanted] = offered[wanted]
+    return prices
+
+
+def _prices(table: Table, fields: list[str]) -> Iterable[np.ndarray]:
+    for field in fields:
+        prices = table.numbers(field)
+        # 0 and 1 stand in for odds that were not offered.
+        table.check((prices < 1) & (prices != 0), field, "is not decimal odds, which are above 1")
+        yield prices
