@@ -5,12 +5,42 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from xgstream.errors import InputError as InputError
+    from xgstream.errors import Notice as Notice
+    from xgstream.events import Clock as Clock
+    from xgstream.events import End as End
+    from xgstream.events import Match as Match
+    from xgstream.events import Odds as Odds
+    from xgstream.events import OwnGoal as OwnGoal
+    from xgstream.events import RedCard as RedCard
+    from xgstream.events import Retract as Retract
+    from xgstream.events import Shot as Shot
     from xgstream.feeds import read as read
+    from xgstream.model import Model as Model
+    from xgstream.timeline import Timeline as Timeline
+    from xgstream.timeline import replay as replay
+    from xgstream.tracker import Tracker as Tracker
+    from xgstream.updates import Band as Band
+    from xgstream.updates import Update as Update
 
 # Imported on first use, so that the command starts quickly.
 _HOMES = {
     "InputError": "errors",
+    "Notice": "errors",
+    "Clock": "events",
+    "End": "events",
+    "Match": "events",
+    "Odds": "events",
+    "OwnGoal": "events",
+    "RedCard": "events",
+    "Retract": "events",
+    "Shot": "events",
     "read": "feeds",
+    "Model": "model",
+    "Timeline": "timeline",
+    "replay": "timeline",
+    "Tracker": "tracker",
+    "Band": "updates",
+    "Update": "updates",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,114 @@
+"""Bands for one shot's xG, for a team's total, and for its cumulative scoring probability.
+
+Over a team's shots since its last goal, p = 1 − Π(1 − sigmoid(ηᵢ)) = 1 − exp(−Σ softplus(ηᵢ)). The
+log-odds η are jointly Gaussian, and both p and the total xG rise with a sum over the shots.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from xgstream.compiled import Floats, Ints, kernel
+from xgstream.shots.posterior import Gaussian
+from xgstream.updates import Band
+
+ScoringMethod = Literal["quadrature", "closed_form", "gibbs"]
+NOTHING = Band(0.0, 0.0, 0.0)
+
+_Z = 1.959963984540054
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
+_WEIGHTS /= _WEIGHTS.sum()
+_ROOT_3 = math.sqrt(3)
+
+
+def shot_band(xg: float, mean: float, variance: float) -> Band:
+    """Return the band of a shot with this mean xG and Gaussian log-odds."""
+    reach = _Z * math.sqrt(variance)
+    low, high = ((1 + math.tanh(edge / 2)) / 2 for edge in (mean - reach, mean + reach))
+    return Band(xg, min(low, xg), max(high, xg))
+
+
+def total_xg(log_odds: Gaussian, shots: Sequence[int]) -> Band:
+    return Band(*_sum_band(*log_odds, np.array(shots), False)) if shots else NOTHING
+
+
+def scoring(log_odds: Gaussian, shots: Sequence[int]) -> Band:
+    return Band(*_sum_band(*log_odds, np.array(shots), True)) if shots else NOTHING
+
+
+def closed_form_scoring(log_odds: Gaussian, shots: Sequence[int]) -> Band:
+    """Return Nipoti and Schiavon's lower bound, the running maximum of 1 − (1 + exp(Ση / n))⁻ⁿ."""
+    if not shots:
+        return NOTHING
+    counts = np.arange(1, len(shots) + 1)
+    sds = np.sqrt(log_odds.covariance[np.ix_(shots, shots)].cumsum(0).cumsum(1).diagonal())
+    sums = log_odds.mean[list(shots)].cumsum() + np.r_[-_Z, _Z, _NODES][:, None] * sds
+    low, high, *at_nodes = (-np.expm1(-counts * np.logaddexp(0, sums / counts))).max(1).tolist()
+    return Band(float(_WEIGHTS @ at_nodes), low, high)
+
+
+def sampled_scoring(draws: Floats, shots: Sequence[int]) -> Band:
+    """Return the band from draws of the log-odds, one a row."""
+    if not shots:
+        return NOTHING
+    chances = -np.expm1(-np.logaddexp(0, draws[:, shots]).sum(1))
+    return Band(float(chances.mean()), *np.quantile(chances, [0.025, 0.975]).tolist())
+
+
+@kernel
+def _term(log_odds: float, hazard: bool) -> float:
+    odds = math.exp(min(log_odds, 30.0))
+    return math.log1p(odds) if hazard else odds / (1 + odds)
+
+
+@kernel
+def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> tuple[float, float, float]:
+    """Return the band of Σ sigmoid(η), or with `hazard` of 1 − exp(−Σ softplus(η)).
+
+    The log-odds move together along the one direction that changes the sum most, and what is left of each
+    is averaged over. The move is then lengthened to take in the variance that this direction misses.
+    """
+    count = len(shots)
+    sds, slopes, bends = np.empty(count), np.zeros(count), np.zeros(count)
+    expected = 0.0
+    for i in range(count):
+        sds[i] = math.sqrt(max(covariance[shots[i], shots[i]], 1e-300))
+        for node in range(len(_NODES)):
+            term = _WEIGHTS[node] * _term(means[shots[i]] + sds[i] * _NODES[node], hazard)
+            expected += term
+            slopes[i] += term * _NODES[node]
+            bends[i] += term * (_NODES[node] ** 2 - 1)
+
+    along, linear, curved = np.zeros(count), 0.0, 0.0
+    for i in range(count):
+        for j in range(count):
+            correlation = covariance[shots[i], shots[j]] / (sds[i] * sds[j])
+            along[i] += slopes[j] * correlation
+            curved += bends[i] * bends[j] * correlation**2 / 2
+        linear += slopes[i] * along[i]
+    caught = 0.0
+    for i in range(count):
+        along[i] = min(max(along[i] / math.sqrt(max(linear, 1e-300)), -1.0), 1.0)
+        caught += bends[i] * along[i] ** 2
+    stretch = math.sqrt(max((linear + curved) / max(linear + caught**2 / 2, 1e-300), 1.0))
+
+    low = _sum_at(-_Z * stretch, means, shots, sds, along, hazard)
+    high = _sum_at(_Z * stretch, means, shots, sds, along, hazard)
+    if hazard:
+        low, high, expected = -math.expm1(-low), -math.expm1(-high), 0.0
+        for node in range(len(_NODES)):
+            expected -= _WEIGHTS[node] * math.expm1(-_sum_at(_NODES[node], means, shots, sds, along, hazard))
+        expected = min(expected, 1.0)
+    return expected, min(low, expected), max(high, expected)
+
+
+@kernel
+def _sum_at(move: float, means: Floats, shots: Ints, sds: Floats, along: Floats, hazard: bool) -> float:
+    total = 0.0
+    for i in range(len(shots)):
+        centre = means[shots[i]] + sds[i] * along[i] * move
+        rest = _ROOT_3 * sds[i] * math.sqrt(max(1 - along[i] ** 2, 0.0))
+        total += (4 * _term(centre, hazard) + _term(centre - rest, hazard) + _term(centre + rest, hazard)) / 6
+    return total

@@ -1,0 +1,78 @@
+"""The final-score grid, from which every forecast of the result and of the goals is read."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xgstream.compiled import Floats, Ints
+from xgstream.match import nodes
+from xgstream.settings import PlaySettings
+from xgstream.updates import Band, Result
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """The score after normal time, with the uncertainty in both sides' rates."""
+
+    score: tuple[int, int]  # so far
+    grids: Floats  # by more home goals, more away goals and quadrature node
+
+    @classmethod
+    def of(
+        cls,
+        mean: Floats,
+        covariance: Floats,
+        remaining: tuple[float, float],
+        settings: PlaySettings,
+        score: tuple[int, int] = (0, 0),
+    ) -> "Forecast":
+        """Return the forecast from Gaussian log rates and the early and late shares of the match left."""
+        effects = _effects(settings.early_effects, settings.late_effects)
+        return cls(score, nodes.score_grids(mean, covariance, score[0] - score[1], remaining, effects))
+
+    @classmethod
+    def certain(cls, score: tuple[int, int]) -> "Forecast":
+        return cls(score, np.ones((1, 1, nodes.NODES)))
+
+    @property
+    def grid(self) -> Floats:
+        """The chance of each final score, as [home goals, away goals]."""
+        return np.pad(self.grids @ nodes.WEIGHTS, ((self.score[0], 0), (self.score[1], 0)))
+
+    def probabilities(self) -> Floats:
+        """Return the chances of a home win, a draw and an away win, without bands."""
+        return self._chances()[:3] @ nodes.WEIGHTS
+
+    def summary(self) -> tuple[Result, Band, Band]:
+        """Return the result, and the chances that the home and the away side score again."""
+        home, draw, away, home_scores, away_scores = nodes.bands(self._chances(), True).tolist()
+        return Result(Band(*home), Band(*draw), Band(*away)), Band(*home_scores), Band(*away_scores)
+
+    @property
+    def result(self) -> Result:
+        return self.summary()[0]
+
+    def chance(self, happens: Callable[[Ints, Ints], ArrayLike]) -> Band:
+        """Return the chance of anything about the final score, such as `lambda home, away: home + away > 2`."""
+        return self._average(happens, bounded=True)
+
+    def expected_goals(self) -> tuple[Band, Band]:
+        """Return each side's expected final goals."""
+        return self._average(lambda home, _: home, False), self._average(lambda _, away: away, False)
+
+    def _chances(self) -> Floats:
+        return nodes.match_chances(self.grids, self.score[0] - self.score[1])
+
+    def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
+        home, away = np.indices(self.grids.shape[:2])
+        values = np.broadcast_to(function(home + self.score[0], away + self.score[1]), home.shape)
+        at_nodes = values.reshape(1, -1) @ self.grids.reshape(-1, nodes.NODES)
+        return Band(*nodes.bands(at_nodes, bounded)[0].tolist())
+
+
+@functools.lru_cache(maxsize=4)
+def _effects(early: tuple[float, ...], late: tuple[float, ...]) -> Floats:
+    return np.exp([early, late])

@@ -1,0 +1,142 @@
+"""A match's events as they now stand, after every repeat, correction and retraction."""
+
+from enum import Enum
+from typing import TypeVar
+
+from msgspec import Struct, json
+from msgspec.structs import replace
+
+from xgstream.errors import LimitError
+from xgstream.events import Clock, End, Event, Match, Play, Retract
+from xgstream.match.clock import KICK_OFF, Moment
+
+MAX_PLAYS = 400
+MAX_EVENTS = 20_000
+
+Revisable = TypeVar("Revisable", Match, End)
+
+
+class Change(Enum):
+    NONE = 0
+    ADDED = 1
+    CORRECTED = 2
+
+
+class Slot(Struct, frozen=True):
+    """What is known of one id."""
+
+    play: Play | None  # None once retracted
+    version: int | None  # the highest seen
+    arrival: int | None  # None while only its retraction has come
+
+
+class MatchLog(Struct):
+    header: Match
+    slots: dict[str, Slot] = {}
+    clocks: list[tuple[int, float, int]] = []  # period, minute, arrival
+    latest_clock: Moment = KICK_OFF
+    end: End | None = None
+    arrivals: int = 0
+
+    def copy(self) -> "MatchLog":
+        return replace(self, slots=dict(self.slots), clocks=list(self.clocks))
+
+    def plays(self) -> list[Play]:
+        """Return the plays in playing order."""
+        return [entry[3] for entry in sorted(self._placed_plays())]
+
+    def timed(self) -> list[Play | Clock]:
+        """Return the plays and the clock events in playing order."""
+        match = self.header.match
+        clocks = [(*place, Clock(match=match, period=place[0], minute=place[1])) for place in self.clocks]
+        return [entry[3] for entry in sorted([*self._placed_plays(), *clocks])]
+
+    def _placed_plays(self) -> list[tuple[int, float, int, Play]]:
+        return [
+            (play.period, play.minute, slot.arrival or 0, play)
+            for slot in self.slots.values()
+            if (play := slot.play)
+        ]
+
+    def apply(self, event: Event) -> Change:
+        """Take in an event, or raise and stay as it was."""
+        if isinstance(event, Match):
+            self.header, change = _revised(self.header, event)
+        elif isinstance(event, End):
+            self.end, change = _revised(self.end, event)
+        elif isinstance(event, Clock):
+            change = self._tick(event)
+        elif isinstance(event, Retract):
+            change = self._retract(event)
+        else:
+            change = self._play(event)
+        return change
+
+    def _arrive(self) -> int:
+        if self.arrivals >= MAX_EVENTS:
+            raise LimitError(f"match {self.header.match!r} has reached the limit of {MAX_EVENTS:,} events")
+        self.arrivals += 1
+        return self.arrivals
+
+    def _tick(self, clock: Clock) -> Change:
+        moment = Moment(clock.period, clock.minute)
+        if self.clocks and moment <= self.latest_clock:
+            return Change.NONE
+        self.clocks.append((*moment, self._arrive()))
+        self.latest_clock = moment
+        overtaken = any(
+            moment <= (play.period, play.minute) for slot in self.slots.values() if (play := slot.play)
+        )
+        return Change.NONE if overtaken else Change.ADDED
+
+    def _play(self, play: Play) -> Change:
+        key = play.id or json.encode(replace(play, version=None)).decode()  # so that a repeat is known
+        slot = self.slots.get(key)
+        if slot is None or slot.arrival is None:
+            if (
+                len(self.slots) >= MAX_PLAYS
+                and sum(bool(other.play) for other in self.slots.values()) >= MAX_PLAYS
+            ):
+                raise LimitError(
+                    f"match {play.match!r} has reached the limit of {MAX_PLAYS} shots, goals and cards"
+                )
+            if slot is None:
+                self.slots[key] = Slot(play, play.version, self._arrive())
+                return Change.ADDED
+            # A retraction that came first and had no version was aimed at this very play.
+            version = play.version if slot.version is None else slot.version
+            slot = self.slots[key] = Slot(None, version, self._arrive())
+        if slot.play is None:
+            if play.version is None or play.version <= (0 if slot.version is None else slot.version):
+                return Change.NONE
+        elif _is_stale(play.version, slot.version):
+            return Change.NONE
+        self.slots[key] = Slot(play, slot.version if play.version is None else play.version, slot.arrival)
+        return Change.NONE if slot.play and _same(slot.play, play) else Change.CORRECTED
+
+    def _retract(self, retraction: Retract) -> Change:
+        slot, version = self.slots.get(retraction.id), retraction.version
+        if slot is None:
+            self._arrive()
+            slot = Slot(None, None, None)
+        if version is not None and slot.version is not None and version < slot.version:
+            return Change.NONE
+        self.slots[retraction.id] = Slot(None, slot.version if version is None else version, slot.arrival)
+        return Change.CORRECTED if slot.play else Change.NONE
+
+
+def _is_stale(version: int | None, known: int | None) -> bool:
+    return version is not None and known is not None and version <= known
+
+
+def _same(old: Event, new: Event) -> bool:
+    return replace(old, version=new.version) == new
+
+
+def _revised(old: Revisable | None, new: Revisable) -> tuple[Revisable, Change]:
+    if old is None:
+        return new, Change.ADDED
+    if _is_stale(new.version, old.version):
+        return old, Change.NONE
+    kept = new if new.version is not None else replace(new, version=old.version)
+    return kept, Change.NONE if _same(old, new) else Change.CORRECTED

@@ -1,0 +1,210 @@
+"""What is learned and saved: the shot posterior, the team strengths and the matches behind them."""
+
+import copy
+import hashlib
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import get_args
+
+import numpy as np
+from msgspec import Struct
+
+from xgstream import storage
+from xgstream.compiled import Floats
+from xgstream.errors import InputError
+from xgstream.events import Event, Match, Shot
+from xgstream.match.grid import Forecast
+from xgstream.match.rates import Rates, market_rates
+from xgstream.match.state import Reading
+from xgstream.settings import DATA, Settings, fitted_settings
+from xgstream.shots.model import ShotModel, ShotOptions
+from xgstream.shots.posterior import Gaussian, UpdateMethod
+from xgstream.teams.evidence import Fixture
+from xgstream.teams.history import History
+from xgstream.teams.names import suggestions, team_key
+from xgstream.teams.pool import Pool
+from xgstream.teams.strengths import Strengths
+from xgstream.updates import Band
+
+BUNDLED = DATA / "bundled.xgs"
+
+
+class SavedModel(Struct):
+    options: ShotOptions
+    posterior: Gaussian
+    undrifted: int
+    covariates: tuple[str, ...]
+    pools: tuple[Pool, ...]
+    aliases: dict[str, str]
+    matches: list[int]
+    last_date: str | None
+
+
+class Coefficients(Struct):
+    """The bundled model: the shot posterior and nothing of any team."""
+
+    mean: Floats
+    upper_covariance: Floats  # the upper triangle, row by row
+    last_date: str | None
+
+
+class Model:
+    """Make one with `bundled`, `blank` or `load`. A Tracker teaches the model that it is given."""
+
+    def __init__(self, shots: ShotModel, strengths: Strengths, last_date: str | None = None) -> None:
+        self.shots, self.history = shots, History(strengths)
+        self.last_date = last_date  # of the latest match it has learned from
+        self.aliases: dict[str, str] = {}
+        self.settled: dict[int, None] = {}  # keys of the matches learned for good, in order
+
+    @classmethod
+    def blank(
+        cls,
+        *,
+        method: UpdateMethod = "moments",
+        provider_xg: bool = False,
+        features: Sequence[str] = (),
+        covariates: Sequence[str] = (),
+        settings: Settings | None = None,
+    ) -> "Model":
+        """Return a model that has seen nothing.
+
+        `features` name numbers in `Shot.extra` that bear on xG, and `covariates` name numbers in
+        `End.statistics` that bear on team strength.
+        """
+        if method not in get_args(UpdateMethod):
+            raise InputError(f"method is {method!r}, but must be moments or quadratic")
+        settings = settings or fitted_settings()
+        shots = ShotModel.starting_from(
+            None, ShotOptions(method, provider_xg, tuple(features)), settings.shots
+        )
+        return cls(shots, Strengths(settings, tuple(covariates)))
+
+    @classmethod
+    def bundled(
+        cls,
+        *,
+        method: UpdateMethod = "moments",
+        provider_xg: bool = False,
+        features: Sequence[str] = (),
+        covariates: Sequence[str] = (),
+    ) -> "Model":
+        """Return the model that ships with xgstream, which knows shots but no teams."""
+        model = cls.blank(method=method, provider_xg=provider_xg, features=features, covariates=covariates)
+        fitted = storage.loads("coefficients", storage.read(BUNDLED), Coefficients, str(BUNDLED))
+        upper = np.triu_indices(len(fitted.mean))
+        covariance = np.empty((len(fitted.mean),) * 2)
+        covariance[upper] = covariance.T[upper] = fitted.upper_covariance
+        known = Gaussian(fitted.mean, covariance)
+        model.shots = ShotModel.starting_from(known, model.shots.options, model.settings.shots)
+        model.last_date = fitted.last_date
+        return model
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Model":
+        return cls.restore(storage.loads("model", storage.read(path), SavedModel, str(path)))
+
+    @classmethod
+    def restore(cls, saved: SavedModel) -> "Model":
+        settings = fitted_settings()
+        shots = ShotModel(saved.options, settings.shots, saved.posterior, saved.posterior, saved.undrifted)
+        model = cls(shots, Strengths(settings, saved.covariates, saved.pools), saved.last_date)
+        model.aliases, model.settled = saved.aliases, dict.fromkeys(saved.matches)
+        return model
+
+    def saved(self, *, recent: bool = True) -> SavedModel:
+        """Return the stored form. Without `recent`, the teams are as before the correctable matches."""
+        shots, strengths = self.shots, self.strengths if recent else self.history.settled
+        matches = [*self.settled, *(entry.key for entry in self.history.entries if recent)]
+        teams = strengths.covariates, strengths.pools, self.aliases
+        return SavedModel(shots.options, shots.posterior, shots.undrifted, *teams, matches, self.last_date)
+
+    def to_bytes(self) -> bytes:
+        return storage.dumps("model", self.saved())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        storage.write_atomically(path, self.to_bytes())
+
+    def copy(self) -> "Model":
+        twin = copy.copy(self)
+        twin.history, twin.aliases, twin.settled = (
+            copy.copy(self.history),
+            dict(self.aliases),
+            dict(self.settled),
+        )
+        return twin
+
+    @property
+    def settings(self) -> Settings:
+        return self.history.settled.settings
+
+    @property
+    def strengths(self) -> Strengths:
+        return self.history.current
+
+    @property
+    def teams(self) -> list[str]:
+        """The names of the teams it has rated."""
+        names = {
+            key: team.name for pool in reversed(self.strengths.pools) for key, team in pool.teams.items()
+        }
+        return sorted(names.values())
+
+    @property
+    def matches(self) -> int:
+        """How many matches it has learned, beyond those in the bundled coefficients."""
+        return len(self.settled) + len(self.history.entries)
+
+    def add_aliases(self, aliases: Mapping[str, str]) -> None:
+        """From now on, take each name as the team that it maps to."""
+        self.aliases.update({team_key(alias): team_key(name) for alias, name in aliases.items()})
+
+    def fixture(self, match: Match) -> Fixture:
+        fixture = Fixture.of(match, self.aliases)
+        if fixture.keys[0] == fixture.keys[1]:
+            raise InputError(f"{match.home!r} and {match.away!r} are the same team")
+        return fixture
+
+    def match_key(self, match: Match) -> int:
+        """Providers' ids collide, so a match is known by its teams and date, or teams and id if undated."""
+        text = "\n".join((*self.fixture(match).keys, match.kickoff[:10] if match.kickoff else match.match))
+        return int.from_bytes(
+            hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True
+        )
+
+    def holds(self, key: int) -> bool:
+        return key in self.settled or any(entry.rank[2] == key for entry in self.history.entries)
+
+    def rates(self, match: Match, strengths: Strengths | None = None) -> Rates:
+        """Return a match's starting point, from the current strengths unless others are given."""
+        expectation, play = (strengths or self.strengths).expect(self.fixture(match)), self.settings.play
+        return Rates(expectation, play, market_rates(match.odds, play) if match.odds else None)
+
+    def require_team(self, name: str) -> str:
+        """Return the key of a rated team, or refuse the name with a suggestion."""
+        key = self.aliases.get(team_key(name), team_key(name))
+        if self.strengths.pool_of(key) is None:
+            if not (teams := self.teams):
+                raise InputError(
+                    f"the model has no rating for {name!r}, or any team: first `learn` some matches"
+                )
+            close = " or ".join(repr(team) for team in suggestions(name, teams)[:3])
+            raise InputError(
+                f"the model has no rating for {name!r}" + (f"; did you mean {close}?" if close else "")
+            )
+        return key
+
+    def learn(self, events: Iterable[Event]) -> "Model":
+        """Learn every finished match that it does not hold yet, and return itself."""
+        from xgstream.tracker import Tracker  # which is built on this module
+
+        Tracker(self).learn(events)
+        return self
+
+    def predict(self, match: Match) -> Forecast:
+        """Return the forecast at kick-off. A team it has never seen starts average, or as promoted."""
+        return self.rates(match).forecast()
+
+    def xg(self, shot: Shot, source: str | None = None) -> Band:
+        """Return the xG of one shot, taken at level scores."""
+        return Reading([shot], source, self.shots, "quadrature").shot_band(0)

@@ -1,0 +1,78 @@
+"""The fitted constants of every model. `python -m xgstream.refit` writes them to data/settings.json."""
+
+import functools
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+DATA = Path(__file__).with_name("data")
+
+
+class ShotSettings(Struct, frozen=True):
+    prior_sds: dict[str, float]  # by block of columns
+    drift: float  # the sd added to each coefficient every 64 matches, as a share of its prior sd
+
+
+class Threat(Struct, frozen=True):
+    """Weights that blend a side's chances into one steadier stand-in for its goals."""
+
+    shots: float
+    xg: float
+    root_xg: float
+    set_piece_xg: float
+    penalty_xg: float
+    overlap_xg: float  # the xG that rebounds count twice
+    breakthrough_xg: float  # after a through ball or a take-on
+    goals: float
+    lead: float  # the log of the threat that a side makes while ahead, and minus that while behind
+    dispersion: float  # variance over mean
+    noise_sd: float  # of a side's log threat on the day, with no bearing on its strength
+    noise_correlation: float
+
+
+class TeamSettings(Struct, frozen=True):
+    """Log goal rates throughout. Drifts are sds over one year."""
+
+    threat: Threat
+    start_sd: float
+    correlation: float  # of attack and defence
+    drift: float
+    break_sd: float  # the jump over a summer
+    promoted_mean: float
+    promoted_sd: float
+    form_sd: float
+    form_days: float
+    finishing_sd: float
+    finishing_dispersion: float
+    stretch: float  # from differences in threat to differences in goals
+    home_stretch: float
+    home_drift: float
+    base_drift: float
+    market_difference_sd: float  # the error of closing odds
+    market_total_sd: float
+
+
+class PlaySettings(Struct, frozen=True):
+    threat: Threat
+    tempo: tuple[float, ...]  # the log scoring rate in each stretch of the match
+    early_effects: tuple[float, ...]  # log rate at leads of -2 or worse, -1, 0, 1, 2 or better
+    late_effects: tuple[float, ...]
+    short_handed: float  # log rate for each player down
+    extra_player: float
+    day_sd: float  # form on the day
+    day_correlation: float
+    market_sd: float  # what is left unknown of a rate set by the match's own odds
+    market_weight: float  # of those odds against the team strengths
+
+
+class Settings(Struct, frozen=True):
+    shots: ShotSettings
+    teams: TeamSettings
+    priced_teams: TeamSettings  # for a competition whose matches come with odds
+    play: PlaySettings
+
+
+@functools.cache
+def fitted_settings() -> Settings:
+    return msgspec.json.decode((DATA / "settings.json").read_bytes(), type=Settings)

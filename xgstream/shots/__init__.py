@@ -1,0 +1,1 @@
+"""The shot model: features, the Gaussian posterior and its exact reference."""

@@ -1,0 +1,128 @@
+"""What was known of each shot as it was struck, as a row of numbers. Nothing here reads its outcome."""
+
+import functools
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from xgstream.compiled import Floats
+from xgstream.events import (
+    ASSISTS,
+    PITCH_LENGTH,
+    PITCH_WIDTH,
+    SHOOT_OUT,
+    TECHNIQUES,
+    Bystander,
+    OwnGoal,
+    Play,
+    Shot,
+)
+
+GOAL_WIDTH = 7.32
+UNKNOWN = -1
+BODY_CODES = {"right_foot": 0, "left_foot": 1, "head": 2, "other": 3, "foot": 4}
+SITUATION_CODES = {"open_play": 0, "corner": 1, "set_piece": 2, "free_kick": 3, "penalty": 4, "counter": 5}
+ASSIST_CODES = {assist: code for code, assist in enumerate(ASSISTS)}
+TECHNIQUE_CODES = {technique: code for code, technique in enumerate(TECHNIQUES)}
+# Understat is the yardstick. The first two others have been fitted; the rest calibrate as they are learned.
+SOURCES = ("statsbomb", "wyscout", "opta", "sportec", "fotmob", "sofascore", "sportradar", "understat")
+FRAME_FEATURES = 12
+
+# The columns of a description; the freeze frame's and then the user's own features follow.
+(
+    X, Y, BODY, SITUATION, ASSIST, ASSISTED, TECHNIQUE, FIRST_TIME, UNDER_PRESSURE,
+    PROVIDER_XG, SOURCE, MINUTE, LEAD, FOLLOWS_UP, FRAME,
+) = range(15)  # fmt: skip
+EXTRA = FRAME + FRAME_FEATURES
+
+_FOLLOW_UP_MINUTES = 1 / 3
+_NO_FRAME = (0.0,) * FRAME_FEATURES
+
+
+def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[str] = ()) -> Floats:
+    """Return a row for each shot among a match's plays, which are in playing order."""
+    source_code = SOURCES.index(source) if source in SOURCES else UNKNOWN
+    numbers: list[float] = []
+    home_lead, last_miss_team, last_miss_minute = 0, None, 0.0
+    for play in plays:
+        if play.period == SHOOT_OUT:
+            break
+        sign = 1 if play.team == "home" else -1
+        if isinstance(play, Shot):
+            x, y = (UNKNOWN, UNKNOWN) if play.x is None or play.y is None else (play.x, play.y)
+            numbers += (
+                x,
+                y,
+                BODY_CODES.get(play.body or "", UNKNOWN),
+                SITUATION_CODES.get(play.situation or "", UNKNOWN),
+                ASSIST_CODES.get(play.assist or "", UNKNOWN),
+                UNKNOWN if play.assisted is None else play.assisted,
+                TECHNIQUE_CODES.get(play.technique or "", UNKNOWN),
+                UNKNOWN if play.first_time is None else play.first_time,
+                UNKNOWN if play.under_pressure is None else play.under_pressure,
+                UNKNOWN if play.provider_xg is None else play.provider_xg,
+                source_code,
+                play.minute,
+                sign * home_lead,
+                play.team == last_miss_team and abs(play.minute - last_miss_minute) < _FOLLOW_UP_MINUTES,
+            )
+            numbers += _frame_features(x, y, tuple(play.freeze_frame)) if play.freeze_frame else _NO_FRAME
+            if extra:
+                numbers += [(play.extra or {}).get(name, 0.0) for name in extra]
+            home_lead += sign * play.goal
+            last_miss_team, last_miss_minute = None if play.goal else play.team, play.minute
+        elif isinstance(play, OwnGoal):
+            home_lead += sign
+            last_miss_team = None
+    return np.array(numbers, dtype=float).reshape(-1, EXTRA + len(extra))
+
+
+@functools.lru_cache(maxsize=512)  # a live match is described again at every shot
+def _frame_features(x: float, y: float, frame: tuple[Bystander, ...]) -> tuple[float, ...]:
+    """Summarise who stands between the shooter and the goal, each number near zero for a typical shot."""
+    depth = max(PITCH_LENGTH - x, 0.1)
+    to_posts = [math.atan2((PITCH_WIDTH + side * GOAL_WIDTH) / 2 - y, depth) for side in (-1, 1)]
+    aim, mouth = sum(to_posts) / 2, to_posts[1] - to_posts[0]
+    distance = math.hypot(depth, PITCH_WIDTH / 2 - y)
+
+    nearest = nearest_ahead = 8.0
+    in_cone = crowd = goal_side = 0
+    clear = 1.0
+    keeper = (0.0, 0.0, 0.0, 0.0, 1.0)
+    for other in frame:
+        if other.teammate:
+            continue
+        gap = math.hypot(other.x - x, other.y - y)
+        off_aim = abs(math.remainder(math.atan2(other.y - y, other.x - x) - aim, math.tau))
+        # The share of the goal's mouth that a body within reach of the ball's path hides.
+        reach = math.atan2(1.2 if other.keeper else 0.7, gap)
+        hidden = max(min(off_aim + reach, mouth / 2) - max(off_aim - reach, -mouth / 2), 0) / max(mouth, 1e-3)
+        if other.keeper:
+            off_line = math.hypot(PITCH_LENGTH - other.x, PITCH_WIDTH / 2 - other.y)
+            astray = gap * math.sin(min(off_aim, math.pi / 2))
+            keeper = (
+                2 * (hidden - 0.4),
+                min(astray, 4) - 0.6,
+                min(off_line / distance, 1.2) * 3 - 0.7,
+                math.exp(-gap / 4) * 3 - 0.3,
+                0.0,
+            )
+            continue
+        nearest = min(nearest, gap)
+        crowd += gap < 3
+        goal_side += other.x > x
+        if off_aim < 1:
+            nearest_ahead = min(nearest_ahead, gap)
+        in_cone += off_aim < mouth / 2
+        clear *= 1 - 0.8 * hidden
+    return (
+        1.0,
+        *keeper,
+        3 * (0.75 - clear),
+        min(in_cone, 3) - 0.8,
+        math.log(nearest + 0.5) - 1,
+        math.log(nearest_ahead + 0.5) - 1.4,
+        min(crowd, 4) - 1,
+        math.log1p(goal_side) - 1.4,
+    )

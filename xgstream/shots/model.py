@@ -1,0 +1,122 @@
+"""The shot model: its prior, its posterior, and the way back to any earlier posterior."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from msgspec import Struct
+
+from xgstream.compiled import Floats
+from xgstream.events import Play
+from xgstream.settings import DATA, ShotSettings
+from xgstream.shots import features
+from xgstream.shots.description import describe
+from xgstream.shots.posterior import Factors, Filtered, Gaussian, Rows, UpdateMethod, filter_shots, fold
+
+_MATCHES_A_DRIFT = 64
+_OWN_FEATURE_SD = 0.5
+
+
+class ShotOptions(Struct, frozen=True):
+    method: UpdateMethod = "moments"
+    provider_xg: bool = False
+    features: tuple[str, ...] = ()  # the user's own, named in Shot.extra; they are the last columns
+
+    @property
+    def built_in_columns(self) -> int:
+        return features.ALL_COLUMNS if self.provider_xg else features.OWN_COLUMNS
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Lineage:
+    """How a posterior came about. Finished matches keep this and not a covariance matrix each."""
+
+    parent: "Lineage | Gaussian"
+    factors: Factors
+
+
+@dataclass(frozen=True, slots=True)
+class ShotModel:
+    """An immutable state: learning returns a new one."""
+
+    options: ShotOptions
+    settings: ShotSettings
+    lineage: Lineage | Gaussian
+    held: Gaussian | None  # the posterior, unless released
+    undrifted: int = 0  # matches learned since the coefficients last drifted
+
+    @classmethod
+    def starting_from(
+        cls, known: Gaussian | None, options: ShotOptions, settings: ShotSettings
+    ) -> "ShotModel":
+        """Return the prior, with the built-in coefficients replaced by those known."""
+        variances = prior_variances(options, settings)
+        mean, covariance = np.zeros(len(variances)), np.diag(variances)
+        for column, value in features.PRIOR_MEANS.items():
+            mean[column : min(column + 1, options.built_in_columns)] = value
+        if known:
+            size = options.built_in_columns
+            mean[:size], covariance[:size, :size] = known.mean[:size], known.covariance[:size, :size]
+        posterior = Gaussian(mean, covariance)
+        return cls(options, settings, posterior, posterior)
+
+    @property
+    def posterior(self) -> Gaussian:
+        if self.held:
+            return self.held
+        origin, steps = self.ancestry()
+        return functools.reduce(fold, (step.factors for step in steps), origin)
+
+    @property
+    def origin(self) -> "ShotModel":
+        """The latest earlier state that is at hand without any work."""
+        return replace(self, held=self.ancestry()[0])
+
+    def ancestry(self) -> tuple[Gaussian, list[Lineage]]:
+        steps, origin = [], self.lineage
+        while isinstance(origin, Lineage):
+            steps.append(origin)
+            origin = origin.parent
+        return origin, steps[::-1]
+
+    def holding(self, hold: bool) -> "ShotModel":
+        return replace(self, held=self.posterior if hold else None)
+
+    def describe(self, plays: Sequence[Play], source: str | None) -> Floats:
+        return describe(plays, source, self.options.features)
+
+    def rows(self, described: Floats) -> Rows:
+        return Rows(*features.build_rows(described, self.posterior.mean, habits(), self.options.provider_xg))
+
+    def filter(self, rows: Rows, goals: Floats) -> Filtered:
+        return filter_shots(self.posterior, rows, goals, self.options.method)
+
+    def learn(self, factors: Factors, matches: int = 1) -> "ShotModel":
+        if not len(factors.shifts):
+            return self
+        posterior, lineage = fold(self.posterior, factors), Lineage(self.lineage, factors)
+        return ShotModel(self.options, self.settings, lineage, posterior, self.undrifted + matches)
+
+    def forget(self, factors: Factors) -> "ShotModel":
+        return self.learn(factors.inverse(), matches=-1)
+
+    def drifted(self) -> "ShotModel":
+        """Let the coefficients wander, if that is due, so that the model follows the game as it changes."""
+        if self.undrifted < _MATCHES_A_DRIFT:
+            return self
+        noise = prior_variances(self.options, self.settings) * self.settings.drift**2
+        mean, covariance = self.posterior
+        posterior = Gaussian(mean, covariance + np.diag(noise * self.undrifted / _MATCHES_A_DRIFT))
+        return ShotModel(self.options, self.settings, posterior, posterior)
+
+
+def prior_variances(options: ShotOptions, settings: ShotSettings) -> Floats:
+    sds = [settings.prior_sds[name] for name in features.BLOCKS]
+    built_in = np.repeat(sds, [block.stop - block.start for block in features.BLOCKS.values()])
+    return np.r_[built_in[: options.built_in_columns], [_OWN_FEATURE_SD] * len(options.features)] ** 2
+
+
+@functools.cache
+def habits() -> Floats:
+    return np.load(DATA / "habits.npy").astype(float)

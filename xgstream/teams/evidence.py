@@ -1,0 +1,75 @@
+"""What a match says about the strength of its teams."""
+
+import math
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from xgstream.events import Match, Statistics
+from xgstream.settings import Threat
+from xgstream.teams.names import team_key
+
+Pair = tuple[float, float]  # home, away
+SECONDS_A_DAY = 86_400
+
+
+class Chances(NamedTuple):
+    """One side's chances in normal time, and the share of a match in which it made them."""
+
+    shots: float
+    xg: float
+    root_xg: float
+    set_piece_xg: float
+    penalty_xg: float
+    overlap_xg: float
+    breakthrough_xg: float
+    goals: float
+    exposure: tuple[float, float, float]  # while behind, level and ahead, allowing for red cards
+
+    def threat(self, weights: Threat) -> float:
+        return (
+            weights.shots * self.shots
+            + weights.xg * self.xg
+            + weights.root_xg * self.root_xg
+            + weights.set_piece_xg * self.set_piece_xg
+            + weights.penalty_xg * self.penalty_xg
+            + weights.overlap_xg * self.overlap_xg
+            + weights.breakthrough_xg * self.breakthrough_xg
+            + weights.goals * self.goals
+        )
+
+    def opportunity(self, weights: Threat) -> float:
+        """Return the threat expected of a side that makes 1 in a whole match at level scores."""
+        behind, level, ahead = self.exposure
+        return behind * math.exp(-weights.lead) + level + ahead * math.exp(weights.lead)
+
+
+class Fixture(Struct, frozen=True):
+    """A match as the team model knows it."""
+
+    keys: tuple[str, str]
+    names: tuple[str, str]
+    competition: str | None
+    day: float | None  # since 1970
+    neutral: bool
+
+    @classmethod
+    def of(cls, match: Match, aliases: dict[str, str]) -> "Fixture":
+        home, away, starts = team_key(match.home), team_key(match.away), match.starts
+        return cls(
+            keys=(aliases.get(home, home), aliases.get(away, away)),
+            names=(match.home, match.away),
+            competition=match.competition or None,
+            day=None if starts is None else starts.timestamp() / SECONDS_A_DAY,
+            neutral=match.neutral,
+        )
+
+
+class Evidence(Struct, frozen=True):
+    fixture: Fixture
+    goals: Pair  # in normal time
+    chances: tuple[Chances, Chances] | None = None  # if the source lists shots
+    shots: Pair | None = None  # if it only counts them
+    market: Pair | None = None  # the log rates that the closing odds imply
+    statistics: Statistics | None = None
+    late_shots: Pair = (0.0, 0.0)  # both sides' in minutes 60 to 90, and in the stoppage time after

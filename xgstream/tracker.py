@@ -1,0 +1,264 @@
+"""Events in, updates out: the one fold behind replay, live tracking, learning and evaluation."""
+
+import copy
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import get_args
+
+from msgspec.structs import replace
+
+from xgstream import checkpoint, storage
+from xgstream.checkpoint import Followed, Standing
+from xgstream.errors import InputError, LimitError, notify
+from xgstream.events import Event, Match
+from xgstream.match.cumulative import ScoringMethod
+from xgstream.match.live import LiveMatch
+from xgstream.match.log import Change, MatchLog
+from xgstream.model import Model
+from xgstream.teams.evidence import SECONDS_A_DAY
+from xgstream.teams.history import Entry
+from xgstream.teams.names import lookalike
+from xgstream.updates import Update
+from xgstream.window import CORRECTION_DAYS, FeedTime
+
+MAX_OPEN_MATCHES = 2000
+_CLOSED_IDS_REMEMBERED = 20_000
+_STARTS_BETWEEN_SWEEPS = 64
+
+
+class Tracker:
+    """Follows any number of interleaved matches, and teaches each to `model` as it ends.
+
+    `on_close` is given each match as it leaves memory, once it can no longer be corrected.
+    """
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        *,
+        scoring: ScoringMethod = "quadrature",
+        on_close: Callable[[LiveMatch], object] | None = None,
+    ) -> None:
+        if scoring not in get_args(ScoringMethod):
+            raise InputError(
+                f"scoring is {scoring!r}, but must be one of {', '.join(get_args(ScoringMethod))}"
+            )
+        self.model, self.scoring, self.on_close = model or Model.bundled(), scoring, on_close
+        self._followed: Followed = {}
+        self._closed: dict[str, int] = {}  # each id's match key
+        self._time = FeedTime()
+        self._copied: set[str] | None = None  # in a transaction, the matches that are ours to change
+        self._effects: list[Callable[[], object]] = []  # held back until it succeeds
+        self._score_gaps: list[str] | None = None  # gathered while learning in bulk
+
+    @property
+    def matches(self) -> dict[str, LiveMatch]:
+        """The matches in memory by id: announced, in play, or finished but still correctable."""
+        return {id: match for id, (match, _) in self._followed.items()}
+
+    def __getitem__(self, match: str) -> LiveMatch:
+        return self._followed[match][0]
+
+    def __contains__(self, match: str) -> bool:
+        return match in self._followed
+
+    def update(self, event: Event) -> Update | None:
+        """Take in an event and return its match's update, or None if it changed nothing."""
+        change = self.apply(event)
+        if change is Change.NONE:
+            return None
+        return self[event.match].state.update(event, change is Change.CORRECTED)
+
+    def learn(self, events: Iterable[Event]) -> None:
+        """Take in many events, without the work of making updates."""
+        gaps = self._score_gaps = []
+        try:
+            for event in events:
+                self.apply(event)
+        finally:
+            self._score_gaps = None
+        if gaps:
+            others = f"; so too in {len(gaps) - 1} more" if len(gaps) > 1 else ""
+            notify(gaps[0] + others)
+
+    def apply(self, event: Event) -> Change:
+        """Take in an event. One that is refused changes nothing."""
+        if isinstance(event, Match):
+            return self._announce(event)
+        match, standing = self._correctable(event.match)
+        change = match.apply(event)
+        if change is not Change.NONE:
+            if not standing.started:
+                self._start(match, standing)
+            if match.log.end:
+                self._teach(match, standing)
+        return change
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Undo everything taken in within the block if it raises."""
+        model = self.model
+        before = dict(self._followed), self._time, model.shots, copy.copy(model.history), model.last_date
+        sizes = len(self._closed), len(model.settled)
+        self._copied = set()
+        try:
+            yield
+        except BaseException:
+            self._followed, self._time, model.shots, model.history, model.last_date = before
+            for grown, size in zip((self._closed, model.settled), sizes, strict=True):
+                while len(grown) > size:
+                    grown.popitem()
+            raise
+        finally:
+            effects, self._effects, self._copied = self._effects, [], None
+        for effect in effects:
+            effect()
+
+    def to_bytes(self) -> bytes:
+        """Return everything needed to resume, matches in play included."""
+        return checkpoint.dumps(self.model, self.scoring, self._followed, self._closed, self._time)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str = "the checkpoint") -> "Tracker":
+        model, scoring, followed, closed, time = checkpoint.loads(data, name)
+        tracker = cls(model, scoring=scoring)
+        tracker._followed, tracker._closed, tracker._time = followed, closed, time
+        return tracker
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        storage.write_atomically(path, self.to_bytes())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Tracker":
+        return cls.from_bytes(storage.read(path), str(path))
+
+    def _correctable(self, id: str) -> tuple[LiveMatch, Standing]:
+        match, standing = self._followed.get(id) or (None, None)
+        if match is None and id not in self._closed:
+            raise InputError(f"match {id!r} is unknown: its `match` event must come first")
+        if (
+            not match
+            or not standing
+            or (match.log.end and self._time.seems_to_have_left(standing.since, standing.day))
+        ):
+            raise InputError(f"match {id!r} is closed: corrections are taken for {CORRECTION_DAYS} days only")
+        if self._copied is not None and id not in self._copied:
+            self._copied.add(id)
+            match, standing = self._followed[id] = match.copy(), replace(standing)
+        return match, standing
+
+    def _announce(self, header: Match) -> Change:
+        id, key = header.match, self.model.match_key(header)
+        if id in self and self[id].log.end and _is_another_match(self[id].header, header):
+            self._close([id])
+        if id not in self._followed and self._closed.get(id) != key:
+            return self._open(header)
+
+        match, standing = self._correctable(id)
+        change = match.apply(header)
+        if change is not Change.NONE:
+            strengths = self.model.history.before(standing.since.ends) if standing.started else None
+            match.start_from(match.shots, self.model.rates(header, strengths))
+            standing.day, self._time = (
+                _end_day(header),
+                self._time.redated(id, self.model.fixture(header).day),
+            )
+            if match.log.end:
+                self._teach(match, standing)
+        return change
+
+    def _open(self, header: Match) -> Change:
+        everything = self._followed.values()
+        if (
+            len(everything) >= MAX_OPEN_MATCHES
+            and sum(not other.log.end for other, _ in everything) >= MAX_OPEN_MATCHES
+        ):
+            raise LimitError(f"{MAX_OPEN_MATCHES:,} matches are open, which is the limit: end some first")
+        rates = self.model.rates(header)
+        for name, rated in zip((header.home, header.away), rates.expectation.rated, strict=True):
+            if not rated and (twin := lookalike(name, set(self.model.teams) - {header.home, header.away})):
+                self._later(
+                    notify, f"{name!r} is taken as a new team; if it is {twin!r}, say so with --aliases"
+                )
+        match = LiveMatch(MatchLog(header), self.model.shots.holding(False), rates, self.scoring)
+        self._followed[header.match] = match, Standing(self._time, _end_day(header))
+        return Change.ADDED
+
+    def _start(self, match: LiveMatch, standing: Standing) -> None:
+        """Play has begun: the match takes the model as it stands, and the feed has moved on."""
+        model, before = self.model, self._time
+        model.shots = model.shots.drifted()
+        announced_just_now = standing.since == before
+        match.start_from(model.shots, match.rates if announced_just_now else model.rates(match.header))
+        standing.started, standing.since = True, before
+        self._time = now = before.after_start(match.header.match, model.fixture(match.header).day)
+        if now.day != before.day or now.starts % _STARTS_BETWEEN_SWEEPS == 0:
+            others = self._followed.items()
+            self._close(
+                [id for id, (_, it) in others if now.has_left(it.since, it.day, it.ended is not None)]
+            )
+
+    def _teach(self, match: LiveMatch, standing: Standing) -> None:
+        """Put a finished match into the model, in place of what it taught before."""
+        model, header, state = self.model, match.header, match.state
+        if standing.taught:
+            key, factors = standing.taught
+            model.shots, standing.taught = model.shots.forget(factors), None
+            model.history.remove(key)
+        first = standing.ended is None
+        standing.ended = self._time.ends if standing.ended is None else standing.ended
+        self._time = self._time.after_end(first)
+        match.shots = match.shots.holding(False)
+
+        key, fixture, end = model.match_key(header), model.fixture(header), match.log.end
+        if end and not end.abandoned and not model.holds(key):
+            factors = state.reading.filtered.factors
+            model.shots, standing.taught = model.shots.learn(factors), (key, factors)
+            rank = standing.since.ends, fixture.day or 0.0, key
+            model.history.add(Entry(rank, standing.ended, state.evidence(fixture)))
+            model.last_date = max(
+                filter(None, (model.last_date, header.kickoff and header.kickoff[:10])), default=None
+            )
+
+        counted = state.reading.course.goals
+        if state.goals != counted and state.reading.plays and not standing.gap_reported:
+            standing.gap_reported = True
+            gap = (
+                f"{header.title} ({header.match}): the events add up to {counted[0]}–{counted[1]}, "
+                f"so the stated score of {state.goals[0]}–{state.goals[1]} is used"
+            )
+            self._later(notify if self._score_gaps is None else self._score_gaps.append, gap)
+
+    def _close(self, ids: list[str]) -> None:
+        for id in ids:
+            match, standing = self._followed.pop(id)
+            self._closed[id] = self.model.match_key(match.header)
+            if standing.started and standing.ended is None:
+                self._later(notify, f"{match.header.title} ({id}) never ended, so it is closed unlearned")
+            if self.on_close:
+                self._later(self.on_close, match)
+        if ids:
+            correctable = {other.taught[0] for _, other in self._followed.values() if other.taught}
+            self.model.settled.update(dict.fromkeys(self.model.history.settle(correctable)))
+            self._later(self._forget_ids, _CLOSED_IDS_REMEMBERED)
+
+    def _forget_ids(self, most: int) -> None:
+        if len(self._closed) > 2 * most:
+            self._closed = dict(list(self._closed.items())[-most:])
+
+    def _later(self, effect: Callable[..., object], argument: object) -> None:
+        """Do now what cannot be undone, or in a transaction once it has succeeded."""
+        if self._copied is None:
+            effect(argument)
+        else:
+            self._effects.append(lambda: effect(argument))
+
+
+def _end_day(header: Match) -> float | None:
+    return (ends := header.ends) and ends.timestamp() / SECONDS_A_DAY
+
+
+def _is_another_match(old: Match, new: Match) -> bool:
+    """Whether an id has come round again, as opposed to its header being corrected."""
+    return not {old.home, old.away} & {new.home, new.away} and old.kickoff != new.kickoff

@@ -1,0 +1,57 @@
+"""How far a feed has moved on, and so which of its matches can still be corrected."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+CORRECTION_DAYS = 7
+_BELIEVABLE_DAYS = 180  # a lone match further ahead than this may have a mistyped year
+# Whatever the dates say, a match is closed once this many later ones have started.
+_LATER_MATCHES, _LATER_UNDATED_MATCHES = 5000, 300
+
+
+class FeedTime(Struct, frozen=True):
+    """Days are since 1970 and come from the kick-offs, never from the clock."""
+
+    starts: int = 0
+    ends: int = 0
+    revisions: int = 0  # of matches that had ended
+    latest: tuple[tuple[str, float], ...] = ()  # the id and day of the last two dated matches to start
+
+    @property
+    def day(self) -> float | None:
+        """The day that two matches have reached, for one alone may be mistyped."""
+        return min(day for _, day in self.latest) if len(self.latest) == 2 else None
+
+    def after_start(self, match: str, day: float | None) -> "FeedTime":
+        latest = self.latest if day is None else (*self.latest[-1:], (match, day))
+        return replace(self, starts=self.starts + 1, latest=latest)
+
+    def after_end(self, first: bool) -> "FeedTime":
+        return replace(self, ends=self.ends + 1) if first else replace(self, revisions=self.revisions + 1)
+
+    def redated(self, match: str, day: float | None) -> "FeedTime":
+        latest = ((known, day if known == match else old) for known, old in self.latest)
+        return replace(self, latest=tuple((known, day) for known, day in latest if day is not None))
+
+    def has_left(self, since: "FeedTime", day: float | None, finished: bool) -> bool:
+        """Whether a match that ends on `day`, and started when the feed was at `since`, must close."""
+        deadline, now = _deadline(since, day), self.day
+        most = _LATER_UNDATED_MATCHES if day is None and finished else _LATER_MATCHES
+        return self.starts - since.starts > most or (
+            deadline is not None and now is not None and now > deadline
+        )
+
+    def seems_to_have_left(self, since: "FeedTime", day: float | None) -> bool:
+        """The same, on the word of the last match alone: enough to refuse a correction, which can be resent."""
+        deadline = _deadline(since, day)
+        return (
+            deadline is not None
+            and bool(self.latest)
+            and 0 < self.latest[-1][1] - deadline < _BELIEVABLE_DAYS
+        )
+
+
+def _deadline(since: FeedTime, day: float | None) -> float | None:
+    """Count from when the match started in the feed if that is later, so that a date too early is harmless."""
+    days = [known for known in (day, since.day) if known is not None]
+    return max(days) + CORRECTION_DAYS if days else None
