@@ -82,6 +82,8 @@ HOSTILE = {
         f'<!DOCTYPE Games [<!ENTITY e0 "ha">{LAUGHS}]><Games><Game id="&e9;"/></Games>'.encode()
     ),
     "long line": lambda: b'{"type":"end","match":"m"}\n' + b"x" * 20_000_000,
+    "bare commas": lambda: b'{"event":[' + b"{}," * 5_000_000 + b"{}]}",
+    "one long cell": lambda: b"x" * 50_000_000,
     "zipped table": lambda: _bomb(b"x,y\n", b"0"),
     "zipped JSON": lambda: _bomb(b'{"events":[', b" "),
     "zipped lines": lambda: _bomb(b'{"type":"end","match":"m"}', b" "),

@@ -16,7 +16,7 @@ from tests.feeds.script import Act
 from xgstream.cli import main
 from xgstream.errors import InputError, Notice
 from xgstream.events import Clock, End, Match, Retract, Shot, Tally
-from xgstream.feeds import load, select
+from xgstream.feeds import ReadOptions, load, select
 from xgstream.feeds.jsonl import encode, parse_line
 from xgstream.feeds.providers import native
 
@@ -114,6 +114,23 @@ def test_a_match_in_several_files_is_told_once_and_in_full(saved, tmp_path):
     saved([header("other", "2026-08-14"), End(match="other")], "result in local time.jsonl")
     [record] = load(tmp_path)
     assert shots(record) == (1, 1) and isinstance(record.events()[-1], End)
+
+
+@pytest.mark.parametrize("budget", [0, 1000])
+def test_a_match_s_shots_in_a_table_for_each_team_are_joined(saved, tmp_path, monkeypatch, budget):
+    monkeypatch.setattr("xgstream.feeds.loading._HELD_TABLE_BYTES", budget)
+    for side, minutes in {"home": (5, 70), "away": (30,)}.items():
+        rows = "".join(f"2026-08-15,Northbridge,Eastvale,{side},{minute},94,30,1\n" for minute in minutes)
+        saved(f"date,home,away,team,minute,x,y,goal\n{rows}".encode(), f"{side}.csv")
+    _, *plays, end = xgstream.read(tmp_path, pitch=(105, 68), origin="bottom-left", direction="right")
+    assert [play.team for play in plays] == ["home", "away", "home"]
+    assert len({play.id for play in plays}) == 3 and isinstance(end, End)
+
+
+def test_an_alias_shows_two_accounts_to_be_of_one_match(saved):
+    paths = saved([header("other", "2026-08-15", "The Bridge")]), saved(*made_up.f24(ACTS, True), "f24.xml")
+    aliases = saved(b"The Bridge,Northbridge\n", "aliases.csv")
+    assert [len(load(*paths, options=ReadOptions(aliases=file))) for file in (None, aliases)] == [2, 1]
 
 
 def test_shots_take_the_score_that_another_source_states(saved):

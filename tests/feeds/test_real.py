@@ -6,7 +6,7 @@ import pytest
 
 from tests.feeds.checks import goals, of_kind, shots
 from tests.real_data import real, unpacked
-from xgstream.errors import InputError
+from xgstream.errors import Notice
 from xgstream.events import End, RedCard, Shot, Tally
 from xgstream.feeds import load, parse_snapshot
 
@@ -48,8 +48,10 @@ def test_a_real_snapshot_in_play_has_its_clock_and_no_end():
 
 
 def test_one_player_s_shots_are_not_taken_for_matches():
-    with pytest.raises(InputError, match="one player's shots"):
-        load(real("feeds/understat/player_shots.json"))
+    with pytest.warns(Notice, match="not whole matches"):
+        records = load(real("feeds/understat/player_shots.json"))
+    assert sum(sum(goals(record)) for record in records) == 156 + 2
+    assert not any(of_kind(record, End) for record in records)
 
 
 @pytest.fixture(scope="module")

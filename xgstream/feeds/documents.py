@@ -23,9 +23,9 @@ from xgstream.feeds.spool import scratch_file
 
 MB = 1 << 20
 MAX_BYTES = 1024 * MB  # of a table, a download or a pipe
-MAX_JSON_BYTES = 256 * MB
-MAX_JSON_VALUES = 15_000_000
-MAX_XML_BYTES = 32 * MB
+MAX_MATCH_BYTES = 32 * MB  # of JSON or XML
+MAX_SEASON_BYTES = 256 * MB  # of JSON that lists the events of many matches
+MIN_BYTES_A_VALUE = 16  # of the limit, as a file of bare commas would fill the memory
 MAX_XML_TAGS = 500_000
 MAX_EXPANSION = 200  # real feeds shrink to a thirtieth at best; a gzip bomb, to a thousandth
 TIMEOUT_SECONDS = 30
@@ -92,11 +92,11 @@ class Document:
             stream.seek(0)
             return stream.read(size)
 
-    def content(self) -> bytes:
+    def content(self, limit: int = MAX_MATCH_BYTES) -> bytes:
         """Return the text of a JSON document."""
-        content = self._utf8(MAX_JSON_BYTES)
-        if len(content) > 2 * MAX_JSON_VALUES and content.count(b",") > MAX_JSON_VALUES:
-            raise LimitError(f"{self.name}: holds more than {MAX_JSON_VALUES:,} values")
+        content, most = self._utf8(limit), limit // MIN_BYTES_A_VALUE
+        if len(content) > 2 * most and content.count(b",") > most:
+            raise LimitError(f"{self.name}: holds more than {most:,} values")
         return content
 
     def json(self, shape: Any, part: bytes | msgspec.Raw | None = None) -> Any:
@@ -113,7 +113,7 @@ class Document:
                 raise InputError(f"line {line}: {error}") from None
 
     def xml(self) -> ElementTree.Element:
-        content = self._utf8(MAX_XML_BYTES)
+        content = self._utf8(MAX_MATCH_BYTES)
         if b"<!ENTITY" in content:
             raise InputError(f"{self.name}: XML that defines entities is refused")
         if content.count(b"<") > MAX_XML_TAGS:
@@ -145,7 +145,7 @@ class _Unzipped(gzip.GzipFile):
 
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise LimitError(f"larger than the limit of {limit // MB:,} MB; split it into several files")
+        raise LimitError(f"larger than the limit of {limit // MB:,} MB for one file of its kind")
 
 
 def _check_expansion(unpacked: int, packed: int) -> None:

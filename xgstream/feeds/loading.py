@@ -8,11 +8,15 @@ from importlib import import_module
 from typing import Any
 
 from xgstream.errors import InputError
-from xgstream.feeds.documents import Document, find, safe_url
+from xgstream.feeds.documents import MB, Document, find, safe_url
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
 from xgstream.feeds.record import Record
 from xgstream.feeds.repeats import once_each, with_distinct_ids
+from xgstream.feeds.spool import Spool
+from xgstream.teams.names import read_aliases
+
+_HELD_TABLE_BYTES = 64 * MB
 
 
 def load(*sources: Any, options: ReadOptions | None = None) -> list[Record]:
@@ -44,18 +48,18 @@ def parse_snapshot(payloads: Sequence[bytes], name: str, options: ReadOptions | 
 def _gather(items: list[Any], options: ReadOptions) -> list[Record]:
     # A provider's documents are read together, since several may make one match.
     by_reader: defaultdict[str, list[Document]] = defaultdict(list)
-    steps = []
+    steps, tables = [], _Tables(options)
     for item in items:
         if not isinstance(item, Document):
             steps.append(partial(_read_object, item, options))
         elif (reader := recognise(item)) == TABLE:
-            steps.append(partial(_read_table, item, options))
+            steps.append(partial(tables.read, item))
         elif reader:
             if reader not in by_reader:
                 module = import_module(f"xgstream.feeds.providers.{reader}")
                 steps.append(partial(module.read, by_reader[reader], options))
             by_reader[reader].append(item)
-    records = once_each(step() for step in steps)
+    records = once_each((step() for step in steps), read_aliases(options.aliases) if options.aliases else {})
     if options.odds or options.statistics:
         from xgstream.feeds.tables import attach
 
@@ -64,10 +68,25 @@ def _gather(items: list[Any], options: ReadOptions) -> list[Record]:
     return with_distinct_ids(records)
 
 
-def _read_table(document: Document, options: ReadOptions) -> list[Record]:
-    from xgstream.feeds.tables import load_table
+class _Tables:
+    """Reads tables, whose records hold their own rows. Past a budget, those go to a spool instead."""
 
-    return load_table(document.read(), document.name, options)
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+        self.bytes_read = 0
+        self.spool = Spool()
+
+    def read(self, document: Document) -> list[Record]:
+        from xgstream.feeds.tables import load_table
+
+        content = document.read()
+        self.bytes_read += len(content)
+        records = load_table(content, document.name, self.options)
+        return (
+            records
+            if self.bytes_read <= _HELD_TABLE_BYTES
+            else [Record(r.match, self.spool.keep(r.events())) for r in records]
+        )
 
 
 def _read_object(source: Any, options: ReadOptions) -> list[Record]:

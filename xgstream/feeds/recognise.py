@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import msgspec
 
-from xgstream.errors import InputError
+from xgstream.errors import InputError, LimitError
 from xgstream.feeds.documents import Document
 
 TABLE = "tables"
@@ -70,6 +70,8 @@ def recognise(document: Document) -> str | None:
         marks = {f"<{tag}>" for tag in re.findall(r"<(\w+)", head)}
     elif re.match(r'\{|\[\s*([]["{]|$)', head) or document.suffix in _MARKUP:
         marks = _keys(document, head) if is_data else _first_keys(head)
+    elif is_data and len(start) == _HEAD_BYTES and not re.search(rb"[\r\n]|^(PAR1|PK|\xd0\xcf)", start):
+        raise LimitError(f"{document.name}: line 1 is longer than the limit of {_HEAD_BYTES:,} bytes")
     else:
         return TABLE if is_data else None
     if marks >= {"match", "status", "result"}:

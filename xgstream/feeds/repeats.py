@@ -1,7 +1,7 @@
 """A match that comes twice, and an id that two matches share."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import partial
 
@@ -11,21 +11,23 @@ from xgstream.events import Clock, End, Event, Play, Shot
 from xgstream.feeds.record import Record, identity
 
 _HEADER_DETAILS = ("competition", "season", "odds", "opening_odds")
+_MAX_NAMESAKES = 20  # matches of the same teams and day to compare a record with
 
 
-def once_each(batches: Iterable[list[Record]]) -> list[Record]:
+def once_each(batches: Iterable[list[Record]], aliases: Mapping[str, str]) -> list[Record]:
     """Return one record for each match, in order of first appearance. A batch is what one reader gave."""
     kept: list[Record] = []
-    places: defaultdict[tuple[str, str, int | str], list[int]] = defaultdict(list)
+    places: dict[int, tuple[int, ...]] = {}  # by a hash of teams and day, as there may be very many
     for batch in batches:
         batch_start = len(kept)
         for record in batch:
             match = record.match
             home, away, when = identity(match)
+            teams = aliases.get(home, home), aliases.get(away, away)
             day = date.fromisoformat(when).toordinal() if match.kickoff else when
             # One source's local date may be the day before or after another's UTC.
             days = (day, day - 1, day + 1) if isinstance(day, int) else (day,)
-            for near, at in ((near, at) for near in days for at in places.get((home, away, near), ())):
+            for near, at in [(d, at) for d in days for at in places.get(hash((*teams, d)), ())]:
                 known = kept[at].match
                 told_apart = near != day or (at >= batch_start and known.match != match.match)
                 if not (told_apart and known.source == match.source) and (
@@ -34,7 +36,8 @@ def once_each(batches: Iterable[list[Record]]) -> list[Record]:
                     kept[at] = both
                     break
             else:
-                places[home, away, day].append(len(kept))
+                place = hash((*teams, day))
+                places[place] = (*places.get(place, ())[-_MAX_NAMESAKES:], len(kept))
                 kept.append(record)
     return kept
 
@@ -42,16 +45,21 @@ def once_each(batches: Iterable[list[Record]]) -> list[Record]:
 def _combined(first: Record, second: Record) -> Record | None:
     """Return two accounts of a match as one, or None if they are of different matches."""
     accounts = [(first, first.events()), (second, second.events())]
-    if first.match.source == second.match.source and _share_no_play(accounts[0][1], accounts[1][1]):
-        if first.match.match != second.match.match or first.match.kickoff is None:
-            return None
-        return Record(first.match, partial(list, _joined(accounts[0][1], accounts[1][1])))
     (best, events), (other, rest) = sorted(accounts, key=lambda account: _fullness(account[1]), reverse=True)
+    if best.match.source == other.match.source and _are_other_shots(events, rest):
+        if best.match.match != other.match.match or best.match.kickoff is None:
+            return None
+        return Record(best.match, partial(list, _joined(events, rest)))
     details = {name: getattr(best.match, name) or getattr(other.match, name) for name in _HEADER_DETAILS}
-    match = replace(best.match, **details)
-    if (end := _stated_end(rest)) and not _stated_end(events):
-        return Record(match, partial(_ended, best, replace(end, match=match.match)))
-    return Record(match, best.events)
+    record = Record(replace(best.match, **details), best.events)
+    if end := _stated_end(rest):
+        if not _stated_end(events):
+            return Record(record.match, partial(_ended, best, replace(end, match=best.match.match)))
+        if end.statistics:
+            from xgstream.feeds.tables import with_account
+
+            return with_account(record, end)
+    return record
 
 
 def _stated_end(events: list[Event]) -> End | None:
@@ -62,21 +70,30 @@ def _ended(record: Record, end: End) -> list[Event]:
     return [*(event for event in record.events() if not isinstance(event, End)), end]
 
 
-def _share_no_play(first: list[Event], second: list[Event]) -> bool:
-    marks = [
-        {mark for e in events if isinstance(e, Shot) for mark in (e.id, (e.team, int(e.minute), e.x, e.y))}
-        - {None}
-        for events in (first, second)
-    ]
-    return all(marks) and marks[0].isdisjoint(marks[1])
+def _are_other_shots(*accounts: list[Event]) -> bool:
+    """Whether both have shots, and share fewer than half of the shorter list's."""
+    first, second = ({_mark(e) for e in events if isinstance(e, Shot)} for events in accounts)
+    return 2 * len(first & second) < min(len(first), len(second))
+
+
+def _mark(play: Play) -> tuple:
+    return type(play), play.team, int(play.minute), play.player
 
 
 def _joined(first: list[Event], second: list[Event]) -> list[Event]:
-    """Return the events of a match whose shots are split over files, as by team or by player."""
-    both = first + [event for event in second if event not in first]
-    plays = sorted((e for e in both if isinstance(e, Play | Clock)), key=lambda e: (e.period, e.minute))
-    ends = [e for e in both if isinstance(e, End)]
-    return [*plays, *sorted(ends, key=lambda end: end.score is None)[:1]]
+    """Return the events of a match whose shots are split over files, as by team or by half."""
+    plays = [event for event in first if isinstance(event, Play)]
+    ids, told = {play.id for play in plays}, [replace(play, id=None) for play in plays]
+    for play in second:
+        if isinstance(play, Play) and replace(play, id=None) not in told:
+            taken = play.id is not None and play.id in ids  # each file may number its rows from one
+            plays.append(replace(play, id=f"{play.id}~{len(plays)}") if taken else play)
+    end = (
+        _stated_end(first)
+        or _stated_end(second)
+        or next((e for e in first + second if isinstance(e, End)), None)
+    )
+    return [*sorted(plays, key=lambda play: (play.period, play.minute)), *filter(None, [end])]
 
 
 def _fullness(events: list[Event]) -> tuple[bool, bool, int]:

@@ -82,7 +82,7 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
         _put_aside(batch, document, current, spool)
     for match, place in unannounced.items():
         raise InputError(f'{place}: match {match[:40]!r} has no line of type "match" to name its teams')
-    return [Record(parts.header, parts) for parts in found if parts.header]
+    return [Record(p.header, p.kept[0][1] if len(p.kept) == 1 else p) for p in found if p.header]
 
 
 def _events(document: Document) -> Iterator[tuple[int, Event]]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from xgstream.errors import InputError, notify
 from xgstream.events import Match
-from xgstream.feeds.documents import Document
+from xgstream.feeds.documents import MAX_SEASON_BYTES, Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import PERCENT
 from xgstream.feeds.providers.builder import Builder
@@ -72,7 +72,7 @@ def _number(id: str) -> str:
 
 def _messages(document: Document) -> Iterator[Any]:
     """Yield JSON objects that follow each other with or without a separator."""
-    text, decoder, at = document.content().decode(), json.JSONDecoder(), 0
+    text, decoder, at = document.content(MAX_SEASON_BYTES).decode(), json.JSONDecoder(), 0
     while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         try:
             message, at = decoder.raw_decode(text, at)

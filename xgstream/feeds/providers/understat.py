@@ -40,11 +40,7 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
                     without_shots.append(document)
     if pooled:
         with expecting(last_list, "Understat's shots"):
-            players, matches = ({row.get(key) for row in pooled.values()} for key in ("player", "match_id"))
-            if len(players) == 1 and len(matches) > 1:
-                last_list.pass_over("holds one player's shots, not whole matches")
-            else:
-                records += _kept(list(pooled.values()), last_list, spool)
+            records += _kept(list(pooled.values()), last_list, spool)
     if without_shots and not summaries:
         raise InputError(f"{without_shots[0].name}: has no shots, so names no match; add its match summary")
     for at, record in enumerate(records):

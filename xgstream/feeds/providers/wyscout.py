@@ -9,7 +9,7 @@ from msgspec import Raw, Struct, field
 
 from xgstream.errors import InputError, notify
 from xgstream.events import Match, Side
-from xgstream.feeds.documents import Document
+from xgstream.feeds.documents import MAX_SEASON_BYTES, Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import WYSCOUT
 from xgstream.feeds.providers.builder import Builder
@@ -93,7 +93,11 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
 
 def _records(document: Document, directory: _Directory, spool: Spool) -> Iterator[Record]:
     with expecting(document, "Wyscout events"):
-        bundle = document.json(_Bundle) if document.role == "bundle" else _Bundle(Raw(document.content()))
+        bundle = (
+            document.json(_Bundle)
+            if document.role == "bundle"
+            else _Bundle(Raw(document.content(MAX_SEASON_BYTES)))
+        )
         for names, wrapped in (
             (directory.teams, dict(bundle.teams).values()),
             (directory.players, [player for squad in dict(bundle.players).values() for player in squad]),
