@@ -1,0 +1,1 @@
+"""Plots that can be published as they are."""
