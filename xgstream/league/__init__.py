@@ -1,0 +1,1 @@
+"""Before and between matches: fixtures, ratings, seasons and staking."""
