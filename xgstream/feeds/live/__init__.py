@@ -1,0 +1,1 @@
+"""Feeds that are still going on: following, polling, pacing and forwarding them."""

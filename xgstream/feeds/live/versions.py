@@ -1,0 +1,90 @@
+"""Which of two events about one thing stands, and versions that say so in whatever order they arrive."""
+
+import time
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from xgstream.events import Clock, End, Event, Match, Retract
+
+_FINISHED_MATCHES_REMEMBERED = 200
+
+Subject = str | type  # a play's id, Match or End
+
+
+def subject(event: Event) -> Subject | None:
+    """Return what the event is about, if a later one can revise it."""
+    return type(event) if isinstance(event, Match | End) else None if isinstance(event, Clock) else event.id
+
+
+class Stamps:
+    """Versions that rise, and go on rising after a restart: microseconds since 1970."""
+
+    def __init__(self) -> None:
+        self._last = 0
+
+    def next(self) -> int:
+        self._last = max(time.time_ns() // 1000, self._last + 1)
+        return self._last
+
+
+@dataclass(slots=True)
+class Precedence:
+    """The rules of versions and retractions, for one subject."""
+
+    version: int | None = None  # the highest that the feed has given
+    retracted: bool = False
+    arrived: bool = False
+
+    def admits(self, event: Event) -> bool:
+        """Take note of an event, and return whether it takes the place of what stood."""
+        new, old, retracts = event.version, self.version, isinstance(event, Retract)
+        if retracts:
+            wins = new is None or old is None or new >= old
+        elif self.retracted:
+            if not self.arrived and old is None:  # the retraction came first, and was aimed at this play
+                old = self.version = new
+            wins = new is not None and new > (old or 0)
+        else:
+            wins = new is None or old is None or new > old
+        self.arrived |= not retracts
+        if wins:
+            self.version, self.retracted = old if new is None else new, retracts
+        return wins
+
+
+@dataclass(slots=True)
+class _Sent(Precedence):
+    stamp: int | None = None  # the last version that was ours, not the feed's
+
+
+class Versioner:
+    """Gives every event a version, such that repeats and delays leave the feed's meaning as it was.
+
+    The feed's own versions are kept, unless it has also sent the same id without one.
+    """
+
+    def __init__(self) -> None:
+        self._stamps = Stamps()
+        self._matches: dict[str, dict[Subject, _Sent]] = {}
+        self._finished: dict[str, None] = {}
+
+    def versioned(self, event: Event) -> Event:
+        about = subject(event)
+        sent = _Sent() if about is None else self._subjects(event).setdefault(about, _Sent())
+        if not sent.admits(event):
+            return replace(event, version=event.version or 0)
+        # A retraction wins a tie, so it needs no version above the feed's last.
+        has_version = event.version is not None or (isinstance(event, Retract) and sent.version is not None)
+        if has_version and sent.stamp is None:
+            return replace(event, version=sent.version)
+        sent.stamp = max(self._stamps.next(), (sent.stamp or 0) + 1, (sent.version or 0) + 1)
+        return replace(event, version=sent.stamp)
+
+    def _subjects(self, event: Event) -> dict[Subject, _Sent]:
+        if isinstance(event, End):
+            self._finished[event.match] = None
+            if len(self._finished) > _FINISHED_MATCHES_REMEMBERED:
+                oldest = next(iter(self._finished))
+                del self._finished[oldest], self._matches[oldest]
+        return self._matches.setdefault(event.match, {})
