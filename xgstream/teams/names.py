@@ -117,15 +117,16 @@ def _is_alike(key: str, other_key: str) -> bool:
     if len(short) < len(long):
         return "".join(short) == "".join(long) or (long[:-1] == short and long[-1] in _SUFFIXES)
     differing = [pair for pair in zip(short, long, strict=True) if pair[0] != pair[1]]
-    return not differing or (len(differing) == 1 and _is_slip(*sorted(differing[0], key=len), len(short) > 1))
+    return not differing or (len(differing) == 1 and _is_slip(differing[0], len(short) > 1))
 
 
 def _telling_words(key: str) -> list[str]:
     return [word for word in key.split() if not _INITIALS.fullmatch(word)]
 
 
-def _is_slip(short: str, long: str, among_others: bool) -> bool:
+def _is_slip(pair: tuple[str, str], among_others: bool) -> bool:
     """Whether one word is the other mistyped or, where the rest of the name agrees, cut short."""
+    short, long = sorted(pair, key=len)
     if among_others and len(short) >= 3 and long.startswith(short):
         return True
     return len(short) >= 5 and short.isalpha() and short[0] == long[0] and _ratio(short, long) >= 0.85

@@ -8,7 +8,7 @@ from xgstream.feeds.record import Record
 from xgstream.feeds.tables.event_rows import holds_events, read_event_rows
 from xgstream.feeds.tables.files import open_table
 from xgstream.feeds.tables.joining import attach, with_account
-from xgstream.feeds.tables.results import read_results
+from xgstream.feeds.tables.results import read_results, refuse_unknown_goals
 from xgstream.feeds.tables.shots import read_shots
 from xgstream.feeds.tables.table import Table
 
@@ -22,13 +22,14 @@ def load_table(source: Any, name: str, options: ReadOptions) -> list[Record]:
         return read_event_rows(table)
     if _holds_shots(table):
         return read_shots(table, options)
+    refuse_unknown_goals(table)
     results = read_results(table, options)
     return [Record(match, partial(list, (end,) if end.score else ())) for match, end in results]
 
 
 def _holds_shots(table: Table) -> bool:
-    if "y" in table:
+    if "y" in table or "minute" in table:
         return True
-    if "team" in table and "opponent" in table and "goals_for" in table:
+    if "goals_for" in table or "team" not in table:
         return False
-    return "team" in table and ("goal" in table or "minute" in table or "opponent" not in table)
+    return "goal" in table or not ("opponent" in table or "home" in table)

@@ -13,6 +13,7 @@ MAX_NUMBER = 1e9
 _YES = {"yes", "y", "true", "t", "1", "✓", "✔", "✅", "ja", "si", "sí", "sim", "oui", "wahr", "vrai"}
 _NO = {"no", "n", "false", "f", "0", "✗", "✘", "❌", "nein", "non", "não", "nee", "falsch", "faux", "falso"}
 FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_WHOLE = re.compile(r"(?:(\d+)|(\d{1,3}(?:[,. ]\d{3})+))(?:[.,]0+)?")
 _SIDES = {"home": "home", "h": "home", "away": "away", "a": "away"}
 
 
@@ -44,9 +45,12 @@ def text(cell: str) -> str:
 
 
 def label(cell: str) -> str:
-    """Return an id or a season, which a spreadsheet may have written as 2016.0 or 2,016."""
-    whole = re.fullmatch(r"(\d+|\d{1,3}(?:[,. ]\d{3})+)(?:[.,]0+)?", cell)
-    return text(re.sub(r"\D", "", whole[1]) if whole else cell)
+    """Return an id or a season, which a spreadsheet may have written as 2016.0, 2,016 or 2.016E+03."""
+    if whole := _WHOLE.fullmatch(cell):
+        return text(whole[1] or re.sub(r"\D", "", whole[2]))
+    if re.fullmatch(r"\d\.\d+[eE]\+0\d", cell) and float(cell).is_integer():
+        return str(int(float(cell)))
+    return text(cell)
 
 
 def number(cell: str, decimal_comma: bool = False) -> float:

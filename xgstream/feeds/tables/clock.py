@@ -62,6 +62,8 @@ def _minute(cell: str) -> tuple[float, float]:
     plain = re.sub(
         r"['’′ ()]|min(ute)?s?|(?<=\d)(st|nd|rd|th)", "", unicodedata.normalize("NFKC", cell).lower()
     )
+    if re.fullmatch(r"[\d.]+e[-+]?\d+", plain):
+        return cells.number(plain), 0.0
     if not (found := _MINUTE.fullmatch(plain)):
         raise ValueError("is not a minute, such as 23, 45+2 or 67:30")
     minute, second, added, added_second = (float((part or "0").replace(",", ".")) for part in found.groups())

@@ -14,8 +14,12 @@ _NUMERIC = re.compile(r"(?:[^\W\d]+,? )?(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
-def kickoffs(table: Table, order: str | None, usual_order: str | None = None) -> Coded:
-    """Return each row's ISO date, or date and time. `usual_order` stands where the dates allow either."""
+def kickoffs(table: Table, order: str | None, usual_order: str | None = None, timed: bool = False) -> Coded:
+    """Return each row's ISO date, or date and time.
+
+    `usual_order` stands where the dates allow either. Midnight means that no time is known, unless the
+    source is `timed`.
+    """
     if order not in (None, *DATE_ORDERS):
         raise InputError(f"--date-order is {order!r}, but must be dmy (day first) or mdy (month first)")
     moments = table.parsed("date", lambda cell: cell if _NUMERIC.match(cell) else _moment(cell))
@@ -28,9 +32,14 @@ def kickoffs(table: Table, order: str | None, usual_order: str | None = None) ->
             cause = "may have the day or the month first: say which with --date-order dmy or mdy"
             table.check(moments.where(unclear.__contains__), "date", cause)
         moments = table.parsed("date", lambda cell: _moment(_year_first(cell, order)))
-    dated = moments.map(lambda moment: (moment if moment.time() != time() else moment.date()).isoformat())
-    if "time" not in table or "minute" in table or ("x" in table and "y" in table):
-        return dated
+    timed = timed and any(moment.time() != time() for moment in moments.values[1:])
+    return moments.map(
+        lambda moment: (moment if timed or moment.time() != time() else moment.date()).isoformat()
+    )
+
+
+def with_times(table: Table, dated: Coded) -> Coded:
+    """Return the kick-offs with the times of day that have a column of their own."""
     pairs = zip(dated[:], table.parsed("time", _clock)[:], strict=True)
     timed = [f"{day}T{clock}" if day and clock and "T" not in day else day for day, clock in pairs]
     return Coded.from_meanings(timed, np.arange(len(table)))
@@ -62,12 +71,13 @@ def _moment(cell: str) -> datetime:
 
 
 def _parse(cell: str) -> datetime:
+    if cell[4:5] == "-":
+        with suppress(ValueError):
+            return datetime.fromisoformat(cell)
     if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(cell.replace(",", ".")) * 86_400))
     if re.fullmatch(r"\d{9,10}(000)?", cell):
         return datetime.fromtimestamp(int(cell) / (1000 if len(cell) > 10 else 1), UTC)
-    with suppress(ValueError):
-        return datetime.fromisoformat(cell)
     from dateutil.parser import parse
 
     # The parser fills whatever is missing from its default, so two defaults must agree.

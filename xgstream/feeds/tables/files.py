@@ -28,6 +28,8 @@ _BARE_RESULTS = {
     "DN00N": ["date", "home", "home goals", "away goals", "away"],
     "DNN00": ["date", "home", "away", "home goals", "away goals"],
 }
+_UNITS = re.compile(r"(?i)\s*+(([(\[][^\d)\]]*[)\]]|metres|meters|minutes|mins?|yd|[-ms%])(\s++|$))++")
+_TOTALS = re.compile(r"(?i)[\W\d]*?(```|(grand )?totals?|sum|average)[\W\d]*+")
 
 
 def open_table(source: Any, name: str, options: ReadOptions) -> Table:
@@ -149,7 +151,10 @@ def _find_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> tuple[
         headings = {
             heading for cell in row[:MAX_COLUMNS] for heading in (without_unit(cell), cells.word(cell))
         }
-        if (known := len(headings & wanted)) > max(best[0], 1):
+        is_data = (
+            sum(bool(re.fullmatch(r"(?![12]$)[\d.,+-]+", cell.strip())) for cell in row[:MAX_COLUMNS]) > 1
+        )
+        if (known := 0 if is_data else len(headings & wanted)) > max(best[0], 1):
             best = known, index + 1, row
         if known >= 5:
             break
@@ -187,20 +192,18 @@ def _named(frame: pl.DataFrame, header: list[str], start: int, name: str, chosen
 
 
 def _without_filler(table: Table) -> Table:
-    """Drop empty rows, repeats of the header, and a last row of totals or a closing code fence."""
-    texts = [column for column in table.columns if column.dtype == pl.String]
+    """Drop empty rows, repeats of the header, a first row of units and a last of totals."""
     empty = np.ones(len(table), bool)
     for column in table.columns:
         blank = column.str.strip_chars() == "" if column.dtype == pl.String else column.is_null()
         empty &= blank.fill_null(True).to_numpy()
         if not empty.any():
             break
-    repeated = [(column == column.name).fill_null(False).to_numpy() for column in texts[:3]]
+    repeated = [(column == column.name).fill_null(False).to_numpy() for column in table.texts[:3]]
     table = table.filter(~empty & (sum(repeated) < 2))
-    if len(table):
-        last = "".join(column[-1] or "" for column in table.columns if column.dtype == pl.String)
-        if re.fullmatch(r"(?i)[\W\d]*(```|(grand )?totals?|sum|average)[\W\d]*", last[: cells.MAX_CELL]):
-            table = table.filter(np.arange(len(table)) < len(table) - 1)
+    for row, filler in ((0, _UNITS), (-1, _TOTALS)):
+        if len(table) and filler.fullmatch(" ".join(column[row] or "" for column in table.texts)[:5000]):
+            table = table.filter(table.rows != table.rows[row])
     if not len(table):
         table.refuse("has a header but no rows")
     return table

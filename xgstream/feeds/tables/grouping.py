@@ -10,13 +10,14 @@ from xgstream.events import Match
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.dates import kickoffs
-from xgstream.feeds.tables.layouts import Layout
+from xgstream.feeds.tables.layouts import UNDERSTAT, Layout
 from xgstream.feeds.tables.matches import MatchMaker, side_of, team_names
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.teams.names import team_key
 
 _VERSUS = re.compile(r"(?i) (?:vs?\.?|[-–]|\d+ ?[-–:] ?\d+) |[-–]")
-_DATED = re.compile(r"(\d{4}-\d\d-\d\d) ")
+_TITLE = re.compile(r"(?i)\S (vs?\.?|[-–]) \S")
+_LEADING_DATE = re.compile(r"^\d{4}-\d\d-\d\d ")
 
 
 def find_matches(
@@ -24,18 +25,18 @@ def find_matches(
 ) -> tuple[list[Match], np.ndarray, np.ndarray]:
     """Return the matches in file order, each row's place among them, and whether its team is away."""
     ids, titles = table.parsed("match", cells.label), table.parsed("fixture")
-    if "fixture" not in table and any(re.search(r"(?i)\S (vs?\.?|[-–]) \S", id) for id in ids.values[1:]):
+    if "fixture" not in table and any(map(_TITLE.search, ids.values[1:])):
         ids, titles = titles, ids
+    sides = side_of(table)
+    if "team" not in table and not sides.filled.any():  # a column headed Side may name the team
+        table.require("side" if "side" in table else "team")
+        table = table.with_columns(team=table.column("side"))
     homes, aways, teams, opponents = team_names(table, "home", "away", "team", "opponent")
     # A team column may say home or away.
-    sides = side_of(table).otherwise(
-        teams.map(lambda team: cells.side(team) if _says_side(teams, team) else None)
-    )
+    sides = sides.otherwise(teams.map(lambda team: cells.side(team) if _says_side(teams, team) else None))
     teams = teams.map(lambda team: None if _says_side(teams, team) else team)
-    if "side" not in table:
-        table.require("team")
     table.check(~teams.filled & ~sides.filled, "team" if "team" in table else "side", "must say which team")
-    dates = kickoffs(table, options.date_order)
+    dates = kickoffs(table, options.date_order, timed=layout is UNDERSTAT)
     seasons, competitions = table.parsed("season", cells.label), table.parsed("competition")
     if ids.filled.any():
         table.check(~ids.filled, "match", "must name the match, as other rows do")
@@ -69,8 +70,6 @@ def find_matches(
     for (id, title, home, away, date, season, competition, neutral), rows in zip(
         headers, entries, strict=True
     ):
-        if title and (dated := _DATED.match(title)):
-            title = title[dated.end() :]
         if not (home and away):
             home, away, known = _teams(table, rows, title, home, away)
             neutral, homeless = neutral or not known, homeless + (not known and not neutral)
@@ -80,7 +79,7 @@ def find_matches(
         )  # fmt: skip
         matches.append(match)
         for row, team, _, side in rows:
-            is_away[alike[row]] = _is_away(table, match, row, team, side)
+            is_away[alike[row]] = _is_away(table, match, row, team, side) if team else side == "away"
     if homeless:
         notify(
             f"{table.name}: does not say who is at home, so the venue counts as neutral. "
@@ -133,9 +132,9 @@ def per_match(column: Coded, groups: np.ndarray) -> tuple[list, np.ndarray]:
 def _teams(
     table: Table, rows: list[tuple], title: str | None, home: str | None, away: str | None
 ) -> tuple[str, str, bool]:
-    """Return a match's two teams from its rows, and whether the first is known to be at home."""
+    """Return a match's two teams, and whether the first is known to be at home."""
     named = {team_key(name): name for _, *names, _ in rows for name in names if name}
-    for halves in _splits(title or ""):
+    for halves in _splits(_LEADING_DATE.sub("", title or "")):
         if named.keys() <= set(map(team_key, halves)):
             return *halves, True
     for _, team, opponent, side in rows:
@@ -147,8 +146,8 @@ def _teams(
     named |= {team_key(name): name for name in (home, away) if name}
     if len(named) != 2:
         table.refuse(
-            f"a match needs two teams, but this row's has {sorted(named.values())[:6]}. Check their spelling, "
-            "or tell matches apart with the columns match, or date, home and away (see --columns)",
+            f"a match needs two teams, but this row's has {sorted(named.values())[:6]}. Check the spelling, "
+            "or add the columns home and away, with date or match if there are several (see --columns)",
             rows[-1][0],
         )
     first, second = (named[key] for key in sorted(named))
@@ -164,9 +163,7 @@ def _splits(title: str) -> Iterator[tuple[str, str]]:
             yield home, away
 
 
-def _is_away(table: Table, match: Match, row: int, team: str | None, side: str | None) -> bool:
-    if team is None:
-        return side == "away"
+def _is_away(table: Table, match: Match, row: int, team: str, side: str | None) -> bool:
     if team_key(team) not in (team_key(match.home), team_key(match.away)):
         table.refuse(f"the team {team!r} does not play in {match.title}", row)
     is_away = team_key(team) == team_key(match.away)

@@ -1,6 +1,6 @@
 """The odds in a results table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -20,7 +20,7 @@ def read_odds(table: Table) -> list[tuple[Odds | None, Odds | None]]:
     return [(late, early) if late else (early, None) for late, early in zip(closing, opening, strict=True)]
 
 
-def _odds(table: Table, ours: str, bookmakers: list[str]) -> list[Odds | None]:
+def _odds(table: Table, ours: str, bookmakers: Sequence[str]) -> list[Odds | None]:
     results = [[f"{outcome}_{ours}" for outcome in ("home", "draw", "away")]]
     results += [[f"{bookmaker}{outcome}" for outcome in "HDA"] for bookmaker in bookmakers]
     totals = [[f"over_{ours}", f"under_{ours}"]]

@@ -5,6 +5,7 @@ from itertools import count
 from math import isnan
 
 import numpy as np
+from msgspec.structs import replace
 
 from xgstream.events import SIDES, End, Event, OwnGoal, RedCard, Shot, Tally
 from xgstream.feeds.tables.table import Coded
@@ -12,7 +13,7 @@ from xgstream.feeds.tables.words import GOAL, RED_CARD
 
 FIELDS = (
     "kind", "period", "minute", "away", "player", "x", "y", "body", "situation", "assist", "assisted",
-    "technique", "first_time", "under_pressure", "provider_xg",
+    "provider_xg",
 )  # fmt: skip
 
 
@@ -22,6 +23,7 @@ class Plays:
 
     columns: list[Coded | np.ndarray]  # one for each of FIELDS
     ids: Coded | np.ndarray | None
+    rare: dict[str, Coded]  # the fields of a Shot that few tables have
     extra: dict[str, np.ndarray]
 
 
@@ -39,33 +41,30 @@ class MatchPlays:
     def __call__(self) -> list[Event]:
         plays, match, rows = self.plays, self.match, slice(self.start, self.stop)
         ids = map("s{}".format, count(1)) if plays.ids is None else map(str, plays.ids[rows].tolist())
-        extra = {name: column[rows].tolist() for name, column in plays.extra.items()}
-        events: list[Event] = []
-        for (
-            id, kind, period, minute, away, player, x, y, body, situation, assist, assisted, technique,
-            first_time, under_pressure, xg,
-        ) in zip(ids, *(column[rows].tolist() for column in plays.columns), strict=False):  # fmt: skip
-            team = SIDES[away]
-            if kind > GOAL:
-                play = RedCard if kind == RED_CARD else OwnGoal
-                events.append(
-                    play(match=match, id=id, period=period, minute=minute, team=team, player=player)
-                )
-                continue
-            located = not isnan(x)
-            events.append(
-                Shot(
-                    match=match, id=id, period=period, minute=minute, team=team, player=player,
-                    x=x if located else None, y=y if located else None, located=located, goal=kind == GOAL,
-                    body=body, situation=situation, assist=assist, assisted=assisted, technique=technique,
-                    first_time=first_time, under_pressure=under_pressure, provider_xg=None if isnan(xg) else xg,
-                    extra=_known(extra, len(events)) if extra else None,
-                )
-            )  # fmt: skip
-        if self.finished:
-            events.append(End(match=match, score=self.score))
-        return events
+        columns = zip(ids, *[column[rows].tolist() for column in plays.columns], strict=False)
+        events: list[Event] = [
+            Shot(
+                match=match, id=id, period=period, minute=minute, team=SIDES[away], player=player,
+                x=None if isnan(x) else x, y=None if isnan(y) else y, located=not isnan(x), goal=kind == GOAL,
+                body=body, situation=situation, assist=assist, assisted=assisted,
+                provider_xg=None if isnan(xg) else xg,
+            )
+            if kind <= GOAL
+            else (RedCard if kind == RED_CARD else OwnGoal)(
+                match=match, id=id, period=period, minute=minute, team=SIDES[away], player=player
+            )
+            for id, kind, period, minute, away, player, x, y, body, situation, assist, assisted, xg in columns
+        ]  # fmt: skip
+        if plays.rare or plays.extra:
+            events = [self._detailed(event, row) for row, event in enumerate(events, self.start)]
+        return [*events, End(match=match, score=self.score)] if self.finished else events
 
-
-def _known(extra: dict[str, list[float]], row: int) -> dict[str, float] | None:
-    return {name: column[row] for name, column in extra.items() if not isnan(column[row])} or None
+    def _detailed(self, event: Event, row: int) -> Event:
+        if not isinstance(event, Shot):
+            return event
+        extra = {
+            name: float(column[row]) for name, column in self.plays.extra.items() if not isnan(column[row])
+        }
+        return replace(
+            event, extra=extra or None, **{name: column[row] for name, column in self.plays.rare.items()}
+        )

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from xgstream.events import End, Match, Statistics, Tally
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.tables import cells
-from xgstream.feeds.tables.dates import kickoffs
+from xgstream.feeds.tables.dates import kickoffs, with_times
 from xgstream.feeds.tables.headings import HEADINGS, KNOWN
 from xgstream.feeds.tables.matches import MatchMaker, side_of, team_names
 from xgstream.feeds.tables.odds import read_odds
@@ -37,6 +37,7 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     table.check(~homes.filled, "home", "must name a team")
     table.check(~aways.filled, "away", "must name a team")
     dates = kickoffs(table, options.date_order, "dmy" if "div" in table or "res" in table else None)
+    dates = with_times(table, dates)
     scores, shots = _scores(table), _tallies(table, "home_shots", "away_shots")
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
@@ -81,21 +82,26 @@ def _scores(table: Table) -> np.ndarray:
     if "home_goals" in table or "away_goals" in table:
         table.require("home_goals", "away_goals")
         return _tallies(table, "home_goals", "away_goals")
-    if "score" in table:
-        return table.parsed("score", _score)[:]
-    # Goals under headings that we don't know must not turn results into fixtures.
-    unknown = [column for column in table.columns if cells.word(column.name) not in KNOWN]
-    counts = [column for column in unknown if _looks_like(column, r"^\s*\d([.,]0)?\s*$")]
-    if counts[1:] or any(_looks_like(column, r"^\s*\d ?[-–:] ?\d\s*$") for column in unknown):
+    return table.parsed("score", _score)[:]
+
+
+def refuse_unknown_goals(table: Table) -> None:
+    """Goals under headings that we don't know must not turn results into a list of fixtures."""
+    if any(field in table for field in ("home_goals", "away_goals", "score", "goals_for")):
+        return
+    unknown = [
+        column.cast(pl.String).drop_nulls()
+        for column in table.columns
+        if (column.dtype == pl.String or column.dtype.is_numeric())
+        and cells.word(column.name) not in KNOWN
+        and not re.search(r"(?i)round|week|wk|day|number|id$|attendance|year|month", column.name)
+    ]
+
+    def matching(pattern: str) -> int:
+        return sum(column.str.contains(pattern).sum() > len(column) / 2 for column in unknown)
+
+    if matching(r"^\s*\d\d?([.,]0)?\s*$") >= 2 or matching(r"^\s*\d ?[-–:] ?\d\s*$"):
         table.require("home_goals", "away_goals")
-    return np.full(len(table), None)
-
-
-def _looks_like(column: pl.Series, pattern: str) -> bool:
-    if column.dtype != pl.String and not column.dtype.is_numeric():
-        return False
-    texts = column.cast(pl.String).drop_nulls()
-    return len(texts) > 0 and texts.str.contains(pattern).sum() > 0.9 * len(texts)
 
 
 def _score(cell: str) -> Tally | None:
@@ -167,7 +173,8 @@ def _from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns,
     if "goals_for" in table or "goals_against" in table:
         table.require("goals_for", "goals_against")
         pairs["_goals"] = "goals_for", "goals_against"
-    derived, mask = {}, pl.Series(at_home)
+    derived: dict[str, pl.Series] = {}
+    mask = pl.Series(at_home)
     for suffix, fields in pairs.items():
         ours, theirs = (table.column(field).cast(pl.String) for field in fields)
         derived |= {

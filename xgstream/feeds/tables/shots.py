@@ -40,9 +40,11 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
         "kind": kinds, "period": periods, "minute": Coded.of(minutes), "away": away, "x": Coded.of(x),
         "y": Coded.of(y), "provider_xg": xg, **described,
     }  # fmt: skip
+    rare = [field for field in described if field not in FIELDS and described[field].filled.any()]
     plays = Plays(
         columns=[columns[field].take(order) for field in FIELDS],
         ids=None if ids is None else ids.take(order),
+        rare={field: described[field].take(order) for field in rare},
         extra={name: table.numbers(table.own(name))[order] for name in options.extra},
     )
     goals = (kinds >= GOAL) & (kinds != RED_CARD) & (periods != SHOOT_OUT)
@@ -81,7 +83,7 @@ def _repeats(
     plays = group(groups, (ids if isinstance(ids, Coded) else Coded.of(ids)).codes)
     first = np.unique(plays, return_index=True)[1][plays]
     differs = np.any([fact != fact[first] for fact in facts], axis=0)
-    table.check(differs, "id", "is also the id of another shot in this match")
+    table.check(differs, "id", "is also another shot's id. If it names the match, use --columns match=…")
     return first != np.arange(len(table))
 
 
@@ -119,10 +121,11 @@ def _are_whole_matches(
     """Whether the shots can be all of their matches'. A selection would teach that the rest never shoot."""
     sides = np.unique(groups * 2 + away)
     matches = len(np.unique(sides // 2))
-    if matches >= 3 and len(sides) < 1.5 * matches:
-        selection = "one team's or a few players' shots"
-    elif matches >= 2 and players.filled.all() and len(np.unique(players.codes)) == 1:
+    one_sided = len(sides) < 1.5 * matches
+    if one_sided and matches >= 2 and players.filled.all() and len(np.unique(players.codes)) == 1:
         selection = "one player's shots"
+    elif one_sided and matches >= 3:
+        selection = "one team's or a few players' shots"
     elif len(kinds) >= 20 and (kinds == GOAL).all():
         selection = "only goals"
     else:

@@ -70,6 +70,7 @@ class Table:
             self._by_heading.setdefault(cells.word(column.name), []).append(column)
         for column in self.columns:
             self._by_heading.setdefault(without_unit(column.name), [column])
+        self._coded: dict[str, tuple[list[str], np.ndarray]] = {}
         self._taken = set(map(cells.word, chosen.values()))
         for ours, theirs in chosen.items():
             if cells.word(theirs) not in self._by_heading:
@@ -80,6 +81,10 @@ class Table:
 
     def __contains__(self, field: str) -> bool:
         return bool(self._candidates(field))
+
+    @property
+    def texts(self) -> list[pl.Series]:
+        return [column for column in self.columns if column.dtype == pl.String]
 
     @property
     def listing(self) -> str:
@@ -126,17 +131,26 @@ class Table:
         """Return what a column's cells mean, parsing each distinct one once. An empty cell is None."""
         if field not in self:
             return Coded(np.array([None]), np.zeros(len(self), np.uint8))
-        column = self.column(field).cast(pl.String).fill_null("")
-        distinct = column.unique(maintain_order=True)
-        codes = column.cast(pl.Enum(distinct)).to_physical().to_numpy()
+        distinct, codes = self._distinct_cells(self.column(field))
         meanings = []
-        for code, cell in enumerate(distinct.to_list()):
+        for code, cell in enumerate(distinct):
             try:
                 tidied = cells.tidy(cell)
                 meanings.append(None if tidied is None else parse(tidied))
             except ValueError as error:
                 self.check(codes == code, field, str(error))
         return Coded.from_meanings(meanings, codes)
+
+    def _distinct_cells(self, column: pl.Series) -> tuple[list[str], np.ndarray]:
+        if column.name not in self._coded:
+            texts = column if column.dtype == pl.String else column.cast(pl.String)
+            texts = texts.fill_null("") if texts.has_nulls() else texts
+            distinct = texts.unique(maintain_order=True)
+            self._coded[column.name] = (
+                distinct.to_list(),
+                texts.cast(pl.Enum(distinct)).to_physical().to_numpy(),
+            )
+        return self._coded[column.name]
 
     def numbers(self, field: str) -> np.ndarray:
         """Return a column of numbers, with NaN for an empty cell."""
