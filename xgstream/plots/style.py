@@ -1,10 +1,12 @@
 """The look that every plot shares. Nothing here touches rcParams or needs a display."""
 
+import dataclasses
 import functools
 import io
 import os
 import re
 import unicodedata
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
 from xgstream import storage
-from xgstream.errors import InputError
+from xgstream.errors import InputError, notify
 
 # Okabe and Ito's colours, which stay apart in every common kind of colour blindness.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -34,7 +36,7 @@ class _Figure(Figure):
     """Shows itself in a notebook, though pyplot has never heard of it."""
 
     def _repr_png_(self) -> bytes:
-        return _render(self, ".png", dpi=100)
+        return render(self, dpi=100)
 
 
 def figure(size: tuple[float, float]) -> Figure:
@@ -78,30 +80,56 @@ def shorten(text: str, width: int) -> str:
 
 def safe(text: str, width: int = 32) -> str:
     """Return users' text so that it is drawn as it is written, never as mathematics, and fits."""
-    return shorten(text, width).replace("$", r"\$")
+    text = shorten(text, width).replace("$", r"\$")
+    if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text):
+        return (
+            f"\N{LEFT-TO-RIGHT MARK}{text}\N{LEFT-TO-RIGHT MARK}"  # or it would reorder the numbers beside it
+        )
+    return text
 
 
 def cover_scripts(artist: Artist) -> None:
     """Lend all text in a figure or axes the installed fonts that have the letters its own font lacks."""
     for text in artist.findobj(Text):
-        if not text.get_text().isascii():
-            own = font_manager.findfont(text.get_fontproperties())
-            lent = (_family_with(letter, str(own)) for letter in text.get_text())
-            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *filter(None, lent)])))
+        if lent := [family for family in map(_family_with, _lacking(text)) if family]:
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *lent])))
+
+
+def _lacking(text: Text) -> list[str]:
+    if text.get_text().isascii():
+        return []
+    own = _letters(str(font_manager.findfont(text.get_fontproperties())))
+    return [letter for letter in text.get_text() if letter.isprintable() and ord(letter) not in own]
 
 
 @functools.cache
 def _letters(font: str) -> frozenset[int]:
-    return frozenset(FT2Font(font).get_charmap()) if os.path.exists(font) else frozenset()
+    try:
+        face = FT2Font(font)
+    except (OSError, RuntimeError):
+        return frozenset()
+    return frozenset(face.get_charmap() if face.scalable else ())
 
 
 @functools.cache
-def _family_with(letter: str, own: str) -> str | None:
-    if letter.isspace() or ord(letter) in _letters(own):
-        return None
-    fonts = sorted(font_manager.fontManager.ttflist, key=lambda font: ("Sans" not in font.name, font.name))
-    real = (font for font in fonts if not font.name.startswith("Last Resort"))  # that one only has boxes
-    return next((font.name for font in real if ord(letter) in _letters(font.fname)), None)
+def _installed_fonts() -> list[str]:
+    """Look afresh, since matplotlib's own list misses what was installed after its first run."""
+    fonts = (font for font in font_manager.findSystemFonts() if "LastResort" not in font)  # all boxes
+    return sorted(fonts, key=lambda font: ("Sans" not in font, "Regular" not in font, font))
+
+
+@functools.cache
+def _family_with(letter: str) -> str | None:
+    font = next((font for font in _installed_fonts() if ord(letter) in _letters(font)), None)
+    return font and _register(font)
+
+
+@functools.cache
+def _register(font: str) -> str:
+    """Return the font's family. It stands in for its own bold, which many scripts' fonts lack."""
+    entry = font_manager.ttfFontProperty(FT2Font(font))
+    font_manager.fontManager.ttflist += [dataclasses.replace(entry, weight=weight) for weight in (400, 700)]
+    return entry.name
 
 
 def check_destination(path: str | os.PathLike[str]) -> None:
@@ -120,11 +148,19 @@ def check_destination(path: str | os.PathLike[str]) -> None:
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write a figure as PNG, SVG or PDF, by the path's suffix."""
     check_destination(path)
-    storage.write_atomically(path, _render(figure, Path(path).suffix.lower(), _DPI))
+    storage.write_atomically(path, render(figure, Path(path).suffix.lower()))
 
 
-def _render(figure: Figure, suffix: str, dpi: int) -> bytes:
+def render(figure: Figure, suffix: str = ".png", dpi: int = _DPI) -> bytes:
+    """Return a figure as the bytes of a file."""
     cover_scripts(figure)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=suffix[1:], dpi=dpi)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # one for each letter and pass
+        figure.savefig(buffer, format=suffix[1:], dpi=dpi)
+    lacking = dict.fromkeys(letter for text in figure.findobj(Text) for letter in _lacking(text))
+    if boxes := "".join(letter for letter in lacking if not _family_with(letter)):
+        notify(
+            f"no installed font has {boxes[:12]!r}, so the plot shows boxes: install Noto Sans for that script"
+        )
     return buffer.getvalue()

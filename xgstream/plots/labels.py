@@ -1,0 +1,124 @@
+"""Labels that keep out of each other's way."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.lines import Line2D
+from matplotlib.text import Annotation
+from matplotlib.transforms import Bbox
+
+from xgstream.plots.style import MUTED, safe, shorten
+
+_LINE_HEIGHT = 13.5  # points
+_NAME_WIDTH = 18  # letters on each of two lines
+_CLEARANCE = 6.0  # points between a mark's centre and its label
+_PAPER = {"boxstyle": "round,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.75}
+
+
+class LineEnd(NamedTuple):
+    y: float
+    name: str
+    detail: str
+    color: str
+
+
+class Labels(Artist):
+    """Places its labels just before they are drawn, as only then is the size of the axes known."""
+
+    zorder = -1
+
+    def __init__(self, ax: Axes) -> None:
+        super().__init__()
+        self._ax = ax
+        self._marks: list[Annotation] = []
+        self._ends: list[tuple[Annotation, Annotation]] = []
+        self.set_in_layout(False)
+        ax.add_artist(self)
+
+    def mark(self, x: float, y: float, text: str, color: str) -> None:
+        """Label a point. Where there is no room at all, the label is left out."""
+        label = self._annotate(text, (x, y), color=color, fontsize=8, va="bottom", bbox=_PAPER, zorder=4)
+        label.set_in_layout(False)
+        self._marks.append(label)
+
+    def ends(self, ends: Sequence[LineEnd]) -> None:
+        """Name lines at the right-hand edge."""
+        place: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "annotation_clip": False}
+        for y, name, detail, color in sorted(
+            ends[::-1], key=lambda end: end.y
+        ):  # a tie leaves the first on top
+            lines = textwrap.wrap(shorten(name, 2 * _NAME_WIDTH), _NAME_WIDTH, max_lines=2, placeholder="…")
+            name = "\n".join(map(safe, lines))
+            above = self._annotate(
+                name, (1, y), color=color, fontsize=9.5, weight="bold", va="bottom", **place
+            )
+            self._ends.append(
+                (above, self._annotate(detail, (1, y), color=MUTED, fontsize=8.5, va="top", **place))
+            )
+
+    def _annotate(self, text: str, point: tuple[float, float], **style: Any) -> Annotation:
+        return self._ax.annotate(text, point, (8, 0), textcoords="offset points", **style)
+
+    def draw(self, renderer: RendererBase) -> None:
+        point = float(renderer.points_to_pixels(1.0))  # type: ignore[arg-type]
+        self._spread_ends(point)
+        self._place_marks(renderer, point)
+
+    def _spread_ends(self, point: float) -> None:
+        from scipy.optimize import isotonic_regression
+
+        if not self._ends:
+            return
+        wanted = self._ax.transData.transform([name.xy for name, _ in self._ends])[:, 1] / point
+        # The nearest heights that are in order and a label apart.
+        above = _LINE_HEIGHT * np.array([1 + name.get_text().count("\n") for name, _ in self._ends])
+        stack = np.cumsum([0, *(above[:-1] + _LINE_HEIGHT)])
+        bottom, top = self._ax.bbox.intervaly / point + (_LINE_HEIGHT / 2, _LINE_HEIGHT / 2 - above[-1])
+        heights = np.clip(isotonic_regression(wanted - stack).x, bottom, top - stack[-1]) + stack
+        for (name, detail), shift in zip(self._ends, heights - wanted, strict=True):
+            name.xyann, detail.xyann = (8, shift - 1), (8, shift - 2)
+
+    def _place_marks(self, renderer: RendererBase, point: float) -> None:
+        ax, gap = self._ax, _CLEARANCE * point
+        anchors = [ax.transData.transform(label.xy) for label in self._marks]
+        taken = [Bbox([anchor - 0.7 * gap, anchor + 0.7 * gap]) for anchor in anchors]
+        ink = np.vstack([np.empty((0, 2)), *(_along(line, point) for line in ax.lines if line.zorder >= 2)])
+        for label, (x, y) in zip(self._marks, anchors, strict=True):
+            label.set_visible(True)
+            width, height = label.get_window_extent(renderer).size
+            # Above and to the left comes first, since that side of a rising curve is empty.
+            boxes = [
+                Bbox.from_bounds(x + across, y + up, width, height)
+                for up in (0.4 * gap, gap, -height / 2, -height - gap, gap + height, -2 * height - gap)
+                for across in (-width - gap, gap, -width / 2)
+            ]
+            free = [
+                box
+                for box in boxes
+                if _within(box, ax.bbox) and not box.padded(point / 4).count_overlaps(taken)
+            ]
+            label.set_visible(bool(free))
+            if free:
+                best = min(
+                    free, key=lambda box: box.count_contains(ink) + abs(box.y0 + height / 2 - y) / point
+                )
+                label.xyann = (best.x0 - x) / point, (best.y0 - y) / point
+                taken.append(best)
+
+
+def _within(box: Bbox, outer: Bbox) -> bool:
+    return outer.contains(*box.min) and outer.contains(*box.max)
+
+
+def _along(line: Line2D, spacing: float) -> np.ndarray:
+    """Return evenly spaced pixels along a line."""
+    corners = line.get_transform().transform_path(line.get_path()).vertices
+    xs, ys = np.transpose(corners)
+    lengths = np.hypot(np.diff(xs, prepend=xs[0]), np.diff(ys, prepend=ys[0])).cumsum()
+    steps = np.arange(0, lengths[-1], spacing)
+    return np.column_stack([np.interp(steps, lengths, xs), np.interp(steps, lengths, ys)])
