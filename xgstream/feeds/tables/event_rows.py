@@ -36,7 +36,9 @@ def read_event_rows(table: Table) -> list[Record]:
 
 
 def _values(column: pl.Series) -> list[Any]:
-    if column.name.lower() in _TEXTS and (column.dtype.is_numeric() or column.dtype.is_temporal()):
+    if column.dtype in (pl.Date, pl.Datetime) or (
+        column.name.lower() in _TEXTS and column.dtype.is_numeric()
+    ):
         return [text and cells.label(text) for text in column.cast(pl.String)]
     return column.to_list()
 

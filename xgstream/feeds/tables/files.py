@@ -105,6 +105,8 @@ def _from_sheets(sheets: Iterable[tuple[str, pl.DataFrame]], name: str, chosen: 
 
 
 def _from_text(source: bytes, name: str, chosen: Mapping[str, str]) -> Table:
+    if source.count(0, 0, 40) > 4:
+        raise InputError(f"{name}: is not UTF-8 text: save it as CSV UTF-8")
     if b"\r" in source:
         source = source.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     lines = [line[:100_000] for line in islice(io.BytesIO(source), HEADER_ROWS)]
@@ -178,8 +180,6 @@ def _no_header(name: str, rows: Sequence[list[str]]) -> InputError:
     widest = max(rows, key=lambda row: sum(map(bool, row)), default=[])
     if not any(cell.strip() for cell in widest):
         return InputError(f"{name}: is empty")
-    if any("\0" in cell for cell in widest):
-        return InputError(f"{name}: is not UTF-8 text: save it as CSV UTF-8")
     return InputError(
         f"{name}: found no header of shots (team, minute, x, y, goal) or results (home, away, home_goals, "
         f"away_goals). Name the columns with --columns ours=theirs,… It has {[c[:30] for c in widest[:25]]}"

@@ -33,11 +33,14 @@ def side_of(table: Table) -> Coded:
 
 
 class MatchMaker:
-    """Makes a table's matches, with ids for those that have none."""
+    """Makes a table's matches, with ids for those that have none.
 
-    def __init__(self, table: Table):
+    An undated match is known by its id, which therefore holds the file's name and a `mark` of its content.
+    """
+
+    def __init__(self, table: Table, mark: str = ""):
         self._table = table
-        self._stem = PurePath(table.name).name.partition(".")[0]
+        self._stem = f"{PurePath(table.name).name.partition('.')[0][:30]} {mark}"
         self._undated: Counter[str] = Counter()
 
     def __call__(
@@ -46,9 +49,7 @@ class MatchMaker:
         if team_key(home) == team_key(away):
             self._table.refuse(f"{home!r} cannot play {away!r}, which is the same team", row)
         if id is None:
-            words = re.findall(
-                r"\w+", f"{kickoff[:10] if kickoff else self._stem[:40]} {home[:70]} {away[:70]}"
-            )
+            words = re.findall(r"\w+", f"{kickoff[:10] if kickoff else self._stem} {home[:70]} {away[:70]}")
             id = "-".join(words).lower()[: MAX_TEXT - 10]
             if kickoff is None:
                 self._undated[id] += 1

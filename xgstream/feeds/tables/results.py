@@ -2,6 +2,7 @@
 
 import math
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -44,7 +45,9 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     ids = table.parsed("match", cells.label)[:]
     competitions, seasons = table.parsed("competition")[:], table.parsed("season", cells.label)[:]
     neutral, odds = table.parsed("neutral", cells.flag)[:], read_odds(table)
-    make = MatchMaker(table)
+    # The first rows tell one undated season from another, and stay as they are while the table grows.
+    opening = repr([*homes[:3], *aways[:3], *scores[:3]])
+    make = MatchMaker(table, f"{zlib.crc32(opening.encode()):08x}")
     results: dict[tuple[str, ...], Result] = {}
     sides = zip(_by_row(home_statistics, len(table)), _by_row(away_statistics, len(table)), strict=True)
     for row, (home, away) in enumerate(sides):

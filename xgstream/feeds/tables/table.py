@@ -172,7 +172,7 @@ class Table:
         """Refuse the table if any row is wrong, quoting that row's cell."""
         if wrong.any():
             row, column = int(wrong.argmax()), self.column(field)
-            cell = "" if column[row] is None else str(column[row]).strip()
+            cell = (column[row : row + 1].cast(pl.String).item() or "").strip()
             shown = repr(cell[:40]) if cell else "the cell"
             raise InputError(f"{self.place(row)}, column {column.name!r}: {shown} {cause}")
 
