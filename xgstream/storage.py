@@ -4,6 +4,9 @@ import hashlib
 import os
 import secrets
 import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -77,3 +80,13 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+@contextmanager
+def locked(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Make writers of one file take turns, so that neither loses what the other added."""
+    from filelock import FileLock
+
+    digest = hashlib.sha256(bytes(Path(path).resolve())).hexdigest()[:24]
+    with FileLock(Path(tempfile.gettempdir()) / f"xgstream-{digest}.lock"):
+        yield

@@ -16,9 +16,9 @@ from xgstream.match.live import LiveMatch, Step
 from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.settings import DATA
-from xgstream.teams.names import read_aliases
 from xgstream.tracker import Tracker
 from xgstream.updates import Update
+from xgstream.walk import load_for
 
 if TYPE_CHECKING:
     import polars as pl
@@ -95,7 +95,7 @@ def lead_up(tracker: Tracker, records: list[Record], chosen: Record) -> None:
     header, last_date = chosen.match, tracker.model.last_date
     if header.kickoff and last_date and header.kickoff[:10] <= last_date:
         notify(
-            f"the model has learned from matches up to {last_date}, so it may have seen this one; --blank has not"
+            f"the model learned from matches up to {last_date}, so it may have seen this one (see --blank)"
         )
     earlier: Iterator[Event] = feeds.merge(records)
     tracker.learn(itertools.takewhile(lambda event: event is not header, earlier))
@@ -113,12 +113,9 @@ def replay(
     `match` is an id or "Home v Away". Without sources it is the demo. The options are those of `read`.
     The model that is passed is left as it was.
     """
-    reading = feeds.ReadOptions(**options)
-    records = feeds.load(*(sources or [DEMO]), options=reading)
-    chosen = feeds.select(records, match)
     tracker = Tracker(model and model.copy(), scoring=scoring)
-    if reading.aliases:
-        tracker.model.add_aliases(read_aliases(reading.aliases))
+    records = load_for(tracker.model, sources or [DEMO], feeds.ReadOptions(**options))
+    chosen = feeds.select(records, match)
     lead_up(tracker, records, chosen)
     for event in (chosen.match, *chosen.events()):
         tracker.apply(event)

@@ -72,10 +72,16 @@ class Tracker:
 
     def learn(self, events: Iterable[Event]) -> None:
         """Take in many events, without the work of making updates."""
-        gaps = self._score_gaps = []
-        try:
+        with self.in_bulk():
             for event in events:
                 self.apply(event)
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Tell once, at the end, of all the matches whose events do not add up to their stated score."""
+        gaps = self._score_gaps = []
+        try:
+            yield
         finally:
             self._score_gaps = None
         if gaps:

@@ -12,7 +12,7 @@ import click
 from xgstream.errors import InputError, MissingExtraError, Notice
 
 COMMANDS = (
-    "replay", "track", "serve", "shot", "convert", "learn", "evaluate",
+    "replay", "track", "serve", "shot", "convert", "learn", "evaluate", "performance", "effects",
     "predict", "ratings", "season", "backtest", "fit", "compare",
 )  # fmt: skip
 

@@ -4,8 +4,6 @@ import bisect
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from xgstream.errors import InputError
 from xgstream.events import SHOOT_OUT, End, Event, Match, Play, Shot, Tally
 from xgstream.match import cumulative
@@ -14,6 +12,7 @@ from xgstream.match.course import Course, trace
 from xgstream.match.cumulative import NOTHING, ScoringMethod
 from xgstream.match.grid import Forecast
 from xgstream.match.rates import Rates
+from xgstream.shots.description import outcomes
 from xgstream.shots.model import ShotModel
 from xgstream.shots.posterior import project
 from xgstream.teams.evidence import Evidence, Fixture
@@ -31,7 +30,7 @@ class Reading:
         if not model.held:  # a match without shots need not wait for the posterior to be rebuilt
             model = model.holding(True) if self.shots else model.origin
         rows = model.rows(model.describe(plays, source))
-        self._goals = np.array([shot.goal for shot in self.shots], dtype=float)
+        self._goals = outcomes(self.shots)
         self._prior = project(model.posterior, rows) if method == "gibbs" else None
         self.filtered = model.filter(rows, self._goals)
         self.xg: list[float] = self.filtered.xg.tolist()
@@ -73,12 +72,12 @@ class MatchState:
     ) -> None:
         """`clocks` are the periods and minutes of the clock events, in order."""
         self.header, self.rates, self.reading, self.end = header, rates, reading, end
-        self._complete = end is not None and not end.abandoned
+        self.complete = end is not None and not end.abandoned
         plays, course = reading.plays, reading.course
         self.now = max(
             Moment(int(clocks[-1][0]), clocks[-1][1]) if clocks else KICK_OFF,
             Moment(plays[-1].period, plays[-1].minute) if plays else KICK_OFF,
-            FULL_TIME if self._complete else KICK_OFF,
+            FULL_TIME if self.complete else KICK_OFF,
         )
         self.goals, self.normal_time_goals = course.goals, course.normal_time_goals
         if end and end.score:
@@ -89,7 +88,7 @@ class MatchState:
 
     def forecast(self) -> Forecast:
         """Return the forecast of the score after normal time."""
-        if self._complete or self.now.period > 2:
+        if self.complete or self.now.period > 2:
             return Forecast.certain(self.normal_time_goals)
         return self.rates.forecast(self.reading.course, self.now)
 

@@ -1,4 +1,4 @@
-"""What was known of each shot as it was struck, as a row of numbers. Nothing here reads its outcome."""
+"""What was known of each shot as it was struck, as a row of numbers. Its outcome is kept apart."""
 
 import functools
 import math
@@ -18,6 +18,7 @@ from xgstream.events import (
     Play,
     Shot,
 )
+from xgstream.shots.posterior import IGNORED
 
 GOAL_WIDTH = 7.32
 UNKNOWN = -1
@@ -76,6 +77,11 @@ def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[s
             home_lead += sign
             last_miss_team = None
     return np.array(numbers, dtype=float).reshape(-1, EXTRA + len(extra))
+
+
+def outcomes(shots: Iterable[Shot]) -> Floats:
+    """Return what each shot may teach. Feeds list goals with no position, but not misses, so those teach nothing."""
+    return np.array([IGNORED if shot.x is None else shot.goal for shot in shots], dtype=float)
 
 
 @functools.lru_cache(maxsize=512)  # a live match is described again at every shot

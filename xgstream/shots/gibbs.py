@@ -6,7 +6,7 @@ import scipy.sparse
 from polyagamma import random_polyagamma
 
 from xgstream.compiled import Floats
-from xgstream.shots.posterior import Gaussian, Rows
+from xgstream.shots.posterior import IGNORED, Gaussian, Rows
 
 
 def design_matrix(rows: Rows, columns: int) -> scipy.sparse.csr_array:
@@ -24,6 +24,8 @@ def sample(
     seed: int = 0,
 ) -> Floats:
     """Return draws of β, one a row, where `goal ~ Bernoulli(sigmoid(offset + design·β))`."""
+    taught = goals != IGNORED
+    design, goals, offsets = design[taught], goals[taught], np.broadcast_to(offsets, taught.shape)[taught]
     random, burn_in = np.random.default_rng(seed), max(draws // 10, 50)
     prior_precision = np.linalg.inv(prior.covariance)
     known_shift = prior_precision @ prior.mean + design.T @ (goals - 0.5)

@@ -16,6 +16,7 @@ UpdateMethod = Literal["moments", "quadratic"]
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
 _WEIGHTS /= _WEIGHTS.sum()
 _RANK_BLOCK = 4
+IGNORED = -1.0
 
 
 class Gaussian(NamedTuple):
@@ -62,7 +63,7 @@ def project(posterior: Gaussian, rows: Rows) -> Gaussian:
 def filter_shots(
     posterior: Gaussian, rows: Rows, goals: Floats, method: UpdateMethod = "moments"
 ) -> Filtered:
-    """Forecast each shot, then learn its outcome."""
+    """Forecast each shot, then learn its outcome: 1, 0, or IGNORED to learn nothing from it."""
     log_odds = project(posterior, rows)
     xg, means, variances, precisions, shifts = _filter(*log_odds, rows.offsets, goals, method == "quadratic")
     return Filtered(xg, means, variances, log_odds, Factors(rows, precisions, shifts))
@@ -142,6 +143,8 @@ def _filter(
             scores = 1 / (1 + math.exp(-mean))
             damping = 1 + variance * scores * (1 - scores)
             slope, curvature = (goal - scores) / damping, scores * (1 - scores) / damping
+        if goal == IGNORED:
+            slope = curvature = 0.0
 
         xg[shot], means_before[shot], variances[shot] = chance, mean, variance
         precisions[shot] = curvature / (1 - variance * curvature)

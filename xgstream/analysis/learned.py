@@ -1,0 +1,79 @@
+"""What the shot model has learned, told through shots rather than through its hundreds of coefficients."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.special import expit, ndtri
+
+from xgstream.compiled import Floats
+from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES, Shot
+from xgstream.model import Model
+from xgstream.shots.gibbs import design_matrix
+
+Z = float(ndtri(0.975))
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
+_BASELINE = {
+    "x": 93.0,
+    "y": 30.0,
+    "body": "foot",
+    "situation": "open_play",
+    "assist": "pass",
+    "assisted": True,
+}
+BASELINE = "a shot by foot from 13 m after a pass in open play"
+
+
+def _log_odds(model: Model, shots: list[dict[str, Any]]) -> tuple[Floats, Floats]:
+    """Return the mean log-odds of separate shots, and their feature rows."""
+    probes = (Shot(match="probe", minute=45.0, team="home", goal=False, **shot) for shot in shots)
+    rows = model.shots.rows(np.concatenate([model.shots.describe([probe], None) for probe in probes]))
+    design = design_matrix(rows, len(model.shots.posterior.mean)).toarray()
+    return rows.offsets + design @ model.shots.posterior.mean, design
+
+
+def _sds(model: Model, design: Floats) -> Floats:
+    return np.sqrt((design @ model.shots.posterior.covariance * design).sum(1))
+
+
+def _xg_columns(means: Floats, sds: Floats) -> dict[str, Floats]:
+    xg = expit(means[:, None] + sds[:, None] * _NODES) @ _WEIGHTS / _WEIGHTS.sum()
+    return {"xg": xg, "xg_low": expit(means - Z * sds), "xg_high": expit(means + Z * sds)}
+
+
+def _changes(model: Model) -> Iterator[tuple[str, dict[str, Any]]]:
+    yield from (("5 m closer", {"x": 98.0}), ("5 m further", {"x": 88.0}), ("8 m wider", {"y": 22.0}))
+    for assist in ("through_ball", "cross", "chipped", "head_pass", "lay_off", "take_on"):
+        yield f"after a {assist.replace('_', ' ')}", {"assist": assist}
+    yield "on the rebound", {"assist": "rebound", "assisted": False}
+    yield "header from a cross", {"body": "head", "assist": "cross"}
+    yield "header from a corner", {"body": "head", "assist": "cross", "situation": "corner"}
+    yield from (("on the counter", {"situation": "counter"}), ("penalty", {"situation": "penalty"}))
+    yield from ((technique.replace("_", " "), {"technique": technique}) for technique in TECHNIQUES[1:])
+    yield from (("first time", {"first_time": True}), ("under pressure", {"under_pressure": True}))
+    yield from ((f"{name} + 1", {"extra": {name: 1.0}}) for name in model.shots.options.features)
+
+
+def effects(model: Model | None = None) -> pl.DataFrame:
+    """Return how each change to a baseline shot multiplies its odds of scoring, and the xG that results.
+
+    The baseline, in the first row, is a shot by foot from 13 m after a pass in open play.
+    """
+    model = model or Model.bundled()
+    changes = dict([("baseline", {}), *_changes(model)])
+    means, design = _log_odds(model, [_BASELINE | change for change in changes.values()])
+    shifts, reach = means - means[0], Z * _sds(model, design - design[0])
+    ratios = {"odds_ratio": shifts, "odds_ratio_low": shifts - reach, "odds_ratio_high": shifts + reach}
+    columns = {name: np.exp(logs) for name, logs in ratios.items()} | _xg_columns(means, _sds(model, design))
+    return pl.DataFrame({"effect": list(changes), **columns})
+
+
+def xg_surface(model: Model | None = None, **shot: Any) -> pl.DataFrame:
+    """Return xG with its band at every metre of the last 36, for a shot such as `body="head"`."""
+    model = model or Model.bundled()
+    x, y = np.mgrid[PITCH_LENGTH - 35.5 : PITCH_LENGTH, 0.5:PITCH_WIDTH].reshape(2, -1)
+    means, design = _log_odds(
+        model, [{"x": a, "y": b, **shot} for a, b in zip(x.tolist(), y.tolist(), strict=True)]
+    )
+    return pl.DataFrame({"x": x, "y": y, **_xg_columns(means, _sds(model, design))})

@@ -1,0 +1,51 @@
+"""`xgstream learn`."""
+
+import dataclasses
+from typing import TYPE_CHECKING
+
+import click
+
+from xgstream.cli.console import progress, say
+from xgstream.cli.models import ModelChoice, choosing_model
+from xgstream.cli.sources import reading
+from xgstream.errors import InputError
+
+if TYPE_CHECKING:
+    from xgstream.feeds import ReadOptions
+
+
+@click.command("learn")
+@click.argument("files", nargs=-1, required=True)
+@choosing_model
+@reading
+def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions") -> None:
+    """Create or continue a model from finished matches.
+
+    The model is saved at --model. A new one starts from the bundled xG coefficients, or with --blank
+    from nothing. A match that it already holds is not counted twice.
+
+    \b
+    Example:
+      xgstream learn season.csv --model league.xgs
+    """
+    from xgstream import feeds, storage
+    from xgstream.walk import load_for
+
+    if choice.path is None:
+        raise click.UsageError("say where to keep the model, with --model PATH")
+    with storage.locked(choice.path):
+        saved = choice.path if choice.path.exists() else None
+        # Running the same command again continues its model, and never wipes what has been learned.
+        model = dataclasses.replace(choice, path=saved, blank=choice.blank and not saved).open()
+        if saved and choice.blank:
+            say(f"Note: {saved} exists, so it is continued; delete it to start blank")
+        records, before = load_for(model, files, options), model.matches
+        model.learn(feeds.merge(progress(records, "Learning", len(records))))
+        if not model.matches:
+            raise InputError(f"{', '.join(files)}: no match is finished, so there is nothing to learn")
+        model.save(choice.path)
+    learned = model.matches - before
+    skipped = f" ({len(records) - learned:,} held already or unfinished)" if learned < len(records) else ""
+    say(
+        f"Learned {learned:,} matches{skipped}. {choice.path} holds {model.matches:,}, with {len(model.teams)} teams."
+    )

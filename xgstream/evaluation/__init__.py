@@ -1,0 +1,49 @@
+"""Forecasting past matches before learning from them, and scoring those forecasts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from xgstream import feeds
+from xgstream.errors import InputError
+from xgstream.evaluation.forecasts import Forecasts, forecast_everything
+from xgstream.evaluation.scorecard import scorecard
+from xgstream.feeds.record import Record
+from xgstream.model import Model
+from xgstream.walk import load_for
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    forecasts: Forecasts  # every one that was made
+    scored: Forecasts  # those with an outcome, from the first date asked for
+    scores: pl.DataFrame
+
+    @classmethod
+    def of(
+        cls, records: Iterable[Record], model: Model, *, use_odds: bool, since: date | None = None
+    ) -> "Evaluation":
+        forecasts = forecast_everything(model, records, use_odds=use_odds)
+        wanted = pl.col("outcome").is_not_null() & (pl.col("kickoff") >= since.isoformat() if since else True)
+        scored = Forecasts(*(frame.filter(wanted) for frame in forecasts))
+        if all(frame.is_empty() for frame in scored):
+            raise InputError(
+                "there is no shot or finished match to score" + (f" from {since} on" if since else "")
+            )
+        return cls(forecasts, scored, scorecard(scored))
+
+
+def evaluate(
+    *sources: Any, model: Model | None = None, since: date | None = None, **options: Any
+) -> Evaluation:
+    """Forecast every shot and match in the sources from earlier ones, starting from a blank model.
+
+    Pass a `Model.blank(...)` to try other features. The options are those of `read`; odds are evidence
+    only if `odds` is among them. Matches before `since` are learned from but not scored.
+    """
+    reading, model = feeds.ReadOptions(**options), model.copy() if model else Model.blank()
+    records = load_for(model, sources, reading)
+    return Evaluation.of(records, model, use_odds=reading.odds is not None, since=since)

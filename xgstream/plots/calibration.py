@@ -1,0 +1,53 @@
+"""Calibration plots: whether things forecast at 30% happen 30% of the time."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from xgstream import scores
+from xgstream.evaluation import Evaluation
+from xgstream.evaluation.scorecard import contest
+from xgstream.plots import style
+
+_HEADINGS = {"shots": "Shots", "prematch": "Results before the match", "inplay": "Results in play"}
+_FEWEST = 10  # forecasts in a tenth, for it to be drawn
+
+
+def calibration(evaluation: Evaluation, task: str = "shots", ax: Axes | None = None) -> Axes:
+    """Draw frequency against forecast for "shots", "prematch" or "inplay", beside any peers."""
+    ax = style.axes(ax, (5, 5.3))
+    ax.plot((0, 1), (0, 1), color=style.RULE, linewidth=1, zorder=1)
+    outcomes, rivals = contest(task, getattr(evaluation.scored, task))
+    del rivals["base rate"]
+    for order, (name, forecasts) in enumerate(rivals.items()):
+        covered = ~np.isnan(forecasts[:, 0])
+        pair = forecasts[covered], outcomes[covered]
+        forecast, frequency, counts = scores.reliability(*pair)
+        shown = counts >= _FEWEST
+        ax.errorbar(
+            forecast[shown],
+            frequency[shown],
+            1.96 * np.sqrt(forecast * (1 - forecast) / counts)[shown],
+            fmt="osD"[order],
+            markersize=4.5,
+            linewidth=1,
+            color=style.PALETTE[order],
+            zorder=5 - order,
+            label=f"{name}, off by {scores.calibration_error(*pair):.2%}",
+        )
+    ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="Forecast", ylabel="How often it happened", aspect="equal")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    ax.legend(frameon=False, fontsize=9, loc="upper left")
+    style.title(ax, _HEADINGS[task], f"{len(outcomes):,} forecasts in tenths, with 95% binomial bars")
+    return ax
+
+
+def calibration_report(evaluation: Evaluation) -> Figure:
+    """Return the calibration of every kind of forecast that was scored, side by side."""
+    tasks = [task for task, frame in evaluation.scored._asdict().items() if len(frame)]
+    figure = style.figure((4.6 * len(tasks), 5))
+    for task, ax in zip(tasks, figure.subplots(1, len(tasks), squeeze=False)[0], strict=True):
+        calibration(evaluation, task, ax)
+    return figure

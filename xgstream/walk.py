@@ -1,0 +1,45 @@
+"""Walking through past matches as a live user would have met them."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from xgstream import feeds
+from xgstream.events import Clock, Event
+from xgstream.feeds.record import Record
+from xgstream.match.state import MatchState
+from xgstream.model import Model
+from xgstream.teams.names import read_aliases
+from xgstream.tracker import Tracker
+
+
+def load_for(model: Model, sources: Iterable[Any], options: feeds.ReadOptions) -> list[Record]:
+    """Return the sources' matches with the columns that the model needs, and give it their aliases."""
+    if options.aliases:
+        model.add_aliases(read_aliases(options.aliases))
+    extra = (*options.extra, *model.shots.options.features, *model.strengths.covariates)
+    return feeds.load(*sources, options=dataclasses.replace(options, extra=tuple(dict.fromkeys(extra))))
+
+
+def walk(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
+    """Teach the model, and yield each match that was played, in its last and corrected state.
+
+    A state holds the match's starting point, so `forecast_at` gives what was forecast at any moment.
+    Matches come as they close, which is not quite the order of kick-off.
+    """
+    closed: list[MatchState] = []
+    tracker = Tracker(model, on_close=lambda match: closed.extend([match.state] if match.log.clocks else []))
+    with tracker.in_bulk():
+        for event in feeds.merge(Record(it.match, functools.partial(_kicked_off, it)) for it in records):
+            tracker.apply(event)
+            if closed:
+                yield from closed
+                closed.clear()
+    yield from (match.state for match in tracker.matches.values() if match.log.clocks)
+
+
+def _kicked_off(record: Record) -> list[Event]:
+    """A bare result would otherwise start at its end, and so know the results of the same afternoon."""
+    events = record.events()
+    return [Clock(match=record.match.match, period=1, minute=0.0), *events] if events else []
