@@ -1,0 +1,1 @@
+"""`xgstream serve`: a journal of events, a replica that folds it, and HTTP in front."""

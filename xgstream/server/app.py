@@ -1,0 +1,200 @@
+"""The HTTP API."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from pathlib import Path
+from urllib.parse import unquote
+
+import prometheus_client
+from msgspec import Raw, json
+from starlette.applications import Starlette
+from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
+
+from xgstream.errors import InputError, LimitError
+from xgstream.server import journal, schema
+from xgstream.server.board import UnknownMatchError
+from xgstream.server.intake import Intake
+from xgstream.server.metrics import Metrics
+from xgstream.server.replica import Replica
+from xgstream.server.store import StoreError
+
+MAX_BODY_BYTES = 8 << 20
+MAX_BODY_SECONDS = 60
+MAX_BYTES_WAITING = 64 << 20
+MAX_VIEWERS = 10_000
+MAX_LISTED = 2000
+
+_STATIC = Path(__file__).with_name("static")
+_VIEWS = ("timeline", "report", "stream")
+_STATUSES = {LimitError: 413, InputError: 400, UnknownMatchError: 404, StoreError: 503, ClientDisconnect: 400}
+
+
+class _AnyText(PathConvertor):
+    regex = "(?s:.+)"
+
+
+register_url_convertor("anything", _AnyText())
+
+
+def _json(content: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    body = content if isinstance(content, bytes) else json.encode(content)
+    return Response(body, status, headers, "application/json")
+
+
+def _whole_number(name: str, text: str | None) -> int | None:
+    if text and not (text.isascii() and text.isdigit() and len(text) <= 15):
+        raise InputError(f"{name} must be a whole number, not {text[:40]!r}")
+    return int(text) if text else None
+
+
+class _EventStream(StreamingResponse):
+    def __init__(self, text: AsyncGenerator[bytes]) -> None:
+        super().__init__(text, media_type="text/event-stream", headers={"x-accel-buffering": "no"})
+        self._text = text
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self._text):  # frees the viewer's place as soon as they leave
+            await super().__call__(scope, receive, send)
+
+
+class Api:
+    def __init__(self, replica: Replica, intake: Intake) -> None:
+        self._replica, self._board, self._intake = replica, replica.board, intake
+        self._metrics = Metrics(replica)
+        self._static = StaticFiles(directory=_STATIC, check_dir=False)
+        self._bytes_waiting = 0
+
+    def app(self) -> Starlette:
+        routes = [
+            Route("/events", self.post_events, methods=["POST"]),
+            Route("/events", self.events),
+            Route("/matches", self.matches),
+            Route("/matches/{rest:anything}", self.match),
+            Route("/stream", self.stream),
+            Route("/model", self.model),
+            Route("/healthz", self.health),
+            Route("/metrics", self.metrics),
+            Route("/openapi.json", self.openapi),
+            Route("/", self.dashboard),
+            Mount("/static", self._static),
+        ]
+        handlers = dict.fromkeys([*_STATUSES, HTTPException, Exception], self._failure)
+        return Starlette(routes=routes, exception_handlers=handlers)
+
+    async def _failure(self, request: Request, error: Exception) -> Response:
+        headers: dict[str, str] = {}
+        if isinstance(error, HTTPException):
+            status, message, headers = error.status_code, error.detail, dict(error.headers or {})
+        else:
+            status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+            message = "the server failed: see its log" if status == 500 else str(error)
+        if status in (429, 503):
+            headers["retry-after"] = "1"
+        self._metrics.errors.labels(status).inc()
+        return _json({"error": message}, status, headers)
+
+    async def post_events(self, request: Request) -> Response:
+        too_large = f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB: send it in parts"
+        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            raise LimitError(too_large)
+        if request.headers.get("content-encoding", "identity") != "identity":
+            raise HTTPException(415, "the body must be plain JSON Lines, with no Content-Encoding")
+        chunks, size = [], 0
+        try:
+            async with asyncio.timeout(MAX_BODY_SECONDS):
+                async for chunk in request.stream():
+                    chunks.append(chunk)
+                    size += len(chunk)
+                    self._bytes_waiting += len(chunk)
+                    if size > MAX_BODY_BYTES:
+                        raise LimitError(too_large)
+                    if self._bytes_waiting > MAX_BYTES_WAITING:
+                        raise HTTPException(429, f"{MAX_BYTES_WAITING >> 20} MiB of events are waiting")
+            started = time.perf_counter()
+            receipt = await self._intake.post(b"".join(chunks))
+        except TimeoutError:
+            raise HTTPException(408, f"the body took over {MAX_BODY_SECONDS} seconds to arrive") from None
+        finally:
+            self._bytes_waiting -= size
+        self._metrics.post_seconds.observe(time.perf_counter() - started)
+        self._metrics.events.inc(receipt.accepted)
+        return _json(receipt)
+
+    async def events(self, request: Request) -> Response:
+        await self._replica.catch_up()
+        entries = journal.read(self._replica.store, 0, self._replica.entries)
+
+        async def lines() -> AsyncGenerator[bytes]:
+            async for entry in entries:
+                yield b"".join(line + b"\n" for post in entry.posts for line in post)
+                await asyncio.sleep(0)
+
+        return StreamingResponse(lines(), media_type="application/x-ndjson")
+
+    async def matches(self, request: Request) -> Response:
+        limit = _whole_number("limit", request.query_params.get("limit"))
+        before = _whole_number("before", request.query_params.get("before"))
+        if not 0 < (limit := MAX_LISTED if limit is None else limit) <= MAX_LISTED:
+            raise InputError(f"limit must lie between 1 and {MAX_LISTED}")
+        await self._replica.catch_up()
+        found = await self._board.newest(10**15 if before is None else before, limit + 1)
+        more = found[limit:] and {"link": f'<?limit={limit}&before={found[limit - 1].id}>; rel="next"'}
+        return _json([Raw(message.data) for message in found[:limit]], headers=more or None)
+
+    async def match(self, request: Request) -> Response:
+        # The path as it was sent, for once decoded an id's own slashes look like ours.
+        sent = request.scope["raw_path"].decode(errors="replace").split("/", 2)[-1]
+        name, _, view = sent.rpartition("/")
+        if not name or view not in _VIEWS:
+            name, view = sent, ""
+        id = request.query_params.get("id") or unquote(name)  # browsers cannot put "." or ".." in a path
+        await self._replica.catch_up()
+        if view == "stream":
+            return self._event_stream(request, id, await self._board.began(id) - 1)
+        if view == "report":
+            return _json(await self._board.report(id))
+        if view == "timeline":
+            return _json((await self._board.rendered(id)).timeline())
+        return _json((await self._board.latest(id)).data)
+
+    async def stream(self, request: Request) -> Response:
+        await self._replica.catch_up()
+        return self._event_stream(request, None, self._board.position)
+
+    def _event_stream(self, request: Request, match: str | None, start: int) -> Response:
+        viewers = self._replica.viewers
+        if len(viewers) >= MAX_VIEWERS:
+            raise HTTPException(429, f"{MAX_VIEWERS:,} viewers are connected, which is the limit")
+        after = _whole_number(
+            "Last-Event-ID", request.headers.get("last-event-id") or request.query_params.get("after")
+        )
+        if after is None or after > self._board.position:  # that id came from some other store
+            after = start
+        return _EventStream(viewers.stream(match, after))
+
+    async def model(self, request: Request) -> Response:
+        await self._replica.catch_up()
+        headers = {"content-disposition": 'attachment; filename="model.xgs"'}
+        return Response(await self._replica.model(), headers=headers, media_type="application/octet-stream")
+
+    async def health(self, request: Request) -> Response:
+        await self._replica.catch_up()
+        return _json({"status": "ok", "events": self._board.position})
+
+    async def metrics(self, request: Request) -> Response:
+        text = prometheus_client.generate_latest(self._metrics.registry)
+        return Response(text, media_type="text/plain; version=0.0.4")
+
+    async def openapi(self, request: Request) -> Response:
+        return _json(schema.openapi(MAX_LISTED))
+
+    async def dashboard(self, request: Request) -> Response:
+        return await self._static.get_response("index.html", request.scope)

@@ -1,0 +1,112 @@
+"""What readers see: only what is durable. The part since the last checkpoint is in memory."""
+
+import asyncio
+import bisect
+import time
+from collections.abc import AsyncIterator
+from typing import NamedTuple
+
+from xgstream.match.live import LiveMatch
+from xgstream.server.reports import Rendered
+from xgstream.server.store import Message, Store
+
+_PAGE = 128
+_RENDERED_KEPT = 64
+
+
+class UnknownMatchError(LookupError):
+    def __init__(self, match: str) -> None:
+        super().__init__(f"there is no match {match[:200]!r}")
+
+
+class Shown(NamedTuple):
+    match: LiveMatch  # never changed, as the tracker's transactions work on copies
+    began: int  # the id of its first update; an earlier match may have had the same id
+    received: float | None  # when its newest event came; None once it is closed
+
+
+class Board:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.shown: dict[str, Shown] = {}  # the tracker's matches, and those closed but not yet saved
+        self.position = 0  # the events in the journal so far
+        self.saved = 0  # the store has the updates of this many
+        self._unsaved: list[Message] = []
+        self._latest: dict[str, Message] = {}  # among the unsaved
+        self._rendered: dict[LiveMatch, asyncio.Future[Rendered]] = {}
+
+    def add(self, position: int, messages: list[Message], shown: dict[str, Shown]) -> None:
+        self.position = position
+        self._unsaved += messages
+        self._latest.update((message.match, message) for message in messages)
+        self.shown.update(shown)
+
+    async def save(
+        self, checkpoint: bytes, position: int, messages: list[Message], closed: dict[str, Shown]
+    ) -> None:
+        """Hand all up to this position to the store, and let go of it."""
+        archive = await asyncio.to_thread(
+            lambda: {id: Rendered.of(it.match, it.began).to_bytes() for id, it in closed.items()}
+        )
+        await self.store.save(checkpoint, messages, archive)
+        self.saved, self._unsaved = position, self._unsaved[len(messages) :]
+        self._latest = {message.match: message for message in self._unsaved}
+        self.shown = {id: it for id, it in self.shown.items() if it is not closed.get(id)}
+
+    def unsaved(self) -> tuple[int, list[Message], dict[str, Shown]]:
+        closed = {id: it for id, it in self.shown.items() if it.received is None}
+        return self.position, list(self._unsaved), closed
+
+    async def latest(self, match: str) -> Message:
+        if found := self._latest.get(match) or await self.store.latest(match):
+            return found
+        raise UnknownMatchError(match)
+
+    async def newest(self, before: int, limit: int) -> list[Message]:
+        """Return the last update of each match, newest first."""
+        recent = dict(self._latest)
+        stored = await self.store.newest(before, limit + len(recent))
+        every = {message.match: message for message in stored} | recent
+        return sorted((message for message in every.values() if message.id < before), reverse=True)[:limit]
+
+    async def history(self, match: str | None, after: int) -> AsyncIterator[list[Message]]:
+        """Yield, a page at a time, the updates of one match or of all that follow an id."""
+        while after < self.position:
+            if after < (end := self.saved):
+                page = await self.store.messages(match, after, _PAGE)
+            else:
+                start = bisect.bisect(self._unsaved, after, key=lambda message: message.id)
+                page = [message for message in self._unsaved[start:] if match in (None, message.match)]
+                page, end = page[:_PAGE], self.position
+            if page:
+                yield page
+            after = page[-1].id if len(page) == _PAGE else max([end, *(message.id for message in page)])
+
+    async def began(self, match: str) -> int:
+        return (self.shown.get(match) or await self.rendered(match)).began
+
+    async def rendered(self, match: str) -> Rendered:
+        if shown := self.shown.get(match):
+            # Every viewer of a match asks at the same moment, and they share the work.
+            work = self._rendered.pop(shown.match, None) or asyncio.ensure_future(
+                asyncio.to_thread(Rendered.of, shown.match, shown.began)
+            )
+            self._rendered[shown.match] = work
+            if len(self._rendered) > _RENDERED_KEPT:
+                del self._rendered[next(iter(self._rendered))]
+            return await asyncio.shield(work)
+        if data := await self.store.closed(match):
+            return Rendered.from_bytes(data)
+        raise UnknownMatchError(match)
+
+    async def report(self, match: str) -> bytes:
+        shown, position = self.shown.get(match), self.position
+        rendered = await self.rendered(match)
+        corrections = [
+            message.data
+            async for page in self.history(match, rendered.began)
+            for message in page
+            if message.id <= position and b',"corrected":true' in message.data  # text would escape the quotes
+        ]
+        age = max(time.time() - shown.received, 0.0) if shown and shown.received else None
+        return rendered.report(corrections, age)

@@ -1,0 +1,68 @@
+"""A match as a whole: its corrected timeline, its corrections and its outlook."""
+
+import zlib
+
+from msgspec import Raw, Struct, json
+
+from xgstream import storage
+from xgstream.events import Event, Match
+from xgstream.match.live import LiveMatch
+from xgstream.updates import Band, Update
+
+_FAN_MINUTES = range(3, 91, 3)
+
+
+class Step(Struct):
+    event: Event
+    update: Update
+
+
+class FanPoint(Struct):
+    """Each side's chance of scoring between now and this minute."""
+
+    minute: float
+    home: Band
+    away: Band
+
+
+class Report(Struct):
+    match: Match
+    steps: list[Step]  # as corrected
+    corrections: list[Update]  # in order of arrival
+    fan: list[FanPoint]
+    age: float | None  # seconds since its newest event was received; null once the match is closed
+
+
+class Rendered(Struct):
+    """What is costly to work out, already as JSON."""
+
+    began: int  # the id of the match's first update
+    match: bytes
+    steps: list[tuple[bytes, bytes]]
+    fan: bytes
+
+    @classmethod
+    def of(cls, match: LiveMatch, began: int) -> "Rendered":
+        state = match.state
+        playing = not state.end and state.now.period <= 2
+        minutes = [minute for minute in _FAN_MINUTES if playing and (1 + (minute > 45), minute) > state.now]
+        fan = [FanPoint(minute, *state.scoring_by(minute)) for minute in minutes]
+        steps = [(json.encode(event), json.encode(update)) for event, update in match.steps()]
+        return cls(began, json.encode(match.header), steps, json.encode(fan))
+
+    def to_bytes(self) -> bytes:
+        return storage.dumps("match", zlib.compress(storage.dumps("report", self), 1))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Rendered":
+        name = "the archive"
+        return storage.loads("report", zlib.decompress(storage.loads("match", data, bytes, name)), cls, name)
+
+    def timeline(self) -> bytes:
+        return json.encode([Raw(update) for _, update in self.steps])
+
+    def report(self, corrections: list[bytes], age: float | None) -> bytes:
+        """Return a `Report` as JSON."""
+        steps = [{"event": Raw(event), "update": Raw(update)} for event, update in self.steps]
+        parts = Raw(self.match), steps, list(map(Raw, corrections)), Raw(self.fan), age
+        return json.encode(dict(zip(Report.__struct_fields__, parts, strict=True)))
