@@ -1,27 +1,98 @@
 """`xgstream track`: events in, updates out, as they happen."""
 
 import sys
+import warnings
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from xgstream.cli.console import say, write_json
-from xgstream.cli.models import ModelChoice, choosing_model
-from xgstream.errors import InputError
+from xgstream.cli.console import say
+from xgstream.cli.models import ModelChoice, choosing_model, scoring_option
+from xgstream.cli.sources import reading
+from xgstream.errors import Notice
+
+if TYPE_CHECKING:
+    from xgstream.feeds import ReadOptions
 
 
 @click.command("track")
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
+@click.option("--follow", is_flag=True, help="Keep reading a file as it grows or is rewritten.")
+@click.option("--poll", type=float, metavar="SECONDS", help="Fetch the whole match again this often.")
+@click.option(
+    "--linger",
+    type=float,
+    default=900,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to poll a URL for corrections after full time; inf never stops.",
+)
+@click.option("--to", "url", metavar="URL", help="Also send the events to `xgstream serve` there.")
+@click.option("--json", "as_json", is_flag=True, help="Write JSON Lines even to a terminal.")
+@click.option(
+    "--state",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Resume from this file if it exists, and save to it on exit.",
+)
 @choosing_model
-def command(choice: ModelChoice) -> None:
-    """Follow a live feed: events in, updates out, as they happen."""
-    from xgstream.feeds.jsonl import parse_line
-    from xgstream.tracker import Tracker
+@scoring_option
+@reading
+def command(
+    sources: tuple[str, ...],
+    follow: bool,
+    poll: float | None,
+    linger: float,
+    url: str | None,
+    as_json: bool,
+    state: Path | None,
+    choice: ModelChoice,
+    scoring: Any,
+    options: "ReadOptions",
+) -> None:
+    """Follow a live feed: events in, updates out, as they happen.
 
-    tracker, status = Tracker(choice.open()), 0
-    for number, line in enumerate(sys.stdin.buffer, 1):
-        try:
-            if line.strip() and (update := tracker.update(parse_line(line))):
-                write_json(update)
-        except InputError as error:
-            say(f"standard input: line {number}: {error}")
-            status = 2
-    sys.exit(status)
+    SOURCE is standard input by default, or a file or URL in any supported format; several may make one
+    match. A terminal gets a scoreboard, and anything else JSON Lines. A bad line is reported and skipped,
+    and the exit status is then 2.
+
+    API keys go in XGSTREAM_HEADERS as "Name: value" lines, and a server's token in XGSTREAM_TOKEN.
+
+    \b
+        my-feed | xgstream track
+        xgstream track match.jsonl --follow --state match.state
+        xgstream track https://feed.example/match/1 --poll 10 --to http://127.0.0.1:8000
+    """
+    from xgstream.cli.stopping import Stop
+
+    sources, run = sources or ("-",), None
+    # A reader would otherwise say the same of every snapshot.
+    warnings.filterwarnings("default", category=Notice, module=r"xgstream\.feeds\.(?!live)")
+    with Stop() as stop, ExitStack() as stack:
+        from xgstream.cli.tracking import Run
+        from xgstream.feeds.live.sources import live, once
+
+        run = Run(choice, scoring, options.aliases, state, stop)
+        if url:
+            from xgstream.feeds.live.forward import Forwarder
+
+            run.server = stack.enter_context(Forwarder(url))
+        if follow or poll is not None:
+            batches = live(
+                sources, options, every=poll, linger=linger, recall=run.recall, bookmark=run.bookmark
+            )
+        else:
+            batches = once(sources, options, run.bookmark)
+        run.save()  # now too, so that a path that cannot be written is found before any work is done
+        stack.callback(run.save)
+        if "-" in sources and sys.stdin.isatty():
+            say("Reading events from the keyboard, one JSON object a line. Ctrl-D ends.")
+        if sys.stdout.isatty() and not as_json:
+            from xgstream.cli.scoreboard import Scoreboard
+
+            run.show = stack.enter_context(Scoreboard()).show
+        for batch in batches:
+            run.take(batch)
+    if run and run.failed:
+        sys.exit(2)

@@ -1,0 +1,103 @@
+"""One run of `track`: its tracker, where its updates and events go, and what it saves."""
+
+import zlib
+from collections.abc import Callable
+from contextlib import nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xgstream import storage
+from xgstream.cli.console import say, write_json
+from xgstream.cli.models import ModelChoice
+from xgstream.cli.stopping import Stop
+from xgstream.errors import InputError, notify
+from xgstream.events import Event
+from xgstream.feeds.live.lines import Batch, Bookmark
+from xgstream.match.cumulative import ScoringMethod
+from xgstream.teams.names import read_aliases
+from xgstream.tracker import Tracker
+from xgstream.updates import Update
+
+if TYPE_CHECKING:
+    from xgstream.feeds.live.forward import Forwarder
+
+
+class Run:
+    def __init__(
+        self,
+        choice: ModelChoice,
+        scoring: ScoringMethod,
+        aliases: str | PathLike[str] | None,
+        state: Path | None,
+        stop: Stop,
+    ) -> None:
+        self.server: Forwarder | None = None
+        self.show: Callable[[Event, Update], None] = lambda _event, update: write_json(update)
+        self._state, self._skipped = state, 0
+        self._whole = stop.held if state else nullcontext  # half an update must never be saved
+        if state and state.exists():
+            self.tracker, self.bookmark = _resumed(state)
+            if choice != ModelChoice() or scoring not in ("quadrature", self.tracker.scoring):
+                notify(f"resuming from {state}, with the model and the scoring method that it holds")
+        else:
+            self.tracker, self.bookmark = Tracker(choice.open(), scoring=scoring), Bookmark()
+        if aliases:
+            self.tracker.model.add_aliases(read_aliases(aliases))
+
+    @property
+    def failed(self) -> bool:
+        return bool(self._skipped or (self.server and self.server.refused))
+
+    def take(self, batch: Batch) -> None:
+        accepted = []
+        for place, event in batch:
+            try:
+                if isinstance(event, InputError):
+                    raise event
+                with self._whole():
+                    update = self.tracker.update(event)
+            except InputError as error:
+                self._skipped += 1
+                say(f"{place}: {error}")
+                continue
+            accepted.append(event)
+            if update:
+                self.show(event, update)
+        if self.server:
+            try:
+                self.server.send(accepted)
+            except KeyboardInterrupt:
+                say(f"Stopped before {self.server.name} had confirmed the last events.")
+                raise
+
+    def recall(self, match: str) -> list[Event]:
+        """Return what earlier runs said of a match, so that what is corrected since can be put right."""
+        events = self.server.recall(match) if self.server else []
+        if match in self.tracker:
+            log = self.tracker[match].log
+            events += [log.header, *log.timed(), *filter(None, [log.end])]
+        return events
+
+    def save(self) -> None:
+        """The state is what `Tracker.load` reads. The place reached in a file is kept beside it."""
+        if self._state is None:
+            return
+        with self._whole():
+            data, beside = self.tracker.to_bytes(), _beside(self._state)
+            storage.write_atomically(self._state, data)
+            if self.bookmark.size:
+                storage.write_atomically(beside, storage.dumps("bookmark", (zlib.crc32(data), self.bookmark)))
+
+
+def _resumed(state: Path) -> tuple[Tracker, Bookmark]:
+    data, beside = storage.read(state), _beside(state)
+    tracker = Tracker.from_bytes(data, str(state))
+    if not beside.exists():
+        return tracker, Bookmark()
+    owner, bookmark = storage.loads("bookmark", storage.read(beside), tuple[int, Bookmark], str(beside))
+    return tracker, bookmark if owner == zlib.crc32(data) else Bookmark()
+
+
+def _beside(state: Path) -> Path:
+    return state.with_name(f"{state.name}.bookmark")

@@ -1,0 +1,185 @@
+"""Any source as batches of events, each handed over as soon as it has arrived."""
+
+import itertools
+import math
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from xgstream.errors import InputError, LimitError, notify
+from xgstream.events import Event
+from xgstream.feeds import ReadOptions, Record, load, merge, parse_snapshot
+from xgstream.feeds.documents import MAX_BYTES, MB, find, safe_url
+from xgstream.feeds.live.growing import tail
+from xgstream.feeds.live.lines import (
+    CHUNK_BYTES,
+    HEAD_BYTES,
+    Arrival,
+    Batch,
+    Bookmark,
+    Lines,
+    events_of,
+    starts_as_document,
+    starts_as_lines,
+)
+from xgstream.feeds.live.polling import LINGER_SECONDS, poll_urls, watch_files
+from xgstream.feeds.live.snapshots import Recall
+
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_TAIL_SECONDS, _WATCH_SECONDS = 0.05, 0.25
+_BATCH_EVENTS = 200
+
+
+def poll(
+    *urls: str,
+    every: float = 10.0,
+    linger: float = LINGER_SECONDS,
+    headers: Mapping[str, str] | None = None,
+    **options: Any,
+) -> Iterator[Event]:
+    """Yield a polled feed's new events, corrections and retractions, asking `every` so many seconds.
+
+    Several URLs make one snapshot. It ends once every match has been over for `linger` seconds.
+    `headers` add to those in XGSTREAM_HEADERS, and the options are those of `read`.
+    """
+    return events_of(live(urls, ReadOptions(**options), every=every, linger=linger, headers=headers))
+
+
+def follow(*paths: str | os.PathLike[str], **options: Any) -> Iterator[Event]:
+    """Yield, for ever, the events of a file that grows, or of a provider's files that are rewritten."""
+    return events_of(live([os.fspath(path) for path in paths], ReadOptions(**options)))
+
+
+def is_url(source: str) -> bool:
+    return "://" in source
+
+
+def live(
+    sources: Sequence[str],
+    options: ReadOptions,
+    *,
+    every: float | None = None,
+    linger: float = LINGER_SECONDS,
+    headers: Mapping[str, str] | None = None,
+    recall: Recall | None = None,
+    bookmark: Bookmark | None = None,
+) -> Iterator[Batch]:
+    """Return the batches of URLs to poll or of files to follow."""
+    if not sources:
+        raise InputError("no URL or file was given")
+    if every is not None and not 0 < every < math.inf:
+        raise InputError(f"the time between polls must be above 0 seconds, not {every}")
+    if not linger >= 0:
+        raise InputError(f"the time to linger must be 0 seconds or more, not {linger}")
+    if any(map(is_url, sources)):
+        if every is None:
+            raise InputError("a URL is polled, not followed: say how often, with --poll SECONDS")
+        return poll_urls(sources, every, linger, headers, options, recall)
+    paths = [Path(source).expanduser() for source in sources]
+    if sources[0] == "-" or _is_pipe(paths[0]):
+        return once(sources, options)
+    return _follow(paths, every, options, recall, bookmark or Bookmark())
+
+
+def _follow(
+    paths: list[Path], every: float | None, options: ReadOptions, recall: Recall | None, bookmark: Bookmark
+) -> Iterator[Batch]:
+    for path in paths:
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder; name the files to follow")
+        if not path.parent.is_dir():
+            raise InputError(f"{path.parent}: no such folder")
+        if not path.exists():
+            notify(f"waiting for {path} to appear")
+    if len(paths) == 1 and every is None and _grows(paths[0]):
+        yield from tail(paths[0], _TAIL_SECONDS, bookmark)
+    else:
+        yield from watch_files(paths, every or _WATCH_SECONDS, options, recall)
+
+
+def _grows(path: Path) -> bool:
+    """Whether the file is a log of our events rather than a snapshot, once it has enough in it to tell."""
+    while path.suffix.lower() not in _LINES_SUFFIXES:
+        try:
+            with path.open("rb") as file:
+                head = file.read(HEAD_BYTES)
+        except FileNotFoundError:
+            head = b""
+        if starts_as_document(head):
+            return False
+        if starts_as_lines(head) or len(head) == HEAD_BYTES:
+            break
+        time.sleep(_TAIL_SECONDS)
+    return True
+
+
+def once(sources: Sequence[str], options: ReadOptions, bookmark: Bookmark | None = None) -> Iterator[Batch]:
+    """Yield the sources to their end. Our own lines keep their order, and other formats are merged."""
+    source, path = sources[0], Path(sources[0]).expanduser()
+    if all(map(is_url, sources)):
+        yield from _fetched(sources, options)
+    elif len(sources) > 1 or path.is_dir():
+        yield from _merged(safe_url(source) if is_url(source) else source, load(*sources, options=options))
+    elif source == "-":
+        chunks = iter(partial(os.read, sys.stdin.fileno(), CHUNK_BYTES), b"")
+        yield from _piped("standard input", chunks, options)
+    elif _is_pipe(path):
+        with path.open("rb", buffering=0) as pipe:
+            yield from _piped(source, iter(partial(pipe.read, CHUNK_BYTES), b""), options)
+    else:
+        yield from _file(source, options, bookmark or Bookmark())
+
+
+def _is_pipe(path: Path) -> bool:
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def _file(source: str, options: ReadOptions, bookmark: Bookmark) -> Iterator[Batch]:
+    (document,) = find(source)
+    with document.open() as file:
+        head = file.read(HEAD_BYTES)
+        if starts_as_lines(head) or (document.suffix in _LINES_SUFFIXES and not starts_as_document(head)):
+            bookmark.seek(file)
+            yield from Lines(document.name, bookmark).read(iter(partial(file.read, CHUNK_BYTES), b""))
+            return
+    yield from _merged(document.name, load(source, options=options))
+
+
+def _piped(name: str, chunks: Iterator[bytes], options: ReadOptions) -> Iterator[Batch]:
+    head = b""
+    for chunk in chunks:
+        head += chunk
+        if starts_as_lines(head) or len(head) >= HEAD_BYTES:
+            break
+    if not starts_as_document(head):
+        yield from Lines(name).read(itertools.chain([head], chunks))
+        return
+    content = bytearray(head)
+    for chunk in chunks:
+        content += chunk
+        if len(content) > MAX_BYTES:
+            raise LimitError(f"{name}: larger than the limit of {MAX_BYTES // MB} MB for a pipe")
+    yield from _merged(name, parse_snapshot([bytes(content)], name, options))
+
+
+def _fetched(urls: Sequence[str], options: ReadOptions) -> Iterator[Batch]:
+    import httpx
+
+    from xgstream.feeds.live.fetching import Endpoint, fetch_all, secret_headers
+
+    with httpx.Client() as client:
+        payloads = fetch_all([Endpoint(client, url, secret_headers()) for url in urls])
+    name = safe_url(urls[0])
+    if len(payloads) == 1 and starts_as_lines(payloads[0]):
+        return Lines(name).read(payloads)
+    return _merged(name, parse_snapshot(payloads, name, options))
+
+
+def _merged(name: str, records: Iterable[Record]) -> Iterator[Batch]:
+    events = merge(records)
+    while batch := [Arrival(name, event) for event in itertools.islice(events, _BATCH_EVENTS)]:
+        yield batch
