@@ -1,6 +1,6 @@
 """A match in words, as the plots and the terminal both put it."""
 
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Match
+from xgstream.events import SHOOT_OUT, Match
 from xgstream.updates import Band, Update
 
 PERIOD_ENDS = {1: 45.0, 2: 90.0, 3: 105.0, 4: 120.0}
@@ -46,7 +46,7 @@ def status(update: Update) -> str:
         return f"{kicks} on penalties" if kicks else "After extra time" if update.period > 2 else "Full time"
     if update.period == SHOOT_OUT:
         return f"Shoot-out, {kicks or '0–0'}"
-    if (update.period, update.minute) == (1, PERIOD_STARTS[1]):
+    if (update.period, update.minute) == (1, 0):
         return "Kick-off"
     return f"In play, {minute(update.period, update.minute)}"
 

@@ -1,6 +1,6 @@
 """A match as a timeline in the terminal, a line at a time as it happens."""
 
-import os
+import itertools
 from collections.abc import Iterable
 
 from rich.cells import cell_len
@@ -94,9 +94,12 @@ class _Printer:
         rows = [
             ("Goals", str(home.goals), str(away.goals)),
             ("Shots", str(home.shots), str(away.shots)),
-            ("xG", *(captions.goals_band(team.xg) for team in (home, away))),
-            ("Scoring probability", *(captions.percent_band(team.scoring) for team in (home, away))),
         ]
+        if self._plays or live:  # else the source has the score alone
+            rows.append(("xG", *(captions.goals_band(team.xg) for team in (home, away))))
+            rows.append(
+                ("Scoring probability", *(captions.percent_band(team.scoring) for team in (home, away)))
+            )
         if update.shoot_out:
             rows.insert(1, ("Shoot-out", str(update.shoot_out.home), str(update.shoot_out.away)))
         if home.red_cards or away.red_cards:
@@ -180,8 +183,9 @@ def _chances(update: Update) -> str:
 def _told_apart(home: str, away: str, width: int) -> list[str]:
     """Return names that still differ when cut to a width, as "City" and "United" do."""
     names = [_plain(home), _plain(away)]
-    shared = len(os.path.commonprefix(names).rpartition(" ")[0])
-    for choice in (names, [name[shared:].strip() for name in names]):
+    pairs = zip(home.split(), away.split(), strict=False)
+    shared = len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    for choice in (names, [" ".join(name.split()[shared:]) or name for name in names]):
         if _cell(choice[0], width) != _cell(choice[1], width):
             return choice
     return ["Home", "Away"]

@@ -24,8 +24,8 @@ class TimeAxis:
             if period in self.ends:
                 self.ends[period] = max(self.ends[period], minute + _ROOM)
         self.stopped = not state.end or state.end.abandoned  # before the final whistle
-        if not state.end and state.now.period <= 2:
-            self.ends[2] = max(self.ends[2], state.rates.profile.whistle(2, 0.5))
+        for half in range(state.now.period, 3) if not state.end else ():  # expect the usual stoppage time
+            self.ends[half] = max(self.ends[half], state.rates.profile.whistle(half, 0.5))
         self.length = self.x(SHOOT_OUT, 0.0)
         self.now = self.x(*state.now) if self.stopped else self.length
 

@@ -57,7 +57,8 @@ def xg_race(timeline: Timeline, ax: Axes | None = None) -> Axes:
     teams, ends = [getattr(timeline.updates[-1], side) for side in SIDES], []
     for side, team in zip(SIDES, teams, strict=True):
         height = _draw_steps(ax, timeline, axis, side, "xg")
-        ends.append(LineEnd(height, team.team, captions.goals_band(team.xg), marks.COLORS[side]))
+        detail = "not known" if _is_untimed(timeline) else captions.goals_band(team.xg)
+        ends.append(LineEnd(height, team.team, detail, marks.COLORS[side]))
     for play, update in marks.incidents(timeline):
         marks.mark(ax, play, axis.x(play.period, play.minute), getattr(update, play.team).xg.mean)
     Labels(ax).ends(ends)
@@ -75,7 +76,7 @@ def result_probabilities(timeline: Timeline, ax: Axes | None = None) -> Axes:
     match, ends = timeline.match, []
     outcomes = ((match.home, style.HOME), ("Draw", style.DRAW), (match.away, style.AWAY))
     for bands, (name, color) in zip(results, outcomes, strict=True):
-        _draw_band(ax, xs, bands, color, _FAINT, label=style.safe(name), marker="o" if len(xs) == 1 else "")
+        _draw_band(ax, xs, bands, color, _FAINT, label=style.safe(name), marker="" if xs[-1] else "o")
         detail = f"{captions.percent(bands[0, 0])} at kick-off"
         if axis.stopped and timeline.state.now.period <= 2:
             detail = captions.percent_band(Band(*bands[-1]))
@@ -92,11 +93,21 @@ def result_probabilities(timeline: Timeline, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def _is_untimed(timeline: Timeline) -> bool:
+    """Whether the source gives only the final score, so that there is no course to draw."""
+    state = timeline.state
+    return bool(state.end and state.end.score) and not state.reading.plays
+
+
 def _draw_band(
     ax: Axes, xs: Floats, bands: Floats, color: str, alpha: float = style.BAND_ALPHA, **line: Any
 ) -> None:
     ax.fill_between(xs, bands[:, 1], bands[:, 2], color=color, alpha=alpha, linewidth=0)
-    ax.plot(xs, bands[:, 0], **{"color": color, "linewidth": 1.8, "solid_capstyle": "butt", **line})
+    ax.plot(
+        xs,
+        bands[:, 0],
+        **{"color": color, "linewidth": 1.8, "solid_capstyle": "butt", "clip_on": False, **line},
+    )
 
 
 def _draw_steps(ax: Axes, timeline: Timeline, axis: TimeAxis, side: Side, field: str) -> float:
@@ -104,6 +115,8 @@ def _draw_steps(ax: Axes, timeline: Timeline, axis: TimeAxis, side: Side, field:
 
     The end is left out: the goals of a stated score have no time.
     """
+    if _is_untimed(timeline):
+        return 0.0
     updates = [update for event, update in timeline.steps if not isinstance(event, End)]
     xs = [*(axis.x(update.period, update.minute) for update in updates), axis.now]
     bands = np.array([astuple(getattr(getattr(update, side), field)) for update in updates])
@@ -141,7 +154,7 @@ def _results(timeline: Timeline, axis: TimeAxis) -> tuple[Floats, Floats]:
     """Return places on the axis, and the result's bands there by outcome, place and mean, low or high."""
     state, first = timeline.state, timeline.updates[0].result
     xs, results = [0.0], [first]
-    if state.reading.plays or state.goals == (0, 0):  # else the goals have no times to draw
+    if not _is_untimed(timeline):
         plays = {Moment(play.period, play.minute) for play in state.reading.plays if play.period <= 2}
         just_after = {Moment(period, math.nextafter(minute, math.inf)) for period, minute in plays}
         moments = {*plays, *just_after, axis.last(1), axis.last(2)}
@@ -159,10 +172,10 @@ def _score_note(timeline: Timeline) -> str:
     """Say so if the stated score is not the one that the curves arrive at."""
     state = timeline.state
     counted, stated = ("{}–{}".format(*goals) for goals in (state.reading.course.goals, state.goals))
+    if _is_untimed(timeline):
+        return f"The source states the score, {stated}, but has no shots or times of goals"
     if counted == stated:
         return ""
-    if not state.reading.plays:
-        return f"The source states the score, {stated}, but has no shots or times of goals"
     return f"The events add up to {counted}, but the stated score is {stated}"
 
 

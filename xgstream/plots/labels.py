@@ -49,9 +49,8 @@ class Labels(Artist):
     def ends(self, ends: Sequence[LineEnd]) -> None:
         """Name lines at the right-hand edge."""
         place: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "annotation_clip": False}
-        for y, name, detail, color in sorted(
-            ends[::-1], key=lambda end: end.y
-        ):  # a tie leaves the first on top
+        downwards = sorted(ends, key=lambda end: -end.y)  # a tie leaves the first on top
+        for y, name, detail, color in reversed(downwards):
             lines = textwrap.wrap(shorten(name, 2 * _NAME_WIDTH), _NAME_WIDTH, max_lines=2, placeholder="…")
             name = "\n".join(map(safe, lines))
             above = self._annotate(

@@ -33,7 +33,7 @@ def shot_map(timeline: Timeline, ax: Axes | None = None) -> Axes:
         team = getattr(timeline.updates[-1], side)
         detail = f"{team.shots} shot{'s' * (team.shots != 1)}"
         detail += f", {team.xg.mean:.2f} xG" * bool(timeline.state.reading.shots)
-        ax.text(x, 63.5, style.safe(team.team, 26), color=COLORS[side], size=9.5, weight="bold", ha=align)
+        ax.text(x, 63.5, style.safe(team.team, 24), color=COLORS[side], size=9.5, weight="bold", ha=align)
         ax.text(x, 62.5, detail, color=style.MUTED, size=8.5, ha=align, va="top")
 
     keys = [(xg, f"{xg:g} xG", False) for xg in (0.05, 0.2, 0.6)] + [(0.2, "Goal", True)]

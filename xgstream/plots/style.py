@@ -99,7 +99,7 @@ def _lacking(text: Text) -> list[str]:
     if text.get_text().isascii():
         return []
     own = _letters(str(font_manager.findfont(text.get_fontproperties())))
-    return [letter for letter in text.get_text() if letter.isprintable() and ord(letter) not in own]
+    return [letter for letter in text.get_text() if not letter.isspace() and ord(letter) not in own]
 
 
 @functools.cache
@@ -160,7 +160,5 @@ def render(figure: Figure, suffix: str = ".png", dpi: int = _DPI) -> bytes:
         figure.savefig(buffer, format=suffix[1:], dpi=dpi)
     lacking = dict.fromkeys(letter for text in figure.findobj(Text) for letter in _lacking(text))
     if boxes := "".join(letter for letter in lacking if not _family_with(letter)):
-        notify(
-            f"no installed font has {boxes[:12]!r}, so the plot shows boxes: install Noto Sans for that script"
-        )
+        notify(f"no installed font has {boxes[:12]!r}, so the plot shows boxes: install a Noto font")
     return buffer.getvalue()
