@@ -50,7 +50,7 @@ class Forwarder:
         if token:
             headers["Authorization"] = f"Bearer {token}"
         self._client = httpx.Client(headers=headers, timeout=web.TIMEOUT_SECONDS)
-        self._versioner = Versioner()
+        self._versioner = Versioner(self.recall)
         self._patience: float | None = patience
 
     def __enter__(self) -> Self:

@@ -127,11 +127,13 @@ def starts_as_lines(head: bytes) -> bool:
 
 def starts_as_document(head: bytes) -> bool:
     """Whether they may be a provider's file or a table, which is read whole."""
-    head = _trimmed(head)
+    is_full, head = len(head) >= HEAD_BYTES, _trimmed(head)
     if starts_as_lines(head):
         return False
-    if _BINARY_OR_LIST.match(head) or re.match(rb'<|\{\s*"[^"]*"\s*:\s*\S', head):
+    if _BINARY_OR_LIST.match(head) or head.startswith(b"<"):
         return True
+    if re.match(rb'\{\s*"[^"]*"\s*:\s*\S', head):
+        return not is_full or head.count(b":") > 100  # or it is one endless value
     return sum(bool(re.search(rb"[,;\t|]", line)) for line in head.splitlines()) > 1
 
 

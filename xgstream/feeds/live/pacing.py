@@ -30,23 +30,23 @@ def _paced(events: Iterable[Event], seconds_a_minute: float, ticks: bool) -> Ite
         if event.match != match:
             match, now, due = event.match, (1, 0.0), math.nan
         target = _moment(event, now)
-        for moment, minutes in _steps(now, target):
+        for moment, minutes in _steps(now, target) if target else ():
             # Counted from the first wait, so that neither start-up nor the caller's work adds up.
             due = (time.monotonic() if math.isnan(due) else due) + minutes * seconds_a_minute
             time.sleep(max(due - time.monotonic(), 0))
             if ticks and moment != target:
                 yield Clock(match=event.match, period=moment[0], minute=moment[1])
-        now = max(now, target)
+        now = max(now, target or now)
         yield event
 
 
-def _moment(event: Event, now: _Moment) -> _Moment:
+def _moment(event: Event, now: _Moment) -> _Moment | None:
     if isinstance(event, Play | Clock):
         return event.period, event.minute
     if isinstance(event, End) and not event.abandoned and now[0] != SHOOT_OUT:
         last = 2 if now[0] <= 2 else 4
         return last, _PERIOD_ENDS[last]
-    return now
+    return None
 
 
 def _steps(now: _Moment, target: _Moment) -> Iterator[tuple[_Moment, float]]:

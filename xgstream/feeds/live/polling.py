@@ -8,9 +8,10 @@ from pathlib import Path
 
 from xgstream.errors import InputError, notify
 from xgstream.events import End, Event, Match
-from xgstream.feeds.documents import MAX_BYTES, Document
+from xgstream.feeds.documents import Document
 from xgstream.feeds.live.lines import Arrival, Batch, Lines, starts_as_lines
-from xgstream.feeds.live.snapshots import Damage, Recall, Snapshot, Snapshots
+from xgstream.feeds.live.snapshots import Damage, Snapshot, Snapshots
+from xgstream.feeds.live.versions import Recall
 from xgstream.feeds.loading import parse_snapshot
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
@@ -158,4 +159,4 @@ def watch_files(
 
 
 def _content(path: Path) -> bytes:
-    return Document(str(path), lambda: path.open("rb")).read(MAX_BYTES)
+    return Document(str(path), lambda: path.open("rb")).read()

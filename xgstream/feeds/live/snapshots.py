@@ -7,7 +7,7 @@ It is retracted only on evidence that the provider means it.
 import hashlib
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -17,13 +17,11 @@ from xgstream.errors import notify
 from xgstream.events import MAX_TEXT, Clock, End, Event, Match, Play, RedCard, Retract, is_goal
 from xgstream.feeds.jsonl import encode
 from xgstream.feeds.live.pairing import content, pair, position
-from xgstream.feeds.live.versions import Precedence, Stamps, Subject, subject
+from xgstream.feeds.live.versions import Precedence, Recall, Stamps, Subject, subject
 
 CONFIRMATIONS = 3  # polls in a row, before a reply that a lagging cache could have given is believed
 _ABSENT_MATCHES_REMEMBERED = 500
 _KICK_OFF = 1, 0.0
-
-Recall = Callable[[str], Iterable[Event]]  # what an earlier run said of a match, by its id
 
 
 class Damage(Enum):
@@ -123,7 +121,7 @@ class _Told:
         missing = {key: play for key, play in missing.items() if key not in gone}
         last_play = _latest(self.plays.values())
         newest = [play for play in new if _moment(play) >= last_play]
-        if self._is_behind(snapshot) and not (newest or gone):
+        if self._is_behind(snapshot) and (is_echo or not (newest or gone)):
             if self.run[1] == CONFIRMATIONS:
                 notify(f"{snapshot.header.title}: the feed has gone back in time; waiting for it to catch up")
             return []

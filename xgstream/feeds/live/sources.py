@@ -13,7 +13,7 @@ from typing import Any
 from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import Event
 from xgstream.feeds import ReadOptions, Record, load, merge, parse_snapshot
-from xgstream.feeds.documents import MAX_BYTES, MB, find, safe_url
+from xgstream.feeds.documents import MB, find, safe_url
 from xgstream.feeds.live.growing import tail
 from xgstream.feeds.live.lines import (
     CHUNK_BYTES,
@@ -27,8 +27,9 @@ from xgstream.feeds.live.lines import (
     starts_as_lines,
 )
 from xgstream.feeds.live.polling import LINGER_SECONDS, poll_urls, watch_files
-from xgstream.feeds.live.snapshots import Recall
+from xgstream.feeds.live.versions import Recall
 
+MAX_PIPED_BYTES = 256 * MB  # of a format that is read whole
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _TAIL_SECONDS, _WATCH_SECONDS = 0.05, 0.25
 _BATCH_EVENTS = 200
@@ -103,18 +104,18 @@ def _follow(
 
 def _grows(path: Path) -> bool:
     """Whether the file is a log of our events rather than a snapshot, once it has enough in it to tell."""
-    while path.suffix.lower() not in _LINES_SUFFIXES:
+    is_named_so = path.suffix.lower() in _LINES_SUFFIXES
+    while True:
         try:
             with path.open("rb") as file:
                 head = file.read(HEAD_BYTES)
         except FileNotFoundError:
             head = b""
-        if starts_as_document(head):
+        if starts_as_document(head) and (b"\n" in head or not is_named_so):
             return False
-        if starts_as_lines(head) or len(head) == HEAD_BYTES:
-            break
+        if starts_as_lines(head) or len(head) == HEAD_BYTES or (is_named_so and head):
+            return True
         time.sleep(_TAIL_SECONDS)
-    return True
 
 
 def once(sources: Sequence[str], options: ReadOptions, bookmark: Bookmark | None = None) -> Iterator[Batch]:
@@ -161,8 +162,8 @@ def _piped(name: str, chunks: Iterator[bytes], options: ReadOptions) -> Iterator
     content = bytearray(head)
     for chunk in chunks:
         content += chunk
-        if len(content) > MAX_BYTES:
-            raise LimitError(f"{name}: larger than the limit of {MAX_BYTES // MB} MB for a pipe")
+        if len(content) > MAX_PIPED_BYTES:
+            raise LimitError(f"{name}: larger than the limit of {MAX_PIPED_BYTES // MB} MB for a pipe")
     yield from _merged(name, parse_snapshot([bytes(content)], name, options))
 
 

@@ -1,6 +1,7 @@
 """Which of two events about one thing stands, and versions that say so in whatever order they arrive."""
 
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -8,8 +9,10 @@ from msgspec.structs import replace
 from xgstream.events import Clock, End, Event, Match, Retract
 
 _FINISHED_MATCHES_REMEMBERED = 200
+_LEAST_STAMP = 10**15  # the year 2001
 
 Subject = str | type  # a play's id, Match or End
+Recall = Callable[[str], Iterable[Event]]  # what an earlier run said of a match, by its id
 
 
 def subject(event: Event) -> Subject | None:
@@ -64,8 +67,8 @@ class Versioner:
     The feed's own versions are kept, unless it has also sent the same id without one.
     """
 
-    def __init__(self) -> None:
-        self._stamps = Stamps()
+    def __init__(self, recall: Recall = lambda _match: ()) -> None:
+        self._recall, self._recalled, self._stamps = recall, set[str](), Stamps()
         self._matches: dict[str, dict[Subject, _Sent]] = {}
         self._finished: dict[str, None] = {}
 
@@ -73,7 +76,7 @@ class Versioner:
         about = subject(event)
         sent = _Sent() if about is None else self._subjects(event).setdefault(about, _Sent())
         if not sent.admits(event):
-            return replace(event, version=event.version or 0)
+            return replace(event, version=0 if sent.stamp else event.version or 0)
         # A retraction wins a tie, so it needs no version above the feed's last.
         has_version = event.version is not None or (isinstance(event, Retract) and sent.version is not None)
         if has_version and sent.stamp is None:
@@ -82,9 +85,17 @@ class Versioner:
         return replace(event, version=sent.stamp)
 
     def _subjects(self, event: Event) -> dict[Subject, _Sent]:
+        subjects = self._matches.setdefault(event.match, {})
+        if event.version is not None and event.version < _LEAST_STAMP and event.match not in self._recalled:
+            # An earlier run may have stamped what the feed now corrects with a version of its own.
+            self._recalled.add(event.match)
+            for held in self._recall(event.match):
+                if (about := subject(held)) and (held.version or 0) >= _LEAST_STAMP:
+                    subjects.setdefault(about, _Sent(stamp=held.version))
         if isinstance(event, End):
             self._finished[event.match] = None
             if len(self._finished) > _FINISHED_MATCHES_REMEMBERED:
                 oldest = next(iter(self._finished))
                 del self._finished[oldest], self._matches[oldest]
-        return self._matches.setdefault(event.match, {})
+                self._recalled.discard(oldest)
+        return subjects

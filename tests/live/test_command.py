@@ -1,0 +1,143 @@
+import gzip
+import io
+import re
+import signal
+import subprocess
+
+import httpx
+import pytest
+from msgspec.structs import replace
+from rich.console import Console
+
+from tests.feeds import made_up
+from tests.feeds.script import Act
+from tests.live.helpers import (
+    END,
+    HEADER,
+    PATIENCE,
+    clock,
+    command,
+    in_turn,
+    lines,
+    mock,
+    numbers,
+    shot,
+    track,
+    tracking,
+    updates,
+)
+from xgstream.cli import scoreboard
+from xgstream.events import Retract
+from xgstream.feeds import ReadOptions, read
+from xgstream.feeds.live.lines import events_of
+from xgstream.feeds.live.sources import once
+from xgstream.tracker import Tracker
+
+A, GOAL, C = shot("a", 5), shot("g", 30, True), shot("c", 60)
+FEED = [HEADER, A, GOAL, replace(A, x=99.0), Retract(match="m", id="g"), C, END]
+
+
+def test_bad_lines_are_reported_and_skipped():
+    bad = b'not json\n\n{"type":"end","match":"other"}\n'
+    status, written, messages = track(stdin=bad + lines(*FEED) + b'{"type":"sh')
+    assert (status, written) == (2, updates(FEED))
+    assert re.findall(r"standard input: line (\d+)", messages) == ["1", "3", "11"]
+
+
+def test_a_providers_file_can_be_piped_in(tmp_path):
+    (path := tmp_path / "match.json").write_bytes(*made_up.fotmob([Act("goal", 1, 30, "home")], True))
+    assert track(stdin=gzip.compress(path.read_bytes())) == (0, updates(read(path)), "")
+
+
+@pytest.mark.parametrize("write", made_up.WRITERS)
+def test_any_format_is_read_as_by_other_commands(write, tmp_path):
+    for number, payload in enumerate(write([Act("goal", 1, 30, "home")], True)):
+        (tmp_path / f"match.{number}").write_bytes(payload)
+    paths = sorted(map(str, tmp_path.iterdir()))
+    assert list(events_of(once(paths, ReadOptions()))) == list(read(*paths))
+
+
+@pytest.mark.parametrize("saved", [gzip.compress, lambda text: text.decode().encode("utf-16"), bytes])
+def test_our_own_lines_are_read_however_they_were_saved(saved, tmp_path):
+    (path := tmp_path / "feed").write_bytes(saved(lines(*FEED)))
+    assert list(events_of(once([str(path)], ReadOptions()))) == FEED
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_updates_come_at_once_and_a_signal_saves_the_run(stop, tmp_path):
+    expected, state = updates(FEED), tmp_path / "state"
+    with tracking("--state", state) as (process, next_update):
+        for event, update in zip(FEED[:3], expected, strict=False):
+            process.stdin.write(lines(event))
+            assert next_update() == update
+        process.send_signal(stop)
+        assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
+    assert list(map(Tracker.load(state).update, FEED[3:]))[-1].home.shots == 2
+    assert track("--state", state, stdin=lines(*FEED[3:])) == (0, expected[3:], "")
+
+
+def test_a_resumed_file_goes_on_where_it_was_left(tmp_path):
+    path, state = tmp_path / "feed.jsonl", tmp_path / "state"
+    path.write_bytes(lines(*FEED[:4]))
+    _, first, _ = track(path, "--state", state)
+    path.write_bytes(lines(*FEED) + b"oops\n")
+    _, second, messages = track(path, "--state", state)
+    assert first + second == updates(FEED) and "line 8" in messages
+
+
+def test_a_closed_pipe_ends_even_a_quiet_feed(tmp_path):
+    (path := tmp_path / "feed.jsonl").write_bytes(lines(HEADER))
+    arguments = command("track", path, "--follow")
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            assert process.stdout.readline()
+            process.stdout.close()
+            assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
+        finally:
+            process.kill()
+
+
+def test_a_polled_feed_reaches_the_server_and_is_put_right_after_a_restart(tmp_path):
+    pytest.importorskip("starlette")
+    arguments = command("serve", "--port", 0, "--store", tmp_path / "store.db")
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            server = next(
+                found[0] for line in process.stderr if (found := re.search(r"http://[\d.:]+", line))
+            )
+            with mock(in_turn(lines(HEADER, A, GOAL, clock(31)))) as (url, requests):
+                with tracking(url, "--poll", 0.01, "--to", server) as (_, next_update):
+                    next_update()
+                    while len(requests) < 2:  # the next poll follows the delivery
+                        httpx.get(f"{server}/healthz")
+                assert httpx.get(f"{server}/matches/m").json()["home"]["goals"] == 1
+            final = [HEADER, replace(A, id="renamed"), C, END]
+            with mock(in_turn(lines(*final))) as (url, _):
+                status, written, _ = track(url, "--poll", 0.01, "--linger", 0, "--to", server)
+            held = httpx.get(f"{server}/matches/m").json()
+            assert status == 0 and numbers(held) == numbers(written[-1]) == numbers(updates(final)[-1])
+        finally:
+            process.terminate()
+
+
+def drawn(events, later=0):
+    console, tracker = Console(file=io.StringIO(), width=80, height=24), Tracker()
+    board = scoreboard.Scoreboard(console)
+    for event in events:
+        board.show(event, tracker.update(event))
+    with pytest.MonkeyPatch.context() as patch:
+        now = scoreboard.time.monotonic()
+        patch.setattr(scoreboard.time, "monotonic", lambda: now + later)
+        console.print(board)
+    return console.file.getvalue()
+
+
+def test_the_scoreboard_shows_corrections_the_feeds_age_and_names_as_text():
+    text = drawn([replace(HEADER, home="[red]North\x1b[2J"), *FEED[1:5]], later=400)
+    assert all(part in text for part in ("[red]North", "0–0", "Withdrawn: GOAL", "6 min ago"))
+    assert "\x1b" not in text
+
+
+def test_the_scoreboard_fits_many_matches_in_the_window():
+    text = drawn(replace(HEADER, match=str(n), home=f"Club {n} " + "long " * 9) for n in range(40))
+    assert len(text.splitlines()) < 24 and "more in play" in text
