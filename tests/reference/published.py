@@ -1,6 +1,6 @@
 """Figures as the papers print them, under the team names of our data files.
 
-The papers' defence effects count goals conceded, so their sign is the opposite of ours.
+Cengiz et al.'s and Galea's defence effects count goals conceded, so their sign is the opposite of ours.
 """
 
 # Cengiz et al. (2012), Tables 1 and 2: attack and defence
@@ -93,5 +93,5 @@ CHILE_EFFECTS = {
     "COU": (-0.059, -0.0097),
 }
 CHILE_HOME, CHILE_ATTACK_SPREAD, CHILE_DEFENCE_SPREAD = 1.37e8, 0.2729, 0.0343
-CHILE_ELPD = {"loglinear": (-15.4, 2.3), "hierarchical": (-15.4, 2.1)}  # Table 1, with standard errors
+CHILE_ELPD = -15.4  # Table 1, for both of its models
 CHILE_DIVERGENT_SHARE = 0.0158  # Table 3

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _COLUMNS = [
     Column("method", "Method"),
     Column("rps", "RPS", ".4f"),
-    Column("rps_against_live", "Less live's (95%)", "+.4f"),
+    Column("rps_against_live", "RPS less live's (95%)", "+.4f"),
     Column("log_loss", "Log loss", ".4f"),
     Column("rmse", "RMSE", ".3f"),
     Column("mape", "MAPE", ".1%"),
