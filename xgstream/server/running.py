@@ -96,7 +96,7 @@ def run(options: Options) -> None:
 
 
 def _store(place: str) -> Store:
-    if "://" not in place:
+    if "://" not in place and not place.lower().startswith(("redis:", "rediss:")):
         return SqliteStore(Path(place))
     from xgstream.server.redis_store import RedisStore
 
@@ -119,7 +119,7 @@ async def _serve(options: Options, store: Store, listener: socket.socket) -> Non
                 f"{store.name} began from another model, and goes on from what it has learned: "
                 "drop the options that choose a model, or give a new --store"
             )
-        _warm_up(options.origin)
+        warm_up(options.origin)
         replica = Replica(store, options.checkpoint_every)
         first = Tracker.from_bytes(origin, f"{store.name}: the starting model")
         if options.rebuild:
@@ -131,7 +131,7 @@ async def _serve(options: Options, store: Store, listener: socket.socket) -> Non
         await store.close()
 
 
-def _warm_up(tracker: Tracker) -> None:
+def warm_up(tracker: Tracker) -> None:
     """Load the compiled code now, and not while the first shot waits."""
     tracker.update(Match(match="warm-up", home="Warm", away="Up"))
     tracker.update(Shot(match="warm-up", minute=1, team="home", x=90, y=30, goal=False))

@@ -1,0 +1,171 @@
+import json
+import re
+
+import pytest
+from msgspec import json as typed
+
+from tests.server.feeds import header, of_match, season, shot, take, tracked
+from tests.server.rig import body, eventually, path_of
+from xgstream.model import Model
+from xgstream.server.reports import Report
+from xgstream.tracker import Tracker
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_every_match_reads_as_the_tracker_has_it_even_once_closed(serve, store, restart):
+    events, closed = season(), []
+    tracker = Tracker(on_close=closed.append)
+    updates = tracked(events, tracker)
+    server = serve("--store", store, "--checkpoint-every", 40)
+    for start in range(0, len(events), 25):
+        server.send(events[start : start + 25])
+    if restart:
+        server.stop()
+        server.start()
+
+    assert len(closed) >= 6
+    eventually(lambda: server.metric("xgstream_matches_in_memory") <= len(tracker.matches) + 2)
+    for match in [*closed, *tracker.matches.values()]:
+        id = match.header.match
+        sent = of_match(updates, id)
+        assert server.read(path_of(id)) == sent[-1]
+        assert take(server.watch(path_of(id, "stream")), len(sent)) == sent
+        assert server.read(path_of(id, "timeline")) == typed.encode([it.update for it in match.steps()])
+        report = typed.decode(server.read(path_of(id, "report")), type=Report)
+        assert report.match == match.header
+        assert [(step.event, step.update) for step in report.steps] == match.steps()
+        assert [*map(typed.encode, report.corrections)] == [
+            it for it in sent if "corrected" in json.loads(it)
+        ]
+        assert (report.age is None) == (match in closed)
+    assert server.read("/model") == tracker.model.to_bytes()
+    assert server.read("/events") == body(events)
+
+
+def test_the_list_is_newest_first_and_pages_through_saved_and_unsaved_matches(serve, store):
+    server = serve("--store", store, "--checkpoint-every", 6)
+    server.send([header(f"m{number}") for number in range(7)])
+    eventually(lambda: server.metric("xgstream_tail_events") == 0)
+    server.send([shot("m2"), header("m7"), shot("m5")])
+
+    pages, link = [], "?limit=3"
+    while link:
+        reply = server.get(f"/matches{link}")
+        pages.append([update["match"] for update in reply.json()])
+        link = reply.links.get("next", {}).get("url")
+    assert pages == [["m5", "m7", "m2"], ["m6", "m4", "m3"], ["m1", "m0"]]
+    assert server.get("/matches").json()[0] == server.get("/matches/m5").json()
+
+
+@pytest.mark.parametrize(
+    "id",
+    ["a/b", "a/timeline", "stream", "/", "50% é?#", "two\nlines", "nul\0", "%2F", "<script>", "a\u2028b"],
+)
+def test_an_id_may_hold_any_characters(server, id):
+    server.send([header(id), shot(id)])
+    assert server.get(path_of(id)).json()["match"] == id
+    assert [update["match"] for update in server.get(path_of(id, "timeline")).json()] == [id, id]
+    assert json.loads(take(server.watch(path_of(id, "stream")), 1)[0])["match"] == id
+
+
+def test_an_id_that_no_path_can_hold_goes_in_the_query(server):
+    server.send([header("..")])
+    assert server.get("/matches/-/report?id=..").json()["match"]["match"] == ".."
+
+
+def test_an_id_that_comes_round_again_shows_only_the_new_match(server):
+    server.send([header("7"), shot("7"), shot("7", x=90), {"type": "end", "match": "7"}])
+    server.send([header("7", home="Oakmere", away="Ironford", kickoff="2026-09-01")])
+    assert json.loads(take(server.watch("/matches/7/stream"), 1)[0])["home"]["team"] == "Oakmere"
+    assert server.get("/matches/7/report").json()["corrections"] == []
+
+
+def test_the_fan_runs_from_now_to_the_chance_of_scoring_again(server):
+    server.send([header("fan"), shot("fan", minute=61)])
+    report, latest = server.get("/matches/fan/report").json(), server.get("/matches/fan").json()
+    chances = [point["home"]["mean"] for point in report["fan"]]
+    assert report["fan"][0]["minute"] > 61 and chances == sorted(chances)
+    assert report["fan"][-1]["away"] == latest["away"]["scores_again"]
+    assert 0 <= report["age"] < 60
+    server.send([{"type": "end", "match": "fan"}])
+    assert server.get("/matches/fan/report").json()["fan"] == []
+
+
+def test_a_repeat_is_accepted_and_gives_no_update(server):
+    events = [header("twice"), shot("twice")]
+    assert server.send(events) == {"accepted": 2, "updates": 2}
+    assert server.send(events) == {"accepted": 2, "updates": 0}
+    assert server.send([]) == {"accepted": 0, "updates": 0}
+
+
+def test_a_body_may_be_as_windows_saves_it(server):
+    text = b"\xef\xbb\xbf\r\n" + body([header("crlf"), shot("crlf")]).replace(b"\n", b"\r\n\r\n")
+    assert server.send(text)["updates"] == 2
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        *((f"/matches/nobody{view}", 404) for view in ("", "/timeline", "/report", "/stream")),
+        ("/matches/%ff", 404),
+        ("/nothing", 404),
+        ("/static/%2e%2e/app.py", 404),
+        ("/matches?limit=0", 400),
+        ("/matches?before=99999999999999999999999", 400),
+        ("/stream?after=-1", 400),
+    ],
+)
+def test_a_bad_request_gets_its_cause_as_json(server, path, status):
+    reply = server.get(path)
+    assert reply.status_code == status and reply.json()["error"]
+
+
+def test_the_schema_is_whole_and_all_that_it_lists_answers(server):
+    server.send([header("schema")])
+    text = server.get("/openapi.json").text
+    schema = json.loads(text)
+    assert set(re.findall(r'"#/components/schemas/(\w+)"', text)) == set(schema["components"]["schemas"])
+    for path, operations in schema["paths"].items():
+        if not path.endswith("stream"):
+            kind = server.get(path.format(id="schema")).raise_for_status().headers["content-type"]
+            assert kind.split(";")[0] in operations["get"]["responses"]["200"]["content"]
+
+
+def test_metrics_count_events_and_viewers(server):
+    before = server.metric("xgstream_events_total")
+    server.send([header("counted"), shot("counted")])
+    assert server.metric("xgstream_events_total") == before + 2
+    viewer = server.watch("/matches/counted/stream")
+    next(viewer)
+    eventually(lambda: server.metric("xgstream_viewers") == 1)
+    viewer.close()
+    eventually(lambda: server.metric("xgstream_viewers") == 0)
+
+
+def test_a_store_keeps_its_starting_model_and_refuses_another(serve, store, tmp_path):
+    Model.blank().save(tmp_path / "mine.xgs")
+    events = [header("m"), shot("m")]
+    server = serve("--store", store)
+    server.kill()
+    assert server.start("--blank").process.exitcode == 2 and "another model" in server.log
+
+    server = serve("--store", "other.db", "--model", "mine.xgs")
+    server.send(events)
+    server.kill()
+    assert server.start().get("/healthz").status_code == 200
+    server.kill()
+    (tmp_path / "mine.xgs").unlink()
+    latest = serve("--store", "other.db", "--rebuild").read("/matches/m")
+    assert latest == tracked(events, Tracker(Model.blank()))[-1]
+
+
+def test_the_demo_plays_on_and_leaves_nothing_behind(serve, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    server = serve("--demo", TMPDIR=str(scratch), XGSTREAM_STORE="real.db")
+    assert {update["status"] for update in server.get("/matches").json()} == {"live", "finished"}
+    viewer = server.watch("/stream")
+    assert take(viewer, 1)
+    server.stop()
+    list(viewer)  # it is ended in good order
+    assert not [*tmp_path.rglob("*.db*")]
+    assert "drop --store" in server.start("--store", "real.db").log
