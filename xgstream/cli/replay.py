@@ -70,7 +70,7 @@ def command(
 
         check_destination(plot)
     with _forwarder(url) as server:
-        tracker = Tracker(choice.open(options.aliases), scoring=scoring)
+        tracker = Tracker(choice.open(options.aliases and os.fspath(options.aliases)), scoring=scoring)
         records = feeds.load(*(files or [DEMO]), options=options)
         chosen = feeds.select(records, wanted)
         events = _played(chosen, server, speed, ticks=bool(server) or not as_json)

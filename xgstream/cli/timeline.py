@@ -91,7 +91,7 @@ class _Printer:
     def summary(self, update: Update) -> None:
         home, away, live = update.home, update.away, update.status == "live"
         self._rule(captions.status(update))
-        rows = [
+        rows: list[tuple[str, ...]] = [
             ("Goals", str(home.goals), str(away.goals)),
             ("Shots", str(home.shots), str(away.shots)),
         ]

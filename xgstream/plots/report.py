@@ -21,7 +21,7 @@ def match_report(timeline: Timeline) -> Figure:
         plot(timeline, ax)
 
     score = figure.text(0.5, 0.95, captions.score(last), size=26, weight="bold", color=style.INK, ha="center")
-    name_size = 20 if max(len(last.home.team), len(last.away.team)) < 30 else 14
+    name_size = min(20, max(12, 540 / max(len(last.home.team), len(last.away.team))))
     for team, color, edge, align in ((last.home, style.HOME, 0, "right"), (last.away, style.AWAY, 1, "left")):
         name = figure.axes[0].annotate(
             style.safe(team.team, 44),

@@ -60,12 +60,14 @@ def axes(ax: Axes | None = None, size: tuple[float, float] = (8, 4.5)) -> Axes:
 
 
 def title(ax: Axes, heading: str, note: str = "") -> None:
-    """Head a plot, with a quieter line below that says how to read it."""
+    """Head a plot, with a quieter line below that says how to read it, in place of any it had."""
+    for old in [text for text in ax.texts if text.get_gid() == "note"]:
+        old.remove()
     pad = 12 + 11 * len(note.splitlines())
     ax.set_title(heading, loc="left", color=INK, fontsize=12, fontweight="bold", pad=pad)
     if note:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
-        ax.annotate(note, (0, 1), (0, 7), color=MUTED, fontsize=8.5, **place)
+        ax.annotate(note, (0, 1), (0, 7), color=MUTED, fontsize=8.5, gid="note", **place)
 
 
 def shorten(text: str, width: int) -> str:

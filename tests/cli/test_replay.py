@@ -1,0 +1,160 @@
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+from click.testing import CliRunner
+from rich.cells import cell_len
+
+from tests.dashboard.rig import Server
+from tests.plots.matches import SHOOT_OUT, clock, end, feed, lines, play, shot
+from tests.real_data import real
+from xgstream.cli import main
+from xgstream.timeline import DEMO
+
+CORRECTED = (
+    shot(1, 10, goal=True, player="Northbridge 9"),
+    shot(1, 47, "away", goal=True),
+    {"type": "retract", "id": "1-47"},
+    shot(1, 10, goal=True, player="Northbridge 7"),
+    play("own_goal", 2, 46, "home"),
+    play("red_card", 2, 60, "away"),
+    end(),
+)
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*arguments, events=None, status=0, **options):
+    result = CliRunner().invoke(main, arguments, input=events and lines(events), **options)
+    assert result.exit_code == status, (result.output, result.exception)
+    return result
+
+
+def rows(events):
+    return [" ".join(line.split()) for line in run("replay", "-", events=events).stdout.splitlines()]
+
+
+def test_the_demo_writes_its_plot_and_spares_another_file_of_that_name(tmp_path):
+    (tmp_path / "xgstream-demo.png").write_text("mine")
+    for _ in range(2):
+        result = run("replay")
+        assert "Full time" in result.stdout
+        assert "xgstream-demo-2.png" in result.stderr
+    assert sorted(path.read_bytes()[:4] for path in tmp_path.iterdir()) == [b"mine", b"\x89PNG"]
+
+
+def test_json_is_what_track_gives_corrections_included():
+    events, track = feed(*CORRECTED), [sys.executable, "-m", "xgstream", "track"]
+    tracked = subprocess.check_output(track, input=lines(events), text=True)
+    assert run("replay", "-", "--json", events=events).stdout == tracked != ""
+
+
+def test_json_draws_nothing_and_imports_nothing_to_draw_with(tmp_path):
+    script = """
+import sys
+from xgstream.cli import main
+main(["replay", "--json"], standalone_mode=False)
+assert not {"matplotlib", "rich", "polars", "httpx"} & sys.modules.keys()
+"""
+    output = subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.PIPE).stdout
+    assert json.loads(output.splitlines()[-1])["status"] == "finished"
+    assert not list(tmp_path.iterdir())
+
+
+def test_json_and_a_plot_go_together(tmp_path):
+    result = run("replay", str(DEMO), "--json", "--plot", "out.svg")
+    assert all(json.loads(line) for line in result.stdout.splitlines())
+    assert b"<svg" in (tmp_path / "out.svg").read_bytes()
+
+
+@pytest.mark.parametrize(("plot", "cause"), [("out.doc", ".png, .svg or .pdf"), ("no/out.png", "no folder")])
+def test_a_bad_plot_path_is_refused_before_the_files_are_read(plot, cause):
+    result = run("replay", "absent.jsonl", "--plot", plot, status=2)
+    assert cause in result.stderr and not result.stdout
+
+
+def test_the_timeline_tells_the_match_and_its_corrections():
+    told = iter(rows(feed(*CORRECTED)))
+    for start in (
+        "The model had never seen Northbridge or Eastvale",
+        "11' Northbridge GOAL Northbridge 9",
+        "45+3' Eastvale GOAL",
+        "45+3' Eastvale Withdrawn: GOAL 1–0",
+        "11' Northbridge Corrected: GOAL",
+        "── Second half",
+        "47' Northbridge OWN GOAL 2–0",
+        "61' Eastvale Red card 2–0",
+        "── Full time",
+        "Goals 2 0",
+    ):
+        assert any(row.startswith(start) for row in told), start
+
+
+def test_a_shoot_out_is_kept_out_of_the_score():
+    assert {"pens Northbridge Scored 1–0", "Goals 1 1", "Shoot-out 1 0"} <= set(rows(feed(*SHOOT_OUT)))
+
+
+def test_a_match_in_play_ends_on_its_outlook():
+    last = [row.split()[0] for row in rows(feed(shot(1, 10), clock(2, 60))) if row]
+    assert {"Scores", "Result"} <= set(last)
+
+
+def test_names_that_begin_alike_are_told_apart():
+    told = rows(feed(shot(1, 1), shot(1, 2, "away"), home="Northbridge City", away="Northbridge United"))
+    assert [row.split()[1] for row in told if " Shot 0." in row] == ["City", "United"]
+
+
+def test_piped_output_is_plain_and_fits_80_columns_whatever_the_names():
+    events = feed(shot(4, 131, player="\x1b[2J" * 30), home="[red]\x1b[31m" + "x" * 150, away="東京" * 60)
+    output = run("replay", "-", events=events, env={"COLUMNS": "200"}).stdout
+    assert "\x1b" not in output and "[red]" in output
+    assert max(map(cell_len, output.splitlines())) <= 80
+
+
+def test_a_terminal_gets_colour():
+    assert "\x1b[" in run("replay", str(DEMO), env={"FORCE_COLOR": "1", "TERM": "xterm-256color"}).stdout
+
+
+def test_earlier_matches_are_learned_and_later_ones_are_not():
+    first = feed(shot(1, 5, goal=True), end(), match="a", kickoff="2030-01-01")
+    second = feed(shot(1, 9), end(), match="b", kickoff="2030-01-08")
+    for match, rated in (("a", False), ("b", True)):
+        output = run("replay", "-", "--json", "--match", match, events=second + first).stdout
+        assert {(it["match"], it["home"]["rated"]) for it in map(json.loads, output.splitlines())} == {
+            (match, rated)
+        }
+    assert "--match" in run("replay", "-", events=first + second, status=2).stderr
+
+
+def test_speed_scales_the_match_clock_and_changes_no_update(monkeypatch):
+    waits, events = [], feed(shot(1, 10), shot(1, 30))
+    monkeypatch.setattr(time, "sleep", waits.append)
+    monkeypatch.setattr(time, "monotonic", lambda: sum(waits))
+    output = run("replay", "-", "--json", "--speed", "60", events=events).stdout
+    assert sum(waits) == pytest.approx(30)
+    assert output == run("replay", "-", "--json", events=events).stdout
+
+
+@pytest.mark.parametrize("speed", ["0", "-1", "nan"])
+def test_a_speed_must_be_above_zero(speed):
+    assert "speed" in run("replay", "--speed", speed, status=2).stderr
+
+
+def test_a_server_that_is_sent_the_match_ends_on_the_same_update(tmp_path):
+    with Server(tmp_path / "store.db") as server:
+        arguments = "replay", "-", "--json", "--speed", "1e6", "--to", server.url
+        output = run(*arguments, events=feed(*CORRECTED)).stdout
+        assert server.get("/matches/m") == json.loads(output.splitlines()[-1])
+
+
+def test_the_papers_match(tmp_path):
+    season = str(real("understat/serie_a_16-17.csv.gz"))
+    output = run("replay", season, "--match", "Genoa v Juventus", "--plot", "genoa.png").stdout
+    assert (output.count("GOAL"), output.count("OWN GOAL")) == (4, 1)
+    assert "never seen" not in output
+    assert (tmp_path / "genoa.png").read_bytes().startswith(b"\x89PNG")
