@@ -70,7 +70,8 @@ def command(
 
         check_destination(plot)
     with _forwarder(url) as server:
-        tracker = Tracker(choice.open(options.aliases and os.fspath(options.aliases)), scoring=scoring)
+        model = choice.open(Path(options.aliases) if options.aliases else None)
+        tracker = Tracker(model, scoring=scoring)
         records = feeds.load(*(files or [DEMO]), options=options)
         chosen = feeds.select(records, wanted)
         events = _played(chosen, server, speed, ticks=bool(server) or not as_json)

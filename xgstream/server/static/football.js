@@ -19,7 +19,7 @@ export function clockOf(update) {
   const kicks = update.shoot_out && `${update.shoot_out.home}–${update.shoot_out.away} on penalties`;
   if (update.abandoned) return "Abandoned";
   if (update.status === "finished") return kicks || (update.period > 2 ? "After extra time" : "Full time");
-  return kicks || (hasStarted(update) ? minuteOf(update) : "Kick-off");
+  return kicks || (hasStarted(update) ? minuteOf(update) : "Not started");
 }
 
 export const scoreOf = (update) => `${update.home.goals}–${update.away.goals}`;

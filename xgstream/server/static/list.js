@@ -49,8 +49,10 @@ export function showList(updates) {
 }
 
 export function markSelected(id) {
+  if (id !== selected) rows.get(id)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   rows.get(selected)?.removeAttribute("aria-current");
-  rows.get((selected = id))?.setAttribute("aria-current", "page");
+  rows.get(id)?.setAttribute("aria-current", "page");
+  selected = id;
 }
 
 search.addEventListener("input", () => rows.forEach(filter));

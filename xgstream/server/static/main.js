@@ -2,6 +2,7 @@
 
 import { Chart } from "./charts.js";
 import { byId, setText } from "./dom.js";
+import { hasStarted } from "./football.js";
 import { markSelected, showInList, showList } from "./list.js";
 import { showPlays } from "./plays.js";
 import { showScoreboard } from "./scoreboard.js";
@@ -58,7 +59,8 @@ async function refresh() {
 }
 
 function select(id) {
-  markSelected((selected = id));
+  selected = id;
+  markSelected(id);
   if (id) refresh();
   else say("No matches yet. Post events to /events, or try: xgstream serve --demo");
 }
@@ -69,7 +71,8 @@ follow({
   onMatches(updates) {
     showList(updates);
     const ids = updates.map((update) => update.match);
-    const first = (updates.find((update) => update.status === "live") ?? updates[0])?.match;
+    const first = (updates.find((update) => update.status === "live" && hasStarted(update)) ?? updates[0])
+      ?.match;
     select(linked() ?? (ids.includes(selected) ? selected : first));
   },
   onUpdate(update) {
