@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -70,6 +71,16 @@ def test_json_and_a_plot_go_together(tmp_path):
     result = run("replay", str(DEMO), "--json", "--plot", "out.svg")
     assert all(json.loads(line) for line in result.stdout.splitlines())
     assert b"<svg" in (tmp_path / "out.svg").read_bytes()
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_the_whole_match_is_plotted_though_the_reader_has_left(tmp_path, form):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "xgstream", "replay", "--plot", "out.svg", *form]
+    subprocess.run(command, stdout=writer, check=True)
+    os.close(writer)
+    assert "Full time" in (tmp_path / "out.svg").read_text()
 
 
 @pytest.mark.parametrize(("plot", "cause"), [("out.doc", ".png, .svg or .pdf"), ("no/out.png", "no folder")])

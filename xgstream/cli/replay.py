@@ -1,5 +1,6 @@
 """`xgstream replay`: one match, as a timeline, updates or a plot."""
 
+import collections
 import contextlib
 import itertools
 import os
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from xgstream.match.cumulative import ScoringMethod
     from xgstream.timeline import Timeline
     from xgstream.tracker import Tracker
+    from xgstream.updates import Update
 
 _LONG_LEAD_UP = 100  # matches
 
@@ -77,17 +79,28 @@ def command(
         events = _played(chosen, server, speed, ticks=bool(server) or not as_json)
         _learn_earlier(tracker, records, chosen)
         steps = ((event, update) for event in events if (update := tracker.update(event)))
-        if as_json:
-            for _, update in steps:
-                write_json(update)
-        else:
-            from xgstream.cli.timeline import print_timeline
-
-            print_timeline(steps, ticking=speed is not None)
+        try:
+            _print(steps, as_json, ticking=speed is not None)
+        except (BrokenPipeError, SystemExit):  # the second is how rich meets a closed pipe
+            if not (plot or server):
+                raise
+            # The reader has left, as `head` does, but the plot and the server still want the whole match.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            collections.deque(steps, maxlen=0)
     if plot or not (files or as_json):
         say(f"Wrote the match report to {_write_report(Timeline(tracker[chosen.match.match]), plot)}")
     if server and server.refused:
         sys.exit(2)
+
+
+def _print(steps: Iterable[tuple["Event", "Update"]], as_json: bool, ticking: bool) -> None:
+    if as_json:
+        for _, update in steps:
+            write_json(update)
+    else:
+        from xgstream.cli.timeline import print_timeline
+
+        print_timeline(steps, ticking=ticking)
 
 
 def _forwarder(url: str | None) -> "contextlib.AbstractContextManager[Forwarder | None]":
