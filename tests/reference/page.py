@@ -82,7 +82,8 @@ The largest gap is {gap:.3f}, where the paper's own posterior sds are 0.12 to 0.
 {table(["Table 3: home / draw / away", "Paper", "From its Tables 1 and 2", "Ours", "Our largest gap"], forecasts)}
 
 The paper heads its columns home, away, draw, but the numbers fit only as home, draw, away.
-The Trabzonspor and Galatasaray rows do not reproduce, and the paper's own mean effects do not give them either.
+Trabzonspor's row does not reproduce, and does not follow from the paper's own effects either. We found no
+cause for the smaller gap in Galatasaray's.
 
 {table(["Table 4", "Paper's RMSE", "Paper's MAPE", "RMSE", "MAPE", "RPS"], errors)}
 

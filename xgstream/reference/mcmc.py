@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import jax
 import numpy as np
@@ -68,7 +67,8 @@ class Run:
 
         pointwise = fitted.log_likelihood(self._scores)
         deviance = -2 * float(pointwise.sum(1).mean())
-        parameters = deviance + 2 * float(_at_mean(fitted).log_likelihood(self._scores).sum())
+        at_mean = fitted.mapped(lambda log_rates: log_rates.mean(0))
+        parameters = deviance + 2 * float(at_mean.log_likelihood(self._scores).sum())
         return Sampling(
             not faults,
             verdict,
@@ -87,11 +87,6 @@ def _by_chain(draws: np.ndarray) -> np.ndarray:
 
 def _tail_ess(chains: np.ndarray) -> np.ndarray:
     return array_stats.ess(chains, method="tail", prob=(0.05, 0.95))
-
-
-def _at_mean(goals: Goals) -> Goals:
-    average = None if goals.average_log_rates is None else goals.average_log_rates.mean(0)
-    return replace(goals, log_rates=goals.log_rates.mean(0), average_log_rates=average)
 
 
 def _loo(pointwise: np.ndarray) -> Loo:

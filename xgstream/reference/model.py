@@ -1,6 +1,7 @@
 """A fitted batch model. Every method gives the same verbs."""
 
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 from msgspec import Struct
@@ -15,6 +16,7 @@ from xgstream.scores import log_losses, ranked_probability_scores
 from xgstream.updates import Band, Result
 
 RATE_RANGE = (1e-6, 30)  # one draw from the far tail of a vague posterior would otherwise decide a mean
+_BATCH = 200
 
 
 class Forecast(Struct, frozen=True):
@@ -89,6 +91,13 @@ def _price(goals: Goals) -> tuple[np.ndarray, np.ndarray]:
     return expected, chances
 
 
+def _expected_points(results: Results, goals: Goals) -> np.ndarray:
+    """Return `[draw, team]`, pricing a few draws at a time to spare memory."""
+    starts = range(0, len(goals.log_rates), _BATCH)
+    batches = (goals.mapped(itemgetter(slice(start, start + _BATCH))) for start in starts)
+    return np.vstack([results.total(_price(batch)[1] @ POINTS) for batch in batches])
+
+
 class BatchModel:
     """What `fit` returns. `results` are the matches it was fitted on, and `held_out` the later ones."""
 
@@ -154,12 +163,12 @@ class BatchModel:
 
     def points(self) -> dict[str, Points]:
         """Return the points won and expected in the fitted and held-out matches, most expected first."""
-        parts = [(self.results, _price(self._estimate.fitted)[1])]
+        parts = [(self.results, self._estimate.fitted)]
         if self.held_out:
-            parts.append((self.held_out, self._held_out_prices[1]))
+            parts.append((self.held_out, self._estimate.ahead(self.held_out)))
         played = np.sum([part.played for part, _ in parts], axis=0).tolist()
         observed = np.sum([part.total(part.points) for part, _ in parts], axis=0, dtype=int).tolist()
-        expected = bands(np.sum([part.total(chances @ POINTS) for part, chances in parts], axis=0))
+        expected = bands(np.sum([_expected_points(*part) for part in parts], axis=0))
         table = zip(self.results.teams, map(Points, played, observed, expected), strict=True)
         return dict(sorted(table, key=lambda row: -row[1].expected.mean))
 

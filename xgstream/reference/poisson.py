@@ -62,6 +62,11 @@ class Goals:
         """Return the weight and the log rates of each part of the mixture."""
         return [(1 - self.upset, self.log_rates)] + [(self.upset, self.average_log_rates)] * (self.upset > 0)
 
+    def mapped(self, function: Callable[[Array], Array]) -> "Goals":
+        """Return the law with a function applied to its log rates, such as one that picks draws."""
+        average = None if self.average_log_rates is None else function(self.average_log_rates)
+        return Goals(function(self.log_rates), average, self.upset, self.cap)
+
     def log_likelihood(self, scores: np.ndarray) -> Array:
         """Return the log chance of each match's score."""
         first, *second = (
