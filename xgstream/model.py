@@ -3,7 +3,8 @@
 import copy
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from datetime import date, timedelta
 from typing import get_args
 
 import numpy as np
@@ -20,7 +21,7 @@ from xgstream.settings import DATA, Settings, fitted_settings
 from xgstream.shots.model import ShotModel, ShotOptions
 from xgstream.shots.posterior import Gaussian, UpdateMethod
 from xgstream.teams.evidence import Fixture
-from xgstream.teams.history import History
+from xgstream.teams.history import Entry, History
 from xgstream.teams.names import suggestions, team_key
 from xgstream.teams.pool import Pool
 from xgstream.teams.strengths import Strengths
@@ -53,7 +54,7 @@ class Model:
 
     def __init__(self, shots: ShotModel, strengths: Strengths, last_date: str | None = None) -> None:
         self.shots, self.history = shots, History(strengths)
-        self.last_date = last_date  # of the latest match it has learned from
+        self.settled_date = last_date  # of the latest match learned for good
         self.aliases: dict[str, str] = {}
         self.settled: dict[int, None] = {}  # keys of the matches learned for good, in order
 
@@ -97,7 +98,7 @@ class Model:
         covariance[upper] = covariance.T[upper] = fitted.upper_covariance
         known = Gaussian(fitted.mean, covariance)
         model.shots = ShotModel.starting_from(known, model.shots.options, model.settings.shots)
-        model.last_date = fitted.last_date
+        model.settled_date = fitted.last_date
         return model
 
     @classmethod
@@ -116,8 +117,9 @@ class Model:
         """Return the stored form. Without `recent`, the teams are as before the correctable matches."""
         shots, strengths = self.shots, self.strengths if recent else self.history.settled
         matches = [*self.settled, *(entry.key for entry in self.history.entries if recent)]
+        last_date = self.last_date if recent else self.settled_date
         teams = strengths.covariates, strengths.pools, self.aliases
-        return SavedModel(shots.options, shots.posterior, shots.undrifted, *teams, matches, self.last_date)
+        return SavedModel(shots.options, shots.posterior, shots.undrifted, *teams, matches, last_date)
 
     def to_bytes(self) -> bytes:
         return storage.dumps("model", self.saved())
@@ -154,6 +156,17 @@ class Model:
     def matches(self) -> int:
         """How many matches it has learned, beyond those in the bundled coefficients."""
         return len(self.settled) + len(self.history.entries)
+
+    @property
+    def last_date(self) -> str | None:
+        """The date of the latest match it has learned from."""
+        return _latest(self.settled_date, self.history.entries)
+
+    def settle(self, correctable: Container[int]) -> None:
+        """Make final what the oldest matches taught, given the keys of those that can still be corrected."""
+        entries = self.history.settle(correctable)
+        self.settled.update((entry.key, None) for entry in entries)
+        self.settled_date = _latest(self.settled_date, entries)
 
     def add_aliases(self, aliases: Mapping[str, str]) -> None:
         """From now on, take each name as the team that it maps to."""
@@ -208,3 +221,9 @@ class Model:
     def xg(self, shot: Shot, source: str | None = None) -> Band:
         """Return the xG of one shot, taken at level scores."""
         return Reading([shot], source, self.shots, "quadrature").shot_band(0)
+
+
+def _latest(known: str | None, entries: Iterable[Entry]) -> str | None:
+    days = (day for entry in entries if (day := entry.evidence.fixture.day) is not None)
+    dates = (str(date(1970, 1, 1) + timedelta(days=day // 1)) for day in days)
+    return max(filter(None, (known, *dates)), default=None)

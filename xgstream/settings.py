@@ -45,6 +45,7 @@ class TeamSettings(Struct, frozen=True):
     form_days: float
     finishing_sd: float
     finishing_dispersion: float
+    stakes: float  # the edge of a side with everything to play for over one with nothing
     stretch: float  # from differences in threat to differences in goals
     home_stretch: float
     home_drift: float
@@ -60,6 +61,8 @@ class PlaySettings(Struct, frozen=True):
     late_effects: tuple[float, ...]
     short_handed: float  # log rate for each player down
     extra_player: float
+    elasticity: float  # of threat in play: it differs less between the sides than their goals do
+    stamina: float  # the share by which the gap between the sides has grown at full time
     day_sd: float  # form on the day
     day_correlation: float
     market_sd: float  # what is left unknown of a rate set by the match's own odds

@@ -105,13 +105,13 @@ class Tracker:
     def transaction(self) -> Iterator[None]:
         """Undo everything taken in within the block if it raises."""
         model = self.model
-        before = dict(self._followed), self._time, model.shots, copy.copy(model.history), model.last_date
+        before = dict(self._followed), self._time, model.shots, copy.copy(model.history), model.settled_date
         sizes = len(self._closed), len(model.settled)
         self._copied = set()
         try:
             yield
         except BaseException:
-            self._followed, self._time, model.shots, model.history, model.last_date = before
+            self._followed, self._time, model.shots, model.history, model.settled_date = before
             for grown, size in zip((self._closed, model.settled), sizes, strict=True):
                 while len(grown) > size:
                     grown.popitem()
@@ -223,9 +223,6 @@ class Tracker:
             model.shots, standing.taught = model.shots.learn(factors), (key, factors)
             rank = standing.since.ends, fixture.day or 0.0, key
             model.history.add(Entry(rank, standing.ended, state.evidence(fixture)))
-            model.last_date = max(
-                filter(None, (model.last_date, header.kickoff and header.kickoff[:10])), default=None
-            )
 
         counted = state.reading.course.goals
         if state.goals != counted and state.reading.plays and not standing.gap_reported:
@@ -246,7 +243,7 @@ class Tracker:
                 self._later(self.on_close, match)
         if ids:
             correctable = {other.taught[0] for _, other in self._followed.values() if other.taught}
-            self.model.settled.update(dict.fromkeys(self.model.history.settle(correctable)))
+            self.model.settle(correctable)
             self._later(self._forget_ids, _CLOSED_IDS_REMEMBERED)
 
     def _forget_ids(self, most: int) -> None:

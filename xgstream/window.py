@@ -42,7 +42,7 @@ class FeedTime(Struct, frozen=True):
         )
 
     def seems_to_have_left(self, since: "FeedTime", day: float | None) -> bool:
-        """The same, on the word of the last match alone: enough to refuse a correction, which can be resent."""
+        """The same, on the word of one match: enough to refuse a correction, which can be sent again."""
         deadline = _deadline(since, day)
         return (
             deadline is not None
@@ -52,6 +52,6 @@ class FeedTime(Struct, frozen=True):
 
 
 def _deadline(since: FeedTime, day: float | None) -> float | None:
-    """Count from when the match started in the feed if that is later, so that a date too early is harmless."""
+    """Count from the feed's day at its start if that is later, so that a date too early is harmless."""
     days = [known for known in (day, since.day) if known is not None]
     return max(days) + CORRECTION_DAYS if days else None

@@ -4,6 +4,7 @@ Those modules import heavy libraries inside their functions, which keeps `--help
 """
 
 import importlib
+import os
 import warnings
 from typing import Any
 
@@ -51,3 +52,5 @@ def main() -> None:
 
     Start with `xgstream replay`, which plays a demo match and plots it.
     """
+    # The matrices are small, so BLAS threads would only slow the start and spin beside the live path.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -94,8 +94,10 @@ def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> t
         caught += bends[i] * along[i] ** 2
     stretch = math.sqrt(max((linear + curved) / max(linear + caught**2 / 2, 1e-300), 1.0))
 
-    low = _sum_at(-_Z * stretch, means, shots, sds, along, hazard)
-    high = _sum_at(_Z * stretch, means, shots, sds, along, hazard)
+    # Lengthening the move must not raise the mean.
+    lift = math.exp(-(stretch**2 - 1) * caught / (2 * max(expected, 1e-300)))
+    low = lift * _sum_at(-_Z * stretch, means, shots, sds, along, hazard)
+    high = lift * _sum_at(_Z * stretch, means, shots, sds, along, hazard)
     if hazard:
         low, high, expected = -math.expm1(-low), -math.expm1(-high), 0.0
         for node in range(len(_NODES)):

@@ -1,5 +1,6 @@
 """A match's events as they now stand, after every repeat, correction and retraction."""
 
+import bisect
 from enum import Enum
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from xgstream.errors import LimitError
 from xgstream.events import Clock, End, Event, Match, Play, Retract
-from xgstream.match.clock import KICK_OFF, Moment
+from xgstream.match.clock import Moment
 
 MAX_PLAYS = 400
 MAX_EVENTS = 20_000
@@ -33,8 +34,7 @@ class Slot(Struct, frozen=True):
 class MatchLog(Struct):
     header: Match
     slots: dict[str, Slot] = {}
-    clocks: list[tuple[int, float, int]] = []  # period, minute, arrival
-    latest_clock: Moment = KICK_OFF
+    clocks: list[tuple[int, float, int]] = []  # period, minute and arrival, in order
     end: End | None = None
     arrivals: int = 0
 
@@ -80,11 +80,11 @@ class MatchLog(Struct):
 
     def _tick(self, clock: Clock) -> Change:
         moment = Moment(clock.period, clock.minute)
-        if self.clocks and moment <= self.latest_clock:
+        at = bisect.bisect(self.clocks, moment)
+        if at < len(self.clocks) and self.clocks[at][:2] == moment:
             return Change.NONE
-        self.clocks.append((*moment, self._arrive()))
-        self.latest_clock = moment
-        overtaken = any(
+        self.clocks.insert(at, (*moment, self._arrive()))
+        overtaken = at + 1 < len(self.clocks) or any(
             moment <= (play.period, play.minute) for slot in self.slots.values() if (play := slot.play)
         )
         return Change.NONE if overtaken else Change.ADDED

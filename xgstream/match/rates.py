@@ -31,6 +31,7 @@ class Rates:
             trust = settings.market_weight if all(expectation.rated) else 1.0
             mean, covariance = mean + trust * (market - mean), settings.market_sd**2 * _IDENTITY
         self.mean, self.covariance = _on_the_day(mean, covariance, settings)
+        self._half_gap = float(mean[0] - mean[1]) / 2
 
     def forecast(self, course: Course | None = None, now: Moment = KICK_OFF) -> Forecast:
         mean, covariance = self.given(course, now) if course else (self.mean, self.covariance)
@@ -38,9 +39,9 @@ class Rates:
         return Forecast.of(mean, covariance, self.profile.remaining(*now), self.settings, score)
 
     def given(self, course: Course, now: Moment) -> tuple[Floats, Floats]:
-        """Return the mean and covariance of the log rates from now on, before any effect of the score."""
+        """Return the mean and covariance of the log rates from now on, before the effect of the score."""
         weights, (home, away) = self.settings.threat, course.chances(now, self.profile, self.settings)
-        home_scale, away_scale = self.expectation.threat_per_goal
+        scale, tilt = self.expectation.threat_per_goal, (self.settings.elasticity - 1) * self._half_gap
         mean, covariance = self.mean.copy(), self.covariance.copy()
         kalman.observe_counts(
             mean,
@@ -48,16 +49,21 @@ class Rates:
             _IDENTITY,
             (home.threat(weights), away.threat(weights)),
             (
-                home.opportunity(weights) * math.exp(home_scale),
-                away.opportunity(weights) * math.exp(away_scale),
+                home.opportunity(weights) * math.exp(scale + tilt),
+                away.opportunity(weights) * math.exp(scale - tilt),
             ),
             weights.dispersion,
             weights.noise_sd,
             weights.noise_correlation,
         )
-        if extra_players := course.red_cards[1] - course.red_cards[0]:
-            mean += card_effects(extra_players, self.settings)
+        mean += self.shifts(course, now)
         return mean, covariance
+
+    def shifts(self, course: Course, now: Moment) -> Pair:
+        """Return what red cards and the tiring of the weaker side add to the log rates from now on."""
+        home, away = card_effects(course.red_cards[1] - course.red_cards[0], self.settings)
+        tiring = self.settings.stamina * self._half_gap * min(self.profile.elapsed(*now), 1.0)
+        return home + tiring, away - tiring
 
 
 def _on_the_day(mean: Floats, covariance: Floats, settings: PlaySettings) -> tuple[Floats, Floats]:

@@ -66,7 +66,10 @@ def refit(data: Path, only: tuple[str, ...], steps: int) -> None:
         settings = replace(settings, shots=fit_priors(settings.shots, matches + described(others), steps))
     if "play" in parts:
         say("Fitting the in-play model")
-        play = fit_play(settings.play, _walked(settings, priced), steps)
+        odds = {it.match.match: it.match.odds for it in priced if it.match.odds}
+        states = _walked(settings, [Record(replace(it.match, odds=None), it.events) for it in priced])
+        rated = [state for state in states if all(state.rates.expectation.rated)]
+        play = fit_play(settings.play, rated, odds, steps)
         with_cards = [
             state
             for records in (statsbomb, wyscout)

@@ -1,13 +1,13 @@
 """Fits the in-play model: tempo, score effects, form on the day and red cards."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from xgstream.compiled import Floats
-from xgstream.events import Play, RedCard, is_goal
+from xgstream.events import Odds, Play, RedCard, is_goal
 from xgstream.match.clock import FULL_TIME, KICK_OFF, LATE_MINUTE, Moment
 from xgstream.match.nodes import WEIGHTS
 from xgstream.match.rates import Rates, market_rates
@@ -20,6 +20,8 @@ _RANGES = {
     "tempo.1": (-0.4, 0.2),
     **{f"tempo.{stretch}": (-0.2, 0.4) for stretch in range(3, 7)},
     **{f"{phase}_effects.{lead}": (-0.3, 0.3) for phase in ("early", "late") for lead in range(5)},
+    "elasticity": (0.4, 1.2),
+    "stamina": (-0.2, 0.4),
     "day_sd": (0.05, 0.35),
     "day_correlation": (-0.95, 0.2),
     "threat.xg": (0.0, 0.6),
@@ -36,8 +38,10 @@ _MOMENTS = [
 _MOST_GOALS = 40
 
 
-def fit_play(start: PlaySettings, matches: Sequence[MatchState], steps: int) -> PlaySettings:
-    """Start each match from its closing odds, and fit forecasts of its result and of the goals to come."""
+def fit_play(
+    start: PlaySettings, matches: Sequence[MatchState], odds: Mapping[str, Odds], steps: int
+) -> PlaySettings:
+    """Fit forecasts of the result and of the goals to come, half from closing odds and half from the teams."""
     # Moments of one match share an outcome, so each match lends a third of them.
     cases = [
         (match, [(moment, match.reading.course_before(moment)) for moment in _MOMENTS[number % 3 :: 3]])
@@ -60,9 +64,9 @@ def fit_play(start: PlaySettings, matches: Sequence[MatchState], steps: int) -> 
 
     def residuals(settings: PlaySettings) -> Floats:
         settings, errors, excess = on_goal_scale(settings), [], []
-        for match, moments in cases:
-            assert match.header.odds
-            rates = Rates(match.rates.expectation, settings, market_rates(match.header.odds, settings))
+        for number, (match, moments) in enumerate(cases):
+            prices = odds[match.header.match] if number % 2 else None
+            rates = Rates(match.rates.expectation, settings, prices and market_rates(prices, settings))
             home, away = match.normal_time_goals
             for moment, course in moments:
                 forecast = rates.forecast(course, moment)

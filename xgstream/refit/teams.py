@@ -6,7 +6,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from xgstream.compiled import Floats
+from xgstream.match.rates import Rates
 from xgstream.refit.search import tune
+from xgstream.scores import result_outcomes
 from xgstream.settings import Settings, TeamSettings
 from xgstream.teams.evidence import Evidence
 from xgstream.teams.strengths import Strengths
@@ -21,9 +23,10 @@ _DYNAMICS = {
     "form_sd": (0.01, 0.14),
     "form_days": (15.0, 120.0),
     "finishing_sd": (0.0, 0.14),
+    "stakes": (0.0, 0.7),
     "stretch": (0.85, 1.35),
     "home_stretch": (0.8, 1.4),
-    "threat.noise_sd": (0.05, 0.5),
+    "threat.noise_sd": (0.0, 0.5),
 }
 _EVIDENCE = {
     "threat.shots": (0.0, 0.08),
@@ -35,11 +38,11 @@ _EVIDENCE = {
     "threat.goals": (0.0, 0.3),
     "threat.lead": (-0.3, 0.1),
     "threat.noise_correlation": (-0.9, 0.3),
-    "finishing_dispersion": (0.7, 3.0),
+    "finishing_dispersion": (0.7, 4.0),
 }
-_MARKET = {"market_difference_sd": (0.01, 0.12), "market_total_sd": (0.01, 0.12)}
-_OUTCOME_SHARE = 0.35
-_TOTAL_WEIGHT = 0.5  # the result hangs on the difference of the rates far more than on their sum
+_MARKET = {"market_difference_sd": (0.01, 0.2), "market_total_sd": (0.01, 0.12)}
+_OUTCOME_SHARE = 0.25
+_RESULT_WEIGHT, _TOTAL_WEIGHT = 1.8, 0.3  # the result matters more than the number of goals
 
 
 def fit_teams(
@@ -49,11 +52,14 @@ def fit_teams(
 
     The odds are a far less noisy measure of the true rates. The goals keep their biases out.
     """
+    blank = Strengths(settings)
     kept = [match for match, score in zip(matches, scored, strict=True) if score]
-    market = np.array([match.market for match in kept])
-    goals = np.array([match.goals for match in kept])
-    target = market + _OUTCOME_SHARE * (goals / np.exp(market) - 1)
-    weights = 1 / np.sqrt(np.exp(-market).sum(1)) / _OUTCOME_SHARE
+    market, goals = np.array([match.market for match in kept]), np.array([match.goals for match in kept])
+    priced_results = [
+        Rates(blank.expect(it.fixture), settings.play, it.market).forecast().probabilities() for it in kept
+    ]
+    results = _OUTCOME_SHARE * result_outcomes(*goals.T) + (1 - _OUTCOME_SHARE) * np.array(priced_results)
+    totals = _OUTCOME_SHARE * goals.sum(1) + (1 - _OUTCOME_SHARE) * np.exp(market).sum(1)
     chances = [side for match in kept[::10] for side in match.chances or ()]
 
     def residuals(evidence: Sequence[Evidence], teams: TeamSettings) -> Floats:
@@ -61,12 +67,18 @@ def fit_teams(
         for match, score in zip(evidence, scored, strict=True):
             if score:
                 expected = strengths.expect(match.fixture)
-                forecasts.append(expected.mean + expected.covariance.diagonal() / 2)
+                total = np.exp(expected.mean + expected.covariance.diagonal() / 2).sum()
+                forecasts.append((*Rates(expected, settings.play).forecast().probabilities(), total))
             strengths = strengths.learn(match)
-        home, away = (np.array(forecasts) - target).T * weights
+        home, _, away, total = (np.array(forecasts) - np.c_[results, totals]).T / _OUTCOME_SHARE
         # Threat is kept on the scale of goals, which the forecasts alone would leave open.
         scale = np.mean([side.threat(teams.threat) / side.opportunity(teams.threat) for side in chances])
-        return np.r_[home - away, _TOTAL_WEIGHT * (home + away), 100 * np.log(scale / goals.mean())]
+        return np.r_[
+            _RESULT_WEIGHT * home,
+            _RESULT_WEIGHT * away,
+            _TOTAL_WEIGHT * total,
+            100 * np.log(scale / goals.mean()),
+        ]
 
     unpriced = [replace(match, market=None) for match in matches]
     teams = tune(settings.teams, _DYNAMICS | _EVIDENCE, lambda teams: residuals(unpriced, teams), steps)

@@ -12,11 +12,11 @@ from xgstream.events import ASSISTS, PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES
 from xgstream.shots import description as field
 from xgstream.shots.description import BODY_CODES, GOAL_WIDTH, SITUATION_CODES, SOURCES, UNKNOWN
 
-_LOG_DISTANCES = np.array([0.5, 1.4, 1.9, 2.3, 2.6, 2.9, 3.2, 3.5, 4.2])
-_RANGES = np.array([1.2, 2.2, 2.8, 3.6])  # log distances, for curves that vary by kind of shot
+_LOG_DISTANCES = np.array([0.5, 1.4, 1.9, 2.3, 2.6, 2.9, 3.2, 3.5, 3.7])
+_RANGES = np.array([1.2, 2.2, 2.8, 3.5])  # log distances, for curves that vary by kind of shot
 _DEPTHS = np.array([0, 2, 4, 5.5, 8, 11, 14, 16.5, 20, 25, 40.0])
-_WIDTHS = np.array([0, 2, 4, 6, 9, 13, 20, 34.0])
-_SURFACE_DEPTHS, _SURFACE_WIDTHS = np.array([0, 3, 5.5, 8, 11, 14, 17, 24]), np.array([0, 3, 6, 10, 16, 26.0])
+_WIDTHS = np.array([0, 2, 4, 6, 9, 13, 20.0])
+_SURFACE_DEPTHS, _SURFACE_WIDTHS = np.array([0, 3, 5.5, 8, 11, 14, 17, 24]), np.array([0, 3, 6, 10, 15, 20.0])
 _HEADER_DEPTHS, _HEADER_WIDTHS = np.array([0, 3, 5.5, 9, 16]), np.array([0, 4, 10.0])
 _PROVIDER_LOG_ODDS = np.array([-3, -2, -1, 0, 1, 2, 3, 5.0])
 _SOURCE_TERMS = 8
@@ -54,6 +54,7 @@ _FOLLOW_UP = _block("follow_up", 5)
 _GAME_STATE = _block("game_state", 7)
 _TECHNIQUE = _block("technique", len(TECHNIQUES) + 2)
 _FRAME = _block("freeze_frame", field.FRAME_FEATURES)
+_STRAY = _block("stray_balls", 3)
 _SOURCE = _block("source", len(SOURCES) - 1)
 _SOURCE_PRODUCTS = _block("source_products", _FITTED_SOURCES * _SOURCE_TERMS)
 # A shot with the provider's xG, where that is used, fills only these, so the rest stay right without it.
@@ -62,6 +63,7 @@ _PROVIDER_CURVE = _block("provider_curve", len(_PROVIDER_LOG_ODDS))
 _PROVIDER_ASSIST = _block("provider_assist", len(ASSISTS))
 _PROVIDER_PLACE = _block("provider_place", len(_DEPTHS) + len(_WIDTHS))
 _PROVIDER_PRODUCTS = _block("provider_products", 18)
+_PROVIDER_STRAY = _block("provider_stray_balls", 3)
 _PROVIDER_SOURCE = _block("provider_source", 2 * (len(SOURCES) - 1))
 ALL_COLUMNS = BLOCKS["provider_source"].stop
 
@@ -71,6 +73,7 @@ PRIOR_MEANS = {
     _UNLOCATED: -2.1,
     _GEOMETRY: -0.5,
     _GEOMETRY + 1: 0.4,
+    _SOURCE + SOURCES.index("sportradar"): 0.17,  # it omits blocked shots, which hold a seventh of all xG
     _PROVIDER: TYPICAL_LOG_ODDS,
     _PROVIDER + 1: 1.0,
 }
@@ -151,6 +154,12 @@ def _fill(
     lead, minute, source = min(max(shot[field.LEAD], -2.0), 2.0), shot[field.MINUTE], int(shot[field.SOURCE])
     ahead, follows_up = min(max(lead, -1.0), 1.0), shot[field.FOLLOWS_UP]
     other_source = source != UNKNOWN and source != _UNDERSTAT
+    if source != UNKNOWN:
+        # Providers log a cross or a long punt as a shot mostly when it goes in. That is true of their
+        # data and not of football, so it is kept out of the curves that serve a typed-in shot.
+        at = _PROVIDER_STRAY if with_provider else _STRAY
+        row[at], row[at + 1] = max(width - 20, 0.0) / 14, max(width - 27, 0.0) / 7
+        row[at + 2] = min(max(log_distance - 3.6, 0.0), 0.5) * 2
 
     if with_provider:
         chance = min(max(shot[field.PROVIDER_XG], 0.001), 0.999)

@@ -4,6 +4,7 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse
 from polyagamma import random_polyagamma
+from threadpoolctl import threadpool_limits
 
 from xgstream.compiled import Floats
 from xgstream.shots.posterior import IGNORED, Gaussian, Rows
@@ -15,6 +16,7 @@ def design_matrix(rows: Rows, columns: int) -> scipy.sparse.csr_array:
     )
 
 
+@threadpool_limits.wrap(limits=1)  # numpy's and scipy's BLAS threads fight over these small matrices
 def sample(
     design: Floats,
     goals: Floats,

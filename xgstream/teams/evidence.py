@@ -52,6 +52,7 @@ class Fixture(Struct, frozen=True):
     competition: str | None
     day: float | None  # since 1970
     neutral: bool
+    season: str | None = None
 
     @classmethod
     def of(cls, match: Match, aliases: dict[str, str]) -> "Fixture":
@@ -62,6 +63,7 @@ class Fixture(Struct, frozen=True):
             competition=match.competition or None,
             day=None if starts is None else starts.timestamp() / SECONDS_A_DAY,
             neutral=match.neutral,
+            season=match.season or None,
         )
 
 

@@ -51,14 +51,14 @@ class History:
         at = next(at for at, entry in enumerate(self.entries) if entry.key == key)
         self.entries, self._after = self.entries[:at] + self.entries[at + 1 :], self._after[:at]
 
-    def settle(self, correctable: Container[int]) -> list[int]:
-        """Forget the oldest entries, up to the first whose match can still be corrected; return their keys."""
+    def settle(self, correctable: Container[int]) -> tuple[Entry, ...]:
+        """Drop and return the oldest entries, up to the first whose match can still be corrected."""
         count = next(
             (at for at, entry in enumerate(self.entries) if entry.key in correctable), len(self.entries)
         )
-        self.settled, keys = self._state_after(count), [entry.key for entry in self.entries[:count]]
+        self.settled, dropped = self._state_after(count), self.entries[:count]
         self.entries, self._after = self.entries[count:], self._after[count:]
-        return keys
+        return dropped
 
     def _state_after(self, count: int) -> Strengths:
         known = min(count, len(self._after))

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from xgstream.compiled import Floats
 from xgstream.settings import TeamSettings
 from xgstream.teams import kalman
+from xgstream.teams.stakes import Table, stakes
 
 BASE, HOME, CONVERSION, COVARIATES = range(4)  # then each team's terms:
 ATTACK, DEFENCE, FORM, FINISHING, TEAM_TERMS = range(5)
@@ -54,6 +55,8 @@ class Pool(Struct):
     matches: int = 0
     priced: bool = False  # its last match came with odds
     late_shots: tuple[float, float] = _START_LATE_SHOTS
+    season: str | None = None
+    table: Table = {}
 
     @classmethod
     def new(cls, name: str | None, covariates: int) -> "Pool":
@@ -98,6 +101,17 @@ class Pool(Struct):
                 edge = (home.statistics[index] - away.statistics[index]) / math.sqrt(square or 1.0)
                 threat[COVARIATES + index] = goals[COVARIATES + index] = sign * edge
         return rows
+
+    def motivation(self, keys: tuple[str, str], settings: TeamSettings) -> float:
+        """Return what the stakes add to the home side's log rate and take from the away side's."""
+        return settings.stakes * (stakes(self.table, keys[0]) - stakes(self.table, keys[1]))
+
+    def enter_season(self, season: str | None, day: float | None) -> None:
+        """Clear the table if the season's name changes or, where it has none, after a break."""
+        named = season is not None and self.season is not None
+        if season != self.season if named else _gap(self.day, day, undated=0) > BREAK_DAYS:
+            self.table = {}
+        self.season = season or self.season
 
     def age(self, keys: Iterable[str], day: float | None, settings: TeamSettings) -> None:
         """Let the competition and these teams drift up to `day`. Nothing drifts backwards."""
@@ -152,7 +166,7 @@ class Pool(Struct):
                 mean -= gain * (mean[term] - start.mean[term]) / spread
                 covariance -= np.outer(gain, gain) / spread
 
-        self.matches += other.matches
+        self.matches, self.table = self.matches + other.matches, other.table | self.table
         self.mean, self.covariance = mean[:size].copy(), covariance[:size, :size].copy()
         places = list(range(size))  # where each of our terms is in the joint state; -1 if nowhere
         for key, team in other.teams.items():

@@ -1,5 +1,6 @@
 """Every competition's teams: which pool a match belongs to, what is expected of it, what it teaches."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,9 @@ from msgspec.structs import replace
 from xgstream.compiled import Floats
 from xgstream.settings import Settings, TeamSettings
 from xgstream.teams import kalman
-from xgstream.teams.evidence import Evidence, Fixture, Pair
-from xgstream.teams.pool import ATTACK, DEFENCE, TEAM_TERMS, Pool, Team, team_covariance
+from xgstream.teams.evidence import Evidence, Fixture
+from xgstream.teams.pool import ATTACK, CONVERSION, DEFENCE, TEAM_TERMS, Pool, Team, team_covariance
+from xgstream.teams.stakes import after_match
 
 _GOALS_A_SHOT = 0.105
 _SHOT_COUNT_WEIGHT = 0.6  # against goals, in the threat of a match whose shots are only counted
@@ -23,7 +25,7 @@ class Expectation(Struct, frozen=True):
 
     mean: Floats
     covariance: Floats
-    threat_per_goal: Pair  # as logs
+    threat_per_goal: float  # in the competition, as a log
     stoppage: float  # the minutes usually added to the second half
     rated: tuple[bool, bool]
 
@@ -47,12 +49,14 @@ class Strengths:
     def expect(self, fixture: Fixture) -> Expectation:
         pool, _ = self.prepare(fixture)
         design = pool.design(fixture.keys, fixture.neutral, self.settings_of(pool))
-        mean, covariance = kalman.project(pool.mean, pool.covariance, design)
+        mean, covariance = kalman.project(pool.mean, pool.covariance, design[2:])
+        edge = pool.motivation(fixture.keys, self.settings_of(pool))
+        mean += edge, -edge
         home, away = (any(key in known.teams for known in self.pools) for key in fixture.keys)
         return Expectation(
-            mean[2:],
-            covariance[2:, 2:].copy(),
-            tuple((mean[:2] - mean[2:]).tolist()),
+            mean,
+            covariance,
+            -float(pool.mean[CONVERSION]),
             pool.stoppage,
             (home, away),
         )
@@ -81,6 +85,7 @@ class Strengths:
             elif team.rested:
                 pool.admit(key, team, *team.rested)
             pool.teams[key] = replace(pool.teams[key], name=name, last_match=pool.matches + 1)
+        pool.enter_season(fixture.season, fixture.day)
         pool.age(fixture.keys, fixture.day, settings)
         return pool, found
 
@@ -113,8 +118,9 @@ class Strengths:
         return _level(-settings.promoted_mean if relegated else settings.promoted_mean), covariance
 
     def _record(self, pool: Pool, evidence: Evidence) -> None:
-        """Count the match, and move the running averages of stoppage time and of the covariates."""
+        """Count the match and its points, and move the running averages of stoppage time and of the covariates."""
         pool.matches += 1
+        pool.table = after_match(pool.table, evidence.fixture.keys, evidence.goals)
         if evidence.chances:
             kept = 1 - 1 / _MATCHES_REMEMBERED["stoppage"]
             steady, added = pool.late_shots
@@ -157,24 +163,26 @@ def _was_away(team: Team, pool: Pool, day: float | None) -> bool:
 def _observe(pool: Pool, evidence: Evidence, settings: TeamSettings) -> None:
     design = pool.design(evidence.fixture.keys, evidence.fixture.neutral, settings)
     threat_rows, goal_rows, state = design[:2], design[2:], (pool.mean, pool.covariance)
+    edge = pool.motivation(evidence.fixture.keys, settings)
+    exposures = math.exp(edge), math.exp(-edge)
     if evidence.market:
         difference, total = settings.market_difference_sd**2, settings.market_total_sd**2
         noise = np.array([[total + difference, total - difference], [total - difference, total + difference]])
-        kalman.observe(*state, goal_rows, np.array(evidence.market), noise)
+        kalman.observe(*state, goal_rows, np.subtract(evidence.market, (edge, -edge)), noise)
 
     weights, (home_goals, away_goals) = settings.threat, evidence.goals
     if evidence.chances:
         home, away = evidence.chances
         threats = max(home.threat(weights), 0.0), max(away.threat(weights), 0.0)
-        exposures = home.opportunity(weights), away.opportunity(weights)
+        exposures = exposures[0] * home.opportunity(weights), exposures[1] * away.opportunity(weights)
     elif evidence.shots:
-        share, exposures = _SHOT_COUNT_WEIGHT, (1.0, 1.0)
+        share = _SHOT_COUNT_WEIGHT
         threats = (
             share * _GOALS_A_SHOT * evidence.shots[0] + (1 - share) * home_goals,
             share * _GOALS_A_SHOT * evidence.shots[1] + (1 - share) * away_goals,
         )
     else:
-        kalman.observe_counts(*state, goal_rows, evidence.goals, (1.0, 1.0), 1.0, 0.0, 0.0)
+        kalman.observe_counts(*state, goal_rows, evidence.goals, exposures, 1.0, 0.0, 0.0)
         return
     noise_terms = weights.dispersion, weights.noise_sd, weights.noise_correlation
     kalman.observe_counts(*state, threat_rows, threats, exposures, *noise_terms)

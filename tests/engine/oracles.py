@@ -1,0 +1,49 @@
+"""Slow, obvious twins of the numerical routines."""
+
+import numpy as np
+from scipy.special import expit
+
+
+def draws_of(gaussian, count, random):
+    return random.multivariate_normal(*gaussian, count, method="eigh")
+
+
+def band_of(draws):
+    return np.array([draws.mean(), *np.quantile(draws, [0.025, 0.975])])
+
+
+def xg_and_scoring(log_odds, shots, since_goal):
+    """A side's total xG and scoring probability under each row of log-odds."""
+    chances = expit(log_odds[:, shots])
+    return chances.sum(1), 1 - (1 - chances[:, since_goal:]).prod(1)
+
+
+def match_chances(log_rates, lead, remaining, settings, steps=12, reach=9):
+    """Home, draw, away and each side scoring again, for each row of log rates.
+
+    The lead's distribution is stepped to full time by Runge-Kutta, which shares nothing with the product's grid.
+    """
+    leads = lead + np.arange(-reach, reach + 1)
+    rates = np.exp(log_rates).T[:, None, :]
+    # Three copies: as played, and with the home or the away side's goals leaking out.
+    state = np.zeros((3, len(leads), len(log_rates)))
+    state[:, reach] = 1
+    home_stays, away_stays = np.array([1, 0, 1])[:, None, None], np.array([1, 1, 0])[:, None, None]
+    for share, effects in zip(remaining, (settings.early_effects, settings.late_effects), strict=True):
+        up = rates[0] * np.exp(effects)[2 + leads.clip(-2, 2), None]
+        down = rates[1] * np.exp(effects)[2 - leads.clip(-2, 2), None]
+
+        def flow(state, up=up, down=down):
+            change = -state * (up + down)
+            change[:, 1:] += (state * up * home_stays)[:, :-1]
+            change[:, :-1] += (state * down * away_stays)[:, 1:]
+            return change
+
+        count = int(np.ceil(share * steps))
+        for _ in range(count):
+            step = share / count
+            state = state + step * flow(
+                state + step / 2 * flow(state + step / 3 * flow(state + step / 4 * flow(state)))
+            )
+    outcomes = [state[0, side].sum(0) for side in (leads > 0, leads == 0, leads < 0)]
+    return np.array([*outcomes, 1 - state[1].sum(0), 1 - state[2].sum(0)])
