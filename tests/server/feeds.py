@@ -27,6 +27,14 @@ def shot(match, id="s1", **more):
     return {"type": "shot", "match": match, "id": id, **place, **more}
 
 
+def own_goals(match, count):
+    """Return plays that are quick to take in by the hundred."""
+    return [
+        {"type": "own_goal", "match": match, "id": str(id), "minute": 1, "team": "home"}
+        for id in range(count)
+    ]
+
+
 def with_mistakes(record):
     """Return a match's events with shots moved, goals ruled out, and a correction after the end."""
     dice, events = random.Random(record.match.match), [record.match]

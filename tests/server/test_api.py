@@ -91,6 +91,15 @@ def test_the_fan_runs_from_now_to_the_chance_of_scoring_again(server):
     assert server.get("/matches/fan/report").json()["fan"] == []
 
 
+def test_a_report_stays_small_under_a_clock_that_ticks_every_second(server):
+    clocks = [{"type": "clock", "match": "ticks", "minute": second / 60} for second in range(1, 611)]
+    server.send([header("ticks"), *clocks, shot("ticks", minute=5.01)])
+    timeline = server.get("/matches/ticks/timeline").json()
+    reported = [step["update"] for step in server.get("/matches/ticks/report").json()["steps"]]
+    assert len(timeline) == 612
+    assert reported == [*(it for it in timeline if it["minute"] % 0.5 == 0 or it["shot"]), timeline[-1]]
+
+
 def test_a_repeat_is_accepted_and_gives_no_update(server):
     events = [header("twice"), shot("twice")]
     assert server.send(events) == {"accepted": 2, "updates": 2}

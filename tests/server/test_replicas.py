@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.server.feeds import header, shot
+from tests.server.feeds import header, own_goals, shot
 from tests.server.rig import body
 from xgstream.errors import LimitError
 from xgstream.match.log import MAX_PLAYS
@@ -44,7 +44,7 @@ class Node:
 def test_a_post_overtaken_by_one_that_rules_it_out_is_refused_by_every_replica(tmp_path):
     async def race():
         ours, theirs = await Node().start(tmp_path), await Node().start(tmp_path)
-        await ours.post(header("m"), *(shot("m", str(id)) for id in range(MAX_PLAYS - 1)))
+        await ours.post(header("m"), *own_goals("m", MAX_PLAYS - 1))
 
         async def overtaken(append, entry):
             await theirs.post(shot("m", "theirs"))

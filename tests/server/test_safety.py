@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.server.feeds import header, shot
+from tests.server.feeds import header, own_goals, shot
 from tests.server.rig import Redis, body, free_port
 from xgstream.match.log import MAX_PLAYS
 from xgstream.server.app import MAX_BODY_BYTES
@@ -48,7 +48,7 @@ def test_a_bad_post_does_not_spoil_those_that_share_its_commit(server):
 
     commits = server.metric("xgstream_journal_commits")
     with ThreadPoolExecutor(32) as pool:
-        busy = pool.submit(server.send, [header("long"), *(shot("long", str(id)) for id in range(MAX_PLAYS))])
+        busy = pool.submit(server.send, [header("long"), *own_goals("long", MAX_PLAYS)])
         statuses = list(pool.map(post, range(90)))
     assert busy.result() and statuses == [200 if number % 3 else 400 for number in range(90)]
     kept = {update["match"] for update in server.get("/matches").json() if "group" in update["match"]}
@@ -70,7 +70,7 @@ def test_the_other_limits_are_named(serve):
     for content, cause in (
         (iter([b" " * MAX_BODY_BYTES, b" "]), "MiB"),  # of no stated length
         (b"{}\n" * (MAX_LINES + 1), "lines"),
-        ([header("m"), *(shot("m", str(id)) for id in range(MAX_PLAYS + 1))], f"line {MAX_PLAYS + 2}"),
+        ([header("m"), *own_goals("m", MAX_PLAYS + 1)], f"line {MAX_PLAYS + 2}"),
         ([header(str(id)) for id in range(MAX_OPEN_MATCHES + 1)], "matches are open"),
     ):
         reply = server.post(content)

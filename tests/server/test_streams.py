@@ -40,6 +40,14 @@ def test_a_viewer_hears_of_what_another_replica_took(serve, store):
     assert take(one, 3) == of_match(tracked(events), "m")
 
 
+def test_a_replica_knows_at_once_what_another_has_acknowledged(serve, store):
+    first, second = serve("--store", store), serve("--store", store)
+    for id in map(str, range(10)):
+        first.send([header(id)])
+        second.send([shot(id)])
+        assert first.get(path_of(id)).json()["home"]["shots"] == 1
+
+
 def test_an_id_from_some_other_store_starts_the_match_again(server):
     server.send([header("m"), shot("m")])
     assert len(take(server.watch("/matches/m/stream", 10**9), 2)) == 2

@@ -4,11 +4,13 @@ import asyncio
 import bisect
 import time
 from collections.abc import AsyncIterator
+from itertools import islice
 from typing import NamedTuple
 
+from xgstream.errors import InputError
 from xgstream.match.live import LiveMatch
 from xgstream.server.reports import Rendered
-from xgstream.server.store import Message, Store
+from xgstream.server.store import Message, Store, StoreError
 
 _PAGE = 128
 _RENDERED_KEPT = 64
@@ -33,7 +35,7 @@ class Board:
         self.saved = 0  # the store has the updates of this many
         self._unsaved: list[Message] = []
         self._latest: dict[str, Message] = {}  # among the unsaved
-        self._rendered: dict[LiveMatch, asyncio.Future[Rendered]] = {}
+        self._rendered: dict[tuple[LiveMatch, int, bool], asyncio.Future[Rendered]] = {}
 
     def add(self, position: int, messages: list[Message], shown: dict[str, Shown]) -> None:
         self.position = position
@@ -76,8 +78,8 @@ class Board:
                 page = await self.store.messages(match, after, _PAGE)
             else:
                 start = bisect.bisect(self._unsaved, after, key=lambda message: message.id)
-                page = [message for message in self._unsaved[start:] if match in (None, message.match)]
-                page, end = page[:_PAGE], self.position
+                wanted = (it for it in islice(self._unsaved, start, None) if match in (None, it.match))
+                page, end = list(islice(wanted, _PAGE)), self.position
             if page:
                 yield page
             after = page[-1].id if len(page) == _PAGE else max([end, *(message.id for message in page)])
@@ -85,23 +87,26 @@ class Board:
     async def began(self, match: str) -> int:
         return (self.shown.get(match) or await self.rendered(match)).began
 
-    async def rendered(self, match: str) -> Rendered:
+    async def rendered(self, match: str, every_clock: bool = True) -> Rendered:
         if shown := self.shown.get(match):
             # Every viewer of a match asks at the same moment, and they share the work.
-            work = self._rendered.pop(shown.match, None) or asyncio.ensure_future(
-                asyncio.to_thread(Rendered.of, shown.match, shown.began)
+            key = shown.match, shown.began, every_clock
+            work = self._rendered[key] = self._rendered.pop(key, None) or asyncio.ensure_future(
+                asyncio.to_thread(Rendered.of, *key)
             )
-            self._rendered[shown.match] = work
             if len(self._rendered) > _RENDERED_KEPT:
                 del self._rendered[next(iter(self._rendered))]
             return await asyncio.shield(work)
         if data := await self.store.closed(match):
-            return Rendered.from_bytes(data)
+            try:
+                return Rendered.from_bytes(data)
+            except InputError as error:
+                raise StoreError(f"{error}: start the server with --rebuild") from None
         raise UnknownMatchError(match)
 
     async def report(self, match: str) -> bytes:
         shown, position = self.shown.get(match), self.position
-        rendered = await self.rendered(match)
+        rendered = await self.rendered(match, every_clock=False)
         corrections = [
             message.data
             async for page in self.history(match, rendered.began)

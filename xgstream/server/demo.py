@@ -13,18 +13,18 @@ from xgstream.feeds import Record
 from xgstream.feeds.jsonl import encode
 from xgstream.server.intake import Intake
 
-_TEAMS = simulate.TEAMS[:12]
 _PITCHES = 5
 _TICK_SECONDS = 1.0
 _MINUTES_A_TICK = 0.5
-_PLAYED_ALREADY = 12
+_PLAYED_ALREADY = 2  # on each pitch
 _RULED_OUT_SHARE = 0.02  # of misses, first reported as goals
 
 
-def _fixtures() -> Iterator[Record]:
-    for season in itertools.count():
-        for record in simulate.league(teams=_TEAMS, seed=season):
-            # Undated, since they overlap here as no calendar would have them.
+def _fixtures(pitch: int) -> Iterator[Record]:
+    """Each pitch has a league of its own, so no team plays two matches at once."""
+    teams = simulate.TEAMS[pitch::_PITCHES]
+    for seed in itertools.count(pitch, _PITCHES):
+        for record in simulate.league(teams=teams, seed=seed, competition=f"Simulated League {pitch + 1}"):
             yield Record(replace(record.match, kickoff=None, season=None), record.events)
 
 
@@ -51,16 +51,19 @@ def _ticks(record: Record, random: np.random.Generator) -> Iterator[list[Event]]
 
 async def start(intake: Intake) -> list[Iterator[list[Event]]]:
     """Post some finished matches, and return a feed for each pitch, at different stages of play."""
-    fixtures, random = _fixtures(), np.random.default_rng(0)
+    random = np.random.default_rng(0)
     events: list[Event] = []
-    for record in itertools.islice(fixtures, _PLAYED_ALREADY):
-        events += [record.match, *record.events()]
-    feeds = [(tick for record in fixtures for tick in _ticks(record, random)) for _ in range(_PITCHES)]
+    feeds: list[Iterator[list[Event]]] = []
+    for pitch in range(_PITCHES):
+        fixtures = _fixtures(pitch)
+        for record in itertools.islice(fixtures, _PLAYED_ALREADY):
+            events += [record.match, *record.events()]
+        feeds.append(tick for record in fixtures for tick in _ticks(record, random))
     for pitch, feed in enumerate(feeds):
         head_start = int((8 + 70 * pitch / (_PITCHES - 1)) / _MINUTES_A_TICK)
         events += itertools.chain(*itertools.islice(feed, head_start))
     await intake.post(b"".join(map(encode, events)))
-    return list(feeds)
+    return feeds
 
 
 async def play(intake: Intake, feeds: list[Iterator[list[Event]]]) -> None:

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from xgstream.errors import InputError, LimitError
 from xgstream.feeds.jsonl import parse_line
-from xgstream.server.replica import Post, RefusedError, Replica
+from xgstream.server.journal import Post
+from xgstream.server.replica import RefusedError, Replica
 
 MAX_LINES = 50_000
 _POSTS_A_COMMIT = 128

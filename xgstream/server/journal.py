@@ -1,21 +1,37 @@
 """The journal: one checksummed entry for each commit."""
 
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 
 from msgspec import Struct
 
 from xgstream import storage
-from xgstream.server.store import Store
+from xgstream.errors import InputError
+from xgstream.events import Event
+from xgstream.feeds.jsonl import parse_line
+from xgstream.server.store import Store, StoreError
 
 _ENTRIES_A_READ = 32
 
 
+@dataclass(eq=False)
+class Post:
+    """The events of one request, which stand or fall together."""
+
+    lines: list[bytes]
+    events: list[Event]
+    updates: int = 0  # that they gave
+
+
 class Entry(Struct, array_like=True):
-    received: float  # seconds since 1970; only ever shown, so the same events still give the same updates
-    posts: list[list[bytes]]  # the lines of each request, which stand or fall together
+    received: float  # seconds since 1970; no update depends on it
+    posts: list[list[bytes]]  # the lines as they came
 
     def to_bytes(self) -> bytes:
         return storage.dumps("entry", self)
+
+    def parsed(self) -> list[Post]:
+        return [Post(lines, [*map(parse_line, lines)]) for lines in self.posts]
 
 
 async def read(store: Store, after: int, until: int) -> AsyncIterator[Entry]:
@@ -23,4 +39,7 @@ async def read(store: Store, after: int, until: int) -> AsyncIterator[Entry]:
     while after < until and (page := await store.entries(after, min(until - after, _ENTRIES_A_READ))):
         for data in page:
             after += 1
-            yield storage.loads("entry", data, Entry, f"entry {after} of the journal")
+            try:
+                yield storage.loads("entry", data, Entry, f"entry {after} of the journal")
+            except InputError as error:
+                raise StoreError(str(error)) from None

@@ -1,5 +1,6 @@
 """The store on Redis: the journal is a stream whose entries are 0-1, 0-2 and so on."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Sequence
 from typing import Any
@@ -59,6 +60,7 @@ class RedisStore:
             ) from None
         self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         self._redis: Any = redis.Redis.from_pool(self._pool)
+        self._writing = False
 
     async def _ask(self, request: Awaitable[Any]) -> Any:
         try:
@@ -99,6 +101,7 @@ class RedisStore:
         await self._redis.aclose()
 
     async def append(self, entry: bytes) -> int:
+        self._writing = True
         return int((await self._ask(self._redis.xadd(_JOURNAL, {"entry": entry}, id="0-*")))[2:])
 
     async def length(self) -> int:
@@ -112,6 +115,9 @@ class RedisStore:
 
     async def wait(self, length: int) -> None:
         await self._ask(self._redis.xread({_JOURNAL: f"0-{length}"}, count=1, block=1000))
+        if self._writing:  # most likely it was our own entry, and waking for each would double the work
+            self._writing = False
+            await asyncio.sleep(0.005)
 
     async def save(self, checkpoint: bytes, messages: Sequence[Message], closed: dict[str, bytes]) -> None:
         ids: dict[str | None, dict[int, int]] = defaultdict(dict)

@@ -3,37 +3,30 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from msgspec import Struct, json
 
 from xgstream import storage
 from xgstream.errors import InputError
-from xgstream.events import Event
-from xgstream.feeds.jsonl import parse_line
 from xgstream.match.live import LiveMatch
 from xgstream.server import journal
 from xgstream.server.board import Board, Shown
+from xgstream.server.journal import Post
 from xgstream.server.store import Message, Store, StoreError
 from xgstream.server.viewers import Viewers
 from xgstream.tracker import Tracker
 
-_EVENTS_A_TURN = 32  # of the event loop, during a long post
+_TURN_SECONDS = 0.005  # for which a long post may keep viewers and readers waiting
 _RETRY_SECONDS = 0.25
+_LOST = (
+    "the journal has lost events that were acknowledged: restore the store from a backup, "
+    "or stop every server and start one with --rebuild to go on without them"
+)
 
 log = logging.getLogger("xgstream")
 _encode = json.Encoder().encode
-
-
-@dataclass(eq=False)
-class Post:
-    """The events of one request."""
-
-    lines: list[bytes]
-    events: list[Event]
-    updates: int = 0  # that they gave
 
 
 class RefusedError(Exception):
@@ -104,8 +97,8 @@ class Replica:
     async def catch_up(self) -> None:
         """Take in all that any replica has acknowledged by now."""
         if self._in_doubt or await self.store.length() != self.entries:
-            async with self._current():
-                pass
+            async with self.lock:
+                await self._refresh()
 
     async def follow(self) -> None:
         """Keep up with the other replicas, for ever."""
@@ -117,7 +110,7 @@ class Replica:
                     log.warning("%s works again", self.store.name)
                 failing = False
                 await self.store.wait(self.entries)
-            except (StoreError, InputError) as error:
+            except StoreError as error:
                 if not failing:
                     log.warning("%s: %s", self.store.name, error)
                 failing = self._in_doubt = True
@@ -129,51 +122,54 @@ class Replica:
         They are tried out first, so what is refused stays out of the journal. Only if another replica
         gets in between can a journalled post be refused, by every replica alike; those are returned.
         """
-        async with self._current():
-            entry = journal.Entry(time.time(), [post.lines for post in posts])
-            draft = _Draft(entry.received, self.board.position)
-            try:
-                with self._tracker.transaction():
-                    await self._apply(posts, draft)
-                    if (number := await self.store.append(entry.to_bytes())) != self.entries + 1:
-                        raise _OvertakenError(number)
-            except _OvertakenError as overtaken:
-                await self._read_on(overtaken.number - 1)
-                return await self._take(entry.received, posts)
-            await self._publish(draft)
-            return []
-
-    @asynccontextmanager
-    async def _current(self) -> AsyncIterator[None]:
-        """Hold the tracker, brought up to date."""
         async with self.lock:
             try:
-                length = await self.store.length()
-                if self._in_doubt or length < self.entries:
-                    await self._check_holds(self.entries, self._stamp)
-                    self._in_doubt = False
-                if length > self.entries:
-                    await self._read_on(length)
-                yield
+                if self._in_doubt:
+                    await self._refresh()
+                try:
+                    return await self._write(posts)
+                except RefusedError:
+                    if not await self._refresh():
+                        raise
+                    return await self._write(posts)  # another replica may have announced its match
             except StoreError:
                 self._in_doubt = True
                 raise
 
+    async def _write(self, posts: Sequence[Post]) -> list[RefusedError]:
+        entry = journal.Entry(time.time(), [post.lines for post in posts])
+        draft = _Draft(entry.received, self.board.position)
+        try:
+            with self._tracker.transaction():
+                await self._apply(posts, draft)
+                if (number := await self.store.append(entry.to_bytes())) != self.entries + 1:
+                    raise _OvertakenError(number)
+        except _OvertakenError as overtaken:
+            await self._read_on(overtaken.number - 1)
+            return await self._take(entry.received, posts)
+        await self._publish(draft)
+        return []
+
+    async def _refresh(self) -> bool:
+        """Return whether the journal held anything new."""
+        known, length = self.entries, await self.store.length()
+        if self._in_doubt:
+            await self._check_holds(known, self._stamp)
+        await self._read_on(length)
+        self._in_doubt = False
+        return length > known
+
     async def _check_holds(self, entries: int, stamp: float) -> None:
         last = [entry.received async for entry in journal.read(self.store, max(entries - 1, 0), entries)]
         if entries and last != [stamp]:
-            raise StoreError(
-                "the journal has lost events that were acknowledged: restore the store from its files "
-                "or a backup, or restart every server with --rebuild to go on without them"
-            )
+            raise StoreError(_LOST)
 
     async def _read_on(self, until: int) -> None:
         async for entry in journal.read(self.store, self.entries, until):
-            await self._take(
-                entry.received, [Post(lines, [*map(parse_line, lines)]) for lines in entry.posts]
-            )
-        if self.entries < until:
-            raise StoreError("the journal ended sooner than it should")
+            await self._take(entry.received, entry.parsed())
+        if self.entries != until:
+            self._in_doubt = True
+            raise StoreError(_LOST)
 
     async def _take(self, received: float, posts: Sequence[Post]) -> list[RefusedError]:
         """Take in the next entry of the journal."""
@@ -192,7 +188,7 @@ class Replica:
                 return refusals
 
     async def _apply(self, posts: Sequence[Post], draft: _Draft, skipped: Sequence[Post] = ()) -> None:
-        tracker = self._tracker
+        tracker, turn = self._tracker, time.perf_counter()
         for post in posts:
             before = len(draft.messages)
             for index, event in enumerate(post.events):
@@ -209,8 +205,9 @@ class Replica:
                 new = update and update.type == "match" and not update.corrected
                 began = draft.position if new else (draft.shown.get(id) or self.board.shown[id]).began
                 draft.shown[id] = Shown(tracker[id], began, draft.received)
-                if index % _EVENTS_A_TURN == _EVENTS_A_TURN - 1:
+                if time.perf_counter() - turn > _TURN_SECONDS:
                     await asyncio.sleep(0)
+                    turn = time.perf_counter()
             post.updates = len(draft.messages) - before
 
     async def _publish(self, draft: _Draft) -> None:
@@ -235,7 +232,7 @@ class Replica:
         async def save() -> None:
             try:
                 await board.save(await asyncio.to_thread(storage.dumps, "snapshot", saved), *unsaved)
-            except StoreError as error:
+            except Exception as error:  # the journal is whole, so writes can go on
                 log.warning("no checkpoint was saved, so the next start will be slower: %s", error)
 
         self._saving = asyncio.create_task(save())

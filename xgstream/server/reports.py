@@ -1,15 +1,17 @@
 """A match as a whole: its corrected timeline, its corrections and its outlook."""
 
+import math
 import zlib
 
 from msgspec import Raw, Struct, json
 
 from xgstream import storage
-from xgstream.events import Event, Match
+from xgstream.events import Clock, Event, Match
 from xgstream.match.live import LiveMatch
 from xgstream.updates import Band, Update
 
 _FAN_MINUTES = range(3, 91, 3)
+_CLOCKS_A_MINUTE = 2
 
 
 class Step(Struct):
@@ -27,7 +29,7 @@ class FanPoint(Struct):
 
 class Report(Struct):
     match: Match
-    steps: list[Step]  # as corrected
+    steps: list[Step]  # as corrected, with at most two clock events a minute
     corrections: list[Update]  # in order of arrival
     fan: list[FanPoint]
     age: float | None  # seconds since its newest event was received; null once the match is closed
@@ -38,16 +40,25 @@ class Rendered(Struct):
 
     began: int  # the id of the match's first update
     match: bytes
-    steps: list[tuple[bytes, bytes]]
+    steps: list[tuple[bytes | None, bytes]]  # no event for a clock that reports leave out
     fan: bytes
 
     @classmethod
-    def of(cls, match: LiveMatch, began: int) -> "Rendered":
-        state = match.state
+    def of(cls, match: LiveMatch, began: int, every_clock: bool = True) -> "Rendered":
+        """Dashboards ask for a report after each update, so it must stay small however often clocks come."""
+        state, match = match.state, match.copy()
         playing = not state.end and state.now.period <= 2
         minutes = [minute for minute in _FAN_MINUTES if playing and (1 + (minute > 45), minute) > state.now]
         fan = [FanPoint(minute, *state.scoring_by(minute)) for minute in minutes]
-        steps = [(json.encode(event), json.encode(update)) for event, update in match.steps()]
+
+        last_of_each = {(it[0], math.ceil(it[1] * _CLOCKS_A_MINUTE)): it for it in match.log.clocks}.values()
+        reported = {clock[:2] for clock in last_of_each}
+        if not every_clock:
+            match.log.clocks = list(last_of_each)
+        steps = []
+        for event, update in match.steps():
+            left_out = isinstance(event, Clock) and (event.period, event.minute) not in reported
+            steps.append((None if left_out else json.encode(event), json.encode(update)))
         return cls(began, json.encode(match.header), steps, json.encode(fan))
 
     def to_bytes(self) -> bytes:
@@ -63,6 +74,6 @@ class Rendered(Struct):
 
     def report(self, corrections: list[bytes], age: float | None) -> bytes:
         """Return a `Report` as JSON."""
-        steps = [{"event": Raw(event), "update": Raw(update)} for event, update in self.steps]
+        steps = [{"event": Raw(event), "update": Raw(update)} for event, update in self.steps if event]
         parts = Raw(self.match), steps, list(map(Raw, corrections)), Raw(self.fan), age
         return json.encode(dict(zip(Report.__struct_fields__, parts, strict=True)))

@@ -85,7 +85,7 @@ def run(options: Options) -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     sys.setswitchinterval(0.0005)  # or a thread at work on a timeline would add 5 ms to each system call
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    store = _store(options.store)
+    store = open_store(options.store)
     with _bound(options.host, options.port) as listener, asyncio.Runner(loop_factory=loop) as runner:
         try:
             runner.run(_serve(options, store, listener))
@@ -95,7 +95,7 @@ def run(options: Options) -> None:
             pass
 
 
-def _store(place: str) -> Store:
+def open_store(place: str) -> Store:
     if "://" not in place and not place.lower().startswith(("redis:", "rediss:")):
         return SqliteStore(Path(place))
     from xgstream.server.redis_store import RedisStore
@@ -119,7 +119,7 @@ async def _serve(options: Options, store: Store, listener: socket.socket) -> Non
                 f"{store.name} began from another model, and goes on from what it has learned: "
                 "drop the options that choose a model, or give a new --store"
             )
-        warm_up(options.origin)
+        warm_up(Tracker(scoring=options.origin.scoring))
         replica = Replica(store, options.checkpoint_every)
         first = Tracker.from_bytes(origin, f"{store.name}: the starting model")
         if options.rebuild:
