@@ -1,4 +1,4 @@
-"""`track` through the command, beside a floor: the same imports, and the same lines merely parsed and written."""
+"""`track` through the command, beside a floor: its imports, and as many lines parsed and written."""
 
 import sys
 import tempfile

@@ -85,6 +85,11 @@ def command(*arguments):
     return [sys.executable, "-m", "xgstream", *map(str, arguments)]
 
 
+def said(stderr):
+    """Return the messages, without the one that a first run gives."""
+    return "".join(line for line in stderr.decode().splitlines(True) if "first run" not in line)
+
+
 def track(*arguments, stdin=b"", **environment):
     """Return the exit status, the updates and the messages."""
     done = subprocess.run(
@@ -94,7 +99,7 @@ def track(*arguments, stdin=b"", **environment):
         timeout=PATIENCE,
         env=os.environ | environment,
     )
-    return done.returncode, [json.loads(line) for line in done.stdout.splitlines()], done.stderr.decode()
+    return done.returncode, [json.loads(line) for line in done.stdout.splitlines()], said(done.stderr)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from tests.live.helpers import (
     lines,
     mock,
     numbers,
+    said,
     shot,
     track,
     tracking,
@@ -71,7 +72,7 @@ def test_updates_come_at_once_and_a_signal_saves_the_run(stop, tmp_path):
             process.stdin.write(lines(event))
             assert next_update() == update
         process.send_signal(stop)
-        assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
+        assert (process.wait(PATIENCE), said(process.stderr.read())) == (0, "")
     assert list(map(Tracker.load(state).update, FEED[3:]))[-1].home.shots == 2
     assert track("--state", state, stdin=lines(*FEED[3:])) == (0, expected[3:], "")
 
@@ -92,7 +93,7 @@ def test_a_closed_pipe_ends_even_a_quiet_feed(tmp_path):
         try:
             assert process.stdout.readline()
             process.stdout.close()
-            assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
+            assert (process.wait(PATIENCE), said(process.stderr.read())) == (0, "")
         finally:
             process.kill()
 

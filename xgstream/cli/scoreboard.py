@@ -20,7 +20,6 @@ from xgstream.updates import Update
 
 _COLORS = {"home": "color(32)", "draw": "color(245)", "away": "color(166)"}
 _STALE_SECONDS = 300
-_FINISHED_KEPT = 30
 _LINES_KEPT = 8
 _WIDEST = 88
 _FIXED_HEIGHT = 14  # of one match's board, without its list of plays
@@ -46,7 +45,6 @@ class Scoreboard:
 
     def __init__(self, console: Console | None = None) -> None:
         self._matches: dict[str, _Match] = {}
-        self._finished: dict[str, None] = {}
         self._lock = threading.Lock()  # rich draws from a thread of its own
         self._live = Live(self, console=console or terminal(), redirect_stderr=sys.stderr.isatty())
 
@@ -67,11 +65,10 @@ class Scoreboard:
             elif isinstance(event, Retract) and event.id in match.plays:
                 match.lines.append((match.plays[event.id], "Withdrawn: ", update))
             del match.lines[:-_LINES_KEPT]
-            if update.status == "finished":
-                self._finished[update.match] = None
-                if len(self._finished) > _FINISHED_KEPT:
-                    oldest = next(iter(self._finished))
-                    del self._finished[oldest], self._matches[oldest]
+
+    def remove(self, match: str) -> None:
+        with self._lock:
+            self._matches.pop(match, None)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> list[RenderableType]:
         width, height = min(options.max_width, _WIDEST), console.height

@@ -91,7 +91,8 @@ def command(
         if sys.stdout.isatty() and not as_json:
             from xgstream.cli.scoreboard import Scoreboard
 
-            run.show = stack.enter_context(Scoreboard()).show
+            board = stack.enter_context(Scoreboard())
+            run.show, run.tracker.on_close = board.show, lambda match: board.remove(match.header.match)
         for batch in batches:
             run.take(batch)
     if run and run.failed:

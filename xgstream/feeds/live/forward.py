@@ -78,7 +78,7 @@ class Forwarder:
         if reply.is_success:
             return
         if reply.status_code in (401, 403):
-            raise InputError(f"{self.name}: {_reason(reply)} (the token is taken from {TOKEN_VARIABLE})")
+            raise InputError(f"{self.name}: {_reason(reply)} (set {TOKEN_VARIABLE} for this command)")
         if reply.status_code in _NOT_THE_EVENTS:
             raise InputError(f"{self.name}: {_reason(reply)}")
         if not reply.is_client_error or (reply.status_code == 404 and "line" not in _reason(reply)):

@@ -130,7 +130,7 @@ class _Told:
 
         lost = list(missing.values())
         hollow = damage is not Damage.NONE or self._is_hollow(snapshot, lost, len(new))
-        moved_on = not hollow and _has_moved_on(snapshot, lost, len(new))
+        moved_on = not hollow and _has_moved_on(snapshot, lost, len(new), is_echo)
         if moved_on or (confirmed and damage is not Damage.LOST_LINES and _is_reversal(lost, hollow)):
             gone += missing
         elif missing and not gone:
@@ -206,9 +206,11 @@ def _revises(old: Event | None, new: Event) -> bool:
     return replace(old, version=new.version) != new
 
 
-def _has_moved_on(snapshot: Snapshot, missing: list[Play], added: int) -> bool:
+def _has_moved_on(snapshot: Snapshot, missing: list[Play], added: int, is_echo: bool) -> bool:
     """Whether the reply has something later than the missing plays, or in their place."""
-    reach = _latest([*snapshot.plays, *snapshot.clocks])
+    reach = _latest(
+        snapshot.plays if is_echo else [*snapshot.plays, *snapshot.clocks]
+    )  # an old clock is no news
     return bool(snapshot.end) or sum(_moment(play) >= reach for play in missing) <= added
 
 
