@@ -3,7 +3,6 @@
 Run from the repository's root: python replays/make.py
 """
 
-import itertools
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +24,7 @@ def demo():
         competition="Simulated League",
         kickoff="2026-08-15T14:00:00Z",
     )
-    for seed in itertools.count():
+    for seed in range(1_000_000):
         events = simulate.play(header.match, (0.45, 0.15), np.random.default_rng(seed))
         scorers = (
             [event.team for event in events if isinstance(event, Play) and is_goal(event)]
@@ -38,6 +37,7 @@ def demo():
             and kinds.count(OwnGoal) == kinds.count(RedCard) == 1
         ):
             return [header, *events]
+    raise RuntimeError("no seed gives such a match")
 
 
 def write(path, events):

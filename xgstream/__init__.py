@@ -4,8 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from xgstream.analysis import performance as performance
     from xgstream.errors import InputError as InputError
     from xgstream.errors import Notice as Notice
+    from xgstream.evaluation import evaluate as evaluate
     from xgstream.events import Clock as Clock
     from xgstream.events import End as End
     from xgstream.events import Match as Match
@@ -34,6 +36,8 @@ _HOMES = {
     "RedCard": "events",
     "Retract": "events",
     "Shot": "events",
+    "performance": "analysis",
+    "evaluate": "evaluation",
     "read": "feeds",
     "Model": "model",
     "Timeline": "timeline",

@@ -3,7 +3,7 @@
 import functools
 import sys
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -21,7 +21,7 @@ def kernel(function: Function) -> Function:
     Numba caches beside the source, or in the user's cache folder where that is read-only. It notices
     changes to a kernel's own file only, so a kernel never calls one in another file.
     """
-    options = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy"}
+    options: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy"}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder at all can be written

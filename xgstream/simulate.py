@@ -34,14 +34,15 @@ _BANK_SIZE = 3000
 def _bank() -> tuple[list[dict[str, Any]], Floats, Floats]:
     """Return plausible shots, with their cumulative weights as misses and as goals."""
     random, model = np.random.default_rng(0), Model.bundled()
-    bodies, situations, shots = list(BODY_CODES), list(SITUATION_CODES), []
+    bodies, situations = list(BODY_CODES), list(SITUATION_CODES)
+    shots: list[dict[str, Any]] = []
     while len(shots) < _BANK_SIZE:
         distance = random.normal(25, 4.5) if random.random() < 0.38 else random.gamma(6.5, 2.0)
         bearing = random.normal(0, 0.55)
         x, y = round(105 - distance * math.cos(bearing), 1), round(34 + distance * math.sin(bearing), 1)
         if 50 < x < 104.5 and 2 < y < 66:
-            place = {"x": x, "y": y} if random.random() > 0.012 else {"x": 94.0, "y": 34.0}
-            probe = Shot(match="probe", minute=0, team="home", goal=False, **place)  # type: ignore[arg-type]
+            place: dict[str, Any] = {"x": x, "y": y} if random.random() > 0.012 else {"x": 94.0, "y": 34.0}
+            probe = Shot(match="probe", minute=0, team="home", goal=False, **place)
             shares = np.tensordot(features.zones(model.shots.describe([probe], "understat")[0]), habits(), 1)
             kind = np.unravel_index(random.choice(shares.size, p=shares.ravel() / shares.sum()), shares.shape)
             body, situation, assist, assisted = map(int, kind)
@@ -120,7 +121,8 @@ def league(
     first_kickoff: datetime = datetime(2026, 8, 15, 12),
 ) -> list[Record]:
     """Return double round robins of an even number of teams, a round a week; `feeds.merge` streams them."""
-    random, count, records = np.random.default_rng(seed), len(teams), []
+    random, count = np.random.default_rng(seed), len(teams)
+    records: list[Record] = []
     strengths = random.multivariate_normal((0, 0), 0.19**2 * np.array([[1, 0.6], [0.6, 1]]), count)
     for season in range(seasons):
         opening = first_kickoff + timedelta(weeks=52 * season)

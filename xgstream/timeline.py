@@ -1,7 +1,7 @@
 """One match from start to finish, and `replay`, which makes it from files."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -90,7 +90,7 @@ def _flatten(step: Step) -> dict[str, Any]:
     return row
 
 
-def lead_up(tracker: Tracker, records: list[Record], chosen: Record) -> None:
+def lead_up(tracker: Tracker, records: Iterable[Record], chosen: Record) -> None:
     """Teach the tracker all that the records had shown by the chosen match's kick-off."""
     header, last_date = chosen.match, tracker.model.last_date
     if header.kickoff and last_date and header.kickoff[:10] <= last_date:

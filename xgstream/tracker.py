@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
@@ -106,15 +106,16 @@ class Tracker:
         """Undo everything taken in within the block if it raises."""
         model = self.model
         before = dict(self._followed), self._time, model.shots, copy.copy(model.history), model.settled_date
-        sizes = len(self._closed), len(model.settled)
+        grown: tuple[dict[Any, Any], ...] = self._closed, model.settled
+        sizes = [len(keys) for keys in grown]
         self._copied = set()
         try:
             yield
         except BaseException:
             self._followed, self._time, model.shots, model.history, model.settled_date = before
-            for grown, size in zip((self._closed, model.settled), sizes, strict=True):
-                while len(grown) > size:
-                    grown.popitem()
+            for keys, size in zip(grown, sizes, strict=True):
+                while len(keys) > size:
+                    keys.popitem()
             raise
         finally:
             effects, self._effects, self._copied = self._effects, [], None
@@ -259,7 +260,7 @@ class Tracker:
 
 
 def _end_day(header: Match) -> float | None:
-    return (ends := header.ends) and ends.timestamp() / SECONDS_A_DAY
+    return ends.timestamp() / SECONDS_A_DAY if (ends := header.ends) else None
 
 
 def _is_another_match(old: Match, new: Match) -> bool:

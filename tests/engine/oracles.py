@@ -21,7 +21,7 @@ def xg_and_scoring(log_odds, shots, since_goal):
 def match_chances(log_rates, lead, remaining, settings, steps=12, reach=9):
     """Home, draw, away and each side scoring again, for each row of log rates.
 
-    The lead's distribution is stepped to full time by Runge-Kutta, which shares nothing with the product's grid.
+    The lead's distribution is stepped to full time by Runge-Kutta, quite unlike the product's grid.
     """
     leads = lead + np.arange(-reach, reach + 1)
     rates = np.exp(log_rates).T[:, None, :]

@@ -134,9 +134,7 @@ def test_online_posterior_is_close_to_gibbs_on_a_real_season():
         abs(online.mean - draws.mean(0)) / draws.std(0),
         np.sqrt(online.covariance.diagonal()) / draws.std(0),
     )
-    print(
-        f"{len(columns)} features: {gaps.mean():.3f} sd, {gaps.max():.3f} at worst; sds {ratios.min():.2f} to {ratios.max():.2f}"
-    )
+    print(len(columns), "features; gaps", gaps.mean(), gaps.max(), "sd ratios", ratios.min(), ratios.max())
     assert 45 <= len(columns) <= 55
     assert gaps.mean() <= 0.10
     assert gaps.max() <= 0.30

@@ -44,7 +44,8 @@ def _xg_columns(means: Floats, sds: Floats) -> dict[str, Floats]:
 
 def _changes(model: Model) -> Iterator[tuple[str, dict[str, Any]]]:
     yield from (("5 m closer", {"x": 98.0}), ("5 m further", {"x": 88.0}), ("8 m wider", {"y": 22.0}))
-    for assist in ("through_ball", "cross", "chipped", "head_pass", "lay_off", "take_on"):
+    yield "after a chipped pass", {"assist": "chipped"}
+    for assist in ("through_ball", "cross", "head_pass", "lay_off", "take_on"):
         yield f"after a {assist.replace('_', ' ')}", {"assist": assist}
     yield "on the rebound", {"assist": "rebound", "assisted": False}
     yield "header from a cross", {"body": "head", "assist": "cross"}

@@ -62,8 +62,9 @@ def performance(
         raise InputError(f"by is {by!r}, but must be player or team")
     model = model.copy() if model else Model.bundled()
     shots, teams, design, offsets = ShotSet.of(load_for(model, sources, feeds.ReadOptions(**options)), model)
-    keys = {"team": teams} if by == "team" else {"player": [shot.player for shot in shots], "team": teams}
-    if by == "player" and not any(keys["player"]):
+    players = [shot.player for shot in shots]
+    keys: dict[str, Any] = {"team": teams} if by == "team" else {"player": players, "team": teams}
+    if by == "player" and not any(players):
         raise InputError("the shots name no players: ask by team instead")
     groups = pl.DataFrame(keys).with_row_index().group_by(*keys, maintain_order=True).agg("index")
     starts, members = (

@@ -47,5 +47,5 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
     learned = model.matches - before
     skipped = f" ({len(records) - learned:,} held already or unfinished)" if learned < len(records) else ""
     say(
-        f"Learned {learned:,} matches{skipped}. {choice.path} holds {model.matches:,}, with {len(model.teams)} teams."
+        f"Learned {learned:,} matches{skipped}. {choice.path} now holds {model.matches:,}."
     )

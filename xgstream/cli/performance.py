@@ -46,7 +46,9 @@ def command(
     if plot:
         from xgstream.plots import learned, style
 
-        style.save(learned.goals_above_xg(table).figure, plot)
+        figure = style.figure((7, 6.2))
+        learned.goals_above_xg(table, figure.add_subplot())
+        style.save(figure, plot)
     rows = banded(table)
     if form == "table":
         del rows[_EACH_END:-_EACH_END]

@@ -105,7 +105,7 @@ def _rows(state: MatchState, order: int, priced: Match) -> tuple[list[tuple[Any,
 
 def _describe(headers: list[Match], model: Model) -> pl.DataFrame:
     """Return each match's id, kick-off, competition and season. Unnamed competitions go by a team."""
-    labels = {}
+    labels: dict[str, str] = {}
     for pool in reversed(model.strengths.pools):
         first = min(pool.teams.values(), key=lambda team: (-team.matches, team.name))
         labels |= dict.fromkeys(pool.teams, pool.name or f"{first.name}'s league")

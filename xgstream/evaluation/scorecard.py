@@ -33,7 +33,7 @@ def contest(task: str, frame: pl.DataFrame) -> Contest:
         columns |= {
             f"{odds} odds": [f"{odds}_{result}" for result in RESULTS] for odds in ("opening", "closing")
         }
-    rivals = {name: frame.select(names).to_numpy() for name, names in columns.items()}
+    rivals: dict[str, Floats] = {name: frame.select(names).to_numpy() for name, names in columns.items()}
 
     # The base rate is the frequency so far; in play, at the same minute and lead.
     cases = (

@@ -42,7 +42,7 @@ class Reading:
 
     def course_before(self, moment: Moment) -> Course:
         """A shot's xG depends on earlier shots alone, so cutting the plays short is like stopping there."""
-        count = bisect.bisect_left(self.plays, moment, key=lambda play: (play.period, play.minute))
+        count = bisect.bisect_left(self.plays, moment, key=lambda play: Moment(play.period, play.minute))
         return trace(self.plays[:count], self.xg)
 
     @cached_property

@@ -62,7 +62,7 @@ def goals_above_xg(table: pl.DataFrame, ax: Axes | None = None, *, each_end: int
 def xg_map(
     model: Model | None = None, ax: Axes | None = None, *, uncertainty: bool = False, **shot: Any
 ) -> Axes:
-    """Draw xG over the pitch for a shot such as `body="head"`, or with `uncertainty` the width of its band."""
+    """Draw xG over the pitch for a shot such as `body="head"`, or its band's width."""
     table = analysis.xg_surface(model, **shot)
     values = table["xg_high"] - table["xg_low"] if uncertainty else table["xg"]
     x, y, z = (

@@ -41,7 +41,7 @@ _MOST_GOALS = 40
 def fit_play(
     start: PlaySettings, matches: Sequence[MatchState], odds: Mapping[str, Odds], steps: int
 ) -> PlaySettings:
-    """Fit forecasts of the result and of the goals to come, half from closing odds and half from the teams."""
+    """Fit forecasts of the result and the goals to come, starting half the matches from closing odds."""
     # Moments of one match share an outcome, so each match lends a third of them.
     cases = [
         (match, [(moment, match.reading.course_before(moment)) for moment in _MOMENTS[number % 3 :: 3]])
@@ -66,7 +66,7 @@ def fit_play(
         settings, errors, excess = on_goal_scale(settings), [], []
         for number, (match, moments) in enumerate(cases):
             prices = odds[match.header.match] if number % 2 else None
-            rates = Rates(match.rates.expectation, settings, prices and market_rates(prices, settings))
+            rates = Rates(match.rates.expectation, settings, market_rates(prices, settings) if prices else None)
             home, away = match.normal_time_goals
             for moment, course in moments:
                 forecast = rates.forecast(course, moment)

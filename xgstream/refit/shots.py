@@ -53,7 +53,7 @@ def _with_provider_xg(matches: Iterable[Described]) -> Iterable[Described]:
 
 
 def fit_posterior(settings: ShotSettings, matches: Sequence[Described]) -> Gaussian:
-    """Return the posterior of every column. Some freeze frames are hidden, so that shots without one stay right."""
+    """Return the posterior of every column. Some freeze frames are hidden, to calibrate shots without."""
     random = np.random.default_rng(0)
     thinned = [Described(shots.copy(), outcomes) for shots, outcomes in matches]
     for shots, _ in thinned:

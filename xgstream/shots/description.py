@@ -25,7 +25,7 @@ UNKNOWN = -1
 BODY_CODES = {"right_foot": 0, "left_foot": 1, "head": 2, "other": 3, "foot": 4}
 SITUATION_CODES = {"open_play": 0, "corner": 1, "set_piece": 2, "free_kick": 3, "penalty": 4, "counter": 5}
 ASSIST_CODES = {assist: code for code, assist in enumerate(ASSISTS)}
-TECHNIQUE_CODES = {technique: code for code, technique in enumerate(TECHNIQUES)}
+TECHNIQUE_CODES: dict[str, int] = {technique: code for code, technique in enumerate(TECHNIQUES)}
 # Understat is the yardstick. The first two others have been fitted; the rest calibrate as they are learned.
 SOURCES = ("statsbomb", "wyscout", "opta", "sportec", "fotmob", "sofascore", "sportradar", "understat")
 FRAME_FEATURES = 12
@@ -80,7 +80,7 @@ def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[s
 
 
 def outcomes(shots: Iterable[Shot]) -> Floats:
-    """Return what each shot may teach. Feeds list goals with no position, but not misses, so those teach nothing."""
+    """Return what each shot may teach. One with no position teaches nothing: feeds list only such goals."""
     return np.array([IGNORED if shot.x is None else shot.goal for shot in shots], dtype=float)
 
 

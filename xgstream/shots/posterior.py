@@ -15,7 +15,6 @@ UpdateMethod = Literal["moments", "quadratic"]
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
 _WEIGHTS /= _WEIGHTS.sum()
-_RANK_BLOCK = 4
 IGNORED = -1.0
 
 
@@ -57,7 +56,7 @@ class Filtered(NamedTuple):
 
 def project(posterior: Gaussian, rows: Rows) -> Gaussian:
     """Return the joint distribution of the shots' log-odds."""
-    return Gaussian(*_project(*posterior, *rows))
+    return Gaussian(*_project(posterior.mean, posterior.covariance, *rows))
 
 
 def filter_shots(
@@ -71,7 +70,8 @@ def filter_shots(
 
 def fold(posterior: Gaussian, factors: Factors) -> Gaussian:
     """Return the posterior multiplied by the factors."""
-    return Gaussian(*_fold(*posterior, *factors.rows[:3], factors.precisions, factors.shifts))
+    (starts, columns, values, _), precisions, shifts = factors
+    return Gaussian(*_fold(posterior.mean, posterior.covariance, starts, columns, values, precisions, shifts))
 
 
 @kernel
@@ -170,7 +170,7 @@ def _fold(
     shifts: Floats,
 ) -> tuple[Floats, Floats]:
     count, size = len(shifts), len(mean)
-    height = max(-(-count // _RANK_BLOCK), 1) * _RANK_BLOCK
+    height = (count + 3) // 4 * 4
     gains = _times_covariance(covariance, starts, columns, values, height)
     curvatures, mean = np.zeros(height), mean.copy()
     for shot in range(count):
@@ -189,17 +189,38 @@ def _fold(
 
 @kernel
 def _downdate(covariance: Floats, gains: Floats, curvatures: Floats) -> Floats:
-    """Return S − Gᵀ·diag(c)·G. At this size BLAS spends longer waking its threads than multiplying."""
+    """Return S − Gᵀ·diag(c)·G, four rows and four shots at a time so that the products stay in registers.
+
+    At this size BLAS is no faster on one thread, and on more it stalls a busy machine.
+    """
     size = len(covariance)
-    result = np.empty((size, size))
-    for row in range(size):
-        source, target = covariance[row], result[row]
-        for column in range(size):
-            target[column] = source[column]
-        for k in range(0, len(gains), _RANK_BLOCK):
-            g0, g1, g2, g3 = gains[k], gains[k + 1], gains[k + 2], gains[k + 3]
-            c0, c1 = curvatures[k] * g0[row], curvatures[k + 1] * g1[row]
-            c2, c3 = curvatures[k + 2] * g2[row], curvatures[k + 3] * g3[row]
+    result = np.empty((size + 3, size))  # room for the last four rows to overhang
+    result[size:] = 0
+    for row in range(0, size, 4):
+        for inner in range(row, min(row + 4, size)):
+            source, target = covariance[inner], result[inner]
             for column in range(size):
-                target[column] -= c0 * g0[column] + c1 * g1[column] + c2 * g2[column] + c3 * g3[column]
-    return result
+                target[column] = source[column]
+        first, second, third, fourth = result[row], result[row + 1], result[row + 2], result[row + 3]
+        for shot in range(0, len(gains), 4):
+            a, b = _scaled(gains, curvatures, shot, row), _scaled(gains, curvatures, shot, row + 1)
+            c, d = _scaled(gains, curvatures, shot, row + 2), _scaled(gains, curvatures, shot, row + 3)
+            g0, g1, g2, g3 = gains[shot], gains[shot + 1], gains[shot + 2], gains[shot + 3]
+            for column in range(size):
+                w, x, y, z = g0[column], g1[column], g2[column], g3[column]
+                first[column] -= a[0] * w + a[1] * x + a[2] * y + a[3] * z
+                second[column] -= b[0] * w + b[1] * x + b[2] * y + b[3] * z
+                third[column] -= c[0] * w + c[1] * x + c[2] * y + c[3] * z
+                fourth[column] -= d[0] * w + d[1] * x + d[2] * y + d[3] * z
+    return result[:size]
+
+
+@kernel
+def _scaled(gains: Floats, curvatures: Floats, shot: int, row: int) -> tuple[float, float, float, float]:
+    row = min(row, gains.shape[1] - 1)
+    return (
+        curvatures[shot] * gains[shot, row],
+        curvatures[shot + 1] * gains[shot + 1, row],
+        curvatures[shot + 2] * gains[shot + 2, row],
+        curvatures[shot + 3] * gains[shot + 3, row],
+    )

@@ -118,7 +118,7 @@ class Strengths:
         return _level(-settings.promoted_mean if relegated else settings.promoted_mean), covariance
 
     def _record(self, pool: Pool, evidence: Evidence) -> None:
-        """Count the match and its points, and move the running averages of stoppage time and of the covariates."""
+        """Count the match and its points, and move the running averages of stoppage time and covariates."""
         pool.matches += 1
         pool.table = after_match(pool.table, evidence.fixture.keys, evidence.goals)
         if evidence.chances:

@@ -1,0 +1,145 @@
+"""The engine beside river, brute-force draws and penaltyblog."""
+
+import tempfile
+import time
+import warnings
+
+import numpy as np
+import polars as pl
+
+from tests.benchmarks.harness import XGSTREAM, Row, best_time, run_process
+from tests.engine import oracles
+from tests.real_data import real
+from xgstream import Model, Shot, Tracker, feeds
+from xgstream.refit.shots import described
+
+SEASON = "understat/serie_a_16-17.csv.gz"
+_BAYESIAN_SAMPLE = 300  # shots; its cost a shot does not change along the season
+
+
+def bulk_learning():
+    from river import linear_model
+
+    records, blank = feeds.load(real(SEASON)), Model.blank().shots
+    matches = [(blank.rows(shots), outcomes) for shots, outcomes in described(records)]
+    samples = [
+        (
+            dict(zip(rows.columns[start:stop].tolist(), rows.values[start:stop].tolist(), strict=True)),
+            bool(goal),
+        )
+        for rows, outcomes in matches
+        for start, stop, goal in zip(rows.starts, rows.starts[1:], outcomes, strict=False)
+    ]
+
+    def ours():
+        model = blank
+        for rows, outcomes in matches:
+            model = model.drifted()
+            model = model.learn(model.filter(rows, outcomes).factors)
+
+    def theirs(model, some):
+        for features, goal in some:
+            model.learn_one(features, goal)
+
+    bayesian = linear_model.BayesianLinearRegression()
+    bayesian.learn_one(dict.fromkeys(range(len(blank.posterior.mean)), 0.0), 0.0)  # sizes its matrices once
+    seconds, size = best_time(ours, 9), f"{len(samples):,} shots"
+    logistic = best_time(lambda: theirs(linear_model.LogisticRegression(), samples), 9)
+    linear = (
+        best_time(lambda: theirs(bayesian, samples[:_BAYESIAN_SAMPLE]), 2) * len(samples) / _BAYESIAN_SAMPLE
+    )
+    yield Row("Learn shots from features", "API", size, seconds, "river LogisticRegression", logistic, 2)
+    note = f"the peer's time is scaled from {_BAYESIAN_SAMPLE} shots"
+    yield Row(
+        "Learn shots from features",
+        "API",
+        size,
+        seconds,
+        "river BayesianLinearRegression",
+        linear,
+        0.1,
+        note=note,
+    )
+
+
+def live_update():
+    record = feeds.select(feeds.load(real(SEASON)), "Genoa v Juventus")
+    events, model, random = [record.match, *record.events()[:-1]], Model.bundled(), np.random.default_rng(0)
+    tracker, states = Tracker(model), []
+    for event in events:
+        tracker.apply(event)
+        states += [tracker[event.match].state] * isinstance(event, Shot)
+
+    def ours():
+        tracker = Tracker(model)
+        for event in events:
+            tracker.update(event)
+
+    def by_draws():
+        for state in states:
+            course = state.reading.course
+            log_odds = oracles.draws_of(state.reading.filtered.log_odds, 10_000, random)
+            log_rates = oracles.draws_of(state.rates.given(course, state.now), 10_000, random)
+            remaining, lead = state.rates.profile.remaining(*state.now), course.goals[0] - course.goals[1]
+            drawn = [
+                *oracles.match_chances(log_rates, lead, remaining, state.rates.settings, steps=4, reach=6)
+            ]
+            for side in (0, 1):
+                drawn += oracles.xg_and_scoring(log_odds, course.shots[side], course.since_goal[side])
+            for draws in drawn:
+                oracles.band_of(draws)
+
+    seconds, brute = best_time(ours, 30) / len(events), best_time(by_draws, 2) / len(states)
+    yield Row(
+        "Live update with all bands", "API", "one event", seconds, "10,000 vectorised draws", brute, 1 / 20
+    )
+
+
+def _weekly_dixon_coles(path_pattern):
+    """Refit each league before every week with a match, on 1,300 days, and forecast that week."""
+    import penaltyblog
+
+    shots = pl.read_csv(path_pattern, infer_schema=False)
+    results = shots.unique("match_id").select(
+        pl.col("date").str.to_datetime(),
+        "h_team",
+        "a_team",
+        pl.col("h_goals", "a_goals").cast(float).cast(int),
+    )
+    for (monday,), week in results.sort("date").group_by(
+        pl.col("date").dt.truncate("1w"), maintain_order=True
+    ):
+        past = results.with_columns(age=(monday - pl.col("date")).dt.total_days()).filter(
+            pl.col("date") < monday, pl.col("age") < 1300
+        )
+        if len(past) >= 50:
+            columns = (past[name].to_numpy().copy() for name in ("h_goals", "a_goals", "h_team", "a_team"))
+            model = penaltyblog.models.DixonColesGoalModel(*columns, np.exp(-0.0018 * past["age"].to_numpy()))
+            known = {*past["h_team"], *past["a_team"]}
+            try:
+                model.fit()
+                for home, away in week.select("h_team", "a_team").rows():
+                    if {home, away} <= known:
+                        model.predict(home, away)
+            except ValueError:  # it sometimes fails on a few weeks' data
+                continue
+
+
+def whole_evaluation():
+    folder = real("understat")
+    with tempfile.TemporaryDirectory() as out:
+        seconds, peak = run_process([*XGSTREAM, "evaluate", folder, "--out", out])
+    started = time.perf_counter()
+    with warnings.catch_warnings(action="ignore"):
+        for league in sorted({path.name.rsplit("_", 1)[0] for path in folder.iterdir()}):
+            _weekly_dixon_coles(f"{folder}/{league}_*")
+    peer = time.perf_counter() - started
+    yield Row(
+        "`evaluate`", "command", "all of Understat", seconds, "penaltyblog, weekly refits", peer, 1 / 4, peak
+    )
+
+
+def measure():
+    yield from bulk_learning()
+    yield from live_update()
+    yield from whole_evaluation()
