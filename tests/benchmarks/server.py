@@ -17,11 +17,13 @@ from starlette.applications import Starlette
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from tests.benchmarks.harness import Row
+from tests.benchmarks.harness import Row, best_time
 from tests.server.load import broadcast, post_singly, simultaneous
-from tests.server.rig import Redis, Server, body, eventually
+from tests.server.rig import Redis, Server, body, eventually, path_of
 from xgstream import simulate
+from xgstream.events import Clock
 from xgstream.feeds import merge
+from xgstream.feeds.jsonl import parse_line
 from xgstream.server.running import configuration, open_store
 from xgstream.tracker import Tracker
 
@@ -145,6 +147,24 @@ def _delivery(kind, headers, feeds, viewers, rate):
         )
 
 
+def _reports(headers, feeds, repeats=5):
+    """What a dashboard asks for after each update, in the server's processor time."""
+    clocks = [Clock(match=it.match, minute=tick / 2) for it in headers for tick in range(1, 180)]
+    events, tracker = [*headers, *(parse_line(line) for feed in feeds for line in feed), *clocks], Tracker()
+    tracker.learn(events)
+    alone = best_time(lambda: [match.steps() for match in tracker.matches.values()], 3) / len(headers)
+    with _ours("SQLite", events) as ([server], _):
+        server.stop()  # so that no checkpoint is under way
+        marks = [server.start().metric("process_cpu_seconds_total")]
+        for count in (1, repeats):
+            sizes = [len(server.read(path_of(it.match, "report"))) for it in headers * count]
+            marks.append(server.metric("process_cpu_seconds_total"))
+    first, again = np.diff(marks) / len(headers) / (1, repeats)
+    size = f"90 minutes with 180 clock events, {np.mean(sizes) / 1000:.0f} kB"
+    note = f"{again * 1000:.1f} ms for each further viewer"
+    return Row("A dashboard's report", "server", size, first, "LiveMatch.steps", alone, note=note)
+
+
 def _seasons(kind, count):
     events = list(merge(simulate.league(count)))
     parts = [events[start : start + 500] for start in range(0, len(events), 500)]
@@ -193,8 +213,9 @@ def measure():
     for kind in ("SQLite", "Redis"):
         for connections in (1, 16):
             yield _single_posts(kind, connections, headers, feeds[:250])
-        yield from _delivery(kind, headers, [feed[:12] for feed in feeds], 1000, 250)
+        yield from _delivery(kind, headers, [feed[:12] for feed in feeds], 1000, 500)
     for viewers in (1000, 5000):
         yield from _delivery("SQLite", headers, [feed[:12] for feed in feeds], viewers, None)
+    yield _reports(headers[:50], feeds[:50])
     yield _seasons("SQLite", 10)
     yield _seasons("Redis", 2)

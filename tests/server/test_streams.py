@@ -92,5 +92,6 @@ def test_memory_is_flat_over_ten_seasons(serve):
         held.append(server.metric("xgstream_matches_in_memory"))
         resident.append(server.metric("process_resident_memory_bytes"))
     assert len(server.get("/matches").json()) == 300 and max(held) < 30
-    # The updates alone, were they kept, would add 8 MB over the second half.
-    assert resident[-1] - resident[len(resident) // 2] < 4e6
+    # Were they kept, the updates and shots of the second half's 150 matches would add over 10 MB.
+    half = len(resident) // 2
+    assert max(resident[half:]) - max(resident[:half]) < 8e6

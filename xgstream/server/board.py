@@ -46,11 +46,14 @@ class Board:
     async def save(
         self, checkpoint: bytes, position: int, messages: list[Message], closed: dict[str, Shown]
     ) -> None:
-        """Hand all up to this position to the store, and let go of it."""
-        archive = await asyncio.to_thread(
-            lambda: {id: Rendered.of(it.match, it.began).to_bytes() for id, it in closed.items()}
-        )
-        await self.store.save(checkpoint, messages, archive)
+        """Hand all up to this position to the store, a little at a time, and let go of it."""
+        for start in range(0, len(messages), _PAGE):
+            await self.store.save_messages(messages[start : start + _PAGE])
+            await asyncio.sleep(0.001)  # for the requests that gathered meanwhile
+        for id, shown in closed.items():
+            rendered = await asyncio.to_thread(Rendered.of, shown.match, shown.began)
+            await self.store.save_closed(id, rendered.to_bytes())
+        await self.store.save_checkpoint(checkpoint)
         self.saved, self._unsaved = position, self._unsaved[len(messages) :]
         self._latest = {message.match: message for message in self._unsaved}
         self.shown = {id: it for id, it in self.shown.items() if it is not closed.get(id)}
@@ -91,9 +94,8 @@ class Board:
         if shown := self.shown.get(match):
             # Every viewer of a match asks at the same moment, and they share the work.
             key = shown.match, shown.began, every_clock
-            work = self._rendered[key] = self._rendered.pop(key, None) or asyncio.ensure_future(
-                asyncio.to_thread(Rendered.of, *key)
-            )
+            work = self._rendered.pop(key, None)
+            work = self._rendered[key] = work or asyncio.ensure_future(asyncio.to_thread(Rendered.of, *key))
             if len(self._rendered) > _RENDERED_KEPT:
                 del self._rendered[next(iter(self._rendered))]
             return await asyncio.shield(work)

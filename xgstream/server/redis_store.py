@@ -119,19 +119,22 @@ class RedisStore:
             self._writing = False
             await asyncio.sleep(0.005)
 
-    async def save(self, checkpoint: bytes, messages: Sequence[Message], closed: dict[str, bytes]) -> None:
+    async def save_messages(self, messages: Sequence[Message]) -> None:
         ids: dict[str | None, dict[int, int]] = defaultdict(dict)
         for message in messages:
             ids[None][message.id] = ids[message.match][message.id] = message.id
         together = self._redis.pipeline(transaction=True)
+        together.hset(_UPDATES, mapping={message.id: message.data for message in messages})
+        together.zadd(_MATCHES, {message.match: message.id for message in messages}, gt=True)
         for match, members in ids.items():
             together.zadd(_index(match), members)
-        if messages:
-            together.hset(_UPDATES, mapping={message.id: message.data for message in messages})
-            together.zadd(_MATCHES, {message.match: message.id for message in messages}, gt=True)
-        if closed:
-            together.hset(_CLOSED, mapping=closed)
-        await self._ask(together.set(_CHECKPOINT, checkpoint).execute())
+        await self._ask(together.execute())
+
+    async def save_closed(self, match: str, data: bytes) -> None:
+        await self._ask(self._redis.hset(_CLOSED, match, data))
+
+    async def save_checkpoint(self, data: bytes) -> None:
+        await self._ask(self._redis.set(_CHECKPOINT, data))
 
     async def forget(self) -> None:
         await self._ask(self._redis.unlink(_CHECKPOINT))

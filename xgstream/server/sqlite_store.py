@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -39,32 +39,31 @@ class SqliteStore:
     def __init__(self, path: Path) -> None:
         self.path, self.name = path.resolve(), str(path)
 
-    def _connect(self, patience: float) -> sqlite3.Connection:
-        database = sqlite3.connect(self.path, timeout=patience, isolation_level=None)
-        database.execute("PRAGMA synchronous = FULL")
-        database.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
-        return database
-
     async def open(self, origin: bytes) -> bytes:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with _reporting(), closing(self._connect(_PATIENCE)) as database:
-            database.execute("BEGIN IMMEDIATE")
-            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+        with _reporting():
+            self._database = sqlite3.connect(self.path, timeout=0, isolation_level=None)
+        await self._execute("PRAGMA synchronous = FULL")
+        await self._execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
+        if not await self._value("PRAGMA application_id"):
+            await self._create(origin)
+        if await self._value("PRAGMA application_id") != _APPLICATION_ID:
+            raise InputError(f"{self.name}: this database is not an xgstream store")
+        if (version := await self._value("PRAGMA user_version")) != FORMAT_VERSION:
+            raise InputError(f"{self.name}: format version {version} needs a newer xgstream")
+        await self._rows("PRAGMA journal_mode = WAL")
+        await self._rows("PRAGMA journal_size_limit = 16000000")
+        return await self._value("SELECT data FROM origin")
+
+    async def _create(self, origin: bytes) -> None:
+        await self._execute("BEGIN EXCLUSIVE")
+        with _reporting(), self._database as database:
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchall():
                 for table in _TABLES:
                     database.execute(f"CREATE TABLE {table}")
                 database.execute("INSERT INTO origin VALUES (?)", [origin])
                 database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
                 database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-                raise InputError(f"{self.name}: this database is not an xgstream store")
-            if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
-                raise InputError(f"{self.name}: format version {version} needs a newer xgstream")
-            database.execute("COMMIT")
-            self._database = self._connect(_PATIENCE)
-        await self._execute("PRAGMA journal_mode = WAL")
-        await self._execute("PRAGMA journal_size_limit = 16000000")
-        await self._execute("PRAGMA busy_timeout = 0")
-        return await self._value("SELECT data FROM origin")
 
     async def close(self) -> None:
         self._database.close()
@@ -107,21 +106,21 @@ class SqliteStore:
     async def wait(self, length: int) -> None:
         await asyncio.sleep(_POLL)
 
-    async def save(self, checkpoint: bytes, messages: Sequence[Message], closed: dict[str, bytes]) -> None:
-        def write() -> None:
-            with _reporting(), closing(self._connect(_PATIENCE)) as database:
-                database.execute("BEGIN IMMEDIATE")
-                database.executemany("REPLACE INTO updates VALUES (?, ?, ?)", messages)
-                database.executemany(
-                    "INSERT INTO matches VALUES (?, ?)"
-                    " ON CONFLICT (match) DO UPDATE SET latest = max(latest, excluded.latest)",
-                    {message.match: message.id for message in messages}.items(),
-                )
-                database.executemany("REPLACE INTO closed VALUES (?, ?)", closed.items())
-                database.execute("REPLACE INTO checkpoint VALUES (1, ?)", [checkpoint])
-                database.execute("COMMIT")
+    async def save_messages(self, messages: Sequence[Message]) -> None:
+        await self._execute("BEGIN IMMEDIATE")
+        with _reporting(), self._database as database:  # which commits, or rolls back
+            database.executemany("REPLACE INTO updates VALUES (?, ?, ?)", messages)
+            database.executemany(
+                "INSERT INTO matches VALUES (?, ?)"
+                " ON CONFLICT (match) DO UPDATE SET latest = max(latest, excluded.latest)",
+                {message.match: message.id for message in messages}.items(),
+            )
 
-        await asyncio.to_thread(write)
+    async def save_closed(self, match: str, data: bytes) -> None:
+        await self._execute("REPLACE INTO closed VALUES (?, ?)", match, data)
+
+    async def save_checkpoint(self, data: bytes) -> None:
+        await self._execute("REPLACE INTO checkpoint VALUES (1, ?)", data)
 
     async def forget(self) -> None:
         for table in ("checkpoint", "matches", "updates", "closed"):

@@ -38,11 +38,15 @@ class Store(Protocol):
     async def wait(self, length: int) -> None:
         """Return when the journal may have grown past this length."""
 
-    async def save(self, checkpoint: bytes, messages: Sequence[Message], closed: dict[str, bytes]) -> None:
-        """Keep a checkpoint, with the updates sent and the matches closed since the last: all or none."""
+    async def save_messages(self, messages: Sequence[Message]) -> None: ...
+
+    async def save_closed(self, match: str, data: bytes) -> None: ...
+
+    async def save_checkpoint(self, data: bytes) -> None:
+        """Call it last, once all that came before the checkpoint is saved."""
 
     async def forget(self) -> None:
-        """Drop all that `save` has kept."""
+        """Drop all that was saved, and keep the journal."""
 
     async def checkpoint(self) -> bytes | None: ...
 
