@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from xgstream.events import Retract as Retract
     from xgstream.events import Shot as Shot
     from xgstream.feeds import read as read
+    from xgstream.feeds.live import follow as follow
+    from xgstream.feeds.live import poll as poll
     from xgstream.model import Model as Model
     from xgstream.timeline import Timeline as Timeline
     from xgstream.timeline import replay as replay
@@ -39,6 +41,8 @@ _HOMES = {
     "performance": "analysis",
     "evaluate": "evaluation",
     "read": "feeds",
+    "follow": "feeds.live",
+    "poll": "feeds.live",
     "Model": "model",
     "Timeline": "timeline",
     "replay": "timeline",

@@ -5,6 +5,7 @@ from dataclasses import replace
 from msgspec import Struct
 
 from xgstream import storage
+from xgstream.closed import ClosedMatches
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.live import LiveMatch
 from xgstream.match.log import MatchLog
@@ -52,7 +53,7 @@ class _SavedTracker(Struct):
     origins: list[Gaussian]
     steps: list[_Step]
     matches: list[_SavedMatch]
-    closed: dict[str, int]
+    closed: dict[str, tuple[int, bytes]]
     time: FeedTime
 
 
@@ -60,7 +61,7 @@ Followed = dict[str, tuple[LiveMatch, Standing]]
 
 
 def dumps(
-    model: Model, scoring: ScoringMethod, followed: Followed, closed: dict[str, int], time: FeedTime
+    model: Model, scoring: ScoringMethod, followed: Followed, closed: ClosedMatches, time: FeedTime
 ) -> bytes:
     origins: list[Gaussian] = []
     steps: list[_Step] = []
@@ -84,11 +85,11 @@ def dumps(
     ]
     learned = model.saved(recent=False), place(model.shots), model.history.entries
     return storage.dumps(
-        "checkpoint", _SavedTracker(*learned, scoring, origins, steps, matches, closed, time)
+        "checkpoint", _SavedTracker(*learned, scoring, origins, steps, matches, dict(closed.known), time)
     )
 
 
-def loads(data: bytes, name: str) -> tuple[Model, ScoringMethod, Followed, dict[str, int], FeedTime]:
+def loads(data: bytes, name: str) -> tuple[Model, ScoringMethod, Followed, ClosedMatches, FeedTime]:
     saved = storage.loads("checkpoint", data, _SavedTracker, name)
     links: dict[int, Lineage | Gaussian] = {-number: origin for number, origin in enumerate(saved.origins, 1)}
     for number, step in enumerate(saved.steps):
@@ -104,4 +105,4 @@ def loads(data: bytes, name: str) -> tuple[Model, ScoringMethod, Followed, dict[
             shots = held[match.lineage] = held.get(match.lineage) or shots.holding(True)
         rates = Rates(match.expectation, model.settings.play, match.market)
         followed[match.log.header.match] = LiveMatch(match.log, shots, rates, saved.scoring), match.standing
-    return model, saved.scoring, followed, saved.closed, saved.time
+    return model, saved.scoring, followed, ClosedMatches(saved.closed), saved.time

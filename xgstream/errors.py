@@ -32,6 +32,5 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtraError(
-            f"this needs {error.name}, from the '{extra}' extra. "
-            f'In the xgstream checkout, run: pip install ".[{extra}]"'
+            f'this needs {error.name}, from the {extra} extra: pip install "xgstream[{extra}]"'
         ) from error

@@ -15,6 +15,7 @@ PITCH_WIDTH = 68.0
 PERIOD_STARTS = {1: 0.0, 2: 45.0, 3: 90.0, 4: 105.0, 5: 0.0}  # any minute will do in a shoot-out
 SHOOT_OUT = 5
 MAX_MINUTE = 200.0
+MAX_PLAYS = 400  # shots, own goals and cards in one match
 MAX_TEXT = 200
 MAX_GOALS = 200
 MAX_FREEZE_FRAME = 30
@@ -138,6 +139,12 @@ class Match(_Event, frozen=True, kw_only=True, tag="match"):
     @property
     def title(self) -> str:
         return f"{self.home} v {self.away}"
+
+    def is_other_than(self, ended: "Match") -> bool:
+        """Whether this announces a new match under the id of one that has ended, or merely corrects it."""
+        shared = len({self.home, self.away} & {ended.home, ended.away})
+        moved = self.kickoff != ended.kickoff and self.title != ended.title
+        return self.version is None and (moved or not shared)
 
     @property
     def starts(self) -> datetime | None:

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import itertools
 import os
 from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import date, timedelta
@@ -22,12 +23,13 @@ from xgstream.shots.model import ShotModel, ShotOptions
 from xgstream.shots.posterior import Gaussian, UpdateMethod
 from xgstream.teams.evidence import Fixture
 from xgstream.teams.history import Entry, History
-from xgstream.teams.names import suggestions, team_key
+from xgstream.teams.names import lookalike, suggestions, team_key
 from xgstream.teams.pool import Pool
 from xgstream.teams.strengths import Strengths
 from xgstream.updates import Band
 
 BUNDLED = DATA / "bundled.xgs"
+_LOOKALIKES_SEARCHED = 400  # the latest teams; searching all would make a huge cup quadratic
 
 
 class SavedModel(Struct):
@@ -206,6 +208,11 @@ class Model:
                 f"the model has no rating for {name!r}" + (f"; did you mean {close}?" if close else "")
             )
         return key
+
+    def lookalike(self, name: str, match: Match) -> str | None:
+        """Return a rated team, other than the match's own, that is probably the club of this new name."""
+        recent = (team.name for pool in self.strengths.pools for team in reversed(pool.teams.values()))
+        return lookalike(name, set(itertools.islice(recent, _LOOKALIKES_SEARCHED)) - {match.home, match.away})
 
     def learn(self, events: Iterable[Event]) -> "Model":
         """Learn every finished match that it does not hold yet, and return itself."""

@@ -4,12 +4,13 @@ import copy
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, get_args
+from typing import get_args
 
 from msgspec.structs import replace
 
 from xgstream import checkpoint, storage
 from xgstream.checkpoint import Followed, Standing
+from xgstream.closed import ClosedMatches
 from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import Event, Match
 from xgstream.match.cumulative import ScoringMethod
@@ -18,13 +19,11 @@ from xgstream.match.log import Change, MatchLog
 from xgstream.model import Model
 from xgstream.teams.evidence import SECONDS_A_DAY
 from xgstream.teams.history import Entry
-from xgstream.teams.names import lookalike
 from xgstream.updates import Update
 from xgstream.window import CORRECTION_DAYS, FeedTime
 
 MAX_OPEN_MATCHES = 2000
-_CLOSED_IDS_REMEMBERED = 20_000
-_STARTS_BETWEEN_SWEEPS = 64
+_STARTS_BETWEEN_SWEEPS, _STARTS_BETWEEN_TRIMS = 64, 500
 
 
 class Tracker:
@@ -46,7 +45,7 @@ class Tracker:
             )
         self.model, self.scoring, self.on_close = model or Model.bundled(), scoring, on_close
         self._followed: Followed = {}
-        self._closed: dict[str, int] = {}  # each id's match key
+        self._closed = ClosedMatches()
         self._time = FeedTime()
         self._copied: set[str] | None = None  # in a transaction, the matches that are ours to change
         self._effects: list[Callable[[], object]] = []  # held back until it succeeds
@@ -90,12 +89,17 @@ class Tracker:
 
     def apply(self, event: Event) -> Change:
         """Take in an event. One that is refused changes nothing."""
-        if isinstance(event, Match):
-            return self._announce(event)
-        match, standing = self._correctable(event.match)
+        if isinstance(event, Match) and self._is_new(event):
+            return self._open(event)
+        followed = self._correctable(event)
+        if followed is None:
+            return Change.NONE
+        match, standing = followed
         change = match.apply(event)
         if change is not Change.NONE:
-            if not standing.started:
+            if isinstance(event, Match):
+                self._restart(match, standing)
+            elif not standing.started:
                 self._start(match, standing)
             if match.log.end:
                 self._teach(match, standing)
@@ -104,18 +108,16 @@ class Tracker:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Undo everything taken in within the block if it raises."""
-        model = self.model
+        model, settled = self.model, len(self.model.settled)
         before = dict(self._followed), self._time, model.shots, copy.copy(model.history), model.settled_date
-        grown: tuple[dict[Any, Any], ...] = self._closed, model.settled
-        sizes = [len(keys) for keys in grown]
         self._copied = set()
         try:
-            yield
+            with self._closed.transaction():
+                yield
         except BaseException:
             self._followed, self._time, model.shots, model.history, model.settled_date = before
-            for keys, size in zip(grown, sizes, strict=True):
-                while len(keys) > size:
-                    keys.popitem()
+            while len(model.settled) > settled:
+                model.settled.popitem()
             raise
         finally:
             effects, self._effects, self._copied = self._effects, [], None
@@ -140,40 +142,38 @@ class Tracker:
     def load(cls, path: str | os.PathLike[str]) -> "Tracker":
         return cls.from_bytes(storage.read(path), str(path))
 
-    def _correctable(self, id: str) -> tuple[LiveMatch, Standing]:
-        match, standing = self._followed.get(id) or (None, None)
-        if match is None and id not in self._closed:
+    def _correctable(self, event: Event) -> tuple[LiveMatch, Standing] | None:
+        """Return the event's match, ours to change, or None if it is closed and the event a mere repeat."""
+        id = event.match
+        if id in self._followed:
+            match, standing = self._followed[id]
+            if not (match.log.end and self._time.seems_to_have_left(standing.since, standing.day)):
+                if self._copied is not None and id not in self._copied:
+                    self._copied.add(id)
+                    self._followed[id] = match.copy(), replace(standing)
+                return self._followed[id]
+        elif self._closed.key(id) is None:
             raise InputError(f"match {id!r} is unknown: its `match` event must come first")
-        if (
-            not match
-            or not standing
-            or (match.log.end and self._time.seems_to_have_left(standing.since, standing.day))
-        ):
-            raise InputError(f"match {id!r} is closed: corrections are taken for {CORRECTION_DAYS} days only")
-        if self._copied is not None and id not in self._copied:
-            self._copied.add(id)
-            match, standing = self._followed[id] = match.copy(), replace(standing)
-        return match, standing
+        log = self[id].log.copy() if id in self else self._closed.log(id)
+        if log and log.apply(event) is Change.NONE:
+            return None
+        raise InputError(f"match {id!r} is closed: corrections are taken for {CORRECTION_DAYS} days only")
 
-    def _announce(self, header: Match) -> Change:
-        id, key = header.match, self.model.match_key(header)
-        if id in self and self[id].log.end and _is_another_match(self[id].header, header):
-            self._close([id])
-        if id not in self._followed and self._closed.get(id) != key:
-            return self._open(header)
+    def _is_new(self, header: Match) -> bool:
+        """Whether a header opens a match. Providers use ids again, so even a known one may."""
+        key = self.model.match_key(header)
+        if header.match not in self:
+            return self._closed.key(header.match) != key
+        old = self[header.match]
+        return old.log.end is not None and header.is_other_than(old.header)
 
-        match, standing = self._correctable(id)
-        change = match.apply(header)
-        if change is not Change.NONE:
-            strengths = self.model.history.before(standing.since.ends) if standing.started else None
-            match.start_from(match.shots, self.model.rates(header, strengths))
-            standing.day, self._time = (
-                _end_day(header),
-                self._time.redated(id, self.model.fixture(header).day),
-            )
-            if match.log.end:
-                self._teach(match, standing)
-        return change
+    def _restart(self, match: LiveMatch, standing: Standing) -> None:
+        """Its header has changed: work its starting point out again, from the teams as they then stood."""
+        model, header = self.model, match.header
+        strengths = model.history.before(standing.since.ends) if standing.started else None
+        match.start_from(match.shots, model.rates(header, strengths))
+        standing.day = _end_day(header)
+        self._time = self._time.redated(header.match, model.fixture(header).day)
 
     def _open(self, header: Match) -> Change:
         everything = self._followed.values()
@@ -182,9 +182,10 @@ class Tracker:
             and sum(not other.log.end for other, _ in everything) >= MAX_OPEN_MATCHES
         ):
             raise LimitError(f"{MAX_OPEN_MATCHES:,} matches are open, which is the limit: end some first")
+        self._close([header.match] if header.match in self else [])
         rates = self.model.rates(header)
         for name, rated in zip((header.home, header.away), rates.expectation.rated, strict=True):
-            if not rated and (twin := lookalike(name, set(self.model.teams) - {header.home, header.away})):
+            if not rated and (twin := self.model.lookalike(name, header)):
                 self._later(
                     notify, f"{name!r} is taken as a new team; if it is {twin!r}, say so with --aliases"
                 )
@@ -205,6 +206,8 @@ class Tracker:
             self._close(
                 [id for id, (_, it) in others if now.has_left(it.since, it.day, it.ended is not None)]
             )
+        if now.starts % _STARTS_BETWEEN_TRIMS == 0:
+            self._later(ClosedMatches.trim, self._closed)
 
     def _teach(self, match: LiveMatch, standing: Standing) -> None:
         """Put a finished match into the model, in place of what it taught before."""
@@ -237,7 +240,8 @@ class Tracker:
     def _close(self, ids: list[str]) -> None:
         for id in ids:
             match, standing = self._followed.pop(id)
-            self._closed[id] = self.model.match_key(match.header)
+            if standing.started:
+                self._closed.add(self.model.match_key(match.header), match.log)
             if standing.started and standing.ended is None:
                 self._later(notify, f"{match.header.title} ({id}) never ended, so it is closed unlearned")
             if self.on_close:
@@ -245,11 +249,6 @@ class Tracker:
         if ids:
             correctable = {other.taught[0] for _, other in self._followed.values() if other.taught}
             self.model.settle(correctable)
-            self._later(self._forget_ids, _CLOSED_IDS_REMEMBERED)
-
-    def _forget_ids(self, most: int) -> None:
-        if len(self._closed) > 2 * most:
-            self._closed = dict(list(self._closed.items())[-most:])
 
     def _later(self, effect: Callable[..., object], argument: object) -> None:
         """Do now what cannot be undone, or in a transaction once it has succeeded."""
@@ -261,8 +260,3 @@ class Tracker:
 
 def _end_day(header: Match) -> float | None:
     return ends.timestamp() / SECONDS_A_DAY if (ends := header.ends) else None
-
-
-def _is_another_match(old: Match, new: Match) -> bool:
-    """Whether an id has come round again, as opposed to its header being corrected."""
-    return not {old.home, old.away} & {new.home, new.away} and old.kickoff != new.kickoff

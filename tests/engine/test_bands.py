@@ -12,7 +12,14 @@ from xgstream.match.clock import KICK_OFF, Moment, Profile
 from xgstream.settings import fitted_settings
 
 
-@pytest.mark.parametrize("start", [Model.bundled, Model.blank])
+def young():
+    """A model that has seen ten matches, whose posterior is wide and so the hard case."""
+    return Model.blank().learn(
+        event for seed in range(10, 20) for event in played(seed, str(seed), kickoff=None)
+    )
+
+
+@pytest.mark.parametrize("start", [Model.bundled, young])
 def test_band_edges_match_100_000_draws(start):
     random, errors = np.random.default_rng(0), {"xg": [], "scoring": [], "result": [], "scores_again": []}
     for seed in range(3):

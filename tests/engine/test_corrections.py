@@ -137,6 +137,15 @@ def test_a_correction_after_seven_days_is_refused(later):
         tracker.update(shot("later", 4))
 
 
+def test_a_whole_feed_sent_again_is_no_error_and_changes_nothing():
+    events, tracker = league_events(), Tracker()
+    tracker.learn(events)
+    before = tracker.to_bytes()
+
+    assert follow(events, tracker) == []
+    assert tracker.to_bytes() == before
+
+
 def test_a_match_left_open_is_reported_and_unlearned():
     tracker = Tracker()
     with pytest.warns(Notice, match="never ended"):
@@ -165,9 +174,7 @@ def test_a_match_is_known_by_its_teams_and_date_not_its_id():
     once = learned(model)
 
     np.testing.assert_array_equal(learned(model.learn(played(1, "other id", home="NORTHBRIDGE FC"))), once)
-    assert (
-        model.learn([*played(2, kickoff=day(1)), *played(3, home="A", away="B", kickoff=day(2))]).matches == 3
-    )
+    assert model.learn([*played(2, kickoff=day(1)), *played(3, away="Oakmere", kickoff=day(2))]).matches == 3
 
 
 def test_an_event_before_its_header_is_refused():

@@ -9,8 +9,7 @@ from tests.engine.made_up import follow, header, shot
 from tests.real_data import unpacked
 from xgstream import Band, Clock, End, InputError, Model, Notice, Odds, OwnGoal, RedCard, Tracker, feeds
 from xgstream.errors import LimitError
-from xgstream.events import Tally
-from xgstream.match.log import MAX_PLAYS
+from xgstream.events import MAX_PLAYS, Tally
 from xgstream.teams.odds import remove_margin
 
 NOTHING, CERTAIN = Band(0, 0, 0), Band(1, 1, 1)

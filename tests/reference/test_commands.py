@@ -77,4 +77,4 @@ def test_bad_choices_name_their_cause(season, arguments, cause):
 def test_a_missing_extra_gives_its_install_command(season, monkeypatch):
     monkeypatch.delitem(sys.modules, "xgstream.reference.glm", raising=False)
     monkeypatch.setitem(sys.modules, "sklearn.linear_model", None)
-    assert 'pip install ".[papers]"' in run("fit", season, "--method", "glm", status=2).stderr
+    assert 'pip install "xgstream[papers]"' in run("fit", season, "--method", "glm", status=2).stderr

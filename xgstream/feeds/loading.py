@@ -2,13 +2,15 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any
 
 from xgstream.errors import InputError
+from xgstream.events import Event
 from xgstream.feeds.documents import MB, Document, find, safe_url
+from xgstream.feeds.jsonl import encode
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
 from xgstream.feeds.record import Record
@@ -22,10 +24,10 @@ _HELD_TABLE_BYTES = 64 * MB
 def load(*sources: Any, options: ReadOptions | None = None) -> list[Record]:
     """Return every match in the sources by kick-off, then the undated ones in file order.
 
-    A source is a file, a folder, a URL, "-", a polars or pandas frame, or a kloppy EventDataset.
+    A source is a file, a folder, a URL, "-", a polars or pandas frame, a kloppy EventDataset or events.
     """
     options = options or ReadOptions()
-    sources = tuple(one for each in sources for one in (each if isinstance(each, list | tuple) else [each]))
+    sources = tuple(one for each in sources for one in _spread(each))
     items: list[Any] = []
     for source in sources:
         items += find(source) if isinstance(source, str | os.PathLike) else [source]
@@ -35,6 +37,16 @@ def load(*sources: Any, options: ReadOptions | None = None) -> list[Record]:
         shown = ", ".join(safe_url(name) if "://" in name else name for name in names[:3])
         raise InputError(f"{shown}: no matches found" if names else "no file was given")
     return records
+
+
+def _spread(source: Any) -> list[Any]:
+    """Return the sources in a list of them. A list of events is one source."""
+    if not isinstance(source, list | tuple | Iterator):
+        return [source]
+    items = list(source)
+    if items and isinstance(items[0], Event):
+        return [Document.of(b"".join(map(encode, items)), "the events")]
+    return items
 
 
 def parse_snapshot(payloads: Sequence[bytes], name: str, options: ReadOptions | None = None) -> list[Record]:

@@ -8,10 +8,9 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from xgstream.errors import LimitError
-from xgstream.events import Clock, End, Event, Match, Play, Retract
+from xgstream.events import MAX_PLAYS, Clock, End, Event, Match, Play, Retract
 from xgstream.match.clock import Moment
 
-MAX_PLAYS = 400
 MAX_EVENTS = 20_000
 
 Revisable = TypeVar("Revisable", Match, End)

@@ -25,7 +25,7 @@ from xgstream.shots.model import habits
 from xgstream.walk import walk
 
 PARTS = ("shots", "play", "teams", "bundled")
-_LAST_TUNING_DAY, _FIRST_SCORED_DAY = "2018-07-20", "2015-07-01"
+_LAST_SHOT_TUNING_DAY, _FIRST_SCORED_DAY = "2018-07-20", "2015-07-01"
 _LAST_STATSBOMB_TUNING_DAY = "2016-01-01"
 
 
@@ -46,18 +46,18 @@ def _walked(settings: Settings, records: list[Record]) -> list[MatchState]:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--only", type=click.Choice(PARTS), multiple=True, help="Refit just these parts.")
 @click.option("--steps", default=4, show_default=True, help="Of each search, from the present settings.")
-def refit(data: Path, only: tuple[str, ...], steps: int) -> None:
+@click.option("--until", default="9999", metavar="DATE", help="Tune teams and play on earlier matches only.")
+def refit(data: Path, only: tuple[str, ...], steps: int, until: str) -> None:
     """Refit the settings and the bundled model from DATA: understat/, odds/, statsbomb/ and wyscout/."""
     warnings.simplefilter("ignore", Notice)
     parts, settings = only or PARTS, fitted_settings()
     understat = feeds.load(data / "understat", options=feeds.ReadOptions(odds=data / "odds"))
-    tuning = _before(_LAST_TUNING_DAY, understat)
-    priced = [record for record in tuning if record.match.odds]
+    priced = [record for record in _before(until, understat) if record.match.odds]
     statsbomb, wyscout = (_unpacked(data / provider) for provider in ("statsbomb", "wyscout"))
 
     if "shots" in parts:
         say("Fitting the shot model's habits and priors")
-        matches = described(tuning)
+        matches = described(_before(_LAST_SHOT_TUNING_DAY, understat))
         np.save(DATA / "habits.npy", count_habits(np.concatenate([it.shots for it in matches])).astype("f4"))
         habits.cache_clear()
         others = [

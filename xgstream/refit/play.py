@@ -42,9 +42,9 @@ def fit_play(
     start: PlaySettings, matches: Sequence[MatchState], odds: Mapping[str, Odds], steps: int
 ) -> PlaySettings:
     """Fit forecasts of the result and the goals to come, starting half the matches from closing odds."""
-    # Moments of one match share an outcome, so each match lends a third of them.
+    # Moments of one match share an outcome, so each match lends every other one.
     cases = [
-        (match, [(moment, match.reading.course_before(moment)) for moment in _MOMENTS[number % 3 :: 3]])
+        (match, [(moment, match.reading.course_before(moment)) for moment in _MOMENTS[number // 2 % 2 :: 2]])
         for number, match in enumerate(matches)
     ]
     more_home, more_away = np.indices((_MOST_GOALS, _MOST_GOALS))
@@ -77,7 +77,7 @@ def fit_play(
                 if moment == KICK_OFF:  # a rate must go on meaning expected goals
                     total = (grid * (more_home + more_away)[: len(grid), : grid.shape[1]]).sum()
                     excess.append(total - np.exp(rates.mean + rates.covariance.diagonal() / 2).sum())
-        return np.r_[np.ravel(errors) / 1.5, 200 * np.mean(excess)]
+        return np.r_[np.ravel(errors) / 2, 200 * np.mean(excess)]
 
     return on_goal_scale(tune(start, _RANGES, residuals, steps))
 

@@ -7,6 +7,7 @@ import msgspec
 
 from xgstream.errors import LimitError
 from xgstream.events import (
+    MAX_PLAYS,
     PERIOD_STARTS,
     SIDES,
     Clock,
@@ -29,7 +30,6 @@ When = tuple[int, float]  # the period, and the minute on the match clock
 
 OTHER: dict[Side, Side] = {"home": "away", "away": "home"}
 PENALTY_SPOT = 94.0, 34.0
-MAX_PLAYS = 500
 
 
 def counted_from_one(minute: float, added: float | None = None) -> When:

@@ -47,8 +47,9 @@ class _Parts:
         """Whether a header with this id announces another match, rather than corrects this one."""
         if self.header is None:
             return False
-        differences = sum(a != b for a, b in zip(identity(self.header), identity(match), strict=True))
-        return differences >= 1 if document is not self.announced_in else self.ended and differences >= 2
+        if document is not self.announced_in:
+            return identity(self.header) != identity(match)
+        return self.ended and match.is_other_than(self.header)
 
 
 def read(documents: list[Document], options: ReadOptions) -> list[Record]:

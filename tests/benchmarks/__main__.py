@@ -1,0 +1,51 @@
+"""Runs the benchmarks and rewrites their rows in docs/speed.md: python -m tests.benchmarks [AREA...]"""
+
+import importlib
+import multiprocessing
+import re
+import sys
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+AREAS = ("start", "engine", "feeds", "tables", "league", "reference", "server", "scale")
+PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
+HEADING = (
+    "| Feature | Through | Size | Time | Beside | Its time | Ratio | Target | Peak MB | Note |\n"
+    "|---|---|---|--:|---|--:|--:|---|--:|---|\n"
+)
+
+
+def duration(seconds):
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{seconds * scale:.3g} {unit}" if seconds < 1000 else f"{seconds:.0f} s"
+
+
+def line(row):
+    verdict = "met" if row.at_most and row.ratio <= row.at_most else "**missed**"
+    cells = (
+        *(row.feature, row.interface, row.size, duration(row.seconds), row.peer, duration(row.peer_seconds)),
+        f"{row.ratio:.3g}",
+        f"≤ {row.at_most:.3g}, {verdict}" if row.at_most else "",
+        f"{row.peak_mb:.0f}" if row.peak_mb else "",
+        row.note,
+    )
+    return f"| {' | '.join(cells)} |\n"
+
+
+def table(area):
+    warnings.simplefilter("ignore")
+    lines = []
+    for row in importlib.import_module(f"tests.benchmarks.{area}").measure():
+        lines.append(line(row))
+        print(lines[-1], end="", flush=True)
+    return HEADING + "".join(lines)
+
+
+if __name__ == "__main__":
+    for area in sys.argv[1:] or AREAS:
+        # A fresh process each, so that one area's imports and threads do not disturb the next.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            rows = pool.submit(table, area).result()
+        before, after = re.split(rf"(?<=<!-- {area} -->\n\n)(?:\|.*\n)*", PAGE.read_text())
+        PAGE.write_text(before + rows + after)
