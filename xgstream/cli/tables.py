@@ -86,7 +86,7 @@ def _table(rows: Sequence[Row], columns: Sequence[Column]) -> "Table":
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     flat = [dict(_fields(row, ".")) for row in rows]
     for column in columns:
-        worded = any(isinstance(row.get(column.key), str) for row in flat)
+        worded = any(isinstance(text := row.get(column.key), str) and text for row in flat)
         table.add_column(printable(column.heading), justify="left" if worded else "right", no_wrap=True)
     for row in flat:
         table.add_row(*(_cell(row, column) for column in columns))

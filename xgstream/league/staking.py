@@ -26,6 +26,7 @@ Array = NDArray[np.float64]
 
 _FLAT_SHARE = 0.01
 _RESAMPLES = 2000
+_FEWEST_BETS = 30  # for a bootstrap interval to be believed
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,15 @@ class Ledger:
         """The largest fall from a peak, as a share of that peak."""
         return float((1 - self.bankroll / np.maximum.accumulate(self.bankroll)).max())
 
+    @property
+    def verdict(self) -> str:
+        if self.roi is None:
+            return "no bets"
+        profit, lucky = self.profits.sum(), self.roi.low <= 0 <= self.roi.high
+        words = f"a {'profit' if profit > 0 else 'loss'} of {abs(profit):,.1f}"
+        words += ", which chance alone could explain" * (lucky or len(self.stakes) < _FEWEST_BETS)
+        return words + ("; the bankroll ran out" if self.bankroll.min() <= 0 else "")
+
     def summary(self) -> dict[str, object]:
         return {
             "rule": self.rule,
@@ -57,6 +67,7 @@ class Ledger:
             "closing_line_value": self.closing_line_value,
             "drawdown": self.drawdown,
             "bankroll": float(self.bankroll[-1]),
+            "verdict": self.verdict,
         }
 
 

@@ -56,7 +56,7 @@ class Forecast:
         return self.summary()[0]
 
     def chance(self, happens: Callable[[Ints, Ints], ArrayLike]) -> Band:
-        """Return the chance of anything about the final score, such as `lambda home, away: home + away > 2`."""
+        """Return the chance of anything about the score, such as `lambda home, away: home + away > 2`."""
         return self._average(happens, bounded=True)
 
     def expected_goals(self) -> tuple[Band, Band]:
@@ -67,10 +67,19 @@ class Forecast:
         return nodes.match_chances(self.grids, self.score[0] - self.score[1])
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
-        home, away = np.indices(self.grids.shape[:2])
+        home, away = np.indices(self.grids.shape[:2], sparse=False)
         values = np.broadcast_to(function(home + self.score[0], away + self.score[1]), home.shape)
         at_nodes = values.reshape(1, -1) @ self.grids.reshape(-1, nodes.NODES)
         return Band(*nodes.bands(at_nodes, bounded)[0].tolist())
+
+
+def draw_scores(
+    log_rates: Floats, remaining: tuple[float, float], settings: PlaySettings, random: np.random.Generator
+) -> Ints:
+    """Return a score for each row of home and away log rates, distributed as its grid would be."""
+    return nodes.draw_scores(
+        log_rates, remaining, _effects(settings.early_effects, settings.late_effects), random
+    )
 
 
 @functools.lru_cache(maxsize=4)

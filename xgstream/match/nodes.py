@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from xgstream.compiled import Floats, kernel
+from xgstream.compiled import Floats, Ints, kernel
 
 _AXIS, _AXIS_WEIGHTS = np.polynomial.hermite_e.hermegauss(4)
 NODES = 16
@@ -139,6 +139,33 @@ def _uniformise(
                 mixed[cell] += weights[cell] * target[cell]
         term, following = following, term
     return reach
+
+
+@kernel
+def draw_scores(
+    log_rates: Floats, exposures: tuple[float, float], effects: Floats, random: np.random.Generator
+) -> Ints:
+    """Play the chain of `score_grids` from 0–0, goal by goal, once for each row of known log rates."""
+    scores = np.empty((len(log_rates), 2), np.int64)
+    for match in range(len(log_rates)):
+        home = min(math.exp(log_rates[match, 0]), _HIGHEST_RATE)
+        away = min(math.exp(log_rates[match, 1]), _HIGHEST_RATE)
+        goals = lead = 0
+        wait = random.standard_exponential()  # until the next goal, in expected goals
+        for phase in range(2):
+            left = exposures[phase]
+            while True:
+                state = min(max(lead, -2), 2)
+                ours = home * effects[phase, 2 + state]
+                both = ours + away * effects[phase, 2 - state]
+                if wait >= both * left:
+                    wait -= both * left
+                    break
+                left -= wait / both
+                goals, lead = goals + 1, lead + 2 * (random.random() * both < ours) - 1
+                wait = random.standard_exponential()
+        scores[match, 0], scores[match, 1] = (goals + lead) // 2, (goals - lead) // 2
+    return scores
 
 
 @kernel

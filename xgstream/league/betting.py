@@ -1,0 +1,169 @@
+"""The live model against the bookmakers, walking forward a day at a time."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+from msgspec.structs import replace
+
+from xgstream import scores
+from xgstream.compiled import Floats
+from xgstream.errors import InputError, notify
+from xgstream.events import Match, Odds
+from xgstream.feeds import Record
+from xgstream.league.past import Date, Progress, finished, is_before, iso, latest_date, records_of
+from xgstream.league.staking import RULES, Ledger, Rule, settle
+from xgstream.match.rates import Rates
+from xgstream.model import Model
+from xgstream.teams.odds import remove_margin
+
+Prices = Literal["opening", "closing"]
+_OUTCOMES = np.array(["home", "draw", "away"])
+
+
+@dataclass(frozen=True)
+class Backtest:
+    """The arrays have a row for each match on offer, and columns for a home win, a draw and an away win."""
+
+    matches: list[Match]  # with the date of their round as kick-off
+    at: Prices
+    probabilities: Floats
+    odds: Floats
+    outcomes: Floats
+    ledgers: list[Ledger]
+
+    @property
+    def rps(self) -> dict[str, float]:
+        """The ranked probability scores of the model, and of the odds without their margin."""
+        forecasts = {"model": self.probabilities, "odds": np.array([remove_margin(it) for it in self.odds])}
+        return {
+            name: float(scores.ranked_probability_scores(forecast, self.outcomes).mean())
+            for name, forecast in forecasts.items()
+        }
+
+    @property
+    def bets(self) -> pl.DataFrame:
+        """Every bet of every rule."""
+        return pl.concat(
+            pl.DataFrame(
+                {
+                    "rule": [ledger.rule] * len(ledger.matches),
+                    "date": [self.matches[at].kickoff for at in ledger.matches],
+                    "home": [self.matches[at].home for at in ledger.matches],
+                    "away": [self.matches[at].away for at in ledger.matches],
+                    "pick": _OUTCOMES[ledger.picks],
+                    "probability": self.probabilities[ledger.matches, ledger.picks],
+                    "odds": self.odds[ledger.matches, ledger.picks],
+                    "stake": ledger.stakes,
+                    "profit": ledger.profits,
+                },
+                schema_overrides=dict.fromkeys(("rule", "date", "home", "away"), pl.String),
+            )
+            for ledger in self.ledgers
+        )
+
+
+def backtest(
+    source: Any,
+    model: Model | None = None,
+    *,
+    rules: Sequence[Rule] = RULES,
+    at: Prices | None = None,
+    since: Date | None = None,
+    warm_up: int = 5,
+    learn_odds: bool = True,
+    progress: Progress = iter,
+    **staking: Any,
+) -> Backtest:
+    """Bet on each day's matches knowing only earlier days', from a blank model unless one is given.
+
+    Bets are struck at opening odds if the source has them. A match is on offer from `since`, once both its
+    teams have played `warm_up`. With `learn_odds`, the odds of finished matches inform the strengths.
+    `staking` is passed on to `staking.settle`: edge, fraction, bankroll and seed.
+    """
+    model = model or Model.blank()
+    records = list(_by_round(records_of(source, model)))
+    at = at or ("opening" if any(record.match.opening_odds for record in records) else "closing")
+    offered = _on_offer(model, [record.match for record in records], at, since, warm_up)
+    if not learn_odds:
+        records = [Record(replace(record.match, odds=None), record.events) for record in records]
+    # Rates made afresh from the strengths leave out the match's own odds.
+    found = {
+        state.header.match: (
+            *Rates(state.rates.expectation, model.settings.play).forecast().probabilities(),
+            *state.normal_time_goals,
+        )
+        for state in finished(model, records, progress=progress)
+        if state.header.match in offered
+    }
+    matches = [match for id, match in offered.items() if id in found]
+    if not matches:
+        raise InputError("no match that has odds is finished, so no bet can be settled")
+    rows = np.array([found[match.match] for match in matches])
+    outcomes = scores.result_outcomes(rows[:, 3], rows[:, 4])
+    odds = np.array([_prices(_odds(match, at)) for match in matches])
+    closing = [
+        remove_margin(_prices(match.odds)) if at == "opening" and match.odds else _prices(None)
+        for match in matches
+    ]
+    rounds = [match.kickoff or match.match for match in matches]
+    ledgers = [
+        settle(it, rows[:, :3], odds, outcomes, rounds=rounds, closing=closing, **staking) for it in rules
+    ]
+    return Backtest(matches, at, rows[:, :3], odds, outcomes, ledgers)
+
+
+def _by_round(records: Sequence[Record]) -> Iterator[Record]:
+    """Keep only the date of each kick-off. A round runs past midnight while its matches are in play."""
+    date, over = None, None
+    for record in records:
+        match = record.match
+        if match.kickoff and match.starts and match.ends:
+            if not (over and match.starts < over):
+                date = match.kickoff[:10]
+            over = max(over or match.ends, match.ends)
+            match = replace(match, kickoff=date)
+        yield Record(match, record.events)
+
+
+def _on_offer(
+    model: Model, matches: Sequence[Match], at: Prices, since: Date | None, warm_up: int
+) -> dict[str, Match]:
+    if not any(_odds(match, at) for match in matches):
+        lacking = "opening odds apart from its latest" if any(it.odds for it in matches) else "odds"
+        raise InputError(f"no match has {lacking}: join some with --odds FILE")
+    latest, first = latest_date(model), None if since is None else iso(since)
+    if model.last_date and not latest and any(it.source and is_before(it, model.last_date) for it in matches):
+        notify(f"the model's xG was fitted on shots up to {model.last_date}, which may include these")
+    seen = Counter[str]()
+    for pool in model.strengths.pools:
+        seen.update({key: team.matches for key, team in pool.teams.items()})
+    offered = {}
+    for match in matches:
+        if model.holds(model.match_key(match)) or (latest and match.kickoff and match.kickoff <= latest):
+            continue  # the model knows its result, or later ones
+        keys = model.fixture(match).keys
+        if (
+            _odds(match, at)
+            and min(seen[key] for key in keys) >= warm_up
+            and not (first and is_before(match, first))
+        ):
+            offered[match.match] = match
+        seen.update(keys)
+    if not offered:
+        limits = [f"after {latest}, where the model's knowledge ends"] * bool(latest)
+        limits += [f"on or after {first}"] * bool(first)
+        limits += [f"between teams that have played {warm_up} (see --warm-up)"]
+        raise InputError(f"no match with odds comes {' and '.join(limits)}")
+    return offered
+
+
+def _odds(match: Match, at: Prices) -> Odds | None:
+    return match.opening_odds if at == "opening" else match.odds
+
+
+def _prices(odds: Odds | None) -> list[float]:
+    return [odds.home, odds.draw, odds.away] if odds else [np.nan] * 3

@@ -1,0 +1,83 @@
+"""The matches that a league tool starts from, and learning those before a cut-off."""
+
+import datetime
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from xgstream.errors import InputError, notify
+from xgstream.events import Match
+from xgstream.feeds import ReadOptions, Record
+from xgstream.match.state import MatchState
+from xgstream.model import Model
+from xgstream.teams.evidence import SECONDS_A_DAY
+from xgstream.teams.names import suggestions
+from xgstream.walk import load_for, walk
+
+Date = str | datetime.date
+Progress = Callable[[Sequence[Record]], Iterable[Record]]  # wraps the matches, to show how far it has got
+
+
+def records_of(source: Any, model: Model) -> list[Record]:
+    """Return the matches in anything that `xgstream.read` takes, or in a list from `feeds.load`."""
+    if source is None or (isinstance(source, list) and all(isinstance(it, Record) for it in source)):
+        return source or []
+    return load_for(model, [source], ReadOptions())
+
+
+def iso(date: Date) -> str:
+    try:
+        return datetime.datetime.fromisoformat(str(date)).date().isoformat()
+    except ValueError:
+        raise InputError(f"the date {str(date)[:40]!r} is not written like 2026-08-15") from None
+
+
+def day_of(date: Date) -> float:
+    """Return a date as the team model counts time."""
+    return datetime.datetime.fromisoformat(f"{iso(date)}T00:00Z").timestamp() / SECONDS_A_DAY
+
+
+def date_of(day: float | None) -> str | None:
+    return None if day is None else str(datetime.date(1970, 1, 1) + datetime.timedelta(day // 1))
+
+
+def latest_date(model: Model) -> str | None:
+    """Return the date of the last match behind the model's ratings."""
+    return date_of(max((pool.day for pool in model.strengths.pools if pool.day is not None), default=None))
+
+
+def is_before(match: Match, date: str | None) -> bool:
+    return date is None or (match.kickoff or "") < date
+
+
+def finished(
+    model: Model, records: Sequence[Record], before: Date | None = None, progress: Progress = iter
+) -> Iterator[MatchState]:
+    """Teach the model the matches that kicked off before a date, and yield those that were completed."""
+    date = None if before is None else iso(before)
+    if date and records and not any(record.match.kickoff for record in records):
+        raise InputError(f"the matches have no dates, so they cannot be cut off at {date}")
+    if date and (latest := latest_date(model)) and latest >= date:
+        notify(f"the model has learned matches up to {latest}, so it knows more than was known on {date}")
+    stated: set[str] = set()
+    for state in walk(model, progress([record for record in records if is_before(record.match, date)])):
+        if state.end and state.complete:
+            stated.update(state.end.statistics.home if state.end.statistics else ())
+            yield state
+    _check_covariates(model, stated)
+
+
+def learn(
+    model: Model, records: Sequence[Record], before: Date | None = None, progress: Progress = iter
+) -> dict[str, tuple[int, int]]:
+    """Do the same, and return each completed match's score after normal time, by its id."""
+    return {it.header.match: it.normal_time_goals for it in finished(model, records, before, progress)}
+
+
+def _check_covariates(model: Model, stated: set[str]) -> None:
+    for index, name in enumerate(model.strengths.covariates):
+        if model.matches and not any(pool.scales[index] for pool in model.strengths.pools):
+            others = suggestions(name, stated - {name}) or sorted(stated - {name})
+            raise InputError(
+                f"no match has a statistic {name!r} that differs between its sides; "
+                + (f"did you mean {' or '.join(others)}?" if others else "join some with --statistics")
+            )
