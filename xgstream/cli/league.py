@@ -39,9 +39,14 @@ def open_with(
     choice: ModelChoice, files: Sequence[str], options: "ReadOptions"
 ) -> tuple["Model", list["Record"]]:
     """Return the chosen model, and the files' matches, which it has yet to learn."""
+    from dataclasses import replace
+
+    from xgstream import feeds
     from xgstream.walk import load_for
 
-    model = choice.open(Path(options.aliases) if options.aliases and not files else None)
+    model = choice.open(Path(options.aliases) if options.aliases else None)
+    if files and options.statistics:  # which holds the covariates, so the files need not
+        return model, feeds.load(*files, options=replace(options, extra=model.shots.options.features))
     return model, load_for(model, files, options) if files else []
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 from scipy.special import ndtr, ndtri
+from threadpoolctl import threadpool_limits
 
 from xgstream.compiled import Floats, Ints
 from xgstream.errors import InputError, LimitError
@@ -83,6 +84,7 @@ def _intervals(runs: Floats | Ints, level: float) -> list[Band]:
     ]
 
 
+@threadpool_limits.wrap(limits=1)  # idle BLAS threads spin between batches, and slow the rest
 def simulate(
     strengths: Strengths,
     played: Sequence[Played],
@@ -157,7 +159,7 @@ def log_rates(
         cross = design @ pool.covariance[:size]
         cross[:, terms] = spread = cross[:, :size] @ design.T
         pool.covariance[terms], pool.covariance[:, terms] = cross, cross.T
-        mean = design @ pool.mean[:size]
+        mean = design @ pool.mean[:size] + pool.motivation(fixture.keys, settings) * np.array((1, -1))
         rates = Rates(replace(expectation, mean=mean, covariance=spread), strengths.settings.play)
         pool.mean[terms], on_the_day[own, own] = rates.mean, rates.covariance - spread
     joint = pool.covariance[size:, size:]

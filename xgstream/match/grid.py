@@ -67,7 +67,7 @@ class Forecast:
         return nodes.match_chances(self.grids, self.score[0] - self.score[1])
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
-        home, away = np.indices(self.grids.shape[:2], sparse=False)
+        home, away = np.meshgrid(*map(np.arange, self.grids.shape[:2]), indexing="ij")
         values = np.broadcast_to(function(home + self.score[0], away + self.score[1]), home.shape)
         at_nodes = values.reshape(1, -1) @ self.grids.reshape(-1, nodes.NODES)
         return Band(*nodes.bands(at_nodes, bounded)[0].tolist())
