@@ -1,5 +1,7 @@
 """The league tools beside penaltyblog, and beside drawing the goals alone."""
 
+from functools import partial
+
 import numpy as np
 import penaltyblog
 
@@ -46,25 +48,29 @@ def refit(records):
 
 
 def weekly(records, kind, weeks=8):
-    tracker, first = Tracker(), len(records) - WEEK * (weeks + 1)
-    tracker.learn(feeds.merge(records[:first]))
-    ours, theirs = [], []
+    """Average over weeks, as the refit's time varies; each week's is the best of three."""
+    first = len(records) - WEEK * (weeks + 1)
+    model = Model.bundled().learn(feeds.merge(records[: first - 3 * WEEK]))
+    trackers, ours, theirs = [Tracker(model.copy()) for _ in range(3)], [], []
+    for tracker in trackers:
+        tracker.learn(feeds.merge(records[first - 3 * WEEK : first]))
     for start in range(first, len(records) - WEEK, WEEK):
         events, fit = list(feeds.merge(records[start : start + WEEK])), refit(records[: start + WEEK])
         coming = [record.match for record in records[start + WEEK : start + 2 * WEEK]]
-
-        def take_in(events=events, coming=coming):
-            tracker.learn(events)
-            return [tracker.model.predict(match).result for match in coming]
-
-        def start_again(fit=fit, coming=coming):
-            model = fit()
-            return [model.predict(match.home, match.away).home_draw_away for match in coming]
-
-        ours.append(best_time(take_in, 1))
-        theirs.append(best_time(start_again, 1))
+        ours.append(min(best_time(partial(take_in, it, events, coming), 1) for it in trackers))
+        theirs.append(best_time(partial(start_again, fit, coming), 3))
     size, peer = f"10 matches, {kind}", "penaltyblog's Dixon-Coles refit"
-    return Row("Learn a week, forecast the next", "API", size, min(ours), peer, min(theirs), 1 / 50)
+    return Row("Learn a week, forecast the next", "API", size, np.mean(ours), peer, np.mean(theirs), 1 / 50)
+
+
+def take_in(tracker, events, coming):
+    tracker.learn(events)
+    return [tracker.model.predict(match).result for match in coming]
+
+
+def start_again(fit, coming):
+    model = fit()
+    return [model.predict(match.home, match.away).home_draw_away for match in coming]
 
 
 def pricing(records):

@@ -13,7 +13,8 @@ AWKWARD = "=$[red]1\x1b$"
 COMMANDS = (
     "predict Eastvale Oakmere FILE", "predict Eastvale Oakmere --model MODEL --neutral --date 2031-01-01",
     "ratings FILE --team Oakmere", "ratings FILE --history", "ratings --model MODEL",
-    "season FILE --runs 50", "season --model MODEL --runs 50", "backtest FILE", "backtest FILE --bets --edge 9",
+    "season FILE --runs 50", "season --model MODEL --runs 50",
+    "backtest FILE", "backtest FILE --bets --edge 9",
 )  # fmt: skip
 
 

@@ -53,7 +53,7 @@ class Forecast:
 
     @property
     def result(self) -> Result:
-        return self.summary()[0]
+        return Result(*(Band(*band) for band in nodes.bands(self._chances()[:3], True).tolist()))
 
     def chance(self, happens: Callable[[Ints, Ints], ArrayLike]) -> Band:
         """Return the chance of anything about the score, such as `lambda home, away: home + away > 2`."""

@@ -52,8 +52,7 @@ def score_grids(
     columns = _goals_needed(mean[1], covariance[1, 1], exposures[0] + exposures[1])
 
     # One goal number before the first is kept at zero, which spares the inner loop its edge cases.
-    grid, term = np.zeros((rows + 1, columns + 1, NODES)), np.empty((rows + 1, columns + 1, NODES))
-    home_odds, away_odds = np.zeros(grid.shape), np.zeros(grid.shape)
+    grid = np.zeros((rows + 1, columns + 1, NODES))
     grid[1, 1, :] = 1
     clock, weight = np.empty(NODES), np.empty(NODES)
     reach = 0
@@ -63,20 +62,10 @@ def score_grids(
         fastest, typical = effects[phase].max(), 0.0
         for node in range(NODES):
             clock[node] = (home[node] + away[node]) * fastest * exposures[phase]
-            weight[node] = math.exp(-clock[node])
             typical = max(typical, clock[node])
-        for row in range(1, rows + 1):
-            for column in range(1, columns + 1):
-                state = min(max(lead + row - column, -2), 2)
-                ours = effects[phase, 2 + state] * exposures[phase] * (row < rows)
-                theirs = effects[phase, 2 - state] * exposures[phase] * (column < columns)
-                for node in range(NODES):
-                    home_odds[row, column, node] = ours * home[node] / clock[node]
-                    away_odds[row, column, node] = theirs * away[node] / clock[node]
-        reach = _uniformise(
-            grid.reshape(-1), term.reshape(-1), home_odds.reshape(-1), away_odds.reshape(-1), clock, weight,
-            rows, columns, reach, int(typical + 4 * math.sqrt(typical) + 3),
-        )  # fmt: skip
+        ticks = int(typical + 4 * math.sqrt(typical) + 3)
+        grid = _uniformise(grid, home, away, effects[phase] * exposures[phase], lead, clock, reach, ticks)
+        reach += ticks
 
     result = np.empty((rows, columns, NODES))
     weight[:] = 0
@@ -100,45 +89,42 @@ def _goals_needed(log_rate: float, variance: float, exposure: float) -> int:
 @kernel
 def _uniformise(
     grid: Floats,
-    term: Floats,
-    home_odds: Floats,
-    away_odds: Floats,
+    home: Floats,
+    away: Floats,
+    effects: Floats,
+    lead: int,
     clock: Floats,
-    weight: Floats,
-    rows: int,
-    columns: int,
     reach: int,
     ticks: int,
-) -> int:
-    """Mix the grid after 0, 1, 2… ticks of a Poisson clock, and return the most goals it now holds."""
-    width = (columns + 1) * NODES
-    weights, following = np.empty(len(grid)), np.zeros(len(grid))
-    for cell in range(len(grid)):
-        term[cell] = grid[cell]
-        grid[cell] *= weight[cell % NODES]
-    for tick in range(1, ticks + 1):
-        for node in range(NODES):
-            weight[node] *= clock[node] / tick
-        for cell in range(width):
-            weights[cell] = weight[cell % NODES]
-        reach += 1
+) -> Floats:
+    """Mix the grid after 0, 1, 2… ticks of a Poisson clock, up to a factor for each node, by Horner's rule.
+
+    The grid holds at most `reach` goals. Unsigned indices cannot wrap round, so the inner loop vectorises.
+    """
+    rows, columns = grid.shape[0] - 1, grid.shape[1] - 1
+    scores, concedes, stays = np.zeros(grid.shape), np.zeros(grid.shape), np.empty(grid.shape)
+    for row in range(1, rows + 1):
+        for column in range(1, columns + 1):
+            state = min(max(lead + row - column, -2), 2)
+            ours, theirs = effects[2 + state] * (row < rows), effects[2 - state] * (column < columns)
+            for node in range(NODES):
+                scores[row, column, node] = ours * home[node]
+                concedes[row, column, node] = theirs * away[node]
+                stays[row, column, node] = clock[node] - ours * home[node] - theirs * away[node]
+    start, down, across, stay = grid.ravel(), scores.ravel(), concedes.ravel(), stays.ravel()
+    mixed, following = start.copy(), np.zeros(grid.size)
+    step, width = np.uint64(NODES), np.uint64((columns + 1) * NODES)
+    for tick in range(ticks, 0, -1):
+        share, reach = 1 / tick, reach + 1
         for row in range(1, min(rows, reach + 1) + 1):
-            start = row * width + NODES
-            stop = start + min(columns, reach + 2 - row) * NODES
-            here, above, left = term[start:stop], term[start - width :], term[start - NODES :]
-            home_here, home_above = home_odds[start:], home_odds[start - width :]
-            away_here, away_left = away_odds[start:], away_odds[start - NODES :]
-            target, mixed = following[start:], grid[start:]
-            for cell in range(len(here)):
-                target[cell] = (
-                    here[cell] * (1 - home_here[cell] - away_here[cell])
-                    + above[cell] * home_above[cell]
-                    + left[cell] * away_left[cell]
-                )
-            for cell in range(len(here)):
-                mixed[cell] += weights[cell] * target[cell]
-        term, following = following, term
-    return reach
+            first = np.uint64(row) * width + step
+            for offset in range(min(columns, reach + 2 - row) * NODES):
+                cell = first + np.uint64(offset)
+                above, left = cell - width, cell - step
+                moved = mixed[cell] * stay[cell] + mixed[above] * down[above] + mixed[left] * across[left]
+                following[cell] = start[cell] + share * moved
+        mixed, following = following, mixed
+    return mixed.reshape(grid.shape)
 
 
 @kernel
