@@ -1,6 +1,8 @@
 """A match in words, as the plots and the terminal both put it."""
 
-from xgstream.events import SHOOT_OUT, Match
+import math
+
+from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Match
 from xgstream.updates import Band, Update
 
 PERIOD_ENDS = {1: 45.0, 2: 90.0, 3: 105.0, 4: 120.0}
@@ -10,8 +12,9 @@ def minute(period: int, elapsed: float) -> str:
     """Return the minute as football counts it: 2.5 is in the 3rd, and 46.2 in the first half is 45+2."""
     if period == SHOOT_OUT:
         return "pens"
-    end = PERIOD_ENDS[period]
-    return f"{int(elapsed) + 1}'" if elapsed < end else f"{end:.0f}+{int(elapsed - end) + 1}'"
+    # Rounding up leaves a whole minute as it was logged.
+    counted, end = math.ceil(max(elapsed, PERIOD_STARTS[period] + 1)), int(PERIOD_ENDS[period])
+    return f"{counted}'" if counted <= end else f"{end}+{counted - end}'"
 
 
 def percent(chance: float) -> str:

@@ -49,6 +49,7 @@ class TeamSettings(Struct, frozen=True):
     stretch: float  # from differences in threat to differences in goals
     home_stretch: float
     home_drift: float
+    home_break_sd: float  # the jump over a break, when rules and crowds change
     base_drift: float
     market_difference_sd: float  # the error of closing odds
     market_total_sd: float

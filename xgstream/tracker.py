@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import get_args
@@ -49,7 +50,7 @@ class Tracker:
         self._time = FeedTime()
         self._copied: set[str] | None = None  # in a transaction, the matches that are ours to change
         self._effects: list[Callable[[], object]] = []  # held back until it succeeds
-        self._score_gaps: list[str] | None = None  # gathered while learning in bulk
+        self._gathered: dict[str, list[str]] | None = None  # notices by kind, while learning in bulk
 
     @property
     def matches(self) -> dict[str, LiveMatch]:
@@ -77,15 +78,14 @@ class Tracker:
 
     @contextmanager
     def in_bulk(self) -> Iterator[None]:
-        """Tell once, at the end, of all the matches whose events do not add up to their stated score."""
-        gaps = self._score_gaps = []
+        """Give each kind of notice once, at the end, with a count of the other matches that it fits."""
+        gathered = self._gathered = defaultdict(list)
         try:
             yield
         finally:
-            self._score_gaps = None
-        if gaps:
-            others = f"; so too in {len(gaps) - 1} more" if len(gaps) > 1 else ""
-            notify(gaps[0] + others)
+            self._gathered = None
+        for first, *others in gathered.values():
+            notify(first + (f"; so too in {len(others):,} more" if others else ""))
 
     def apply(self, event: Event) -> Change:
         """Take in an event. One that is refused changes nothing."""
@@ -235,7 +235,7 @@ class Tracker:
                 f"{header.title} ({header.match}): the events add up to {counted[0]}–{counted[1]}, "
                 f"so the stated score of {state.goals[0]}–{state.goals[1]} is used"
             )
-            self._later(notify if self._score_gaps is None else self._score_gaps.append, gap)
+            self._tell("score", gap)
 
     def _close(self, ids: list[str]) -> None:
         for id in ids:
@@ -243,12 +243,15 @@ class Tracker:
             if standing.started:
                 self._closed.add(self.model.match_key(match.header), match.log)
             if standing.started and standing.ended is None:
-                self._later(notify, f"{match.header.title} ({id}) never ended, so it is closed unlearned")
+                self._tell("open", f"{match.header.title} ({id}) never ended, so it is closed unlearned")
             if self.on_close:
                 self._later(self.on_close, match)
         if ids:
             correctable = {other.taught[0] for _, other in self._followed.values() if other.taught}
             self.model.settle(correctable)
+
+    def _tell(self, kind: str, notice: str) -> None:
+        self._later(notify if self._gathered is None else self._gathered[kind].append, notice)
 
     def _later(self, effect: Callable[..., object], argument: object) -> None:
         """Do now what cannot be undone, or in a transaction once it has succeeded."""

@@ -93,13 +93,13 @@ def test_the_timeline_tells_the_match_and_its_corrections():
     told = iter(rows(feed(*CORRECTED)))
     for start in (
         "The model had never seen Northbridge or Eastvale",
-        "11' Northbridge GOAL Northbridge 9",
-        "45+3' Eastvale GOAL",
-        "45+3' Eastvale Withdrawn: GOAL 1–0",
-        "11' Northbridge Corrected: GOAL",
+        "10' Northbridge GOAL Northbridge 9",
+        "45+2' Eastvale GOAL",
+        "45+2' Eastvale Withdrawn: GOAL 1–0",
+        "10' Northbridge Corrected: GOAL",
         "── Second half",
-        "47' Northbridge OWN GOAL 2–0",
-        "61' Eastvale Red card 2–0",
+        "46' Northbridge OWN GOAL 2–0",
+        "60' Eastvale Red card 2–0",
         "── Full time",
         "Goals 2 0",
     ):

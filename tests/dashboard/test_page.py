@@ -74,7 +74,7 @@ def test_a_goal_arrives_and_is_ruled_out(watch):
     for _ in ("as it happens", "for a viewer who comes later"):
         expect(page.locator("#events mark")).to_have_count(1)
         expect(page.locator("#events .correction")).to_have_text(
-            re.compile("31′Goal ruled out Eastvale 0–1 → 0–0")
+            re.compile("30′Goal ruled out Eastvale 0–1 → 0–0")
         )
         expect(page.locator("#score")).to_have_text("0–0")
         expect(page.locator("#circles circle")).to_have_count(1)
@@ -83,7 +83,7 @@ def test_a_goal_arrives_and_is_ruled_out(watch):
 
 def test_events_are_in_playing_order_newest_first(watch):
     page, _ = watch(play("own_goal", 2, 46, "home"), play("red_card", 1, 47, "away"))
-    expect(page.locator("#events time")).to_have_text(["47′", "45+3′"])
+    expect(page.locator("#events time")).to_have_text(["46′", "45+2′"])
 
 
 def test_a_shoot_out_is_told_and_not_mapped(watch):

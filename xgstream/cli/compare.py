@@ -37,7 +37,7 @@ def command(
     form: Form,
     **choices: Any,
 ) -> None:
-    """Score the papers' batch models beside the live model, on the same held-out matches.
+    """Score the batch models and the live one on held-out matches.
 
     Every model learns from the earlier matches alone, and none sees odds.
 

@@ -115,7 +115,7 @@ def command(
     form: Form,
     **choices: Any,
 ) -> None:
-    """Fit one of the papers' batch models of team strength to finished matches.
+    """Fit one of the papers' batch models of team strength.
 
     \b
     loglinear     Bayesian Poisson model with vague priors (Cengiz et al.)

@@ -55,7 +55,9 @@ def command(
     choice: ModelChoice,
     options: "ReadOptions",
 ) -> None:
-    """Replay one match, having learned the earlier ones in its files.
+    """Replay one match as a timeline and a plot.
+
+    The earlier matches in its files are learned first.
 
     Without a FILE it plays a simulated match, and writes its plot to the current folder.
 

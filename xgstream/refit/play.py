@@ -66,7 +66,9 @@ def fit_play(
         settings, errors, excess = on_goal_scale(settings), [], []
         for number, (match, moments) in enumerate(cases):
             prices = odds[match.header.match] if number % 2 else None
-            rates = Rates(match.rates.expectation, settings, market_rates(prices, settings) if prices else None)
+            rates = Rates(
+                match.rates.expectation, settings, market_rates(prices, settings) if prices else None
+            )
             home, away = match.normal_time_goals
             for moment, course in moments:
                 forecast = rates.forecast(course, moment)

@@ -117,7 +117,8 @@ class Pool(Struct):
         """Let the competition and these teams drift up to `day`. Nothing drifts backwards."""
         years = _gap(self.day, day, undated=2 * UNDATED_DAYS / max(len(self.teams), 2)) / DAYS_A_YEAR
         self.covariance[BASE, BASE] += settings.base_drift**2 * years
-        self.covariance[HOME, HOME] += settings.home_drift**2 * years
+        jump = settings.home_break_sd**2 * (years * DAYS_A_YEAR > BREAK_DAYS)
+        self.covariance[HOME, HOME] += settings.home_drift**2 * years + jump
         self.covariance[CONVERSION, CONVERSION] += settings.base_drift**2 * years
         self.day = self.day if day is None else day
         for key in keys:

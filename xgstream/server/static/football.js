@@ -11,8 +11,8 @@ export const hasStarted = (update) => update.period > 1 || update.minute > 0;
 
 export function minuteOf({ period, minute }) {
   if (period === SHOOT_OUT) return "pens";
-  const end = ENDS[period];
-  return minute < end ? `${Math.floor(minute) + 1}′` : `${end}+${Math.floor(minute - end) + 1}′`;
+  const counted = Math.ceil(Math.max(minute, STARTS[period] + 1));
+  return counted <= ENDS[period] ? `${counted}′` : `${ENDS[period]}+${counted - ENDS[period]}′`;
 }
 
 export function clockOf(update) {
