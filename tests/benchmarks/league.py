@@ -1,6 +1,7 @@
 """The league tools beside penaltyblog, and beside drawing the goals alone."""
 
 from functools import partial
+from timeit import repeat, timeit
 
 import numpy as np
 import penaltyblog
@@ -48,17 +49,16 @@ def refit(records):
 
 
 def weekly(records, kind, weeks=8):
-    """Average over weeks, as the refit's time varies; each week's is the best of three."""
+    """Average over weeks, as the refit's time varies; each is the best of three, without garbage collection."""
     first = len(records) - WEEK * (weeks + 1)
-    model = Model.bundled().learn(feeds.merge(records[: first - 3 * WEEK]))
-    trackers, ours, theirs = [Tracker(model.copy()) for _ in range(3)], [], []
+    trackers, ours, theirs = [Tracker() for _ in range(3)], [], []
     for tracker in trackers:
-        tracker.learn(feeds.merge(records[first - 3 * WEEK : first]))
+        tracker.learn(feeds.merge(records[:first]))
     for start in range(first, len(records) - WEEK, WEEK):
         events, fit = list(feeds.merge(records[start : start + WEEK])), refit(records[: start + WEEK])
         coming = [record.match for record in records[start + WEEK : start + 2 * WEEK]]
-        ours.append(min(best_time(partial(take_in, it, events, coming), 1) for it in trackers))
-        theirs.append(best_time(partial(start_again, fit, coming), 3))
+        ours.append(min(timeit(partial(take_in, it, events, coming), number=1) for it in trackers))
+        theirs.append(min(repeat(partial(start_again, fit, coming), number=1, repeat=3)))
     size, peer = f"10 matches, {kind}", "penaltyblog's Dixon-Coles refit"
     return Row("Learn a week, forecast the next", "API", size, np.mean(ours), peer, np.mean(theirs), 1 / 50)
 
