@@ -49,7 +49,7 @@ def refit(records):
 
 
 def weekly(records, kind, weeks=8):
-    """Average over weeks, as the refit's time varies; each is the best of three, without garbage collection."""
+    """Average over weeks, as the refit's time varies; each is the best of three."""
     first = len(records) - WEEK * (weeks + 1)
     trackers, ours, theirs = [Tracker() for _ in range(3)], [], []
     for tracker in trackers:
