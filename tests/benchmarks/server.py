@@ -103,12 +103,12 @@ def _megabytes(server):
 
 
 def _single_posts(kind, connections, headers, feeds):
-    """The two take turns of fifty matches, and each is timed over all its turns, checkpoints included."""
+    """The two take turns of sixteen matches, so both meet the same disk. Checkpoints are timed too."""
     seconds = np.zeros(2)
     with _ours(kind, headers) as ([server], _), _floor(kind) as floor:
-        for start in range(0, len(feeds), 50):
+        for start in range(0, len(feeds), 16):
             seconds += [
-                post_singly(port, feeds[start : start + 50], connections) for port in (server.port, floor)
+                post_singly(port, feeds[start : start + 16], connections) for port in (server.port, floor)
             ]
     count = sum(map(len, feeds))
     size = f"{count:,} posts on {connections} connection{'s' * (connections > 1)}"
@@ -212,7 +212,7 @@ def measure():
     headers, feeds = simultaneous(MATCHES)
     for kind in ("SQLite", "Redis"):
         for connections in (1, 16):
-            yield _single_posts(kind, connections, headers, feeds[:250])
+            yield _single_posts(kind, connections, headers, feeds[:240])
         yield from _delivery(kind, headers, [feed[:12] for feed in feeds], 1000, 500)
     for viewers in (1000, 5000):
         yield from _delivery("SQLite", headers, [feed[:12] for feed in feeds], viewers, None)

@@ -40,6 +40,9 @@ def test_every_match_reads_as_the_tracker_has_it_even_once_closed(serve, store, 
         assert (report.age is None) == (match in closed)
     assert server.read("/model") == tracker.model.to_bytes()
     assert server.read("/events") == body(events)
+    assert server.send(events[:2])["updates"] == 0  # repeats, for a match that is closed
+    late = server.post([shot(events[0].match, "late")])
+    assert late.status_code == 400 and "closed" in late.json()["error"]
 
 
 def test_the_list_is_newest_first_and_pages_through_saved_and_unsaved_matches(serve, store):

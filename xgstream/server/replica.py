@@ -202,9 +202,10 @@ class Replica:
                 id = event.match
                 if update:
                     draft.messages.append(Message(draft.position, id, _encode(update)))
-                new = update and update.type == "match" and not update.corrected
-                began = draft.position if new else (draft.shown.get(id) or self.board.shown[id]).began
-                draft.shown[id] = Shown(tracker[id], began, draft.received)
+                if id in tracker:  # else it was a repeat for a closed match
+                    new = update and update.type == "match" and not update.corrected
+                    began = draft.position if new else (draft.shown.get(id) or self.board.shown[id]).began
+                    draft.shown[id] = Shown(tracker[id], began, draft.received)
                 if time.perf_counter() - turn > _TURN_SECONDS:
                     await asyncio.sleep(0)
                     turn = time.perf_counter()

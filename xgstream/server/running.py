@@ -1,6 +1,7 @@
 """Starting and stopping a server."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import signal
@@ -24,6 +25,8 @@ from xgstream.server.replica import Replica
 from xgstream.server.sqlite_store import SqliteStore
 from xgstream.server.store import Store, StoreError
 from xgstream.tracker import Tracker
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 log = logging.getLogger("xgstream")
 
@@ -74,16 +77,7 @@ def run(options: Options) -> None:
             "other machines could reach this server, so it needs a token for writes: "
             "set XGSTREAM_TOKEN to a long random secret"
         )
-    if sys.platform == "win32":
-        loop = None
-    else:
-        import resource
-
-        from uvloop import new_event_loop as loop
-
-        with suppress(ValueError):  # each viewer is a file, and the usual soft limit is 1,024
-            resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    sys.setswitchinterval(0.0005)  # or a thread at work on a timeline would add 5 ms to each system call
+    loop = _tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     store = open_store(options.store)
     with _bound(options.host, options.port) as listener, asyncio.Runner(loop_factory=loop) as runner:
@@ -93,6 +87,23 @@ def run(options: Options) -> None:
             raise InputError(f"{store.name}: {error}") from None
         except KeyboardInterrupt:
             pass
+
+
+def _tune_process() -> Callable[[], asyncio.AbstractEventLoop] | None:
+    """Fit the process for a long life with many viewers, and return its kind of event loop."""
+    sys.setswitchinterval(0.0005)  # or a thread at work on a timeline would add 5 ms to each system call
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    import uvloop
+
+    with suppress(ValueError):  # each viewer is a file, and the usual soft limit is 1,024
+        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    with suppress(AttributeError):  # glibc alone has these: they keep checkpoints from fragmenting its heap
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2 << 20)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 8 << 20)
+    return uvloop.new_event_loop
 
 
 def open_store(place: str) -> Store:
