@@ -54,6 +54,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("analysis", "league", "plots", "reference", "simulate"):
+        return importlib.import_module(f"xgstream.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'xgstream' has no attribute {name!r}")
     return getattr(importlib.import_module(f"xgstream.{_HOMES[name]}"), name)

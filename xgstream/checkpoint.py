@@ -89,13 +89,15 @@ def dumps(
     )
 
 
-def loads(data: bytes, name: str) -> tuple[Model, ScoringMethod, Followed, ClosedMatches, FeedTime]:
+def loads(
+    data: bytes, name: str
+) -> tuple[Model, tuple[Entry, ...], ScoringMethod, Followed, ClosedMatches, FeedTime]:
     saved = storage.loads("checkpoint", data, _SavedTracker, name)
     links: dict[int, Lineage | Gaussian] = {-number: origin for number, origin in enumerate(saved.origins, 1)}
     for number, step in enumerate(saved.steps):
         links[number] = Lineage(links[step.parent], step.factors)
     model = Model.restore(saved.model)
-    model.shots, model.history.entries = replace(model.shots, lineage=links[saved.lineage]), saved.entries
+    model.shots = replace(model.shots, lineage=links[saved.lineage])
 
     followed: Followed = {}
     held: dict[int, ShotModel] = {}  # matches that started together share one posterior
@@ -105,4 +107,4 @@ def loads(data: bytes, name: str) -> tuple[Model, ScoringMethod, Followed, Close
             shots = held[match.lineage] = held.get(match.lineage) or shots.holding(True)
         rates = Rates(match.expectation, model.settings.play, match.market)
         followed[match.log.header.match] = LiveMatch(match.log, shots, rates, saved.scoring), match.standing
-    return model, saved.scoring, followed, ClosedMatches(saved.closed), saved.time
+    return model, saved.entries, saved.scoring, followed, ClosedMatches(saved.closed), saved.time

@@ -52,7 +52,7 @@ class Coefficients(Struct):
 
 
 class Model:
-    """Make one with `bundled`, `blank` or `load`. A Tracker teaches the model that it is given."""
+    """Make one with `bundled`, `blank` or `load`. One Tracker at a time may teach it."""
 
     def __init__(self, shots: ShotModel, strengths: Strengths, last_date: str | None = None) -> None:
         self.shots, self.history = shots, History(strengths)

@@ -45,6 +45,7 @@ class Tracker:
                 f"scoring is {scoring!r}, but must be one of {', '.join(get_args(ScoringMethod))}"
             )
         self.model, self.scoring, self.on_close = model or Model.bundled(), scoring, on_close
+        self.model.settle(correctable=())  # a model has one tracker at a time
         self._followed: Followed = {}
         self._closed = ClosedMatches()
         self._time = FeedTime()
@@ -130,8 +131,9 @@ class Tracker:
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "the checkpoint") -> "Tracker":
-        model, scoring, followed, closed, time = checkpoint.loads(data, name)
+        model, entries, scoring, followed, closed, time = checkpoint.loads(data, name)
         tracker = cls(model, scoring=scoring)
+        model.history.entries = entries
         tracker._followed, tracker._closed, tracker._time = followed, closed, time
         return tracker
 

@@ -18,7 +18,8 @@ def load_for(model: Model, sources: Iterable[Any], options: feeds.ReadOptions) -
     """Return the sources' matches with the columns that the model needs, and give it their aliases."""
     if options.aliases:
         model.add_aliases(read_aliases(options.aliases))
-    extra = (*options.extra, *model.shots.options.features, *model.strengths.covariates)
+    covariates = () if options.statistics else model.strengths.covariates  # else they are in that file
+    extra = (*options.extra, *model.shots.options.features, *covariates)
     return feeds.load(*sources, options=dataclasses.replace(options, extra=tuple(dict.fromkeys(extra))))
 
 

@@ -16,22 +16,21 @@ class FeedTime(Struct, frozen=True):
     ends: int = 0
     revisions: int = 0  # of matches that had ended
     latest: tuple[tuple[str, float], ...] = ()  # the id and day of the last two dated matches to start
-
-    @property
-    def day(self) -> float | None:
-        """The day that two matches have reached, for one alone may be mistyped."""
-        return min(day for _, day in self.latest) if len(self.latest) == 2 else None
+    day: float | None = None  # that both of those have reached, for one alone may be mistyped
 
     def after_start(self, match: str, day: float | None) -> "FeedTime":
         latest = self.latest if day is None else (*self.latest[-1:], (match, day))
-        return replace(self, starts=self.starts + 1, latest=latest)
+        return replace(self, starts=self.starts + 1)._with(latest)
 
     def after_end(self, first: bool) -> "FeedTime":
         return replace(self, ends=self.ends + 1) if first else replace(self, revisions=self.revisions + 1)
 
     def redated(self, match: str, day: float | None) -> "FeedTime":
         latest = ((known, day if known == match else old) for known, old in self.latest)
-        return replace(self, latest=tuple((known, day) for known, day in latest if day is not None))
+        return self._with(tuple((known, day) for known, day in latest if day is not None))
+
+    def _with(self, latest: tuple[tuple[str, float], ...]) -> "FeedTime":
+        return replace(self, latest=latest, day=min(latest[0][1], latest[1][1]) if len(latest) == 2 else None)
 
     def has_left(self, since: "FeedTime", day: float | None, finished: bool) -> bool:
         """Whether a match that ends on `day`, and started when the feed was at `since`, must close."""
@@ -53,5 +52,6 @@ class FeedTime(Struct, frozen=True):
 
 def _deadline(since: FeedTime, day: float | None) -> float | None:
     """Count from the feed's day at its start if that is later, so that a date too early is harmless."""
-    days = [known for known in (day, since.day) if known is not None]
-    return max(days) + CORRECTION_DAYS if days else None
+    if day is None or (since.day is not None and since.day > day):
+        day = since.day
+    return None if day is None else day + CORRECTION_DAYS

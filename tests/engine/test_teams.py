@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from tests.engine.made_up import follow, header
+from tests.engine.made_up import follow, header, learned
 from xgstream import End, InputError, Model, Notice, Odds, Tracker, feeds, simulate
 from xgstream.events import Tally
 from xgstream.settings import fitted_settings
 from xgstream.teams import kalman
 from xgstream.teams.pool import ATTACK, BREAK_DAYS, passage
+from xgstream.teams.stakes import stakes
 
 
 def state(seed, size=6):
@@ -93,6 +94,21 @@ def test_a_promoted_team_starts_below_average_with_a_wide_band(season):
     assert np.mean([home - away for home, away in (rival.mean for rival in rivals)]) < -0.3
     assert rivals[0].rated == (False, True)
     assert rivals[0].covariance[0, 0] > expect(season, *season.teams[:2], 170).covariance[0, 0]
+
+
+def test_learning_in_several_calls_keeps_the_order(season):
+    records, model = simulate.league(teams=simulate.TEAMS[:12]), Model.bundled()
+    for start in range(0, len(records), 6):
+        model.learn(feeds.merge(records[start : start + 6]))
+
+    np.testing.assert_allclose(learned(model), learned(season), atol=1e-9)
+
+
+def test_a_side_with_nothing_to_play_for_has_no_stakes():
+    table = {str(place): (90 - 3 * place, 36) for place in range(20)}
+
+    assert stakes(table, "17") > 0.3 > 0.1 > stakes(table, "10")
+    assert stakes({team: (points // 4, 9) for team, (points, _) in table.items()}, "17") == 0
 
 
 def test_a_neutral_venue_favours_neither(season):

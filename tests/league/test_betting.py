@@ -48,11 +48,24 @@ def test_no_stake_knows_its_result_its_closing_odds_or_anything_later():
         feeds.Record(replace(ours.match, odds=Odds(1.2, 8, 15)), theirs.events)
         for ours, theirs in zip(records[21:], others[21:], strict=True)
     ]
-    one, two = (league.backtest(it, warm_up=0) for it in (records, changed))
+    one, two = (league.backtest(it, warm_up=0, lead_days=0) for it in (records, changed))
     assert (one.probabilities[:24] == two.probabilities[:24]).all()
     assert (one.probabilities[24:] != two.probabilities[24:]).all()
     for first, second in zip(one.ledgers, two.ledgers, strict=True):
         assert list(first.stakes[first.matches < 24]) == list(second.stakes[second.matches < 24])
+
+
+def test_a_bet_at_opening_odds_knows_nothing_of_the_last_two_weeks():
+    records, others = results(), results(seed=1)
+    changed = records[:21] + [
+        feeds.Record(a.match, b.events) for a, b in zip(records[21:], others[21:], strict=True)
+    ]
+    one, two = (league.backtest(it, warm_up=0) for it in (records, changed))
+    unaware = np.array([(it.starts - one.matches[21].starts).days <= 14 for it in one.matches])
+
+    assert one.at == "opening"
+    assert (one.probabilities[unaware] == two.probabilities[unaware]).all()
+    assert (one.probabilities[~unaware] != two.probabilities[~unaware]).any()
 
 
 def test_a_saved_model_bets_only_on_later_matches():

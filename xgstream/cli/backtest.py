@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from xgstream.cli.league import learning, open_with, plot_option, save_plot
+from xgstream.cli.league import learning
 from xgstream.cli.models import ModelChoice, choosing_model
+from xgstream.cli.plotting import plot_option, save_plot
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Column, Form, formatting, print_table, show
 
@@ -38,6 +39,7 @@ _BETS = (
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--rule", "rules", multiple=True, type=click.Choice(_RULES), help="How to stake; default, all.")
 @click.option("--at", type=click.Choice(["opening", "closing"]), help="The odds to bet at; opening if any.")
+@click.option("--lead-days", type=float, help="How long before a match to bet: 14 at opening odds, else 0.")
 @click.option("--since", metavar="DATE", help="Bet from this day on, and only learn from earlier matches.")
 @click.option("--warm-up", default=5, show_default=True, help="Matches a team plays before bets on it.")
 @click.option("--edge", default=0.0, show_default=True, help="The least expected return to bet on: 0.05.")
@@ -71,8 +73,8 @@ def command(
     """
     from xgstream import league
 
-    model, records = open_with(
-        dataclasses.replace(choice, blank=choice.blank or not choice.path), files, options
+    model, records = dataclasses.replace(choice, blank=choice.blank or not choice.path).open_with(
+        files, options
     )
     rules = list(dict.fromkeys(rules or _RULES))
     result = league.backtest(records, model, rules=rules, progress=learning, **settings)

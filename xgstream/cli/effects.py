@@ -6,13 +6,12 @@ import click
 
 from xgstream.cli.frames import banded
 from xgstream.cli.models import ModelChoice, choosing_model
+from xgstream.cli.plotting import plot_option, save_plot
 from xgstream.cli.tables import Column, Form, formatting, show
 
 
 @click.command("effects")
-@click.option(
-    "--plot", type=click.Path(path_type=Path), help="Draw the effects and the xG map (PNG, SVG, PDF)."
-)
+@plot_option("the effects and the xG map")
 @formatting
 @choosing_model
 def command(plot: Path | None, form: Form, choice: ModelChoice) -> None:
@@ -26,8 +25,8 @@ def command(plot: Path | None, form: Form, choice: ModelChoice) -> None:
 
     model = choice.open()
     if plot:
-        from xgstream.plots import learned, style
+        from xgstream.plots import learned
 
-        style.save(learned.model_report(model), plot)
+        save_plot(learned.model_report(model), plot)
     columns = [Column("effect", "Change"), Column("odds_ratio", "Odds ×"), Column("xg", "xG", ".3f")]
     show(banded(effects(model)), columns, form, note=f"The baseline is {BASELINE}.")

@@ -52,10 +52,8 @@ def command(
     from xgstream.evaluation import Evaluation
     from xgstream.plots import style
     from xgstream.plots.calibration import calibration_report
-    from xgstream.walk import load_for
 
-    model = dataclasses.replace(choice, blank=True).open()
-    records = load_for(model, files, options)
+    model, records = dataclasses.replace(choice, blank=True).open_with(files, options)
     out.mkdir(parents=True, exist_ok=True)
     walked = progress(records, "Forecasting", len(records))
     evaluation = Evaluation.of(walked, model, use_odds=options.odds is not None, since=since and since.date())

@@ -29,23 +29,21 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
       xgstream learn season.csv --model league.xgs
     """
     from xgstream import feeds, storage
-    from xgstream.walk import load_for
 
     if choice.path is None:
         raise click.UsageError("say where to keep the model, with --model PATH")
     with storage.locked(choice.path):
         saved = choice.path if choice.path.exists() else None
         # Running the same command again continues its model, and never wipes what has been learned.
-        model = dataclasses.replace(choice, path=saved, blank=choice.blank and not saved).open()
+        start = dataclasses.replace(choice, path=saved, blank=choice.blank and not saved)
         if saved and choice.blank:
             say(f"Note: {saved} exists, so it is continued; delete it to start blank")
-        records, before = load_for(model, files, options), model.matches
+        model, records = start.open_with(files, options)
+        before = model.matches
         model.learn(feeds.merge(progress(records, "Learning", len(records))))
         if not model.matches:
             raise InputError(f"{', '.join(files)}: no match is finished, so there is nothing to learn")
         model.save(choice.path)
     learned = model.matches - before
     skipped = f" ({len(records) - learned:,} held already or unfinished)" if learned < len(records) else ""
-    say(
-        f"Learned {learned:,} matches{skipped}. {choice.path} now holds {model.matches:,}."
-    )
+    say(f"Learned {learned:,} matches{skipped}. {choice.path} now holds {model.matches:,}.")

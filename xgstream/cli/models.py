@@ -1,8 +1,9 @@
 """The options that choose a model, which several commands share."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import click
 from xgstream.errors import InputError
 
 if TYPE_CHECKING:
+    from xgstream.feeds import ReadOptions, Record
     from xgstream.model import Model
 
 
@@ -23,7 +25,14 @@ class ModelChoice:
     features: tuple[str, ...] = ()
     covariates: tuple[str, ...] = ()
 
-    def open(self, aliases: str | Path | None = None) -> "Model":
+    def open_with(self, files: Sequence[Any], options: "ReadOptions") -> tuple["Model", list["Record"]]:
+        """Return the chosen model, and the files' matches, which it has yet to learn."""
+        from xgstream.walk import load_for
+
+        model = self.open(options.aliases)
+        return model, load_for(model, files, options) if files else []
+
+    def open(self, aliases: str | PathLike[str] | None = None) -> "Model":
         """Return the chosen model, with the aliases in a file added to it."""
         from xgstream.model import Model
         from xgstream.teams.names import read_aliases

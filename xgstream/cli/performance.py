@@ -8,6 +8,7 @@ import click
 
 from xgstream.cli.frames import banded
 from xgstream.cli.models import ModelChoice, choosing_model
+from xgstream.cli.plotting import plot_option, save_plot
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Column, Form, formatting, show
 
@@ -20,7 +21,7 @@ _EACH_END = 10
 @click.command("performance")
 @click.argument("files", nargs=-1, required=True)
 @click.option("--by", type=click.Choice(["player", "team"]), default="player", show_default=True)
-@click.option("--plot", type=click.Path(path_type=Path), help="Draw the top and bottom ten (PNG, SVG, PDF).")
+@plot_option("the top and bottom ten")
 @formatting
 @choosing_model
 @reading
@@ -44,11 +45,9 @@ def command(
 
     table = performance(*files, by=by, model=choice.open(), **dataclasses.asdict(options))
     if plot:
-        from xgstream.plots import learned, style
+        from xgstream.plots import learned
 
-        figure = style.figure((7, 6.2))
-        learned.goals_above_xg(table, figure.add_subplot())
-        style.save(figure, plot)
+        save_plot(learned.goals_above_xg(table), plot)
     rows = banded(table)
     if form == "table":
         del rows[_EACH_END:-_EACH_END]

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from xgstream.cli.league import learning, new_option, open_with, plot_option, read_fixtures, save_plot
+from xgstream.cli.league import learning, new_option, read_fixtures
 from xgstream.cli.models import ModelChoice, choosing_model
+from xgstream.cli.plotting import plot_option, save_plot
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Column, Form, formatting, print_table, show
 from xgstream.errors import InputError
@@ -75,7 +76,7 @@ def command(
     teams, files = _teams_and_files(arguments)
     if bool(teams) == bool(fixtures) and (teams or not files):
         raise click.UsageError("name two teams, as HOME AWAY, or else give --fixtures FILE")
-    model, records = open_with(choice, files, options)
+    model, records = choice.open_with(files, options)
     played = past.learn(model, records, date, learning)
     if teams:
         matches = [Match(match="fixture", home=teams[0], away=teams[1])]

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from xgstream.cli.league import competition_option, learning, open_with, plot_option, save_plot
+from xgstream.cli.league import competition_option, learning
 from xgstream.cli.models import ModelChoice, choosing_model
+from xgstream.cli.plotting import plot_option, save_plot
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Column, Form, formatting, print_table, show
 from xgstream.errors import InputError
@@ -56,7 +57,7 @@ def command(
     from xgstream.cli.frames import banded
     from xgstream.league import past
 
-    model, records = open_with(choice, files, options)
+    model, records = choice.open_with(files, options)
     over_time = history or (plot and any(not model.holds(model.match_key(it.match)) for it in records))
     if over_time:
         frame = league.rating_history(records, model, competition=competition, date=date, progress=learning)

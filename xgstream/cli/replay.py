@@ -7,12 +7,13 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from xgstream.cli.console import progress, say, write_json
 from xgstream.cli.models import ModelChoice, choosing_model, scoring_option
+from xgstream.cli.plotting import plot_option
 from xgstream.cli.sources import reading
 
 if TYPE_CHECKING:
@@ -30,12 +31,7 @@ _LONG_LEAD_UP = 100  # matches
 @click.command("replay")
 @click.argument("files", metavar="[FILE...]", nargs=-1)
 @click.option("--match", "wanted", metavar='ID|"Home v Away"', help="The match, where there are several.")
-@click.option(
-    "--plot",
-    metavar="OUT",
-    type=click.Path(path_type=Path),
-    help="Write the match report: .png, .svg or .pdf.",
-)
+@plot_option("the match report")
 @click.option("--json", "as_json", is_flag=True, help="Write updates as JSON Lines, as `track` does.")
 @click.option(
     "--speed", metavar="N", type=click.FloatRange(0, min_open=True), help="Play at N times real time."
@@ -69,14 +65,9 @@ def command(
     from xgstream.timeline import DEMO, Timeline
     from xgstream.tracker import Tracker
 
-    if plot:
-        from xgstream.plots.style import check_destination
-
-        check_destination(plot)
     with _forwarder(url) as server:
-        model = choice.open(Path(options.aliases) if options.aliases else None)
+        model, records = choice.open_with(files or [DEMO], options)
         tracker = Tracker(model, scoring=scoring)
-        records = feeds.load(*(files or [DEMO]), options=options)
         chosen = feeds.select(records, wanted)
         events = _played(chosen, server, speed, ticks=bool(server) or not as_json)
         _learn_earlier(tracker, records, chosen)
@@ -117,7 +108,7 @@ def _learn_earlier(tracker: "Tracker", records: list["Record"], chosen: "Record"
     from xgstream.timeline import lead_up
 
     count = records.index(chosen) + 1
-    shown: Any = progress(records, "Learning earlier matches", count) if count > _LONG_LEAD_UP else records
+    shown = progress(records, "Learning earlier matches", count) if count > _LONG_LEAD_UP else records
     lead_up(tracker, shown, chosen)
 
 

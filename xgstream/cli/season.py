@@ -9,12 +9,10 @@ from xgstream.cli.league import (
     competition_option,
     learning,
     new_option,
-    open_with,
-    plot_option,
     read_fixtures,
-    save_plot,
 )
 from xgstream.cli.models import ModelChoice, choosing_model
+from xgstream.cli.plotting import plot_option, save_plot
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Column, Form, formatting, show
 
@@ -93,7 +91,7 @@ def command(
     from xgstream import league
 
     rules = league.Rules(win, draw, deduct, [name.strip() for name in tie_break.split(",") if name.strip()])
-    model, records = open_with(choice, files, options)
+    model, records = choice.open_with(files, options)
     given = read_fixtures(fixtures, options) if fixtures else None
     outlook = league.season(records, model, fixtures=given, rules=rules, progress=learning, **settings)
     rows = outlook.table(top, relegated, level)

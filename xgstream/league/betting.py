@@ -1,7 +1,8 @@
 """The live model against the bookmakers, walking forward a day at a time."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import math
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -19,8 +20,10 @@ from xgstream.league.staking import RULES, Ledger, Rule, settle
 from xgstream.match.rates import Rates
 from xgstream.model import Model
 from xgstream.teams.odds import remove_margin
+from xgstream.teams.strengths import Expectation
 
 Prices = Literal["opening", "closing"]
+_OPENING_LEAD_DAYS = 14  # bookmakers open a league match up to two rounds ahead
 _OUTCOMES = np.array(["home", "draw", "away"])
 
 
@@ -72,6 +75,7 @@ def backtest(
     *,
     rules: Sequence[Rule] = RULES,
     at: Prices | None = None,
+    lead_days: float | None = None,
     since: Date | None = None,
     warm_up: int = 5,
     learn_odds: bool = True,
@@ -80,8 +84,9 @@ def backtest(
 ) -> Backtest:
     """Bet on each day's matches knowing only earlier days', from a blank model unless one is given.
 
-    Bets are struck at opening odds if the source has them. A match is on offer from `since`, once both its
-    teams have played `warm_up`. With `learn_odds`, the odds of finished matches inform the strengths.
+    Bets are struck at opening odds if the source has them. Those were offered long before the match, so its
+    forecast then knows only what had ended `lead_days` earlier, by default 14. A match is on offer from
+    `since`, once both its teams have played `warm_up`. With `learn_odds`, past odds inform the strengths.
     `staking` is passed on to `staking.settle`: edge, fraction, bankroll and seed.
     """
     model = model or Model.blank()
@@ -90,13 +95,22 @@ def backtest(
     offered = _on_offer(model, [record.match for record in records], at, since, warm_up)
     if not learn_odds:
         records = [Record(replace(record.match, odds=None), record.events) for record in records]
+    lead = (_OPENING_LEAD_DAYS if at == "opening" else 0) if lead_days is None else lead_days
+    if not lead >= 0:
+        raise InputError(f"the lead must be 0 days or more, not {lead}")
+    early: dict[str, Expectation] = {}
+    states = finished(
+        model, records, progress=lambda them: _looking_ahead(model, progress(them), lead, early)
+    )
     # Rates made afresh from the strengths leave out the match's own odds.
     found = {
         state.header.match: (
-            *Rates(state.rates.expectation, model.settings.play).forecast().probabilities(),
+            *Rates(early.get(state.header.match, state.rates.expectation), model.settings.play)
+            .forecast()
+            .probabilities(),
             *state.normal_time_goals,
         )
-        for state in finished(model, records, progress=progress)
+        for state in states
         if state.header.match in offered
     }
     matches = [match for id, match in offered.items() if id in found]
@@ -114,6 +128,22 @@ def backtest(
         settle(it, rows[:, :3], odds, outcomes, rounds=rounds, closing=closing, **staking) for it in rules
     ]
     return Backtest(matches, at, rows[:, :3], odds, outcomes, ledgers)
+
+
+def _looking_ahead(
+    model: Model, records: Iterable[Record], days: float, expected: dict[str, Expectation]
+) -> Iterator[Record]:
+    """Pass the records on as the model learns, noting what it expected of each that many days before."""
+    known = deque([(-math.inf, model.strengths)])
+    for record in records:
+        fixture = model.fixture(record.match)
+        if days and fixture.day is not None:
+            if fixture.day > known[-1][0]:
+                known.append((fixture.day, model.strengths))
+            while known[1][0] <= fixture.day - days:
+                known.popleft()
+            expected[record.match.match] = known[0][1].expect(fixture)
+        yield record
 
 
 def _by_round(records: Sequence[Record]) -> Iterator[Record]:

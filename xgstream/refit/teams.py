@@ -23,22 +23,22 @@ _SHARED = {
     "correlation": (0.3, 0.95),
     "form_sd": (0.01, 0.14),
     "form_days": (15.0, 120.0),
+    "finishing_sd": (0.0, 0.14),
     "stakes": (0.0, 0.7),
     "stretch": (0.85, 1.35),
     "home_stretch": (0.8, 1.4),
     "threat.shots": (0.0, 0.08),
+    "threat.xg": (0.0, 0.7),
     "threat.root_xg": (0.0, 0.3),
     "threat.goals": (0.0, 0.3),
     "threat.lead": (-0.3, 0.1),
 }
 _UNPRICED = {
-    "finishing_sd": (0.0, 0.14),
     "finishing_dispersion": (0.7, 4.0),
-    "threat.xg": (0.0, 0.7),
     "threat.set_piece_xg": (-0.5, 0.1),
     "threat.overlap_xg": (-1.6, 0.2),
     "threat.breakthrough_xg": (-0.1, 0.7),
-    "threat.noise_sd": (0.0, 0.5),
+    "threat.noise_sd": (0.05, 0.5),
     "threat.noise_correlation": (-0.9, 0.3),
 }
 _PRICED = {

@@ -7,6 +7,7 @@ Attack, defence and the competition's terms drift as Brownian motion. Form fades
 over years. A team ages only when it is next needed.
 """
 
+import functools
 import math
 from collections.abc import Iterable
 
@@ -199,6 +200,7 @@ def team_covariance(sd: float, form_sd: float, finishing_sd: float, correlation:
     return covariance
 
 
+@functools.lru_cache(maxsize=1024)  # most gaps are a week, give or take some hours
 def passage(days: float, settings: TeamSettings) -> tuple[Floats, Floats]:
     """Return the share of each of a team's terms kept over days without a match, and the noise added."""
     form, finishing = math.exp(-days / settings.form_days), math.exp(-days / _FINISHING_DAYS)

@@ -7,9 +7,9 @@ from xgstream.teams.evidence import Pair
 Table = dict[str, tuple[int, int]]  # each team's points and matches this season
 
 _FEWEST_TEAMS = 14  # a smaller league is seldom a plain double round robin
-_FADE_MATCHES = 5.0
+_FADE_MATCHES = 4.0
 # How much it matters to finish above the rival in each place: the title, the top four and six, and safety.
-_PRIZES = {0: 0.6, 3: 0.6, 5: 0.6, -3: 1.0}
+_PRIZES = {0: 1.0, 3: 0.4, 5: 0.4, -3: 1.0}
 
 
 def stakes(table: Table, key: str) -> float:
