@@ -57,11 +57,11 @@ def test_no_stake_knows_its_result_its_closing_odds_or_anything_later():
 
 def test_a_bet_at_opening_odds_knows_nothing_of_the_last_two_weeks():
     records, others = results(), results(seed=1)
-    changed = records[:21] + [
-        feeds.Record(a.match, b.events) for a, b in zip(records[21:], others[21:], strict=True)
+    changed = records[:9] + [
+        feeds.Record(a.match, b.events) for a, b in zip(records[9:], others[9:], strict=True)
     ]
     one, two = (league.backtest(it, warm_up=0) for it in (records, changed))
-    unaware = np.array([(it.starts - one.matches[21].starts).days <= 14 for it in one.matches])
+    unaware = np.array([(it.starts - one.matches[9].starts).days <= 14 for it in one.matches])
 
     assert one.at == "opening"
     assert (one.probabilities[unaware] == two.probabilities[unaware]).all()

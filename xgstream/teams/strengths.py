@@ -15,7 +15,7 @@ from xgstream.teams.pool import ATTACK, CONVERSION, DEFENCE, TEAM_TERMS, Pool, T
 from xgstream.teams.stakes import after_match
 
 _GOALS_A_SHOT = 0.105
-_SHOT_COUNT_WEIGHT = 0.6  # against goals, in the threat of a match whose shots are only counted
+_SHOT_COUNT_STRETCH = 1.45  # the side with more shots has better ones too
 _MATCHES_REMEMBERED = {"statistics": 10, "stoppage": 150}
 _ABSENT_DAYS, _ABSENT_MATCHES = 300, 100  # a team gone for longer on both counts returns as promoted
 
@@ -176,10 +176,13 @@ def _observe(pool: Pool, evidence: Evidence, settings: TeamSettings) -> None:
         threats = max(home.threat(weights), 0.0), max(away.threat(weights), 0.0)
         exposures = exposures[0] * home.opportunity(weights), exposures[1] * away.opportunity(weights)
     elif evidence.shots:
-        share = _SHOT_COUNT_WEIGHT
+        middle, lean = (
+            sum(evidence.shots) / 2,
+            _SHOT_COUNT_STRETCH * (evidence.shots[0] - evidence.shots[1]) / 2,
+        )
         threats = (
-            share * _GOALS_A_SHOT * evidence.shots[0] + (1 - share) * home_goals,
-            share * _GOALS_A_SHOT * evidence.shots[1] + (1 - share) * away_goals,
+            (_GOALS_A_SHOT * max(middle + lean, 0.0) + home_goals) / 2,
+            (_GOALS_A_SHOT * max(middle - lean, 0.0) + away_goals) / 2,
         )
     else:
         kalman.observe_counts(*state, goal_rows, evidence.goals, exposures, 1.0, 0.0, 0.0)
