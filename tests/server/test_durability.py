@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from tests.benchmarks.harness import XGSTREAM
+from tests.engine.test_stored import stored
 from tests.server.feeds import Viewer, Writer, header, season, shot, take, tracked
 from tests.server.rig import body, eventually, path_of
 
@@ -182,3 +183,10 @@ def test_a_damaged_journal_is_refused_and_never_skipped(serve, tmp_path, damage,
     server.kill()
     change(tmp_path, damage)
     assert server.start().process.exitcode == 2 and cause in server.log
+
+
+@pytest.mark.parametrize("options", [[], ["--rebuild"]])
+def test_a_version_1_journal_opens(serve, tmp_path, options):
+    server = serve("--store", stored("journal-1", tmp_path), *options)
+
+    assert json.loads(server.read(path_of("a")))["home"]["goals"] == 1
