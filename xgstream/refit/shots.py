@@ -17,7 +17,7 @@ from xgstream.shots.posterior import Gaussian
 
 _FEWEST_COLUMNS = 5  # a smaller block says too little about its own spread
 _NARROWEST_PRIOR = 0.04
-_FRAMELESS_SHARE = 0.15
+_FRAMELESS_SHARE = 0.25
 
 
 class Described(NamedTuple):

@@ -123,7 +123,7 @@ def _frame_features(x: float, y: float, frame: tuple[Bystander, ...]) -> tuple[f
         in_cone += off_aim < mouth / 2
         clear *= 1 - 0.8 * hidden
     return (
-        1.0,
+        3.0,  # that there is a frame; large, so that it and not the source takes up the others' mean
         *keeper,
         3 * (0.75 - clear),
         min(in_cone, 3) - 0.8,
