@@ -57,4 +57,6 @@ def status(update: Update) -> str:
 def unrated(names: list[str]) -> str:
     """Say that the model had never seen these teams."""
     who = "it starts" if len(names) == 1 else "they start"
-    return f"The model had never seen {' or '.join(names)}, so {who} average or as promoted, with a wide band."
+    return (
+        f"The model had never seen {' or '.join(names)}, so {who} average or as promoted, with a wide band."
+    )

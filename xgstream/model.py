@@ -15,10 +15,11 @@ from xgstream import storage
 from xgstream.compiled import Floats
 from xgstream.errors import InputError
 from xgstream.events import Event, Match, Shot
+from xgstream.match.cumulative import shot_band
 from xgstream.match.grid import Forecast
 from xgstream.match.rates import Rates, market_rates
-from xgstream.match.state import Reading
 from xgstream.settings import DATA, Settings, fitted_settings
+from xgstream.shots.description import outcomes
 from xgstream.shots.model import ShotModel, ShotOptions
 from xgstream.shots.posterior import Gaussian, UpdateMethod
 from xgstream.teams.evidence import Fixture
@@ -227,7 +228,9 @@ class Model:
 
     def xg(self, shot: Shot, source: str | None = None) -> Band:
         """Return the xG of one shot, taken at level scores."""
-        return Reading([shot], source, self.shots, "quadrature").shot_band(0)
+        described = self.shots.describe([shot], source)
+        filtered = self.shots.filter(self.shots.rows(described), outcomes([shot]))
+        return shot_band(float(filtered.xg[0]), filtered.means_before[0], filtered.variances_before[0])
 
 
 def _latest(known: str | None, entries: Iterable[Entry]) -> str | None:

@@ -67,7 +67,6 @@ class PlaySettings(Struct, frozen=True):
     day_sd: float  # form on the day
     day_correlation: float
     market_sd: float  # what is left unknown of a rate set by the match's own odds
-    market_weight: float  # of those odds against the team strengths
 
 
 class Settings(Struct, frozen=True):

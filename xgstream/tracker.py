@@ -230,7 +230,7 @@ class Tracker:
             rank = standing.since.ends, fixture.day or 0.0, key
             model.history.add(Entry(rank, standing.ended, state.evidence(fixture)))
 
-        counted = state.reading.course.goals
+        counted = tuple(state.reading.course.goals)
         if state.goals != counted and state.reading.plays and not standing.gap_reported:
             standing.gap_reported = True
             gap = (

@@ -26,7 +26,7 @@ def load_for(model: Model, sources: Iterable[Any], options: feeds.ReadOptions) -
 def walk(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
     """Teach the model, and yield each match that was played, in its last and corrected state.
 
-    A state holds the match's starting point, so `forecast_at` gives what was forecast at any moment.
+    A state holds the match's starting point, so `forecasts_at` gives what was forecast at any moment.
     Matches come as they close, which is not quite the order of kick-off.
     """
     closed: list[MatchState] = []

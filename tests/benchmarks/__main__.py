@@ -1,11 +1,10 @@
 """Runs the benchmarks and rewrites their rows in docs/speed.md: python -m tests.benchmarks [AREA...]"""
 
 import importlib
-import multiprocessing
 import re
+import subprocess
 import sys
 import warnings
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 AREAS = ("start", "engine", "feeds", "tables", "league", "reference", "server", "scale")
@@ -42,10 +41,15 @@ def table(area):
     return HEADING + "".join(lines)
 
 
+def rewrite(area):
+    rows = table(area)
+    before, after = re.split(rf"(?<=<!-- {area} -->\n\n)(?:\|.*\n)*", PAGE.read_text())
+    PAGE.write_text(before + rows + ("" if after[:1] in ("", "\n") else "\n") + after)
+
+
 if __name__ == "__main__":
-    for area in sys.argv[1:] or AREAS:
-        # A fresh process each, so that one area's imports and threads do not disturb the next.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            rows = pool.submit(table, area).result()
-        before, after = re.split(rf"(?<=<!-- {area} -->\n\n)(?:\|.*\n)*", PAGE.read_text())
-        PAGE.write_text(before + rows + after)
+    if len(sys.argv) == 2:
+        rewrite(sys.argv[1])
+    else:  # a fresh process each, so that one area's imports and threads do not disturb the next
+        for area in sys.argv[1:] or AREAS:
+            subprocess.run([sys.executable, "-m", "tests.benchmarks", area], check=True)

@@ -93,13 +93,12 @@ def _rows(state: MatchState, order: int, priced: Match) -> tuple[list[tuple[Any,
     without_own_odds = Rates(state.rates.expectation, state.rates.settings)
     prematch = (order, outcome, *without_own_odds.forecast().probabilities().tolist(), *peers)
 
-    inplay = []
     bare_result = not reading.plays and state.end and state.end.score
-    for moment in () if bare_result else MOMENTS:
-        if moment <= state.now:
-            forecast = state.forecast_at(moment)
-            lead = forecast.score[0] - forecast.score[1]
-            inplay.append((order, outcome, moment.minute, lead, *forecast.probabilities().tolist()))
+    moments = [] if bare_result else [moment for moment in MOMENTS if moment <= state.now]
+    inplay = [
+        (order, outcome, moment.minute, it.score[0] - it.score[1], *it.probabilities().tolist())
+        for moment, it in zip(moments, state.forecasts_at(moments), strict=True)
+    ]
     return shots, [prematch], inplay
 
 

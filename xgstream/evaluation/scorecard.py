@@ -11,7 +11,7 @@ from xgstream.compiled import Floats
 from xgstream.evaluation.forecasts import RESULTS, Forecasts
 
 OURS, EVERY = "xgstream", "all"
-_RESAMPLES = 1000
+_RESAMPLES = 500
 _USUAL_RESULTS, _USUAL_GOALS = (0.45, 0.26, 0.29), (0.1,)
 
 
@@ -102,6 +102,6 @@ def _bootstrap(differences: Floats, matches: Floats) -> list[float]:
     sums, counts = np.add.reduceat(differences, starts), np.diff(starts, append=len(matches))
     random, means = np.random.default_rng(0), []
     for _ in range(_RESAMPLES // 50):  # in batches, to bound the memory
-        drawn = random.integers(len(sums), size=(50, len(sums)))
-        means.append(sums[drawn].sum(1) / counts[drawn].sum(1))
+        drawn = random.integers(len(sums), size=(50, len(sums)), dtype=np.int32)
+        means.append(sums.take(drawn).sum(1) / counts.take(drawn).sum(1))
     return [float(differences.mean()), *np.quantile(means, [0.025, 0.975]).tolist()]

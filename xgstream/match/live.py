@@ -44,7 +44,7 @@ class LiveMatch:
     def state(self) -> MatchState:
         log = self.log
         if self._reading is None:
-            self._reading = Reading(log.plays(), log.header.source, self.shots, self._method)
+            self._reading = Reading(log.plays(), log.header.source, self.shots, self.rates, self._method)
         return MatchState(log.header, self.rates, self._reading, log.clocks, log.end)
 
     def steps(self) -> list[Step]:
@@ -52,7 +52,7 @@ class LiveMatch:
         header, shots = self.header, self.shots.holding(True)
         plays: list[Play] = []
         clocks: list[tuple[int, float]] = []
-        reading = Reading([], header.source, shots, self._method)
+        reading = Reading([], header.source, shots, self.rates, self._method)
         steps: list[Step] = []
         for event in (header, *self.log.timed(), *filter(None, [self.log.end])):
             if isinstance(event, Clock):
@@ -61,7 +61,7 @@ class LiveMatch:
                     continue
             elif isinstance(event, Play):
                 plays = [*plays, event]
-                reading = Reading(plays, header.source, shots, self._method)
+                reading = Reading(plays, header.source, shots, self.rates, self._method)
             end = self.log.end if event is self.log.end else None
             steps.append(Step(event, MatchState(header, self.rates, reading, clocks, end).update(event)))
         return steps

@@ -1,14 +1,16 @@
 """Both sides' log goal rates in a match: at kick-off, from its odds, and as play reveals the day's form."""
 
+import bisect
 import math
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from xgstream.compiled import Floats
-from xgstream.events import Odds
+from xgstream.events import Odds, Play
 from xgstream.match import nodes
 from xgstream.match.clock import KICK_OFF, Moment, Profile
-from xgstream.match.course import Course, card_effects
+from xgstream.match.course import Course, pair
 from xgstream.match.grid import Forecast
 from xgstream.settings import PlaySettings
 from xgstream.teams import kalman
@@ -28,19 +30,35 @@ class Rates:
         self.profile = Profile(settings.tempo, expectation.stoppage)
         mean, covariance = expectation.mean, expectation.covariance
         if market:
-            trust = settings.market_weight if all(expectation.rated) else 1.0
-            mean, covariance = mean + trust * (market - mean), settings.market_sd**2 * _IDENTITY
+            mean, covariance = np.array(market), settings.market_sd**2 * _IDENTITY
         self.mean, self.covariance = _on_the_day(mean, covariance, settings)
         self._half_gap = float(mean[0] - mean[1]) / 2
 
     def forecast(self, course: Course | None = None, now: Moment = KICK_OFF) -> Forecast:
         mean, covariance = self.given(course, now) if course else (self.mean, self.covariance)
-        score = course.normal_time_goals if course else (0, 0)
+        score = pair(course.normal_time_goals) if course else (0, 0)
         return Forecast.of(mean, covariance, self.profile.remaining(*now), self.settings, score)
+
+    def retrace(
+        self, plays: Sequence[Play], xg: Iterable[float], moments: Iterable[Moment]
+    ) -> Iterator[Forecast]:
+        """Yield the forecast at each moment, in rising order, from the plays before it.
+
+        A shot's xG depends on earlier shots alone, so this is what was forecast at the time.
+        """
+        course, times, done = (
+            Course(xg, self.profile, self.settings),
+            [(it.period, it.minute) for it in plays],
+            0,
+        )
+        for moment in moments:
+            before = bisect.bisect_left(times, moment)
+            yield self.forecast(course.add(plays[done:before]), moment)
+            done = before
 
     def given(self, course: Course, now: Moment) -> tuple[Floats, Floats]:
         """Return the mean and covariance of the log rates from now on, before the effect of the score."""
-        weights, (home, away) = self.settings.threat, course.chances(now, self.profile, self.settings)
+        weights, (home, away) = self.settings.threat, course.chances(now)
         scale, tilt = self.expectation.threat_per_goal, (self.settings.elasticity - 1) * self._half_gap
         mean, covariance = self.mean.copy(), self.covariance.copy()
         kalman.observe_counts(
@@ -56,12 +74,14 @@ class Rates:
             weights.noise_sd,
             weights.noise_correlation,
         )
-        mean += self.shifts(course, now)
+        home_shift, away_shift = self.shifts(course, now)
+        mean[0] += home_shift
+        mean[1] += away_shift
         return mean, covariance
 
     def shifts(self, course: Course, now: Moment) -> Pair:
         """Return what red cards and the tiring of the weaker side add to the log rates from now on."""
-        home, away = card_effects(course.red_cards[1] - course.red_cards[0], self.settings)
+        home, away = course.card_effects
         tiring = self.settings.stamina * self._half_gap * min(self.profile.elapsed(*now), 1.0)
         return home + tiring, away - tiring
 

@@ -1,14 +1,13 @@
 """A match at one moment: a pure function of its starting point and its corrected events."""
 
-import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from xgstream.errors import InputError
 from xgstream.events import SHOOT_OUT, End, Event, Match, Play, Shot, Tally
 from xgstream.match import cumulative
 from xgstream.match.clock import FULL_TIME, KICK_OFF, Moment
-from xgstream.match.course import Course, trace
+from xgstream.match.course import Course, pair
 from xgstream.match.cumulative import NOTHING, ScoringMethod
 from xgstream.match.grid import Forecast
 from xgstream.match.rates import Rates
@@ -23,7 +22,7 @@ class Reading:
     """What the shot model makes of a match's plays. It outlasts the ticks of the clock."""
 
     def __init__(
-        self, plays: Sequence[Play], source: str | None, model: ShotModel, method: ScoringMethod
+        self, plays: Sequence[Play], source: str | None, model: ShotModel, rates: Rates, method: ScoringMethod
     ) -> None:
         self.plays, self._method = plays, method
         self.shots = [play for play in plays if isinstance(play, Shot) and play.period != SHOOT_OUT]
@@ -34,16 +33,11 @@ class Reading:
         self._prior = project(model.posterior, rows) if method == "gibbs" else None
         self.filtered = model.filter(rows, self._goals)
         self.xg: list[float] = self.filtered.xg.tolist()
-        self.course = trace(plays, self.xg)
+        self.course = Course(self.xg, rates.profile, rates.settings).add(plays)
 
     def shot_band(self, index: int) -> Band:
         mean, variance = self.filtered.means_before[index], self.filtered.variances_before[index]
         return cumulative.shot_band(self.xg[index], mean, variance)
-
-    def course_before(self, moment: Moment) -> Course:
-        """A shot's xG depends on earlier shots alone, so cutting the plays short is like stopping there."""
-        count = bisect.bisect_left(self.plays, moment, key=lambda play: Moment(play.period, play.minute))
-        return trace(self.plays[:count], self.xg)
 
     @cached_property
     def bands(self) -> list[tuple[Band, Band]]:
@@ -79,7 +73,7 @@ class MatchState:
             Moment(plays[-1].period, plays[-1].minute) if plays else KICK_OFF,
             FULL_TIME if self.complete else KICK_OFF,
         )
-        self.goals, self.normal_time_goals = course.goals, course.normal_time_goals
+        self.goals, self.normal_time_goals = pair(course.goals), pair(course.normal_time_goals)
         if end and end.score:
             self.goals = end.score.home, end.score.away
             periods = {play.period for play in plays} | {clock[0] for clock in clocks}
@@ -92,9 +86,9 @@ class MatchState:
             return Forecast.certain(self.normal_time_goals)
         return self.rates.forecast(self.reading.course, self.now)
 
-    def forecast_at(self, moment: Moment) -> Forecast:
-        """Return the forecast as it stood at an earlier moment, from the plays before it."""
-        return self.rates.forecast(self.reading.course_before(moment), moment)
+    def forecasts_at(self, moments: Iterable[Moment]) -> Iterator[Forecast]:
+        """Yield the forecasts as they stood at earlier moments, given in rising order."""
+        return self.rates.retrace(self.reading.plays, self.reading.xg, moments)
 
     def scoring_by(self, minute: float) -> tuple[Band, Band]:
         """Return each side's chance of scoring between now and a later minute; 90 means full time."""
@@ -139,7 +133,7 @@ class MatchState:
             home=sides[0],
             away=sides[1],
             result=result,
-            shoot_out=course.shoot_out and Tally(*course.shoot_out),
+            shoot_out=Tally(*course.shoot_out) if course.shoot_out else None,
             corrected=corrected,
             abandoned=bool(self.end and self.end.abandoned),
         )
@@ -152,9 +146,9 @@ class MatchState:
         return Evidence(
             fixture,
             goals=(float(self.normal_time_goals[0]), float(self.normal_time_goals[1])),
-            chances=course.chances(whistle, rates.profile, rates.settings) if self.reading.shots else None,
+            chances=course.chances(whistle) if self.reading.shots else None,
             shots=(end.shots.home, end.shots.away) if end and end.shots else None,
             market=rates.market,
             statistics=end.statistics if end else None,
-            late_shots=course.late_shots,
+            late_shots=(course.late_shots[0], course.late_shots[1]),
         )

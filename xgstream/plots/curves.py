@@ -163,7 +163,7 @@ def _results(timeline: Timeline, axis: TimeAxis) -> tuple[Floats, Floats]:
             moments |= {Moment(period, minute) for minute in grid.tolist()}
         shown = sorted(moment for moment in moments if not axis.stopped or moment <= state.now)
         xs = [*(axis.x(*moment) for moment in shown), axis.now]
-        results = [*(state.forecast_at(moment).result for moment in shown), timeline.updates[-1].result]
+        results = [*(it.result for it in state.forecasts_at(shown)), timeline.updates[-1].result]
     bands = [[astuple(band) for band in astuple(result)] for result in results]
     return np.array(xs), np.swapaxes(bands, 0, 1)
 

@@ -42,11 +42,6 @@ def fit_play(
     start: PlaySettings, matches: Sequence[MatchState], odds: Mapping[str, Odds], steps: int
 ) -> PlaySettings:
     """Fit forecasts of the result and the goals to come, starting half the matches from closing odds."""
-    # Moments of one match share an outcome, so each match lends every other one.
-    cases = [
-        (match, [(moment, match.reading.course_before(moment)) for moment in _MOMENTS[number // 2 % 2 :: 2]])
-        for number, match in enumerate(matches)
-    ]
     more_home, more_away = np.indices((_MOST_GOALS, _MOST_GOALS))
     goals = [more_home == 0, more_away == 0, more_home + more_away < 2, more_home + more_away < 4]
     questions = {
@@ -64,14 +59,15 @@ def fit_play(
 
     def residuals(settings: PlaySettings) -> Floats:
         settings, errors, excess = on_goal_scale(settings), [], []
-        for number, (match, moments) in enumerate(cases):
+        for number, match in enumerate(matches):
             prices = odds[match.header.match] if number % 2 else None
             rates = Rates(
                 match.rates.expectation, settings, market_rates(prices, settings) if prices else None
             )
             home, away = match.normal_time_goals
-            for moment, course in moments:
-                forecast = rates.forecast(course, moment)
+            moments = _MOMENTS[number // 2 % 2 :: 2]  # they share an outcome, so every other one will do
+            forecasts = rates.retrace(match.reading.plays, match.reading.xg, moments)
+            for moment, forecast in zip(moments, forecasts, strict=True):
                 grid, (home_now, away_now) = forecast.grids @ WEIGHTS, forecast.score
                 asked = questions[home_now - away_now]
                 chances = grid.ravel() @ asked[: len(grid), : grid.shape[1]].reshape(grid.size, -1)
