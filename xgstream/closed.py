@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from msgspec import msgpack
 
+from xgstream.events import plain
 from xgstream.match.log import MatchLog
 
 _IDS_KEPT, _LOGS_KEPT = 20_000, 1000
@@ -17,14 +18,14 @@ class ClosedMatches:
         self.known: MutableMapping[str, tuple[int, bytes]] = known or {}
 
     def add(self, key: int, log: MatchLog) -> None:
-        self.known[log.header.match] = key, msgpack.encode(log)
+        self.known[log.header.match] = key, msgpack.encode(log, enc_hook=plain)
 
     def key(self, id: str) -> int | None:
         return self.known[id][0] if id in self.known else None
 
     def log(self, id: str) -> MatchLog | None:
         packed = self.known[id][1]
-        return msgpack.decode(packed, type=MatchLog) if packed else None
+        return msgpack.decode(packed, type=MatchLog, strict=False) if packed else None
 
     def trim(self) -> None:
         """Forget the oldest logs and ids, which keeps memory flat."""

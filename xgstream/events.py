@@ -2,7 +2,7 @@
 
 import math
 from datetime import UTC, datetime, timedelta
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 from msgspec import Struct
@@ -110,6 +110,10 @@ class _Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="t
     match: str
     version: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.version is not None and not abs(self.version) < 2**63:
+            raise InputError("version must be a whole number that fits 64 bits")
+
 
 class Match(_Event, frozen=True, kw_only=True, tag="match"):
     """Announces a match. `kickoff` is an ISO date, or a date and time (UTC unless it says)."""
@@ -126,6 +130,7 @@ class Match(_Event, frozen=True, kw_only=True, tag="match"):
     source: str | None = None  # the provider, for which the shot model calibrates
 
     def __post_init__(self) -> None:
+        _Event.__post_init__(self)
         for field in ("match", "home", "away"):
             _check_text(field, getattr(self, field))
         for field in ("competition", "season", "source"):
@@ -134,7 +139,7 @@ class Match(_Event, frozen=True, kw_only=True, tag="match"):
         if self.home == self.away:
             raise InputError(f"{self.home!r} cannot play itself")
         if self.kickoff is not None:
-            force_setattr(self, "kickoff", _canonical_kickoff(self.kickoff))
+            force_setattr(self, "kickoff", _canonical_kickoff(str(self.kickoff)))
 
     @property
     def title(self) -> str:
@@ -163,9 +168,9 @@ def _canonical_kickoff(text: str) -> str:
         moment = datetime.fromisoformat(text)
         if not 1800 <= moment.year <= 9000:
             raise ValueError
-    except (ValueError, TypeError):
+    except ValueError:
         raise InputError(
-            f"kickoff {str(text)[:40]!r} is not an ISO date or time, such as 2026-08-15T14:00:00Z"
+            f"kickoff {text[:40]!r} is not an ISO date or time, such as 2026-08-15T14:00:00Z"
         ) from None
     if len(text) <= len("2026-08-15"):
         return moment.date().isoformat()
@@ -177,6 +182,8 @@ class _Timed(_Event, frozen=True, kw_only=True):
     minute: float
 
     def __post_init__(self) -> None:
+        if self.version is not None:  # spares most events a call
+            _Event.__post_init__(self)
         if not 0 <= self.minute <= MAX_MINUTE:
             raise InputError(f"minute is {self.minute}, but must lie between 0 and {MAX_MINUTE:g}")
         if self.period == 0:
@@ -229,6 +236,8 @@ class Shot(_Play, frozen=True, kw_only=True, tag="shot"):
             _check_position(self.x, self.y)
         elif self.located:
             raise InputError('a shot needs x and y, or "located":false if its position is unknown')
+        if self.goal not in (True, False):
+            raise InputError(f"goal is {self.goal!r}, but must be true or false")
         _check_choice("body", self.body, BODIES)
         _check_choice("situation", self.situation, SITUATIONS)
         _check_choice("technique", self.technique, TECHNIQUES)
@@ -258,6 +267,7 @@ class Retract(_Event, frozen=True, kw_only=True, tag="retract"):
     id: str
 
     def __post_init__(self) -> None:
+        _Event.__post_init__(self)
         _check_text("id", self.id)
 
 
@@ -272,6 +282,13 @@ class End(_Event, frozen=True, kw_only=True, tag="end"):
 
 Play = Shot | OwnGoal | RedCard
 Event = Match | Shot | OwnGoal | RedCard | Clock | Retract | End
+
+
+def plain(value: Any) -> Any:
+    """Return a numpy scalar as Python's own, for msgspec's `enc_hook`: users' events often hold them."""
+    if not hasattr(value, "item"):
+        raise NotImplementedError(type(value))
+    return value.item()
 
 
 def is_goal(play: Play) -> bool:

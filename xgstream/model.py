@@ -229,6 +229,8 @@ class Model:
     def xg(self, shot: Shot, source: str | None = None) -> Band:
         """Return the xG of one shot, taken at level scores."""
         described = self.shots.describe([shot], source)
+        if not len(described):
+            raise InputError("a kick in a shoot-out has no xG")
         filtered = self.shots.filter(self.shots.rows(described), outcomes([shot]))
         return shot_band(float(filtered.xg[0]), filtered.means_before[0], filtered.variances_before[0])
 

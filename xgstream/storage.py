@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from xgstream.errors import InputError
+from xgstream.events import plain
 
 FORMAT_VERSION = 1
 _DTYPES = (np.dtype("<f8"), np.dtype("<i8"))
@@ -21,9 +22,9 @@ _DTYPES = (np.dtype("<f8"), np.dtype("<i8"))
 Stored = TypeVar("Stored")
 
 
-def _pack_array(array: Any) -> tuple[int, tuple[int, ...], bytes]:
+def _pack_array(array: Any) -> Any:
     if not isinstance(array, np.ndarray):
-        raise NotImplementedError(type(array))
+        return plain(array)
     return _DTYPES.index(array.dtype), array.shape, array.tobytes()
 
 
@@ -50,7 +51,7 @@ def loads(kind: str, data: bytes, shape: type[Stored], name: str) -> Stored:
     if hashlib.sha256(rest[32:]).digest() != rest[:32]:
         raise InputError(f"{name}: this {kind} is damaged or cut short (its checksum is wrong)")
     try:
-        return msgspec.msgpack.decode(rest[32:], type=shape, dec_hook=_unpack_array)
+        return msgspec.msgpack.decode(rest[32:], type=shape, dec_hook=_unpack_array, strict=False)
     except (msgspec.DecodeError, IndexError) as error:
         raise InputError(f"{name}: this {kind} is damaged ({error})") from None
 

@@ -103,7 +103,7 @@ def lead_up(tracker: Tracker, records: Iterable[Record], chosen: Record) -> None
 
 def replay(
     *sources: Any,
-    match: str | None = None,
+    match: str | int | None = None,
     model: Model | None = None,
     scoring: ScoringMethod = "quadrature",
     **options: Any,
@@ -115,7 +115,7 @@ def replay(
     """
     tracker = Tracker(model and model.copy(), scoring=scoring)
     records = load_for(tracker.model, sources or [DEMO], feeds.ReadOptions(**options))
-    chosen = feeds.select(records, match)
+    chosen = feeds.select(records, None if match is None else str(match))
     lead_up(tracker, records, chosen)
     for event in (chosen.match, *chosen.events()):
         tracker.apply(event)

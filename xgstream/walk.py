@@ -16,11 +16,16 @@ from xgstream.tracker import Tracker
 
 def load_for(model: Model, sources: Iterable[Any], options: feeds.ReadOptions) -> list[Record]:
     """Return the sources' matches with the columns that the model needs, and give it their aliases."""
+    return feeds.load(*sources, options=reading_for(model, options))
+
+
+def reading_for(model: Model, options: feeds.ReadOptions) -> feeds.ReadOptions:
+    """Do the same for sources that are read later."""
     if options.aliases:
         model.add_aliases(read_aliases(options.aliases))
     covariates = () if options.statistics else model.strengths.covariates  # else they are in that file
     extra = (*options.extra, *model.shots.options.features, *covariates)
-    return feeds.load(*sources, options=dataclasses.replace(options, extra=tuple(dict.fromkeys(extra))))
+    return dataclasses.replace(options, extra=tuple(dict.fromkeys(extra)))
 
 
 def walk(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:

@@ -1,8 +1,11 @@
 """The rules of one match."""
 
 import math
+from datetime import datetime
 
+import numpy as np
 import pytest
+from msgspec import json
 from msgspec.structs import astuple
 
 from tests.engine.made_up import follow, header, shot
@@ -130,11 +133,24 @@ def test_a_freak_match_stays_finite():
         {"period": 2},
         {"team": "Home"},
         {"body": "toe"},
+        {"goal": "no"},
+        {"version": 10**30},
     ],
 )
 def test_bad_shots_are_refused_when_made(bad):
     with pytest.raises(InputError):
         shot(**({"id": "s", "minute": 5} | bad))
+
+
+def test_events_made_of_numpy_scalars_are_tracked_and_saved():
+    typed = shot("s", np.float64(3), goal=np.True_, period=np.int64(1), x=np.float32(93), assisted=1)
+    tracker = Tracker()
+    updates = follow([header(kickoff=datetime(2026, 8, 15, 14)), typed, End(match="m")], tracker)
+
+    assert json.encode(updates[-1]) == json.encode(
+        last(shot("s", 3, goal=True, assisted=True), End(match="m"))
+    )
+    assert Tracker.from_bytes(tracker.to_bytes()).update(typed) is None
 
 
 def test_plays_past_the_limit_are_refused_and_corrections_still_taken():

@@ -1,5 +1,6 @@
 """A whole set of shots at once: goals against xG, and the exact posterior."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
@@ -22,6 +23,7 @@ from xgstream.walk import load_for
 
 # True finishing is taken to vary by about 15% among players: as if each had met their xG over 45 goals.
 _FINISHING_PRIOR_GOALS = 45.0
+_MATCHES_AT_ONCE = 200
 
 
 class ShotSet(NamedTuple):
@@ -44,8 +46,6 @@ class ShotSet(NamedTuple):
             shots += taken
             teams += [getattr(header, shot.team) for shot in taken]
             described.append(model.shots.describe(plays, header.source))
-        if not shots:
-            raise InputError("the sources hold no shots")
         rows = model.shots.rows(np.concatenate(described))
         return cls(shots, teams, gibbs.design_matrix(rows, len(model.shots.posterior.mean)), rows.offsets)
 
@@ -61,42 +61,48 @@ def performance(
     if by not in ("player", "team"):
         raise InputError(f"by is {by!r}, but must be player or team")
     model = model.copy() if model else Model.bundled()
-    shots, teams, design, offsets = ShotSet.of(load_for(model, sources, feeds.ReadOptions(**options)), model)
-    players = [shot.player for shot in shots]
-    keys: dict[str, Any] = {"team": teams} if by == "team" else {"player": players, "team": teams}
-    if by == "player" and not any(players):
-        raise InputError("the shots name no players: ask by team instead")
-    groups = pl.DataFrame(keys).with_row_index().group_by(*keys, maintain_order=True).agg("index")
-    starts, members = (
-        np.r_[0, groups["index"].list.len().cum_sum()],
-        np.concatenate(groups["index"].to_list()),
-    )
-    total = scipy.sparse.csr_array((np.ones(len(members)), members, starts))
+    records = load_for(model, sources, feeds.ReadOptions(**options))
+    sums: defaultdict[tuple[str | None, ...], Any] = defaultdict(float)
+    for start in range(0, len(records), _MATCHES_AT_ONCE):
+        for group, more in _sums(ShotSet.of(records[start : start + _MATCHES_AT_ONCE], model), by, model):
+            sums[group] += more
+    if not any(group[0] for group in sums):
+        raise InputError("the shots name no players: ask by team" if sums else "the sources hold no shots")
 
-    mean, covariance = model.shots.posterior
-    chances = expit(offsets + design @ mean)
-    goals, xg, luck = (
-        total @ np.array([shot.goal for shot in shots], float),
-        total @ chances,
-        chances * (1 - chances),
-    )
-    slopes = (total @ design.multiply(luck[:, None])).toarray()
-    doubt = (slopes @ covariance * slopes).sum(1)
-    reach, shape, rate = (
-        Z * np.sqrt(total @ luck + doubt),
-        _FINISHING_PRIOR_GOALS + goals,
-        _FINISHING_PRIOR_GOALS + xg,
-    )
+    totals = np.array(list(sums.values()))
+    (shots, goals, xg, luck), slopes = totals[:, :4].T, totals[:, 4:]
+    doubt = (slopes @ model.shots.posterior.covariance * slopes).sum(1)
+    reach, spread = Z * np.sqrt(luck + doubt), np.exp(Z * np.sqrt(doubt) / xg)
+    shape, rate = _FINISHING_PRIOR_GOALS + goals, _FINISHING_PRIOR_GOALS + xg
     bands = {
-        "xg": (xg, xg * np.exp(-Z * np.sqrt(doubt) / xg), xg * np.exp(Z * np.sqrt(doubt) / xg)),
+        "xg": (xg, xg / spread, xg * spread),
         "surplus": (goals - xg, goals - xg - reach, goals - xg + reach),
         "finishing": (shape / rate, gammaincinv(shape, 0.025) / rate, gammaincinv(shape, 0.975) / rate),
     }
-    columns = {
-        name + edge: band[at] for name, band in bands.items() for at, edge in enumerate(("", "_low", "_high"))
-    }
-    table = groups.drop("index").with_columns(shots=np.diff(starts), goals=goals.astype(int), **columns)
+    edges = list(enumerate(("", "_low", "_high")))
+    columns = {name + edge: band[at] for name, band in bands.items() for at, edge in edges}
+    table = pl.DataFrame(list(sums), dict.fromkeys((by, "team"), pl.String), orient="row")
+    table = table.with_columns(shots=shots.astype(int), goals=goals.astype(int), **columns)
     return table.sort("surplus", descending=True, maintain_order=True)
+
+
+def _sums(taken: ShotSet, by: str, model: Model) -> Iterable[tuple[tuple[str | None, ...], Floats]]:
+    """Pair each group with its shots, goals, xG and variance of goals, then its xG's gradient."""
+    shots, teams, design, offsets = taken
+    if not shots:
+        return ()
+    places: dict[tuple[str | None, ...], int] = {}
+    groups = [
+        (team,) if by == "team" else (shot.player, team) for shot, team in zip(shots, teams, strict=True)
+    ]
+    members = [places.setdefault(group, len(places)) for group in groups]
+    total = scipy.sparse.csr_array((np.ones(len(shots)), (members, np.arange(len(shots)))))
+    chances = expit(offsets + design @ model.shots.posterior.mean)
+    luck = chances * (1 - chances)
+    counted = np.c_[np.ones(len(shots)), [shot.goal for shot in shots], chances, luck]
+    return zip(
+        places, np.c_[total @ counted, (total @ design.multiply(luck[:, None])).toarray()], strict=True
+    )
 
 
 def exact_posterior(

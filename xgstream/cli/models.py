@@ -29,7 +29,7 @@ class ModelChoice:
         """Return the chosen model, and the files' matches, which it has yet to learn."""
         from xgstream.walk import load_for
 
-        model = self.open(options.aliases)
+        model = self.open(None if files else options.aliases)
         return model, load_for(model, files, options) if files else []
 
     def open(self, aliases: str | PathLike[str] | None = None) -> "Model":

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Callable
 from contextlib import nullcontext
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,6 @@ from xgstream.errors import InputError, notify
 from xgstream.events import Event
 from xgstream.feeds.live.lines import Batch, Bookmark
 from xgstream.match.cumulative import ScoringMethod
-from xgstream.teams.names import read_aliases
 from xgstream.tracker import Tracker
 from xgstream.updates import Update
 
@@ -24,14 +22,7 @@ if TYPE_CHECKING:
 
 
 class Run:
-    def __init__(
-        self,
-        choice: ModelChoice,
-        scoring: ScoringMethod,
-        aliases: str | PathLike[str] | None,
-        state: Path | None,
-        stop: Stop,
-    ) -> None:
+    def __init__(self, choice: ModelChoice, scoring: ScoringMethod, state: Path | None, stop: Stop) -> None:
         self.server: Forwarder | None = None
         self.show: Callable[[Event, Update], None] = lambda _event, update: write_json(update)
         self._state, self._skipped = state, 0
@@ -42,8 +33,6 @@ class Run:
                 notify(f"resuming from {state}, with the model and the scoring method that it holds")
         else:
             self.tracker, self.bookmark = Tracker(choice.open(), scoring=scoring), Bookmark()
-        if aliases:
-            self.tracker.model.add_aliases(read_aliases(aliases))
 
     @property
     def failed(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from xgstream.errors import InputError, LimitError
-from xgstream.events import BODIES, SIDES, SITUATIONS, TECHNIQUES, Event
+from xgstream.events import BODIES, SIDES, SITUATIONS, TECHNIQUES, Event, plain
 
 MAX_LINE_BYTES = 1 << 16
 
@@ -19,7 +19,7 @@ _CHOICES = {
     "technique": TECHNIQUES,
 }
 _decode = msgspec.json.Decoder(Event).decode
-_encode = msgspec.json.Encoder().encode
+_encode = msgspec.json.Encoder(enc_hook=plain).encode
 
 
 def parse_line(line: bytes | str) -> Event:

@@ -37,7 +37,7 @@ class Course:
             side = play.team == "away"
             if play.period == SHOOT_OUT:
                 self.shoot_out = self.shoot_out or [0, 0]
-                self.shoot_out[side] += isinstance(play, Shot) and play.goal
+                self.shoot_out[side] += isinstance(play, Shot) and bool(play.goal)
             elif not isinstance(play, Shot):
                 self._turn(play, side)
             else:
@@ -72,7 +72,7 @@ class Course:
         if shot.assist in _BREAKTHROUGHS:
             total[_BREAKTHROUGH_XG] += chance
         if minute >= 60:
-            self.late_shots[minute >= 90] += 1
+            self.late_shots[1 if minute >= 90 else 0] += 1
 
     def _turn(self, play: Play, side: int) -> None:
         """A goal or a red card ends a spell of steady rates."""

@@ -8,7 +8,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from xgstream.errors import LimitError
-from xgstream.events import MAX_PLAYS, Clock, End, Event, Match, Play, Retract
+from xgstream.events import MAX_PLAYS, Clock, End, Event, Match, Play, Retract, plain
 from xgstream.match.clock import Moment
 
 MAX_EVENTS = 20_000
@@ -89,7 +89,8 @@ class MatchLog(Struct):
         return Change.NONE if overtaken else Change.ADDED
 
     def _play(self, play: Play) -> Change:
-        key = play.id or json.encode(replace(play, version=None)).decode()  # so that a repeat is known
+        # Without an id its content stands in, so that a repeat is known.
+        key = play.id or json.encode(replace(play, version=None), enc_hook=plain).decode()
         slot = self.slots.get(key)
         if slot is None or slot.arrival is None:
             if (

@@ -127,7 +127,7 @@ class MatchState:
             event=getattr(event, "id", None),
             type=str(event.__struct_config__.tag),
             status="finished" if self.end else "live",
-            period=self.now.period,
+            period=int(self.now.period),
             minute=float(self.now.minute),
             shot=None if index is None else reading.shot_band(index),
             home=sides[0],
