@@ -15,17 +15,24 @@ Ints = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, *, fused: bool = False) -> Function:
     """Compile a function on first use.
 
     Numba caches beside the source, or in the user's cache folder where that is read-only. It notices
     changes to a kernel's own file only, so a kernel never calls one in another file.
+
+    Arithmetic is strict, since otherwise a kernel called by another rounds differently on a first run
+    and from the cache. One that only Python calls may have its multiplications and additions `fused`.
     """
-    options: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy"}
+    options: dict[str, Any] = {"fastmath": {"contract"} if fused else False, "error_model": "numpy"}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder at all can be written
         return cast(Function, numba.njit(**options)(function))
+
+
+def fused_kernel(function: Function) -> Function:
+    return kernel(function, fused=True)
 
 
 @functools.cache

@@ -323,10 +323,15 @@ def build_rows(
 
 @kernel
 def _inner(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for index in range(len(first)):
-        total += first[index] * second[index]
-    return total
+    """Four running sums, as one would make each addition wait for the last."""
+    a = b = c = d = 0.0
+    whole = len(first) // 4 * 4
+    for at in range(0, whole, 4):
+        a, b = a + first[at] * second[at], b + first[at + 1] * second[at + 1]
+        c, d = c + first[at + 2] * second[at + 2], d + first[at + 3] * second[at + 3]
+    for at in range(whole, len(first)):
+        a += first[at] * second[at]
+    return a + b + c + d
 
 
 def count_habits(shots: Floats) -> Floats:

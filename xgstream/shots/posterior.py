@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints, kernel
+from xgstream.compiled import Floats, Ints, fused_kernel, kernel
 
 UpdateMethod = Literal["moments", "quadratic"]
 
@@ -71,7 +71,10 @@ def filter_shots(
 def fold(posterior: Gaussian, factors: Factors) -> Gaussian:
     """Return the posterior multiplied by the factors."""
     (starts, columns, values, _), precisions, shifts = factors
-    return Gaussian(*_fold(posterior.mean, posterior.covariance, starts, columns, values, precisions, shifts))
+    mean, gains, curvatures = _fold(
+        posterior.mean, posterior.covariance, starts, columns, values, precisions, shifts
+    )
+    return Gaussian(mean, _downdate(posterior.covariance, gains, curvatures))
 
 
 @kernel
@@ -168,7 +171,7 @@ def _fold(
     values: Floats,
     precisions: Floats,
     shifts: Floats,
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Floats]:
     count, size = len(shifts), len(mean)
     height = (count + 3) // 4 * 4
     gains = _times_covariance(covariance, starts, columns, values, height)
@@ -184,10 +187,10 @@ def _fold(
             target, scale = gains[later], curvatures[shot] * _dot(starts, columns, values, later, gain)
             for column in range(size):
                 target[column] -= scale * gain[column]
-    return mean, _downdate(covariance, gains, curvatures)
+    return mean, gains, curvatures
 
 
-@kernel
+@fused_kernel
 def _downdate(covariance: Floats, gains: Floats, curvatures: Floats) -> Floats:
     """Return S − Gᵀ·diag(c)·G, four rows and four shots at a time so that the products stay in registers.
 
@@ -208,10 +211,10 @@ def _downdate(covariance: Floats, gains: Floats, curvatures: Floats) -> Floats:
             g0, g1, g2, g3 = gains[shot], gains[shot + 1], gains[shot + 2], gains[shot + 3]
             for column in range(size):
                 w, x, y, z = g0[column], g1[column], g2[column], g3[column]
-                first[column] -= a[0] * w + a[1] * x + a[2] * y + a[3] * z
-                second[column] -= b[0] * w + b[1] * x + b[2] * y + b[3] * z
-                third[column] -= c[0] * w + c[1] * x + c[2] * y + c[3] * z
-                fourth[column] -= d[0] * w + d[1] * x + d[2] * y + d[3] * z
+                first[column] = first[column] - a[0] * w - a[1] * x - a[2] * y - a[3] * z
+                second[column] = second[column] - b[0] * w - b[1] * x - b[2] * y - b[3] * z
+                third[column] = third[column] - c[0] * w - c[1] * x - c[2] * y - c[3] * z
+                fourth[column] = fourth[column] - d[0] * w - d[1] * x - d[2] * y - d[3] * z
     return result[:size]
 
 
