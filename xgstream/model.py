@@ -5,7 +5,6 @@ import hashlib
 import itertools
 import os
 from collections.abc import Container, Iterable, Mapping, Sequence
-from datetime import date, timedelta
 from typing import get_args
 
 import numpy as np
@@ -22,9 +21,9 @@ from xgstream.settings import DATA, Settings, fitted_settings
 from xgstream.shots.description import outcomes
 from xgstream.shots.model import ShotModel, ShotOptions
 from xgstream.shots.posterior import Gaussian, UpdateMethod
-from xgstream.teams.evidence import Fixture
+from xgstream.teams.evidence import Fixture, date_of
 from xgstream.teams.history import Entry, History
-from xgstream.teams.names import lookalike, suggestions, team_key
+from xgstream.teams.names import aliased_key, lookalike, suggestions, team_key
 from xgstream.teams.pool import Pool
 from xgstream.teams.strengths import Strengths
 from xgstream.updates import Band
@@ -175,6 +174,9 @@ class Model:
         """From now on, take each name as the team that it maps to."""
         self.aliases.update({team_key(alias): team_key(name) for alias, name in aliases.items()})
 
+    def key_of(self, name: str) -> str:
+        return aliased_key(name, self.aliases)
+
     def fixture(self, match: Match) -> Fixture:
         fixture = Fixture.of(match, self.aliases)
         if fixture.keys[0] == fixture.keys[1]:
@@ -189,7 +191,7 @@ class Model:
         )
 
     def holds(self, key: int) -> bool:
-        return key in self.settled or any(entry.rank[2] == key for entry in self.history.entries)
+        return key in self.settled or any(entry.key == key for entry in self.history.entries)
 
     def rates(self, match: Match, strengths: Strengths | None = None) -> Rates:
         """Return a match's starting point, from the current strengths unless others are given."""
@@ -198,7 +200,7 @@ class Model:
 
     def require_team(self, name: str) -> str:
         """Return the key of a rated team, or refuse the name with a suggestion."""
-        key = self.aliases.get(team_key(name), team_key(name))
+        key = self.key_of(name)
         if self.strengths.pool_of(key) is None:
             if not (teams := self.teams):
                 raise InputError(
@@ -236,6 +238,5 @@ class Model:
 
 
 def _latest(known: str | None, entries: Iterable[Entry]) -> str | None:
-    days = (day for entry in entries if (day := entry.evidence.fixture.day) is not None)
-    dates = (str(date(1970, 1, 1) + timedelta(days=day // 1)) for day in days)
+    dates = (date_of(entry.evidence.fixture.day) for entry in entries)
     return max(filter(None, (known, *dates)), default=None)

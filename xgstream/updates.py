@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from xgstream.events import Tally
 
+BAND_SDS = 1.959963984540054  # from a Gaussian's mean to each edge of its band
+
 
 class Band(Struct, frozen=True, gc=False):
     """A posterior mean and its equal-tailed 95% credible interval."""

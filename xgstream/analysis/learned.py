@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import expit, ndtri
+from scipy.special import expit
 
 from xgstream.compiled import Floats
 from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES, Shot
 from xgstream.model import Model
 from xgstream.shots.gibbs import design_matrix
+from xgstream.updates import BAND_SDS
 
-Z = float(ndtri(0.975))
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
 _BASELINE = {
     "x": 93.0,
@@ -39,7 +39,7 @@ def _sds(model: Model, design: Floats) -> Floats:
 
 def _xg_columns(means: Floats, sds: Floats) -> dict[str, Floats]:
     xg = expit(means[:, None] + sds[:, None] * _NODES) @ _WEIGHTS / _WEIGHTS.sum()
-    return {"xg": xg, "xg_low": expit(means - Z * sds), "xg_high": expit(means + Z * sds)}
+    return {"xg": xg, "xg_low": expit(means - BAND_SDS * sds), "xg_high": expit(means + BAND_SDS * sds)}
 
 
 def _changes(model: Model) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -64,7 +64,7 @@ def effects(model: Model | None = None) -> pl.DataFrame:
     model = model or Model.bundled()
     changes = dict([("baseline", {}), *_changes(model)])
     means, design = _log_odds(model, [_BASELINE | change for change in changes.values()])
-    shifts, reach = means - means[0], Z * _sds(model, design - design[0])
+    shifts, reach = means - means[0], BAND_SDS * _sds(model, design - design[0])
     ratios = {"odds_ratio": shifts, "odds_ratio_low": shifts - reach, "odds_ratio_high": shifts + reach}
     columns = {name: np.exp(logs) for name, logs in ratios.items()} | _xg_columns(means, _sds(model, design))
     return pl.DataFrame({"effect": list(changes), **columns})

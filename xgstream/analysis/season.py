@@ -10,7 +10,6 @@ import scipy.sparse
 from scipy.special import expit, gammaincinv
 
 from xgstream import feeds
-from xgstream.analysis.learned import Z
 from xgstream.compiled import Floats
 from xgstream.errors import InputError
 from xgstream.events import SHOOT_OUT, Match, Shot
@@ -19,6 +18,7 @@ from xgstream.match.log import MatchLog
 from xgstream.model import Model
 from xgstream.shots import gibbs
 from xgstream.shots.description import outcomes
+from xgstream.updates import BAND_SDS
 from xgstream.walk import load_for
 
 # True finishing is taken to vary by about 15% among players: as if each had met their xG over 45 goals.
@@ -72,7 +72,7 @@ def performance(
     totals = np.array(list(sums.values()))
     (shots, goals, xg, luck), slopes = totals[:, :4].T, totals[:, 4:]
     doubt = (slopes @ model.shots.posterior.covariance * slopes).sum(1)
-    reach, spread = Z * np.sqrt(luck + doubt), np.exp(Z * np.sqrt(doubt) / xg)
+    reach, spread = BAND_SDS * np.sqrt(luck + doubt), np.exp(BAND_SDS * np.sqrt(doubt) / xg)
     shape, rate = _FINISHING_PRIOR_GOALS + goals, _FINISHING_PRIOR_GOALS + xg
     bands = {
         "xg": (xg, xg / spread, xg * spread),

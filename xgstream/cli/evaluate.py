@@ -11,16 +11,13 @@ from xgstream.cli.console import progress, say
 from xgstream.cli.frames import banded
 from xgstream.cli.models import ModelChoice, designing_model
 from xgstream.cli.sources import reading
-from xgstream.cli.tables import Column, Form, formatting, print_table, show
+from xgstream.cli.tables import FORMULA, Column, Form, formatting, print_table, show
 
 if TYPE_CHECKING:
     import polars as pl
 
     from xgstream.evaluation import Evaluation
     from xgstream.feeds import ReadOptions
-
-FORMULA = r"^\s*[=+@-]"
-_TITLES = {"shots": "Shots", "prematch": "Results before the match", "inplay": "Results in play"}
 
 
 @click.command("evaluate")
@@ -81,6 +78,7 @@ def _write_tables(evaluation: "Evaluation", out: Path) -> None:
 
 
 def _print_scores(scores: "pl.DataFrame") -> None:
+    from xgstream.evaluation.forecasts import TITLES
     from xgstream.evaluation.scorecard import EVERY, OURS
 
     for (task,), rows in scores.group_by("task", maintain_order=True):
@@ -89,9 +87,7 @@ def _print_scores(scores: "pl.DataFrame") -> None:
         overall = banded(rows.filter(competition=EVERY, season=EVERY))
         losses = () if task == "shots" else (Column("log_loss", "Log loss", ".4f"),)
         columns = [Column("forecaster", ""), Column("n", "n", ","), main, *losses, *other]
-        print_table(
-            overall, [*columns, Column("gap", f"{OURS} less this (95%)", "+.4f")], title=_TITLES[task]
-        )
+        print_table(overall, [*columns, Column("gap", f"{OURS} less this (95%)", "+.4f")], title=TITLES[task])
         click.echo()
         for by, pooled in (("competition", "season"), ("season", "competition")):
             wide = rows.filter(rows[pooled] == EVERY, rows[by] != EVERY).pivot(

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 Form = Literal["table", "json", "csv"]
 Row = Mapping[str, Any]  # of text, numbers, bands, None, and mappings or lists of those
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
+FORMULA = r"^\s*[=+@-]"  # how text starts that a spreadsheet would run
 _UNLIMITED_WIDTH = 10_000
 
 
@@ -117,7 +118,7 @@ def _inert(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return "'" + text if re.match(FORMULA, text) else text
 
 
 def _fields(value: Any, separator: str, path: str = "") -> Iterator[tuple[str, Any]]:

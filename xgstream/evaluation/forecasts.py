@@ -17,6 +17,7 @@ from xgstream.teams.odds import remove_margin
 from xgstream.walk import walk
 
 RESULTS = ("home", "draw", "away")
+TITLES = {"shots": "Shots", "prematch": "Results before the match", "inplay": "Results in play"}
 MOMENTS = tuple(Moment(1 if minute <= 45 else 2, minute) for minute in range(5, 90, 10))
 _MATCHES_A_CHUNK = 500
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from xgstream.events import Clock, End, Event, Play, Shot
 from xgstream.feeds.record import Record, identity
+from xgstream.teams.names import aliased_key
 
 _HEADER_DETAILS = ("competition", "season", "odds", "opening_odds")
 _MAX_NAMESAKES = 20  # matches of the same teams and day to compare a record with
@@ -22,8 +23,8 @@ def once_each(batches: Iterable[list[Record]], aliases: Mapping[str, str]) -> li
         batch_start = len(kept)
         for record in batch:
             match = record.match
-            home, away, when = identity(match)
-            teams = aliases.get(home, home), aliases.get(away, away)
+            when = identity(match)[2]
+            teams = aliased_key(match.home, aliases), aliased_key(match.away, aliases)
             day = date.fromisoformat(when).toordinal() if match.kickoff else when
             # One source's local date may be the day before or after another's UTC.
             days = (day, day - 1, day + 1) if isinstance(day, int) else (day,)

@@ -10,10 +10,11 @@ from msgspec.structs import asdict, replace
 from xgstream.errors import notify
 from xgstream.events import Match
 from xgstream.league.markets import HANDICAPS, TOTALS, Markets, price
-from xgstream.league.past import Date, date_of, iso
-from xgstream.league.pools import current, key_of
+from xgstream.league.past import Date, iso
+from xgstream.league.pools import current
 from xgstream.match.grid import Forecast
 from xgstream.model import Model
+from xgstream.teams.evidence import date_of
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,13 @@ def predict_all(
 
     A team without a rating is refused with a suggestion, unless `new` names it as newly promoted.
     """
-    strengths, newcomers = model.strengths, {key_of(model, team) for team in new}
+    strengths, newcomers = model.strengths, {model.key_of(team) for team in new}
     competitions = {pool.name.casefold() for pool in strengths.pools if pool.name}
     members = {id(pool): set(current(pool)) for pool in strengths.pools}
     given = None if date is None else iso(date)
     for match in fixtures:
         teams = match.home, match.away
-        keys = [key_of(model, team) for team in teams]
+        keys = [model.key_of(team) for team in teams]
         rated = {
             model.require_team(team) for team, key in zip(teams, keys, strict=True) if key not in newcomers
         }

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 from xgstream.compiled import Floats
 from xgstream.errors import InputError
 from xgstream.league import rating
-from xgstream.league.past import Date, Progress, date_of, finished, records_of
+from xgstream.league.past import Date, Progress, finished, records_of
 from xgstream.league.pools import current, pools_for, prepared
 from xgstream.model import Model
-from xgstream.teams.evidence import Evidence, Fixture
+from xgstream.teams.evidence import Evidence, Fixture, date_of
 from xgstream.teams.pool import BREAK_DAYS, Pool
 from xgstream.teams.strengths import Strengths
 

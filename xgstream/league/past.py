@@ -9,7 +9,7 @@ from xgstream.events import Match
 from xgstream.feeds import ReadOptions, Record
 from xgstream.match.state import MatchState
 from xgstream.model import Model
-from xgstream.teams.evidence import SECONDS_A_DAY
+from xgstream.teams.evidence import SECONDS_A_DAY, date_of
 from xgstream.teams.names import suggestions
 from xgstream.walk import load_for, walk
 
@@ -34,10 +34,6 @@ def iso(date: Date) -> str:
 def day_of(date: Date) -> float:
     """Return a date as the team model counts time."""
     return datetime.datetime.fromisoformat(f"{iso(date)}T00:00Z").timestamp() / SECONDS_A_DAY
-
-
-def date_of(day: float | None) -> str | None:
-    return None if day is None else str(datetime.date(1970, 1, 1) + datetime.timedelta(day // 1))
 
 
 def latest_date(model: Model) -> str | None:

@@ -1,12 +1,10 @@
 """What the league tools ask of a competition's pool of teams."""
 
-import dataclasses
 from collections.abc import Iterable
 
 from xgstream.errors import InputError
 from xgstream.model import Model
 from xgstream.teams.evidence import Fixture
-from xgstream.teams.names import team_key
 from xgstream.teams.pool import BREAK_DAYS, Pool
 from xgstream.teams.strengths import Strengths
 
@@ -14,9 +12,7 @@ from xgstream.teams.strengths import Strengths
 def prepared(strengths: Strengths, fixtures: Iterable[Fixture]) -> Pool:
     """Return the last fixture's pool, had each been about to kick off in turn and none been played."""
     for fixture in fixtures:
-        pool, replaced = strengths.prepare(fixture)
-        others = (other for other in strengths.pools if not any(other is old for old in replaced))
-        strengths = dataclasses.replace(strengths, pools=(pool, *others))
+        strengths = strengths.with_pool(*strengths.prepare(fixture))
     return strengths.pools[0]
 
 
@@ -38,13 +34,9 @@ def pools_for(model: Model, competition: str | None) -> list[Pool]:
     if competition is None:
         return pools
     named = [pool for pool in pools if (pool.name or "").casefold() == competition.casefold()]
-    if pool := named[0] if named else model.strengths.pool_of(key_of(model, competition)):
+    if pool := named[0] if named else model.strengths.pool_of(model.key_of(competition)):
         return [pool]
     raise InputError(f"no competition or team is called {competition!r}; {listing(pools)}")
-
-
-def key_of(model: Model, team: str) -> str:
-    return model.aliases.get(team_key(team), team_key(team))
 
 
 def listing(pools: Iterable[Pool]) -> str:

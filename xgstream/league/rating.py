@@ -7,15 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xgstream.compiled import Floats
-from xgstream.league.past import Date, date_of, day_of
+from xgstream.league.past import Date, day_of
 from xgstream.league.pools import current, pools_for
 from xgstream.model import Model
 from xgstream.settings import TeamSettings
+from xgstream.teams.evidence import date_of
 from xgstream.teams.pool import COVARIATES, TEAM_TERMS, Pool, Team
-from xgstream.updates import Band
+from xgstream.updates import BAND_SDS, Band
 
 QUANTITIES = ("attack", "defence", "overall")
-_SDS = 1.959963984540054  # each way, in a 95% band
 _NOBODY = ""
 
 
@@ -102,4 +102,4 @@ def _against_nobody(pool: Pool, key: str, neutral: bool, settings: TeamSettings)
 def bands(rows: Floats, mean: Floats, covariance: Floats) -> Floats:
     """Return the mean, low and high of rows·state, along a new last axis."""
     sds = np.sqrt(((rows @ covariance) * rows).sum(-1).clip(0))
-    return (rows @ mean)[..., None] + sds[..., None] * (0, -_SDS, _SDS)
+    return (rows @ mean)[..., None] + sds[..., None] * (0, -BAND_SDS, BAND_SDS)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from xgstream.errors import InputError, notify
 from xgstream.events import Match
 from xgstream.league.past import Date, Progress, is_before, iso, latest_date, learn, records_of
-from xgstream.league.pools import current, key_of, listing, pools_for
+from xgstream.league.pools import current, listing, pools_for
 from xgstream.league.schedule import open_next_season, season_starts, still_to_meet
 from xgstream.league.simulation import Outlook, Played, simulate
 from xgstream.league.standings import Rules
@@ -55,9 +55,9 @@ def season(
     remaining = [model.fixture(match) for match in listed if match.match not in scores]
 
     if given:
-        newcomers = {key_of(model, team) for team in new} | {key for it in remaining for key in it.keys}
+        newcomers = {model.key_of(team) for team in new} | {key for it in remaining for key in it.keys}
         for team in dict.fromkeys(team for match in given for team in (match.home, match.away)):
-            if key_of(model, team) not in newcomers:
+            if model.key_of(team) not in newcomers:
                 model.require_team(team)
         coming = [model.fixture(match) for match in given]
         played = [] if open_next_season([fixture for fixture, _ in played], coming, meetings) else played
@@ -78,9 +78,9 @@ def season(
     elif not given and len(everything) < len(names):
         notify(f"only {len(names)} teams have appeared so far; if there are more, give the --fixtures")
 
-    deductions = {key_of(model, team): points for team, points in rules.deductions.items()}
+    deductions = {model.key_of(team): points for team, points in rules.deductions.items()}
     for team in rules.deductions:
-        if key_of(model, team) not in names:
+        if model.key_of(team) not in names:
             close = "".join(f"; did you mean {name!r}?" for name in suggestions(team, names.values())[:1])
             raise InputError(f"{team!r} is not in this season, so it can lose no points{close}")
     remaining = [replace(fixture, competition=pool.name) for fixture in remaining]

@@ -19,7 +19,7 @@ from xgstream.match.rates import Rates
 from xgstream.teams.evidence import Fixture
 from xgstream.teams.pool import Pool
 from xgstream.teams.strengths import Strengths
-from xgstream.updates import Band
+from xgstream.updates import BAND_SDS, Band
 
 MAX_FIXTURES, MAX_RUNS = 1500, 1_000_000
 _SCORES_AT_ONCE = 100_000
@@ -51,7 +51,7 @@ class Outlook:
         `explained` and luck is the rest.
         """
         means = ((first <= self.positions) & (self.positions <= last)).mean(0)
-        reach, luck = ndtri(0.975) * np.sqrt(self.explained), np.sqrt(1 - self.explained)
+        reach, luck = BAND_SDS * np.sqrt(self.explained), np.sqrt(1 - self.explained)
         low, high = (ndtr((ndtri(means) + side * reach) / luck) for side in (-1, 1))
         return [
             Band(*band) for band in np.c_[means, np.minimum(low, means), np.maximum(high, means)].tolist()

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from xgstream.events import SHOOT_OUT, Play, RedCard, Shot
 from xgstream.match.clock import Moment, Profile
 from xgstream.settings import PlaySettings
+from xgstream.shots.description import FOLLOW_UP_MINUTES
 from xgstream.teams.evidence import Chances, Pair
 
 _SET_PIECES = ("corner", "set_piece", "free_kick")
 _BREAKTHROUGHS = ("through_ball", "take_on")
 _MOST_PLAYERS_DOWN = 4
-_REBOUND_MINUTES = 1 / 3
 _SHOTS, _XG, _ROOT_XG, _SET_PIECE_XG, _PENALTY_XG, _OVERLAP_XG, _BREAKTHROUGH_XG, _GOALS = range(8)
 
 
@@ -57,7 +57,7 @@ class Course:
             return
         move, total, minute = self._move, self.totals[side], shot.minute
         unconverted = (
-            move[2] if move and move[0] == side and abs(minute - move[1]) < _REBOUND_MINUTES else 1.0
+            move[2] if move and move[0] == side and abs(minute - move[1]) < FOLLOW_UP_MINUTES else 1.0
         )
         self._move = None if shot.goal else (side, minute, unconverted * (1 - chance))
         total[_SHOTS] += 1

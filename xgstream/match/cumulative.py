@@ -12,12 +12,11 @@ import numpy as np
 
 from xgstream.compiled import Floats, Ints, kernel
 from xgstream.shots.posterior import Gaussian
-from xgstream.updates import Band
+from xgstream.updates import BAND_SDS, Band
 
 ScoringMethod = Literal["quadrature", "closed_form", "gibbs"]
 NOTHING = Band(0.0, 0.0, 0.0)
 
-_Z = 1.959963984540054
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 _WEIGHTS /= _WEIGHTS.sum()
 _ROOT_3 = math.sqrt(3)
@@ -25,7 +24,7 @@ _ROOT_3 = math.sqrt(3)
 
 def shot_band(xg: float, mean: float, variance: float) -> Band:
     """Return the band of a shot with this mean xG and Gaussian log-odds."""
-    reach = _Z * math.sqrt(variance)
+    reach = BAND_SDS * math.sqrt(variance)
     low, high = ((1 + math.tanh(edge / 2)) / 2 for edge in (mean - reach, mean + reach))
     return Band(xg, min(low, xg), max(high, xg))
 
@@ -44,7 +43,7 @@ def closed_form_scoring(log_odds: Gaussian, shots: Sequence[int]) -> Band:
         return NOTHING
     counts = np.arange(1, len(shots) + 1)
     sds = np.sqrt(log_odds.covariance[np.ix_(shots, shots)].cumsum(0).cumsum(1).diagonal())
-    sums = log_odds.mean[list(shots)].cumsum() + np.r_[-_Z, _Z, _NODES][:, None] * sds
+    sums = log_odds.mean[list(shots)].cumsum() + np.r_[-BAND_SDS, BAND_SDS, _NODES][:, None] * sds
     low, high, *at_nodes = (-np.expm1(-counts * np.logaddexp(0, sums / counts))).max(1).tolist()
     return Band(float(_WEIGHTS @ at_nodes), low, high)
 
@@ -96,8 +95,8 @@ def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> t
 
     # Lengthening the move must not raise the mean.
     lift = math.exp(-(stretch**2 - 1) * caught / (2 * max(expected, 1e-300)))
-    low = lift * _sum_at(-_Z * stretch, means, shots, sds, along, hazard)
-    high = lift * _sum_at(_Z * stretch, means, shots, sds, along, hazard)
+    low = lift * _sum_at(-BAND_SDS * stretch, means, shots, sds, along, hazard)
+    high = lift * _sum_at(BAND_SDS * stretch, means, shots, sds, along, hazard)
     if hazard:
         low, high, expected = -math.expm1(-low), -math.expm1(-high), 0.0
         for node in range(len(_NODES)):

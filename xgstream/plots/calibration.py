@@ -7,10 +7,10 @@ from matplotlib.ticker import PercentFormatter
 
 from xgstream import scores
 from xgstream.evaluation import Evaluation
+from xgstream.evaluation.forecasts import TITLES
 from xgstream.evaluation.scorecard import contest
 from xgstream.plots import style
 
-_HEADINGS = {"shots": "Shots", "prematch": "Results before the match", "inplay": "Results in play"}
 _FEWEST = 10  # forecasts in a tenth, for it to be drawn
 
 
@@ -40,7 +40,7 @@ def calibration(evaluation: Evaluation, task: str = "shots", ax: Axes | None = N
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     ax.legend(frameon=False, fontsize=9, loc="upper left")
-    style.title(ax, _HEADINGS[task], f"{len(outcomes):,} forecasts in tenths, with 95% binomial bars")
+    style.title(ax, TITLES[task], f"{len(outcomes):,} forecasts in tenths, with 95% binomial bars")
     return ax
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from xgstream.compiled import Floats
+from xgstream.evaluation.forecasts import MOMENTS
 from xgstream.events import Odds, Play, RedCard, is_goal
 from xgstream.match.clock import FULL_TIME, KICK_OFF, LATE_MINUTE, Moment
 from xgstream.match.nodes import WEIGHTS
@@ -30,11 +31,7 @@ _RANGES = {
     "threat.noise_sd": (0.05, 0.5),
     "threat.noise_correlation": (-0.9, 0.5),
 }
-_MOMENTS = [
-    KICK_OFF,
-    *(Moment(1 if minute <= 45 else 2, minute) for minute in range(5, 90, 10)),
-    Moment(2, 90.0),
-]
+_MOMENTS = [KICK_OFF, *MOMENTS, FULL_TIME]
 _MOST_GOALS = 40
 
 

@@ -37,7 +37,7 @@ FRAME_FEATURES = 12
 ) = range(15)  # fmt: skip
 EXTRA = FRAME + FRAME_FEATURES
 
-_FOLLOW_UP_MINUTES = 1 / 3
+FOLLOW_UP_MINUTES = 1 / 3  # a shot this soon after a miss is part of the same move
 _NO_FRAME = (0.0,) * FRAME_FEATURES
 
 
@@ -66,7 +66,7 @@ def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[s
                 source_code,
                 play.minute,
                 sign * home_lead,
-                play.team == last_miss_team and abs(play.minute - last_miss_minute) < _FOLLOW_UP_MINUTES,
+                play.team == last_miss_team and abs(play.minute - last_miss_minute) < FOLLOW_UP_MINUTES,
             )
             numbers += _frame_features(x, y, tuple(play.freeze_frame)) if play.freeze_frame else _NO_FRAME
             if extra:

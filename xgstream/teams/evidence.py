@@ -1,16 +1,22 @@
 """What a match says about the strength of its teams."""
 
 import math
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from xgstream.events import Match, Statistics
 from xgstream.settings import Threat
-from xgstream.teams.names import team_key
+from xgstream.teams.names import aliased_key
 
 Pair = tuple[float, float]  # home, away
 SECONDS_A_DAY = 86_400
+
+
+def date_of(day: float | None) -> str | None:
+    """Return a day, counted since 1970, as an ISO date."""
+    return None if day is None else str(date(1970, 1, 1) + timedelta(day // 1))
 
 
 class Chances(NamedTuple):
@@ -56,9 +62,9 @@ class Fixture(Struct, frozen=True):
 
     @classmethod
     def of(cls, match: Match, aliases: dict[str, str]) -> "Fixture":
-        home, away, starts = team_key(match.home), team_key(match.away), match.starts
+        starts = match.starts
         return cls(
-            keys=(aliases.get(home, home), aliases.get(away, away)),
+            keys=(aliased_key(match.home, aliases), aliased_key(match.away, aliases)),
             names=(match.home, match.away),
             competition=match.competition or None,
             day=None if starts is None else starts.timestamp() / SECONDS_A_DAY,

@@ -8,7 +8,7 @@ import csv
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from pathlib import Path
@@ -39,6 +39,12 @@ def team_key(name: str) -> str:
         return clubs[spelled]
     bare = " ".join(word for word in words if word not in _AFFIXES)
     return clubs.get(bare, bare) or spelled or name
+
+
+def aliased_key(name: str, aliases: Mapping[str, str]) -> str:
+    """Return the key of the team that a name stands for, given what `read_aliases` returned."""
+    key = team_key(name)
+    return aliases.get(key, key)
 
 
 def _words(name: str) -> list[str]:

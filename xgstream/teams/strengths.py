@@ -66,6 +66,10 @@ class Strengths:
         pool.priced = evidence.market is not None
         _observe(pool, evidence, self.settings_of(pool))
         self._record(pool, evidence)
+        return self.with_pool(pool, replaced)
+
+    def with_pool(self, pool: Pool, replaced: list[Pool]) -> "Strengths":
+        """Return the strengths with a pool from `prepare` in place of those it stands for."""
         others = (other for other in self.pools if not any(other is old for old in replaced))
         return Strengths(self.settings, self.covariates, (pool, *others))
 

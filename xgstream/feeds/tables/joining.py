@@ -16,7 +16,7 @@ from xgstream.feeds.recognise import TABLE, recognise
 from xgstream.feeds.record import Record
 from xgstream.feeds.tables.files import open_table
 from xgstream.feeds.tables.results import Result, joined, read_results
-from xgstream.teams.names import lookalike, read_aliases, team_key
+from xgstream.teams.names import aliased_key, lookalike, read_aliases
 
 LEEWAY = timedelta(days=2)  # sources disagree on time zones, and some give only the day
 
@@ -25,8 +25,7 @@ def attach(records: list[Record], options: ReadOptions) -> list[Record]:
     """Return the records with the odds and the statistics that the options name."""
     aliases = read_aliases(options.aliases) if options.aliases else {}
 
-    def key(team: str) -> str:
-        return aliases.get(team_key(team), team_key(team))
+    key = partial(aliased_key, aliases=aliases)
 
     if options.odds:
         priced = [row for row in _read(options.odds, options) if row[0].odds]
