@@ -1,3 +1,3 @@
-from xgstream.cli import main
+from xgstream.cli import run
 
-main(prog_name="xgstream")
+run()

@@ -1,8 +1,7 @@
 """A tracker's whole state as bytes. Resuming from them gives the very same updates."""
 
-from dataclasses import replace
-
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xgstream import storage
 from xgstream.closed import ClosedMatches
@@ -13,13 +12,13 @@ from xgstream.match.rates import Rates
 from xgstream.model import Model, SavedModel
 from xgstream.shots.model import Lineage, ShotModel
 from xgstream.shots.posterior import Factors, Gaussian
-from xgstream.teams.evidence import Pair
 from xgstream.teams.history import Entry
+from xgstream.teams.kalman import Pair
 from xgstream.teams.strengths import Expectation
 from xgstream.window import FeedTime
 
 
-class Standing(Struct):
+class Standing(Struct, gc=False):
     """Where a match stands with the tracker."""
 
     since: FeedTime  # when play started, or until then when it was announced
@@ -85,7 +84,7 @@ def dumps(
     ]
     learned = model.saved(recent=False), place(model.shots), model.history.entries
     return storage.dumps(
-        "checkpoint", _SavedTracker(*learned, scoring, origins, steps, matches, dict(closed.known), time)
+        "checkpoint", _SavedTracker(*learned, scoring, origins, steps, matches, closed.packed(), time)
     )
 
 
@@ -104,7 +103,7 @@ def loads(
     for match in saved.matches:
         shots = replace(model.shots, lineage=links[match.lineage], held=None)
         if match.standing.started and match.log.end is None:
-            shots = held[match.lineage] = held.get(match.lineage) or shots.holding(True)
+            shots = held[match.lineage] = held.get(match.lineage) or shots.holding()
         rates = Rates(match.expectation, model.settings.play, match.market)
         followed[match.log.header.match] = LiveMatch(match.log, shots, rates, saved.scoring), match.standing
     return model, saved.entries, saved.scoring, followed, ClosedMatches(saved.closed), saved.time

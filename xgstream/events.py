@@ -19,6 +19,7 @@ MAX_PLAYS = 400  # shots, own goals and cards in one match
 MAX_TEXT = 200
 MAX_GOALS = 200
 MAX_FREEZE_FRAME = 30
+_TWO_HOURS, _A_DAY = timedelta(hours=2), timedelta(days=1)
 
 Side = Literal["home", "away"]
 Body = Literal["right_foot", "left_foot", "foot", "head", "other"]
@@ -41,9 +42,8 @@ def _check_text(field: str, text: str) -> None:
         raise InputError(f"{field} must be text of 1 to {MAX_TEXT} characters, not {str(text)[:40]!r}")
 
 
-def _check_choice(field: str, value: str | None, choices: tuple[str, ...]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"{field} is {value!r}, but must be one of {', '.join(choices)}")
+def _not_among(choices: tuple[str, ...], field: str, value: str) -> InputError:
+    return InputError(f"{field} is {value!r}, but must be one of {', '.join(choices)}")
 
 
 def _check_position(x: float, y: float) -> None:
@@ -153,14 +153,18 @@ class Match(_Event, frozen=True, kw_only=True, tag="match"):
 
     @property
     def starts(self) -> datetime | None:
-        return None if self.kickoff is None else datetime.fromisoformat(self.kickoff).replace(tzinfo=UTC)
+        kickoff = self.kickoff
+        return (
+            None
+            if kickoff is None
+            else datetime.fromisoformat(kickoff if "T" in kickoff else kickoff + "T00Z")
+        )
 
     @property
     def ends(self) -> datetime | None:
         """When the match counts as over: two hours on, or the next day if only its date is known."""
-        if self.kickoff is None or self.starts is None:
-            return None
-        return self.starts + (timedelta(hours=2) if "T" in self.kickoff else timedelta(days=1))
+        starts = self.starts
+        return starts and starts + (_TWO_HOURS if "T" in str(self.kickoff) else _A_DAY)
 
 
 def _canonical_kickoff(text: str) -> str:
@@ -174,7 +178,7 @@ def _canonical_kickoff(text: str) -> str:
         ) from None
     if len(text) <= len("2026-08-15"):
         return moment.date().isoformat()
-    return f"{moment.astimezone(UTC) if moment.tzinfo else moment:%Y-%m-%dT%H:%M:%SZ}"
+    return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()[:19] + "Z"
 
 
 class _Timed(_Event, frozen=True, kw_only=True):
@@ -238,9 +242,12 @@ class Shot(_Play, frozen=True, kw_only=True, tag="shot"):
             raise InputError('a shot needs x and y, or "located":false if its position is unknown')
         if self.goal not in (True, False):
             raise InputError(f"goal is {self.goal!r}, but must be true or false")
-        _check_choice("body", self.body, BODIES)
-        _check_choice("situation", self.situation, SITUATIONS)
-        _check_choice("technique", self.technique, TECHNIQUES)
+        if self.body is not None and self.body not in BODIES:
+            raise _not_among(BODIES, "body", self.body)
+        if self.situation is not None and self.situation not in SITUATIONS:
+            raise _not_among(SITUATIONS, "situation", self.situation)
+        if self.technique is not None and self.technique not in TECHNIQUES:
+            raise _not_among(TECHNIQUES, "technique", self.technique)
         if self.provider_xg is not None and not 0 <= self.provider_xg <= 1:
             raise InputError(f"provider_xg is {self.provider_xg}, but must lie between 0 and 1")
         if self.freeze_frame and len(self.freeze_frame) > MAX_FREEZE_FRAME:

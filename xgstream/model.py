@@ -1,6 +1,7 @@
 """What is learned and saved: the shot posterior, the team strengths and the matches behind them."""
 
 import copy
+import functools
 import hashlib
 import itertools
 import os
@@ -16,7 +17,8 @@ from xgstream.errors import InputError
 from xgstream.events import Event, Match, Shot
 from xgstream.match.cumulative import shot_band
 from xgstream.match.grid import Forecast
-from xgstream.match.rates import Rates, market_rates
+from xgstream.match.market import market_rates
+from xgstream.match.rates import Rates
 from xgstream.settings import DATA, Settings, fitted_settings
 from xgstream.shots.description import outcomes
 from xgstream.shots.model import ShotModel, ShotOptions
@@ -29,6 +31,7 @@ from xgstream.teams.strengths import Strengths
 from xgstream.updates import Band
 
 BUNDLED = DATA / "bundled.xgs"
+_IDENTITIES_KEPT = 256
 _LOOKALIKES_SEARCHED = 400  # the latest teams; searching all would make a huge cup quadratic
 
 
@@ -59,6 +62,7 @@ class Model:
         self.settled_date = last_date  # of the latest match learned for good
         self.aliases: dict[str, str] = {}
         self.settled: dict[int, None] = {}  # keys of the matches learned for good, in order
+        self._identities: dict[Match, tuple[Fixture, int]] = {}  # of the latest headers, asked for many times
 
     @classmethod
     def blank(
@@ -131,11 +135,8 @@ class Model:
 
     def copy(self) -> "Model":
         twin = copy.copy(self)
-        twin.history, twin.aliases, twin.settled = (
-            copy.copy(self.history),
-            dict(self.aliases),
-            dict(self.settled),
-        )
+        twin.history, twin._identities = copy.copy(self.history), {}
+        twin.aliases, twin.settled = dict(self.aliases), dict(self.settled)
         return twin
 
     @property
@@ -167,12 +168,14 @@ class Model:
     def settle(self, correctable: Container[int]) -> None:
         """Make final what the oldest matches taught, given the keys of those that can still be corrected."""
         entries = self.history.settle(correctable)
-        self.settled.update((entry.key, None) for entry in entries)
+        for entry in entries:
+            self.settled[entry.key] = None
         self.settled_date = _latest(self.settled_date, entries)
 
     def add_aliases(self, aliases: Mapping[str, str]) -> None:
         """From now on, take each name as the team that it maps to."""
         self.aliases.update({team_key(alias): team_key(name) for alias, name in aliases.items()})
+        self._identities = {}
 
     def key_of(self, name: str) -> str:
         return aliased_key(name, self.aliases)
@@ -183,20 +186,37 @@ class Model:
             raise InputError(f"{match.home!r} and {match.away!r} are the same team")
         return fixture
 
+    def identify(self, match: Match) -> tuple[Fixture, int]:
+        """Return a match's fixture and its key.
+
+        Providers' ids collide, so a match is known by its teams and date, or teams and id if undated.
+        """
+        if (known := self._identities.get(match)) is None:
+            fixture = self.fixture(match)
+            text = "\n".join((*fixture.keys, match.kickoff[:10] if match.kickoff else match.match))
+            digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
+            if len(self._identities) >= _IDENTITIES_KEPT:
+                self._identities.clear()
+            known = self._identities[match] = fixture, int.from_bytes(digest, signed=True)
+        return known
+
     def match_key(self, match: Match) -> int:
-        """Providers' ids collide, so a match is known by its teams and date, or teams and id if undated."""
-        text = "\n".join((*self.fixture(match).keys, match.kickoff[:10] if match.kickoff else match.match))
-        return int.from_bytes(
-            hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True
-        )
+        return self.identify(match)[1]
 
     def holds(self, key: int) -> bool:
-        return key in self.settled or any(entry.key == key for entry in self.history.entries)
+        return key in self.settled or key in self.history.keys
 
-    def rates(self, match: Match, strengths: Strengths | None = None) -> Rates:
-        """Return a match's starting point, from the current strengths unless others are given."""
-        expectation, play = (strengths or self.strengths).expect(self.fixture(match)), self.settings.play
-        return Rates(expectation, play, market_rates(match.odds, play) if match.odds else None)
+    def rates(self, match: Match, strengths: Strengths | None = None, *, deferred: bool = False) -> Rates:
+        """Return a match's starting point, from the current strengths unless others are given.
+
+        If `deferred`, it holds on to those strengths and is worked out when first used.
+        """
+        strengths = strengths or self.history.current
+        play = strengths.settings.play
+        market = market_rates(match.odds, play) if match.odds else None
+        if deferred:
+            return Rates(functools.partial(strengths.expect, self.identify(match)[0]), play, market)
+        return Rates(strengths.expect(self.fixture(match)), play, market)
 
     def require_team(self, name: str) -> str:
         """Return the key of a rated team, or refuse the name with a suggestion."""
@@ -234,9 +254,9 @@ class Model:
         if not len(described):
             raise InputError("a kick in a shoot-out has no xG")
         filtered = self.shots.filter(self.shots.rows(described), outcomes([shot]))
-        return shot_band(float(filtered.xg[0]), filtered.means_before[0], filtered.variances_before[0])
+        return shot_band(filtered, 0)
 
 
 def _latest(known: str | None, entries: Iterable[Entry]) -> str | None:
-    dates = (date_of(entry.evidence.fixture.day) for entry in entries)
-    return max(filter(None, (known, *dates)), default=None)
+    days = [day for entry in entries if (day := entry.evidence.fixture.day) is not None]
+    return max(known or "", date_of(max(days)) or "") if days else known

@@ -2,11 +2,26 @@
 
 import functools
 from pathlib import Path
+from typing import Any
 
 import msgspec
+import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 
 DATA = Path(__file__).with_name("data")
+
+
+class _Numbers(Struct, frozen=True, dict=True):
+    @functools.cached_property
+    def packed(self) -> Any:
+        """The same fields as the one record of an array, which is how a kernel takes them."""
+        fields = {
+            name: it.packed[0] if isinstance(it, _Numbers) else np.array(it, float)
+            for name, it in asdict(self).items()
+        }
+        layout = [(name, value.dtype, value.shape) for name, value in fields.items()]
+        return np.array([tuple(fields.values())], np.dtype(layout, align=True))
 
 
 class ShotSettings(Struct, frozen=True):
@@ -14,7 +29,7 @@ class ShotSettings(Struct, frozen=True):
     drift: float  # the sd added to each coefficient every 64 matches, as a share of its prior sd
 
 
-class Threat(Struct, frozen=True):
+class Threat(_Numbers, frozen=True):
     """Weights that blend a side's chances into one steadier stand-in for its goals."""
 
     shots: float
@@ -31,7 +46,7 @@ class Threat(Struct, frozen=True):
     noise_correlation: float
 
 
-class TeamSettings(Struct, frozen=True):
+class TeamSettings(_Numbers, frozen=True):
     """Log goal rates throughout. Drifts are sds over one year."""
 
     threat: Threat
@@ -55,7 +70,7 @@ class TeamSettings(Struct, frozen=True):
     market_total_sd: float
 
 
-class PlaySettings(Struct, frozen=True):
+class PlaySettings(_Numbers, frozen=True):
     threat: Threat
     tempo: tuple[float, ...]  # the log scoring rate in each stretch of the match
     early_effects: tuple[float, ...]  # log rate at leads of -2 or worse, -1, 0, 1, 2 or better

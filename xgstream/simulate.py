@@ -11,7 +11,7 @@ import numpy as np
 from xgstream.compiled import Floats
 from xgstream.events import ASSISTS, SIDES, Clock, End, Event, Match, OwnGoal, Play, RedCard, Shot, is_goal
 from xgstream.feeds.record import Record
-from xgstream.match.clock import LATE_MINUTE, Profile
+from xgstream.match import clock
 from xgstream.match.course import card_effects
 from xgstream.model import Model
 from xgstream.settings import fitted_settings
@@ -24,7 +24,6 @@ TEAMS = (
     "Redcliff", "Ashgrove", "Millbrook", "Highmoor", "Ferncastle", "Saltmarsh", "Kingsreach", "Wolfden",
     "Brightwater", "Thornfield", "Coldharbour", "Elmstead",
 )  # fmt: skip
-_STOPPAGE = 4.2
 _OWN_GOAL_SHARE = 0.03
 _RED_CARDS_A_SIDE = 0.09
 _BANK_SIZE = 3000
@@ -57,16 +56,19 @@ def _bank() -> tuple[list[dict[str, Any]], Floats, Floats]:
 def play(match: str, log_rates: Sequence[float], random: np.random.Generator) -> list[Event]:
     """Return all that follows the header of a match in which the sides have these log goal rates."""
     settings, (bank, as_miss, as_goal) = fitted_settings().play, _bank()
-    profile, threat = Profile(settings.tempo, _STOPPAGE), settings.threat
+    profile, threat = clock.profile_of(settings.tempo, clock.USUAL_STOPPAGE), settings.threat
     busy = _correlated(threat.noise_sd, threat.noise_correlation, random)
     misses = [as_miss[-1] / as_goal[-1] * math.exp(log_rates[side] + busy[side]) for side in (0, 1)]
     events: list[Event] = []
     lead = extra_players = 0
     for period in (1, 2):
-        minute, whistle = 45.0 * (period - 1), round(profile.whistle(period, random.random()), 2)
+        minute, whistle = (
+            45.0 * (period - 1),
+            round(clock.whistle(profile.stoppage, period, random.random()), 2),
+        )
         while minute < whistle:
-            effects = settings.late_effects if minute >= LATE_MINUTE else settings.early_effects
-            tempo, steady_until = profile.tempo(period, minute)
+            effects = settings.late_effects if minute >= clock.LATE_MINUTE else settings.early_effects
+            tempo, steady_until = clock.pace(profile, period, minute)
             rates = []  # of a goal, a miss and a red card, for each side
             for side, cards in enumerate(card_effects(extra_players, settings)):
                 state = min(max(lead * (1 - 2 * side), -2), 2)

@@ -16,15 +16,17 @@ from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import Event, Match
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.live import LiveMatch
-from xgstream.match.log import Change, MatchLog
+from xgstream.match.log import ADDED, CORRECTED, NONE, Change, MatchLog
+from xgstream.match.rates import Rates
 from xgstream.model import Model
 from xgstream.teams.evidence import SECONDS_A_DAY
-from xgstream.teams.history import Entry
+from xgstream.teams.history import Entry, History
 from xgstream.updates import Update
 from xgstream.window import CORRECTION_DAYS, FeedTime
 
 MAX_OPEN_MATCHES = 2000
 _STARTS_BETWEEN_SWEEPS, _STARTS_BETWEEN_TRIMS = 64, 500
+_MOST_DEFERRED = 128
 
 
 class Tracker:
@@ -67,9 +69,9 @@ class Tracker:
     def update(self, event: Event) -> Update | None:
         """Take in an event and return its match's update, or None if it changed nothing."""
         change = self.apply(event)
-        if change is Change.NONE:
+        if not change:
             return None
-        return self[event.match].state.update(event, change is Change.CORRECTED)
+        return self[event.match].state.update(event, change is CORRECTED)
 
     def learn(self, events: Iterable[Event]) -> None:
         """Take in many events, without the work of making updates."""
@@ -90,15 +92,15 @@ class Tracker:
 
     def apply(self, event: Event) -> Change:
         """Take in an event. One that is refused changes nothing."""
-        if isinstance(event, Match) and self._is_new(event):
+        if type(event) is Match and self._is_new(event):
             return self._open(event)
         followed = self._correctable(event)
         if followed is None:
-            return Change.NONE
+            return NONE
         match, standing = followed
         change = match.apply(event)
-        if change is not Change.NONE:
-            if isinstance(event, Match):
+        if change:
+            if type(event) is Match:
                 self._restart(match, standing)
             elif not standing.started:
                 self._start(match, standing)
@@ -133,7 +135,7 @@ class Tracker:
     def from_bytes(cls, data: bytes, name: str = "the checkpoint") -> "Tracker":
         model, entries, scoring, followed, closed, time = checkpoint.loads(data, name)
         tracker = cls(model, scoring=scoring)
-        model.history.entries = entries
+        model.history = History(model.history.settled, entries)
         tracker._followed, tracker._closed, tracker._time = followed, closed, time
         return tracker
 
@@ -157,14 +159,14 @@ class Tracker:
         elif self._closed.key(id) is None:
             raise InputError(f"match {id!r} is unknown: its `match` event must come first")
         log = self[id].log.copy() if id in self else self._closed.log(id)
-        if log and log.apply(event) is Change.NONE:
+        if log and not log.apply(event):
             return None
         raise InputError(f"match {id!r} is closed: corrections are taken for {CORRECTION_DAYS} days only")
 
     def _is_new(self, header: Match) -> bool:
         """Whether a header opens a match. Providers use ids again, so even a known one may."""
-        key = self.model.match_key(header)
-        if header.match not in self:
+        key = self.model.identify(header)[1]
+        if header.match not in self._followed:
             return self._closed.key(header.match) != key
         old = self[header.match]
         return old.log.end is not None and header.is_other_than(old.header)
@@ -184,30 +186,35 @@ class Tracker:
             and sum(not other.log.end for other, _ in everything) >= MAX_OPEN_MATCHES
         ):
             raise LimitError(f"{MAX_OPEN_MATCHES:,} matches are open, which is the limit: end some first")
-        self._close([header.match] if header.match in self else [])
-        rates = self.model.rates(header)
-        for name, rated in zip((header.home, header.away), rates.expectation.rated, strict=True):
-            if not rated and (twin := self.model.lookalike(name, header)):
+        if header.match in self._followed:
+            self._close([header.match])
+        model = self.model
+        (fixture, _), strengths = model.identify(header), model.history.current
+        for key, name in zip(fixture.keys, fixture.names, strict=True):
+            if not strengths.knows(key) and (twin := model.lookalike(name, header)):
                 self._later(
                     notify, f"{name!r} is taken as a new team; if it is {twin!r}, say so with --aliases"
                 )
-        match = LiveMatch(MatchLog(header), self.model.shots.holding(False), rates, self.scoring)
+        match = LiveMatch(MatchLog(header), model.shots.released(), self._rates(header), self.scoring)
         self._followed[header.match] = match, Standing(self._time, _end_day(header))
-        return Change.ADDED
+        return ADDED
+
+    def _rates(self, header: Match) -> Rates:
+        """A starting point that is put off keeps the teams' matrices alive, so only so many may be."""
+        return self.model.rates(header, deferred=len(self._followed) < _MOST_DEFERRED)
 
     def _start(self, match: LiveMatch, standing: Standing) -> None:
         """Play has begun: the match takes the model as it stands, and the feed has moved on."""
         model, before = self.model, self._time
         model.shots = model.shots.drifted()
         announced_just_now = standing.since == before
-        match.start_from(model.shots, match.rates if announced_just_now else model.rates(match.header))
+        match.start_from(model.shots, match.rates if announced_just_now else self._rates(match.header))
         standing.started, standing.since = True, before
-        self._time = now = before.after_start(match.header.match, model.fixture(match.header).day)
+        self._time = now = before.after_start(match.header.match, model.identify(match.header)[0].day)
         if now.day != before.day or now.starts % _STARTS_BETWEEN_SWEEPS == 0:
             others = self._followed.items()
-            self._close(
-                [id for id, (_, it) in others if now.has_left(it.since, it.day, it.ended is not None)]
-            )
+            if left := [id for id, (_, it) in others if now.has_left(it.since, it.day, it.ended is not None)]:
+                self._close(left)
         if now.starts % _STARTS_BETWEEN_TRIMS == 0:
             self._later(ClosedMatches.trim, self._closed)
 
@@ -221,16 +228,16 @@ class Tracker:
         first = standing.ended is None
         standing.ended = self._time.ends if standing.ended is None else standing.ended
         self._time = self._time.after_end(first)
-        match.shots = match.shots.holding(False)
+        match.shots = match.shots.released()
 
-        key, fixture, end = model.match_key(header), model.fixture(header), match.log.end
+        (fixture, key), end = model.identify(header), match.log.end
         if end and not end.abandoned and not model.holds(key):
             factors = state.reading.filtered.factors
             model.shots, standing.taught = model.shots.learn(factors), (key, factors)
             rank = standing.since.ends, fixture.day or 0.0, key
             model.history.add(Entry(rank, standing.ended, state.evidence(fixture)))
 
-        counted = tuple(state.reading.course.goals)
+        counted = state.reading.course.goals
         if state.goals != counted and state.reading.plays and not standing.gap_reported:
             standing.gap_reported = True
             gap = (
@@ -243,14 +250,12 @@ class Tracker:
         for id in ids:
             match, standing = self._followed.pop(id)
             if standing.started:
-                self._closed.add(self.model.match_key(match.header), match.log)
+                self._closed.add(self.model.identify(match.header)[1], match.log)
             if standing.started and standing.ended is None:
                 self._tell("open", f"{match.header.title} ({id}) never ended, so it is closed unlearned")
             if self.on_close:
                 self._later(self.on_close, match)
-        if ids:
-            correctable = {other.taught[0] for _, other in self._followed.values() if other.taught}
-            self.model.settle(correctable)
+        self.model.settle({other.taught[0] for _, other in self._followed.values() if other.taught})
 
     def _tell(self, kind: str, notice: str) -> None:
         self._later(notify if self._gathered is None else self._gathered[kind].append, notice)

@@ -9,7 +9,7 @@ _BELIEVABLE_DAYS = 180  # a lone match further ahead than this may have a mistyp
 _LATER_MATCHES, _LATER_UNDATED_MATCHES = 5000, 300
 
 
-class FeedTime(Struct, frozen=True):
+class FeedTime(Struct, frozen=True, gc=False):
     """Days are since 1970 and come from the kick-offs, never from the clock."""
 
     starts: int = 0
@@ -20,25 +20,26 @@ class FeedTime(Struct, frozen=True):
 
     def after_start(self, match: str, day: float | None) -> "FeedTime":
         latest = self.latest if day is None else (*self.latest[-1:], (match, day))
-        return replace(self, starts=self.starts + 1)._with(latest)
+        return FeedTime(self.starts + 1, self.ends, self.revisions, latest, _reached(latest))
 
     def after_end(self, first: bool) -> "FeedTime":
-        return replace(self, ends=self.ends + 1) if first else replace(self, revisions=self.revisions + 1)
+        return FeedTime(self.starts, self.ends + first, self.revisions + (not first), self.latest, self.day)
 
     def redated(self, match: str, day: float | None) -> "FeedTime":
-        latest = ((known, day if known == match else old) for known, old in self.latest)
-        return self._with(tuple((known, day) for known, day in latest if day is not None))
-
-    def _with(self, latest: tuple[tuple[str, float], ...]) -> "FeedTime":
-        return replace(self, latest=latest, day=min(latest[0][1], latest[1][1]) if len(latest) == 2 else None)
+        moved = ((known, day if known == match else old) for known, old in self.latest)
+        latest = tuple((known, day) for known, day in moved if day is not None)
+        return replace(self, latest=latest, day=_reached(latest))
 
     def has_left(self, since: "FeedTime", day: float | None, finished: bool) -> bool:
         """Whether a match that ends on `day`, and started when the feed was at `since`, must close."""
-        deadline, now = _deadline(since, day), self.day
-        most = _LATER_UNDATED_MATCHES if day is None and finished else _LATER_MATCHES
-        return self.starts - since.starts > most or (
-            deadline is not None and now is not None and now > deadline
-        )
+        if self.starts - since.starts > (
+            _LATER_UNDATED_MATCHES if day is None and finished else _LATER_MATCHES
+        ):
+            return True
+        if self.day is None or (day is not None and self.day <= day + CORRECTION_DAYS):  # as most often
+            return False
+        deadline = _deadline(since, day)
+        return deadline is not None and self.day > deadline
 
     def seems_to_have_left(self, since: "FeedTime", day: float | None) -> bool:
         """The same, on the word of one match: enough to refuse a correction, which can be sent again."""
@@ -48,6 +49,10 @@ class FeedTime(Struct, frozen=True):
             and bool(self.latest)
             and 0 < self.latest[-1][1] - deadline < _BELIEVABLE_DAYS
         )
+
+
+def _reached(latest: tuple[tuple[str, float], ...]) -> float | None:
+    return min(latest[0][1], latest[1][1]) if len(latest) == 2 else None
 
 
 def _deadline(since: FeedTime, day: float | None) -> float | None:

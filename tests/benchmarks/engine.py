@@ -11,6 +11,7 @@ from tests.benchmarks.harness import XGSTREAM, Row, best_time, run_process
 from tests.engine import oracles
 from tests.real_data import real
 from xgstream import Model, Shot, Tracker, feeds
+from xgstream.match.clock import remaining
 from xgstream.refit.shots import described
 
 SEASON = "understat/serie_a_16-17.csv.gz"
@@ -80,12 +81,10 @@ def live_update():
             course = state.reading.course
             log_odds = oracles.draws_of(state.reading.filtered.log_odds, 10_000, random)
             log_rates = oracles.draws_of(state.rates.given(course, state.now), 10_000, random)
-            remaining, lead = state.rates.profile.remaining(*state.now), course.goals[0] - course.goals[1]
-            drawn = [
-                *oracles.match_chances(log_rates, lead, remaining, state.rates.settings, steps=4, reach=6)
-            ]
+            left, lead = remaining(state.rates.profile, *state.now), course.goals[0] - course.goals[1]
+            drawn = [*oracles.match_chances(log_rates, lead, left, state.rates.settings, steps=4, reach=6)]
             for side in (0, 1):
-                drawn += oracles.xg_and_scoring(log_odds, course.shots[side], course.since_goal[side])
+                drawn += oracles.xg_and_scoring(log_odds, state.reading, side)
             for draws in drawn:
                 oracles.band_of(draws)
 

@@ -8,12 +8,12 @@ from msgspec.structs import asdict
 from tests.benchmarks.harness import Row, best_time
 from tests.real_data import real
 from xgstream.feeds import ReadOptions
-from xgstream.feeds.tables import load_table
+from xgstream.feeds.tables import open_table, read_table
 
 
 def _row(feature, content, at_most=None):
     def read():
-        records = load_table(content, "season.csv", ReadOptions())
+        records = read_table(open_table(content, "season.csv", ReadOptions()), ReadOptions())
         return [event for record in records for event in (record.match, *record.events())]
 
     made = [(type(event), asdict(event)) for event in read()]

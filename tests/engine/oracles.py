@@ -12,9 +12,10 @@ def band_of(draws):
     return np.array([draws.mean(), *np.quantile(draws, [0.025, 0.975])])
 
 
-def xg_and_scoring(log_odds, shots, since_goal):
+def xg_and_scoring(log_odds, reading, side):
     """A side's total xG and scoring probability under each row of log-odds."""
-    chances = expit(log_odds[:, shots])
+    chances = expit(log_odds[:, reading.shots_by_side()[side]])
+    since_goal = (reading.course.home, reading.course.away)[side].since_goal
     return chances.sum(1), 1 - (1 - chances[:, since_goal:]).prod(1)
 
 

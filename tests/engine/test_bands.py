@@ -8,7 +8,7 @@ from scipy.special import expit
 from tests.engine import oracles
 from tests.engine.made_up import follow, header, played, shot
 from xgstream import Clock, Model, Shot, Tracker, simulate
-from xgstream.match.clock import KICK_OFF, Moment, Profile
+from xgstream.match.clock import KICK_OFF, Moment, elapsed, profile_of, remaining
 from xgstream.settings import fitted_settings
 
 
@@ -30,15 +30,13 @@ def test_band_edges_match_100_000_draws(start):
             if at % 3 == 1 and state.reading.shots:
                 log_odds = oracles.draws_of(state.reading.filtered.log_odds, 100_000, random)
                 for side, team in enumerate((update.home, update.away)):
-                    xg, scoring = oracles.xg_and_scoring(
-                        log_odds, course.shots[side], course.since_goal[side]
-                    )
+                    xg, scoring = oracles.xg_and_scoring(log_odds, state.reading, side)
                     errors["xg"].append(astuple(team.xg) - oracles.band_of(xg))
                     errors["scoring"].append(astuple(team.scoring) - oracles.band_of(scoring))
             if at == 9 * seed:
                 log_rates = oracles.draws_of(state.rates.given(course, state.now), 100_000, random)
-                remaining, lead = state.rates.profile.remaining(*state.now), course.goals[0] - course.goals[1]
-                chances = oracles.match_chances(log_rates, lead, remaining, state.rates.settings, steps=8)
+                left, lead = remaining(state.rates.profile, *state.now), course.goals[0] - course.goals[1]
+                chances = oracles.match_chances(log_rates, lead, left, state.rates.settings, steps=8)
                 bands = (*astuple(update.result), update.home.scores_again, update.away.scores_again)
                 for index, (band, draws) in enumerate(zip(bands, chances, strict=True)):
                     errors["result" if index < 3 else "scores_again"].append(
@@ -67,10 +65,10 @@ def test_xg_and_scoring_bands_cover_the_truth():
             shots.append(replace(chance, goal=bool(random.random() < expit(log_odds[-1]))))
         tracker = Tracker(model)
         tracker.learn([header(), *shots[:-1]])
-        update, course = tracker.update(shots[-1]), tracker["m"].state.reading.course
+        update, reading = tracker.update(shots[-1]), tracker["m"].state.reading
         hits["shot"].append(update.shot.low <= expit(log_odds[-1]) <= update.shot.high)
         for side, team in enumerate((update.home, update.away)):
-            true = oracles.xg_and_scoring(np.array([log_odds]), course.shots[side], course.since_goal[side])
+            true = oracles.xg_and_scoring(np.array([log_odds]), reading, side)
             for name, band, value in zip(("xg", "scoring"), (team.xg, team.scoring), true, strict=True):
                 hits[name] += [band.low <= value[0] <= band.high] * (band.low < band.high)
 
@@ -82,16 +80,20 @@ def test_xg_and_scoring_bands_cover_the_truth():
 def test_result_bands_cover_the_truth():
     random, model, settings = np.random.default_rng(2), Model.bundled(), fitted_settings().play
     start, hits = model.rates(header()), []
-    for log_rates in oracles.draws_of((start.mean, start.covariance), 1500, random):
+    for log_rates in oracles.draws_of(start.given(), 1500, random):
         events = simulate.play("m", log_rates, random)[:-2]
         tracker, cut = Tracker(model), random.integers(len(events))
         tracker.learn([header(), *events[:cut]])
         tracker.apply(events[cut])
         state = tracker["m"].state
         update, course = state.update(events[cut]), state.reading.course
-        true_rates = log_rates + state.rates.shifts(course, state.now)
-        remaining, lead = start.profile.remaining(*state.now), course.goals[0] - course.goals[1]
-        truths = oracles.match_chances(true_rates[None], lead, remaining, settings, steps=20, reach=14)[:, 0]
+        tiring = settings.stamina * np.subtract(*start.expectation.mean) / 2
+        tiring *= min(elapsed(start.profile, *state.now), 1)
+        true_rates = log_rates + np.array(
+            (course.home.card_effect + tiring, course.away.card_effect - tiring)
+        )
+        left, lead = remaining(start.profile, *state.now), course.goals[0] - course.goals[1]
+        truths = oracles.match_chances(true_rates[None], lead, left, settings, steps=20, reach=14)[:, 0]
         bands = (*astuple(update.result), update.home.scores_again, update.away.scores_again)
         hits.append(
             [
@@ -158,13 +160,13 @@ def test_the_grid_and_the_chance_of_scoring_by_each_minute_agree_with_the_update
 
 
 def test_time_only_runs_down_and_never_out_before_the_whistle():
-    profile = Profile(fitted_settings().play.tempo, stoppage=4.0)
+    profile = profile_of(fitted_settings().play.tempo, stoppage=4.0)
     moments = [
         *(Moment(1, minute) for minute in range(51)),
         *(Moment(2, minute) for minute in range(45, 200)),
     ]
-    left = np.array([sum(profile.remaining(*moment)) for moment in moments])
+    left = np.array([sum(remaining(profile, *moment)) for moment in moments])
 
-    assert sum(profile.remaining(*KICK_OFF)) == pytest.approx(1)
+    assert sum(remaining(profile, *KICK_OFF)) == pytest.approx(1)
     assert (np.diff(left) <= 1e-12).all()
     assert left[-1] > 0

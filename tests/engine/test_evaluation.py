@@ -132,7 +132,9 @@ def test_scores_agree_with_scikit_learn_and_by_hand():
     assert scores.ranked_probability_scores(np.array([[0.5, 0.3, 0.2]]), np.eye(3)[[2]])[0] == pytest.approx(
         0.445
     )
-    assert scores.calibration_error(np.full((10, 1), 0.25), np.eye(10)[:, :1]) == pytest.approx(0.15)
+    assert scores.calibration_error(
+        scores.tenths(np.full((10, 1), 0.25), np.eye(10)[:, :1])
+    ) == pytest.approx(0.15)
 
 
 def test_the_command_writes_its_files_and_keeps_text_as_text(records, tmp_path):

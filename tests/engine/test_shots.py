@@ -25,9 +25,10 @@ def rows_of(design, offsets=0.0):
     )
 
 
-def problem(seed, shots=11, columns=7):
+def problem(seed, shots=11, columns=None):
+    columns = columns or (7, 32, 37)[seed]  # less than a vector register holds, a multiple, and with a rest
     random = np.random.default_rng(seed)
-    root = random.normal(0, 0.25, (columns, columns))
+    root = random.normal(0, 0.25, (columns, columns)) * min(7 / columns, 1)
     design = random.normal(size=(shots, columns)) * (random.random((shots, columns)) < 0.6)
     design[:, 0] = 1
     prior = Gaussian(random.normal(0, 0.5, columns), root @ root.T + 0.01 * np.eye(columns))

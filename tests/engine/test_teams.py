@@ -9,13 +9,13 @@ from xgstream import End, InputError, Model, Notice, Odds, Tracker, feeds, simul
 from xgstream.events import Tally
 from xgstream.settings import fitted_settings
 from xgstream.teams import kalman
-from xgstream.teams.pool import ATTACK, BREAK_DAYS, passage
+from xgstream.teams.dynamics import ATTACK, BREAK_DAYS, age_team
 from xgstream.teams.stakes import stakes
 
 
-def state(seed, size=6):
+def state(seed, size=21):
     random = np.random.default_rng(seed)
-    root = random.normal(0, 0.1, (size, size))
+    root = random.normal(0, 0.1, (size, 2 * size))
     return random.normal(0, 0.2, size), root @ root.T, random.normal(size=(2, size))
 
 
@@ -42,7 +42,7 @@ def test_observing_is_gaussian_conditioning(seed):
         precision, np.linalg.solve(covariance, mean) + design.T @ np.linalg.solve(noise, values)
     )
 
-    kalman.observe(mean, covariance, design, values, noise)
+    kalman.observe(mean, covariance, design, tuple(values), (noise[0, 0], noise[0, 1], noise[1, 1]))
 
     np.testing.assert_allclose(mean, exact, atol=1e-9)
     np.testing.assert_allclose(covariance, np.linalg.inv(precision), atol=1e-9)
@@ -62,18 +62,32 @@ def test_a_count_moves_its_rate_as_the_exact_posterior_does(goals):
 def test_drift_in_two_steps_is_drift_in_one():
     (mean, covariance, _), (twice_mean, twice, _) = state(0), state(0)
 
-    kalman.drift(mean, covariance, 1, *passage(30, fitted_settings().teams))
-    for days in (10, 20):
-        kalman.drift(twice_mean, twice, 1, *passage(days, fitted_settings().teams))
+    age_team(mean, covariance, 1, 30.0, fitted_settings().teams.packed)
+    for days in (10.0, 20.0):
+        age_team(twice_mean, twice, 1, days, fitted_settings().teams.packed)
 
     np.testing.assert_allclose(twice_mean, mean, atol=1e-15)
     np.testing.assert_allclose(twice, covariance, atol=1e-15)
 
 
 def test_a_break_adds_a_jump():
-    short, long = (passage(BREAK_DAYS + days, fitted_settings().teams)[1][ATTACK, ATTACK] for days in (0, 1))
+    short, long = np.zeros((2, 4, 4))
+    for covariance, days in (short, BREAK_DAYS + 0.0), (long, BREAK_DAYS + 1.0):
+        age_team(np.zeros(4), covariance, 0, days, fitted_settings().teams.packed)
 
-    assert long > 3 * short
+    assert long[ATTACK, ATTACK] > 3 * short[ATTACK, ATTACK]
+
+
+@pytest.mark.parametrize("home", ["Northbridge", "Newtown"])
+def test_expecting_from_a_few_terms_is_ageing_the_whole_pool(season, home):
+    fixture = season.fixture(header(home=home, kickoff="2027-06-01"))
+    pool, _ = season.strengths.prepare(fixture)
+    design = pool.design(fixture.keys, False, season.settings.teams)
+
+    expected = season.strengths.expect(fixture)
+
+    np.testing.assert_allclose(expected.mean, design @ pool.mean, atol=1e-14)
+    np.testing.assert_allclose(expected.covariance, design @ pool.covariance @ design.T, atol=1e-14)
 
 
 def test_doubt_grows_with_time_and_predicting_changes_nothing(season):
@@ -107,8 +121,10 @@ def test_learning_in_several_calls_keeps_the_order(season):
 def test_a_side_with_nothing_to_play_for_has_no_stakes():
     table = {str(place): (90 - 3 * place, 36) for place in range(20)}
 
-    assert stakes(table, "17") > 0.3 > 0.1 > stakes(table, "10")
-    assert stakes({team: (points // 4, 9) for team, (points, _) in table.items()}, "17") == 0
+    endangered, safe = stakes(table, ("17", "10"))
+
+    assert endangered > 0.3 > 0.1 > safe
+    assert stakes({team: (points // 4, 9) for team, (points, _) in table.items()}, ("17", "0")) == (0, 0)
 
 
 def test_a_neutral_venue_favours_neither(season):

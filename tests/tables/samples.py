@@ -8,7 +8,7 @@ import polars as pl
 from xgstream.errors import Notice
 from xgstream.events import SIDES, OwnGoal, Shot, is_goal
 from xgstream.feeds import ReadOptions
-from xgstream.feeds.tables import load_table
+from xgstream.feeds.tables import open_table, read_table
 
 SHOTS = """\
 date,home,away,team,player,minute,x,y,body,situation,goal
@@ -39,7 +39,8 @@ def understat(*shots):
 
 def records(source, **options):
     source = source.encode() if isinstance(source, str) else source
-    return load_table(source, "sheet.csv", ReadOptions(**options))
+    reading = ReadOptions(**options)
+    return read_table(open_table(source, "sheet.csv", reading), reading)
 
 
 def events(source, **options):

@@ -3,6 +3,8 @@
 Those modules import heavy libraries inside their functions, which keeps `--help` quick.
 """
 
+import atexit
+import gc
 import importlib
 import os
 import warnings
@@ -54,3 +56,10 @@ def main() -> None:
     """
     # The matrices are small, so BLAS threads would only slow the start and spin beside the live path.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def run() -> None:
+    """Be the whole process. Its objects seldom form cycles, so searching often for those is time lost."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    main(prog_name="xgstream")

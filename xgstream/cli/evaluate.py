@@ -1,6 +1,7 @@
 """`xgstream evaluate`."""
 
 import dataclasses
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,20 +48,27 @@ def command(
       xgstream evaluate seasons/ --odds odds.csv --out report
     """
     from xgstream.evaluation import Evaluation
-    from xgstream.plots import style
-    from xgstream.plots.calibration import calibration_report
 
     model, records = dataclasses.replace(choice, blank=True).open_with(files, options)
     out.mkdir(parents=True, exist_ok=True)
     walked = progress(records, "Forecasting", len(records))
     evaluation = Evaluation.of(walked, model, use_odds=options.odds is not None, since=since and since.date())
-    _write_tables(evaluation, out)
-    style.save(calibration_report(evaluation), out / "calibration.png")
+    with ThreadPoolExecutor(1) as beside:
+        written = beside.submit(_write_tables, evaluation, out)
+        _plot(evaluation, out / "calibration.png")
+    written.result()
     if form == "table":
         _print_scores(evaluation.scores)
     else:
         show(banded(evaluation.scores), [], form)
     say(f"Wrote the forecasts, scores.csv and calibration.png to {out}")
+
+
+def _plot(evaluation: "Evaluation", path: Path) -> None:
+    from xgstream.plots import style
+    from xgstream.plots.calibration import calibration_report
+
+    style.save(calibration_report(evaluation), path)
 
 
 def _write_tables(evaluation: "Evaluation", out: Path) -> None:

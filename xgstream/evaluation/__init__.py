@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -20,7 +21,10 @@ from xgstream.walk import load_for
 class Evaluation:
     forecasts: Forecasts  # every one that was made
     scored: Forecasts  # those with an outcome, from the first date asked for
-    scores: pl.DataFrame
+
+    @cached_property
+    def scores(self) -> pl.DataFrame:
+        return scorecard(self.scored)
 
     @classmethod
     def of(
@@ -33,7 +37,7 @@ class Evaluation:
             raise InputError(
                 "there is no shot or finished match to score" + (f" from {since} on" if since else "")
             )
-        return cls(forecasts, scored, scorecard(scored))
+        return cls(forecasts, scored)
 
 
 def evaluate(

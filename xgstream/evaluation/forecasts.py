@@ -1,15 +1,21 @@
 """The forecasts that a live user would have seen, as tables, with the outcomes and the peers beside them."""
 
+import bisect
 import functools
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
+from xgstream.compiled import Floats
 from xgstream.events import Event, Match
 from xgstream.feeds.record import Record
-from xgstream.match.clock import Moment
+from xgstream.match.clock import KICK_OFF, Moment
+from xgstream.match.course import UNPLAYED, Course
+from xgstream.match.hindsight import results_at
 from xgstream.match.rates import Rates
 from xgstream.match.state import MatchState
 from xgstream.model import Model
@@ -21,14 +27,8 @@ TITLES = {"shots": "Shots", "prematch": "Results before the match", "inplay": "R
 MOMENTS = tuple(Moment(1 if minute <= 45 else 2, minute) for minute in range(5, 90, 10))
 _MATCHES_A_CHUNK = 500
 
-_CHANCES = dict.fromkeys(RESULTS, pl.Float64)
-_PEERS = {f"{odds}_{result}": pl.Float64 for odds in ("closing", "opening") for result in RESULTS}
-_ROW: dict[str, Any] = {"order": pl.Int32, "outcome": pl.Int8}
-_SCHEMAS: tuple[dict[str, Any], ...] = (
-    {**_ROW, "shot_id": pl.String, "xg": pl.Float64, "provider_xg": pl.Float64},
-    {**_ROW, **_CHANCES, **_PEERS},
-    {**_ROW, "minute": pl.Int32, "lead": pl.Int32, **_CHANCES},
-)
+_TIMES = np.array(MOMENTS, float)
+_PEERS = [f"{odds}_{result}" for odds in ("closing", "opening") for result in RESULTS]
 
 
 class Forecasts(NamedTuple):
@@ -53,23 +53,21 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
             else Record(_unpriced(record.match), functools.partial(_unpriced_events, record))
         )
 
-    rows: tuple[list[tuple[Any, ...]], ...] = [], [], []
-    chunks: tuple[list[pl.DataFrame], ...] = [], [], []
-
-    def pack() -> None:
-        for pending, packed, schema in zip(rows, chunks, _SCHEMAS, strict=True):
-            packed.append(pl.DataFrame(pending, schema, orient="row"))
-            pending.clear()
-
-    for state in walk(model, map(listed, records)):
-        order = orders[state.header.match]
-        for pending, more in zip(rows, _rows(state, order, headers[order]), strict=True):
-            pending += more
-        if len(rows[1]) == _MATCHES_A_CHUNK:
-            pack()
-    pack()
+    chunks, chunk = [], _Chunk()
+    with ThreadPoolExecutor(1) as beside:  # nothing is learned from the results' chances, so the walk goes on
+        for state in walk(model, map(listed, records)):
+            order = orders[state.header.match]
+            chunk.add(state, order, headers[order])
+            if len(chunk.matches) == _MATCHES_A_CHUNK:
+                chunks.append(chunk.close(beside))
+                chunk = _Chunk()
+        chunks.append(chunk.close(beside))
+    frames = [finish() for finish in chunks]
     matches = _describe(headers, model)
-    joined = (matches.join(pl.concat(packed), on="order", maintain_order="right") for packed in chunks)
+    joined = (
+        matches.join(pl.concat(packed), on="order", maintain_order="right")
+        for packed in zip(*frames, strict=True)
+    )
     return Forecasts(*(frame.sort("order", maintain_order=True).drop("order") for frame in joined))
 
 
@@ -78,29 +76,68 @@ def _unpriced(header: Match) -> Match:
 
 
 def _unpriced_events(record: Record) -> list[Event]:
-    return [_unpriced(event) if isinstance(event, Match) else event for event in record.events()]
+    return [_unpriced(event) if type(event) is Match else event for event in record.events()]
 
 
-def _rows(state: MatchState, order: int, priced: Match) -> tuple[list[tuple[Any, ...]], ...]:
-    reading, (home, away) = state.reading, state.normal_time_goals
-    outcome = (home <= away) + (home < away) if state.complete else None
-    shots = [
-        (order, int(shot.goal), shot.id or f"{shot.match}:{number + 1}", xg, shot.provider_xg)
-        for number, (shot, xg) in enumerate(zip(reading.shots, reading.xg, strict=True))
-    ]
-    peers: list[float | None] = []
-    for odds in (priced.odds, priced.opening_odds):
-        peers += remove_margin((odds.home, odds.draw, odds.away)) if odds else [None] * 3
-    without_own_odds = Rates(state.rates.expectation, state.rates.settings)
-    prematch = (order, outcome, *without_own_odds.forecast().probabilities().tolist(), *peers)
+class _Chunk:
+    """Some matches, gathered until they are worth turning into frames."""
 
-    bare_result = not reading.plays and state.end and state.end.score
-    moments = [] if bare_result else [moment for moment in MOMENTS if moment <= state.now]
-    inplay = [
-        (order, outcome, moment.minute, it.score[0] - it.score[1], *it.probabilities().tolist())
-        for moment, it in zip(moments, state.forecasts_at(moments), strict=True)
-    ]
-    return shots, [prematch], inplay
+    def __init__(self) -> None:
+        self.matches: list[tuple[float, ...]] = []  # order, outcome, shots, moments, then the peers' chances
+        self.shot_ids: list[str] = []
+        self.goals: list[bool] = []
+        self.provider_xg: list[float | None] = []
+        self.xg: list[Floats] = [np.zeros(0)]
+        self.before: list[tuple[Rates, Course]] = []
+        self.during: list[tuple[Rates, Course]] = []
+
+    def add(self, state: MatchState, order: int, priced: Match) -> None:
+        reading, rates, (home, away) = state.reading, state.rates, state.normal_time_goals
+        for number, shot in enumerate(reading.shots, 1):
+            self.shot_ids.append(shot.id or f"{shot.match}:{number}")
+            self.goals.append(shot.goal)
+            self.provider_xg.append(shot.provider_xg)
+        self.xg.append(reading.filtered.xg)
+        self.before.append((Rates(rates.expectation, rates.settings), UNPLAYED))  # without its own odds
+        self.during.append((rates, reading.course))
+
+        bare_result = not reading.plays and state.end and state.end.score
+        moments = 0 if bare_result else bisect.bisect(MOMENTS, state.now)
+        outcome = (home <= away) + (home < away) if state.complete else np.nan
+        peers: list[float] = []
+        for odds in (priced.odds, priced.opening_odds):
+            peers += remove_margin((odds.home, odds.draw, odds.away)) if odds else [np.nan] * 3
+        self.matches.append((order, outcome, len(reading.shots), moments, *peers))
+
+    def close(self, beside: Executor) -> Callable[[], Forecasts]:
+        """Start on the results' chances, and return a function that waits for them and gives the frames."""
+        rows = np.array(self.matches, float).reshape(-1, 4 + len(_PEERS))
+        order, shots, moments = (rows[:, column].astype(np.int32) for column in (0, 2, 3))
+        outcome, each = pl.Series(rows[:, 1], nan_to_null=True).cast(pl.Int8), np.arange(len(rows))
+        of_match = each.repeat(moments)
+        times = _TIMES[np.arange(len(of_match)) - (moments.cumsum() - moments)[of_match]]
+        kick_offs = np.full((len(rows), 2), KICK_OFF, float)
+        chances = beside.submit(
+            results_at(self.before + self.during, np.r_[each, len(rows) + of_match], np.r_[kick_offs, times])
+        )
+        by_shot = {
+            "order": order.repeat(shots),
+            "outcome": np.array(self.goals, np.int8),
+            "shot_id": pl.Series(self.shot_ids, dtype=pl.String),
+            "xg": np.concatenate(self.xg),
+            "provider_xg": pl.Series(self.provider_xg, dtype=pl.Float64),
+        }
+        by_match = {"order": order, "outcome": outcome, **dict(zip(_PEERS, rows.T[4:], strict=True))}
+        by_moment = {"order": order[of_match], "outcome": outcome.gather(of_match), "minute": times[:, 1]}
+        known = Forecasts(*(pl.DataFrame(it, nan_to_null=True) for it in (by_shot, by_match, by_moment)))
+        return lambda: _with_chances(known, chances.result())
+
+
+def _with_chances(known: Forecasts, chances: Floats) -> Forecasts:
+    ours, matches = pl.DataFrame(chances, ["lead", *RESULTS], orient="row"), len(known.prematch)
+    prematch = known.prematch.hstack(ours[:matches]).select("order", "outcome", *RESULTS, *_PEERS)
+    inplay = known.inplay.hstack(ours[matches:]).cast({"minute": pl.Int32, "lead": pl.Int32})
+    return Forecasts(known.shots, prematch, inplay)
 
 
 def _describe(headers: list[Match], model: Model) -> pl.DataFrame:

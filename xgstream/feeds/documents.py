@@ -29,6 +29,7 @@ MIN_BYTES_A_VALUE = 16  # of the limit, as a file of bare commas would fill the 
 MAX_XML_TAGS = 500_000
 MAX_EXPANSION = 200  # real feeds shrink to a thirtieth at best; a gzip bomb, to a thousandth
 TIMEOUT_SECONDS = 30
+_UNMEASURED_BYTES = 16 * MB
 
 
 @dataclass(eq=False, slots=True)
@@ -82,8 +83,10 @@ class Document:
 
     def read(self, limit: int = MAX_BYTES) -> bytes:
         with self.open() as stream:
-            if isinstance(stream, _Unzipped):  # measured first, so that too much is never held
-                size = 0
+            if isinstance(stream, _Unzipped):  # a large one is measured first, so too much is never held
+                start = stream.read(min(limit, _UNMEASURED_BYTES))
+                if (size := len(start)) < min(limit, _UNMEASURED_BYTES):
+                    return start
                 while size <= limit and (chunk := stream.read(MB)):
                     size += len(chunk)
             else:

@@ -1,11 +1,12 @@
 """Sources in, every match they hold out: once each, by kick-off."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xgstream.errors import InputError
 from xgstream.events import Event
@@ -17,6 +18,9 @@ from xgstream.feeds.record import Record
 from xgstream.feeds.repeats import once_each, with_distinct_ids
 from xgstream.feeds.spool import Spool
 from xgstream.teams.names import read_aliases
+
+if TYPE_CHECKING:
+    from xgstream.feeds.tables.table import Table
 
 _HELD_TABLE_BYTES = 64 * MB
 
@@ -60,18 +64,21 @@ def parse_snapshot(payloads: Sequence[bytes], name: str, options: ReadOptions | 
 def _gather(items: list[Any], options: ReadOptions) -> list[Record]:
     # A provider's documents are read together, since several may make one match.
     by_reader: defaultdict[str, list[Document]] = defaultdict(list)
-    steps, tables = [], _Tables(options)
+    steps: list[Callable[[], list[Record]]] = []
+    tables = _Tables(options)
     for item in items:
         if not isinstance(item, Document):
             steps.append(partial(_read_object, item, options))
         elif (reader := recognise(item)) == TABLE:
-            steps.append(partial(tables.read, item))
+            steps.append(tables.add(item))
         elif reader:
             if reader not in by_reader:
                 module = import_module(f"xgstream.feeds.providers.{reader}")
                 steps.append(partial(module.read, by_reader[reader], options))
             by_reader[reader].append(item)
-    records = once_each((step() for step in steps), read_aliases(options.aliases) if options.aliases else {})
+    with tables.ahead:
+        aliases = read_aliases(options.aliases) if options.aliases else {}
+        records = once_each((step() for step in steps), aliases)
     if options.odds or options.statistics:
         from xgstream.feeds.tables import attach
 
@@ -81,24 +88,39 @@ def _gather(items: list[Any], options: ReadOptions) -> list[Record]:
 
 
 class _Tables:
-    """Reads tables, whose records hold their own rows. Past a budget, those go to a spool instead."""
+    """Reads tables, whose records hold their own rows. Past a budget, those go to a spool instead.
+
+    Unzipping and splitting a table need little of Python, so the next is opened while one is read.
+    """
 
     def __init__(self, options: ReadOptions) -> None:
-        self.options = options
-        self.bytes_read = 0
-        self.spool = Spool()
+        self.ahead = ThreadPoolExecutor(1)
+        self._options, self._spool, self._bytes_read = options, Spool(), 0
+        self._waiting: deque[Document] = deque()
+        self._next: Future[tuple[Table, int]] | None = None
 
-    def read(self, document: Document) -> list[Record]:
-        from xgstream.feeds.tables import load_table
+    def add(self, document: Document) -> Callable[[], list[Record]]:
+        """Return the function that reads it. Call those in the order they were given."""
+        self._waiting.append(document)
+        return self._read
+
+    def _open(self, document: Document) -> tuple["Table", int]:
+        from xgstream.feeds.tables import open_table
 
         content = document.read()
-        self.bytes_read += len(content)
-        records = load_table(content, document.name, self.options)
-        return (
-            records
-            if self.bytes_read <= _HELD_TABLE_BYTES
-            else [Record(r.match, self.spool.keep(r.events())) for r in records]
-        )
+        return open_table(content, document.name, self._options), len(content)
+
+    def _read(self) -> list[Record]:
+        from xgstream.feeds.tables import read_table
+
+        document = self._waiting.popleft()
+        table, size = self._next.result() if self._next else self._open(document)
+        self._next = self.ahead.submit(self._open, self._waiting[0]) if self._waiting else None
+        records = read_table(table, self._options)
+        self._bytes_read += size
+        if self._bytes_read <= _HELD_TABLE_BYTES:
+            return records
+        return [Record(it.match, self._spool.keep(it.events())) for it in records]
 
 
 def _read_object(source: Any, options: ReadOptions) -> list[Record]:
@@ -108,9 +130,9 @@ def _read_object(source: Any, options: ReadOptions) -> list[Record]:
 
         return [read_dataset(source)]
     if libraries & {"polars", "pandas"}:
-        from xgstream.feeds.tables import load_table
+        from xgstream.feeds.tables import open_table, read_table
 
-        return load_table(source, "the frame", options)
+        return read_table(open_table(source, "the frame", options), options)
     raise InputError(
         f"cannot read a {type(source).__name__}: give a path, a URL, a frame or a kloppy dataset"
     )

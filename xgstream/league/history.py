@@ -1,6 +1,5 @@
 """Ratings over time: filtered, as they stood, and smoothed, with the hindsight of later matches."""
 
-import dataclasses
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,8 +15,9 @@ from xgstream.league import rating
 from xgstream.league.past import Date, Progress, finished, records_of
 from xgstream.league.pools import current, pools_for, prepared
 from xgstream.model import Model
+from xgstream.teams.dynamics import BREAK_DAYS
 from xgstream.teams.evidence import Evidence, Fixture, date_of
-from xgstream.teams.pool import BREAK_DAYS, Pool
+from xgstream.teams.pool import Pool
 from xgstream.teams.strengths import Strengths
 
 _ROUND_DAYS, _ROUND_MATCHES = 4, 12
@@ -104,7 +104,7 @@ def _smoothed(rounds: Sequence[_Round], strengths: Strengths) -> Iterator[tuple[
     for later, (_, pool) in itertools.pairwise(reversed(rounds)):
         # Time scales each term and adds noise, so a shifted state shows what share of each is kept.
         ahead, shifted = (
-            prepared(dataclasses.replace(strengths, pools=(replace(pool, mean=it),)), later.fixtures)
+            prepared(strengths._replace(pools=(replace(pool, mean=it),)), later.fixtures)
             for it in (pool.mean, pool.mean + 1)
         )
         old = slice(len(pool.mean))  # newcomers' terms come after these, and start independent of them

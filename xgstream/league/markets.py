@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from xgstream.compiled import Floats, Ints
 from xgstream.errors import InputError
-from xgstream.match import nodes
+from xgstream.match import bands, nodes
 from xgstream.match.grid import Forecast
 from xgstream.updates import Band, Result
 
@@ -80,15 +80,15 @@ def price(
     """Return the markets on the score after normal time, at these lines."""
     plan = _plan(forecast.grids.shape[:2], forecast.score, tuple(totals), tuple(handicaps))
     at_nodes = plan.weights @ forecast.grids.reshape(-1, nodes.NODES)
-    goals = Sides(*(Band(*band) for band in nodes.bands(at_nodes[-2:], False).tolist()))
+    goals = Sides(*(Band(*band) for band in bands.bands(at_nodes[-2:], False).tolist()))
     means = at_nodes @ nodes.WEIGHTS
     part, whole = plan.quotients
 
     # Each quotient, then its complement. Its mean is that of the part over that of the whole.
-    bands = nodes.bands(at_nodes[part] / np.maximum(at_nodes[whole], _IMPOSSIBLE), True)
-    bands[:, 0] = mean = (means[part] / np.maximum(means[whole], _IMPOSSIBLE)).clip(0, 1)
-    bands[:, 1], bands[:, 2] = np.minimum(bands[:, 1], mean), np.maximum(bands[:, 2], mean)
-    shares = [Band(*band) for band in np.concatenate((bands, 1 - bands[:, (0, 2, 1)])).tolist()]
+    found = bands.bands(at_nodes[part] / np.maximum(at_nodes[whole], _IMPOSSIBLE), True)
+    found[:, 0] = mean = (means[part] / np.maximum(means[whole], _IMPOSSIBLE)).clip(0, 1)
+    found[:, 1], found[:, 2] = np.minimum(found[:, 1], mean), np.maximum(found[:, 2], mean)
+    shares = [Band(*band) for band in np.concatenate((found, 1 - found[:, (0, 2, 1)])).tolist()]
 
     home, draw, away, both, *lines = (
         (shares[won], shares[pushed], shares[lost], _odds(shares[winning]), _odds(shares[losing]))

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from xgstream.errors import InputError
 from xgstream.model import Model
+from xgstream.teams.dynamics import BREAK_DAYS
 from xgstream.teams.evidence import Fixture
-from xgstream.teams.pool import BREAK_DAYS, Pool
+from xgstream.teams.pool import Pool
 from xgstream.teams.strengths import Strengths
 
 

@@ -11,8 +11,9 @@ from xgstream.league.past import Date, day_of
 from xgstream.league.pools import current, pools_for
 from xgstream.model import Model
 from xgstream.settings import TeamSettings
+from xgstream.teams.dynamics import COVARIATES, TEAM_TERMS
 from xgstream.teams.evidence import date_of
-from xgstream.teams.pool import COVARIATES, TEAM_TERMS, Pool, Team
+from xgstream.teams.pool import Pool, Team
 from xgstream.updates import BAND_SDS, Band
 
 QUANTITIES = ("attack", "defence", "overall")
@@ -96,7 +97,7 @@ def _against_nobody(pool: Pool, key: str, neutral: bool, settings: TeamSettings)
     size = len(pool.mean)
     nobody = Team(_NOBODY, size, None, 0, statistics=(0.0,) * len(pool.scales))
     pair = replace(pool, teams={key: pool.teams[key], _NOBODY: nobody}, mean=np.zeros(size + TEAM_TERMS))
-    return pair.design((key, _NOBODY), neutral, settings)[2:, :size]
+    return pair.design((key, _NOBODY), neutral, settings)[:, :size]
 
 
 def bands(rows: Floats, mean: Floats, covariance: Floats) -> Floats:

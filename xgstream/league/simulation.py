@@ -13,11 +13,12 @@ from xgstream.compiled import Floats, Ints
 from xgstream.errors import InputError, LimitError
 from xgstream.league.pools import prepared
 from xgstream.league.standings import Rules
-from xgstream.match.clock import KICK_OFF
-from xgstream.match.grid import draw_scores
-from xgstream.match.rates import Rates
+from xgstream.match import clock
+from xgstream.match.nodes import draw_scores
+from xgstream.match.rates import on_the_day
 from xgstream.teams.evidence import Fixture
 from xgstream.teams.pool import Pool
+from xgstream.teams.stakes import stakes
 from xgstream.teams.strengths import Strengths
 from xgstream.updates import BAND_SDS, Band
 
@@ -117,7 +118,7 @@ def simulate(
         rates = random.standard_normal((count, len(mean))) @ factor + mean
         scores = np.empty((count, len(fixtures), 2), np.int64)
         scores[:, : len(played)] = known
-        drawn = draw_scores(rates.reshape(-1, 2), shares, strengths.settings.play, random)
+        drawn = draw_scores(rates.reshape(-1, 2), shares, strengths.settings.play.packed, random)
         scores[:, len(played) :] = drawn.reshape(count, len(remaining), 2)
         batches.append((*rules.rank(teams, scores, start, random.random((count, len(index)))), rates @ edges))
     points, positions, edge = map(np.concatenate, zip(*batches, strict=True))
@@ -148,22 +149,23 @@ def log_rates(
     if not fixtures:
         return np.zeros(0), np.zeros((0, 0)), np.zeros((0, 0)), (0.0, 0.0)
     pool = _gathered(strengths, fixtures)
-    expectation = Strengths(strengths.settings, strengths.covariates, (pool,)).expect(fixtures[0])
+    play = strengths.settings.play
     settings, size, room = strengths.settings_of(pool), len(pool.mean), (0, 2 * len(fixtures))
     pool.mean, pool.covariance = np.pad(pool.mean, room), np.pad(pool.covariance, room)
-    on_the_day = np.zeros((room[1], room[1]))
+    form = np.zeros((room[1], room[1]))
     for number, fixture in enumerate(fixtures):
         pool.age(fixture.keys, fixture.day and max(fixture.day, pool.day or fixture.day), settings)
-        design = pool.design(fixture.keys, fixture.neutral, settings)[2:, :size]
+        design = pool.design(fixture.keys, fixture.neutral, settings)[:, :size]
         own, terms = slice(2 * number, 2 * number + 2), slice(size + 2 * number, size + 2 * number + 2)
         cross = design @ pool.covariance[:size]
         cross[:, terms] = spread = cross[:, :size] @ design.T
         pool.covariance[terms], pool.covariance[:, terms] = cross, cross.T
-        mean = design @ pool.mean[:size] + pool.motivation(fixture.keys, settings) * np.array((1, -1))
-        rates = Rates(replace(expectation, mean=mean, covariance=spread), strengths.settings.play)
-        pool.mean[terms], on_the_day[own, own] = rates.mean, rates.covariance - spread
+        edge = settings.stakes * np.subtract(*stakes(pool.table, fixture.keys))
+        pool.mean[terms], with_form = on_the_day(design @ pool.mean[:size] + (edge, -edge), spread, play)
+        form[own, own] = with_form - spread
     joint = pool.covariance[size:, size:]
-    return pool.mean[size:], joint, joint + on_the_day, rates.profile.remaining(*KICK_OFF)
+    shares = clock.remaining(clock.profile_of(play.tempo, pool.stoppage), *clock.KICK_OFF)
+    return pool.mean[size:], joint, joint + form, shares
 
 
 def _gathered(strengths: Strengths, fixtures: Sequence[Fixture]) -> Pool:

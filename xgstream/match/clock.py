@@ -1,12 +1,13 @@
 """How a match's goals are spread over its minutes, stoppage time included."""
 
 import bisect
-import functools
-import itertools
 import math
 from typing import NamedTuple
 
+from xgstream.compiled import part
+
 LATE_MINUTE = 75.0  # from here on, the score has effects of its own
+USUAL_STOPPAGE = 4.2
 _STRETCHES = (0.0, 5.0, 25.0, 45.0, 60.0, LATE_MINUTE, 90.0)  # where each tempo starts; the last is stoppage
 _FIRST_HALF_STOPPAGE = 0.4  # as a share of the second half's
 _WHISTLE_SPREAD = 0.2  # the scale of the logistic time of the whistle, as a share of its mean
@@ -20,65 +21,82 @@ class Moment(NamedTuple):
 KICK_OFF, FULL_TIME = Moment(1, 0.0), Moment(2, 90.0)
 
 
-class Profile:
-    """Shares of a whole match's scoring rate, where `stoppage` minutes are usually added at the end."""
+class Profile(NamedTuple):
+    """Play is counted in minutes weighted by their tempo."""
 
-    def __init__(self, tempo: tuple[float, ...], stoppage: float) -> None:
-        rates, played = _stretches(tempo)
-        self._added = {1: _FIRST_HALF_STOPPAGE * stoppage, 2: stoppage}
-        self._added_rate = {1: rates[2], 2: rates[-1]}
-        self._rates, self._played = rates, played
-        self._whole = played[-1] + self._still_added(1, 0.0) + self._still_added(2, 0.0)
-        self._late = played[-1] - played[-2] + self._still_added(2, 0.0)
-
-    def _regular(self, minute: float) -> float:
-        stretch = bisect.bisect(_STRETCHES, minute) - 1
-        return self._played[stretch] + self._rates[stretch] * (minute - _STRETCHES[stretch])
-
-    def _still_added(self, half: int, added: float) -> float:
-        """Return the stoppage time expected to remain, given that play goes on `added` minutes into it."""
-        scale = _WHISTLE_SPREAD * self._added[half]
-        overdue = math.exp(min((added - self._added[half]) / scale, 30.0))
-        return self._added_rate[half] * scale * math.log1p(1 / overdue) * (1 + overdue)
-
-    def tempo(self, period: int, minute: float) -> tuple[float, float]:
-        """Return the share played in a minute at this moment, and the minute up to which that holds."""
-        if minute >= 45.0 * period:
-            return self._added_rate[period] / self._whole, math.inf
-        stretch = bisect.bisect(_STRETCHES, minute)
-        return self._rates[stretch - 1] / self._whole, _STRETCHES[stretch]
-
-    def whistle(self, period: int, quantile: float) -> float:
-        """Return the minute by which this share of halves have ended."""
-        added = self._added[period] * (1 + _WHISTLE_SPREAD * math.log((quantile + 1e-9) / (1 - quantile)))
-        return 45.0 * period + max(added, 0.0)
-
-    def elapsed(self, period: int, minute: float) -> float:
-        """Return the share played by this moment, which passes 1 in a long stoppage time."""
-        if period > 2:
-            return 1.0
-        whistle = 45.0 * period
-        played = self._regular(min(minute, whistle)) + self._added_rate[period] * max(minute - whistle, 0.0)
-        return (played + (self._still_added(1, 0.0) if period == 2 else 0.0)) / self._whole
-
-    def remaining(self, period: int, minute: float) -> tuple[float, float]:
-        """Return the shares expected to remain before and after the late minute."""
-        if period > 2:
-            return 0.0, 0.0
-        whistle = 45.0 * period
-        left = self._played[-1] - self._regular(min(minute, whistle))
-        left += self._still_added(period, max(minute - whistle, 0.0))
-        left += self._still_added(2, 0.0) if period == 1 else 0.0
-        late = min(left, self._late)
-        return (left - late) / self._whole, late / self._whole
+    tempo: tuple[float, ...]  # the log scoring rate in each stretch
+    stoppage: float  # the minutes usually added at the end
+    regular: float  # the play in 90 minutes
+    added: tuple[float, float]  # and that expected in each half's stoppage time
+    whole: float
 
 
-@functools.lru_cache(maxsize=4)
-def _stretches(tempo: tuple[float, ...]) -> tuple[list[float], list[float]]:
-    """Return each stretch's rate, and the rate-weighted minutes before it."""
-    rates = [math.exp(log) for log in tempo]
-    lengths = (
-        rate * (end - start)
-        for rate, (start, end) in zip(rates, itertools.pairwise(_STRETCHES), strict=False)
-    )
-    return rates, [0.0, *itertools.accumulate(lengths)]
+@part
+def profile_of(tempo: tuple[float, ...], stoppage: float) -> Profile:
+    regular = _regular(tempo, 90.0)
+    first, second = _still_added(tempo, stoppage, 1, 0.0), _still_added(tempo, stoppage, 2, 0.0)
+    return Profile(tempo, stoppage, regular, (first, second), regular + first + second)
+
+
+@part
+def _regular(tempo: tuple[float, ...], minute: float) -> float:
+    played = 0.0
+    for stretch in range(len(_STRETCHES) - 1):
+        if minute > _STRETCHES[stretch]:
+            played += math.exp(tempo[stretch]) * (min(minute, _STRETCHES[stretch + 1]) - _STRETCHES[stretch])
+    return played
+
+
+@part
+def _usually_added(stoppage: float, half: int) -> float:
+    return stoppage if half == 2 else _FIRST_HALF_STOPPAGE * stoppage
+
+
+@part
+def _added_rate(tempo: tuple[float, ...], half: int) -> float:
+    return math.exp(tempo[len(tempo) - 1 if half == 2 else 2])
+
+
+@part
+def _still_added(tempo: tuple[float, ...], stoppage: float, half: int, added: float) -> float:
+    """Return the stoppage time expected to remain, given that play goes on `added` minutes into it."""
+    usual = _usually_added(stoppage, half)
+    scale = _WHISTLE_SPREAD * usual
+    overdue = math.exp(min((added - usual) / scale, 30.0))
+    return _added_rate(tempo, half) * scale * math.log1p(1 / overdue) * (1 + overdue)
+
+
+@part
+def elapsed(profile: Profile, period: int, minute: float) -> float:
+    """Return the share of a match played by this moment, which passes 1 in a long stoppage time."""
+    if period > 2:
+        return 1.0
+    played = _regular(profile.tempo, min(minute, 45.0 * period))
+    played += _added_rate(profile.tempo, period) * max(minute - 45.0 * period, 0.0)
+    return (played + (profile.added[0] if period == 2 else 0.0)) / profile.whole
+
+
+@part
+def remaining(profile: Profile, period: int, minute: float) -> tuple[float, float]:
+    """Return the shares expected to remain before and after the late minute."""
+    if period > 2:
+        return 0.0, 0.0
+    left = profile.regular - _regular(profile.tempo, min(minute, 45.0 * period))
+    left += _still_added(profile.tempo, profile.stoppage, period, max(minute - 45.0 * period, 0.0))
+    left += profile.added[1] if period == 1 else 0.0
+    late = min(left, profile.regular - _regular(profile.tempo, LATE_MINUTE) + profile.added[1])
+    return (left - late) / profile.whole, late / profile.whole
+
+
+def pace(profile: Profile, period: int, minute: float) -> tuple[float, float]:
+    """Return the share played in a minute at this moment, and the minute up to which that holds."""
+    if minute >= 45.0 * period:
+        return _added_rate(profile.tempo, period) / profile.whole, math.inf
+    stretch = bisect.bisect(_STRETCHES, minute)
+    return math.exp(profile.tempo[stretch - 1]) / profile.whole, _STRETCHES[stretch]
+
+
+def whistle(stoppage: float, period: int, quantile: float) -> float:
+    """Return the minute by which this share of halves have ended."""
+    stretch = 1 + _WHISTLE_SPREAD * math.log((quantile + 1e-9) / (1 - quantile))
+    return 45.0 * period + max(_usually_added(stoppage, period) * stretch, 0.0)

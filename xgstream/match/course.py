@@ -1,113 +1,180 @@
-"""The course of a match so far: its score, its cards and the chances each side has made."""
+"""The course of a match: each side's goals, cards and chances after every play."""
 
 import math
-from collections.abc import Iterable
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple, get_type_hints
 
+import numpy as np
+
+from xgstream.compiled import Floats, Records, kernel, part
 from xgstream.events import SHOOT_OUT, Play, RedCard, Shot
-from xgstream.match.clock import Moment, Profile
+from xgstream.match import clock
 from xgstream.settings import PlaySettings
-from xgstream.shots.description import FOLLOW_UP_MINUTES
-from xgstream.teams.evidence import Chances, Pair
+from xgstream.shots.description import ASSIST, ASSIST_CODES, FOLLOW_UP_MINUTES, SITUATION, SITUATION_CODES
+from xgstream.teams.evidence import Chances
+from xgstream.teams.kalman import Pair
 
-_SET_PIECES = ("corner", "set_piece", "free_kick")
-_BREAKTHROUGHS = ("through_ball", "take_on")
+_PENALTY = SITUATION_CODES["penalty"]
+_SET_PIECES = tuple(SITUATION_CODES[name] for name in ("corner", "set_piece", "free_kick"))
+_BREAKTHROUGHS = tuple(ASSIST_CODES[name] for name in ("through_ball", "take_on"))
 _MOST_PLAYERS_DOWN = 4
-_SHOTS, _XG, _ROOT_XG, _SET_PIECE_XG, _PENALTY_XG, _OVERLAP_XG, _BREAKTHROUGH_XG, _GOALS = range(8)
+
+_MISS, _GOAL, _OWN_GOAL, _RED_CARD = range(4)
+_PLAY = np.dtype([("kind", "i8"), ("side", "i8"), ("period", "i8"), ("minute", "f8")])
+_pack_play = struct.Struct("=qqqd").pack
 
 
-class Course:
-    """A fold over plays in playing order, which can be read at any point. Pairs are home, away."""
+class Totals(NamedTuple):
+    """One side's so far. The first are the fields of `Chances`, in normal time."""
 
-    def __init__(self, xg: Iterable[float], profile: Profile, settings: PlaySettings) -> None:
-        """`xg` is what each shot was worth as it was struck."""
-        self.goals, self.normal_time_goals, self.red_cards = [0, 0], [0, 0], [0, 0]
-        self.shoot_out: list[int] | None = None
-        self.shots: tuple[list[int], list[int]] = [], []  # positions among the match's shots
-        self.since_goal = [0, 0]  # how many of a side's shots came before or with its last goal
-        self.totals = [0.0] * 8, [0.0] * 8  # the fields of Chances before its exposure
-        self.late_shots = [0.0, 0.0]  # in minutes 60 to 90, and after
-        self.card_effects: Pair = 0.0, 0.0
-        self._xg, self._profile, self._settings = enumerate(xg), profile, settings
-        self._move: tuple[int, float, float] | None = None  # a miss: side, minute, chance of no goal yet
-        self._exposure = [0.0, 0.0, 0.0], [0.0, 0.0, 0.0]
-        self._since = 0.0  # the share of the match that the exposure covers
+    shots: float
+    xg: float
+    root_xg: float
+    set_piece_xg: float
+    penalty_xg: float
+    overlap_xg: float
+    breakthrough_xg: float
+    goals: int
+    behind: float  # its exposure in each state, up to the last goal or card
+    level: float
+    ahead: float
+    since: float  # the share of the match that those cover
+    card_effect: float  # on its log rate
+    late_shots: float  # in minutes 60 to 90
+    added_shots: float  # in the stoppage time after them
+    score: int  # extra time included, here and below
+    attempts: int
+    since_goal: int  # how many of its attempts came before or with its last goal
+    red_cards: int
+    shoot_out: int
 
-    def add(self, plays: Iterable[Play]) -> "Course":
-        for play in plays:
-            side = play.team == "away"
-            if play.period == SHOOT_OUT:
-                self.shoot_out = self.shoot_out or [0, 0]
-                self.shoot_out[side] += isinstance(play, Shot) and bool(play.goal)
-            elif not isinstance(play, Shot):
-                self._turn(play, side)
-            else:
-                self._shoot(play, side)
-                if play.goal:
-                    self._turn(play, side)
-        return self
 
-    def chances(self, now: Moment) -> tuple[Chances, Chances]:
-        _, (home, away) = self._exposed(self._profile.elapsed(*now))
-        return Chances._make((*self.totals[0], tuple(home))), Chances._make((*self.totals[1], tuple(away)))
+_TOTALS = np.dtype(list(get_type_hints(Totals).items()))
 
-    def _shoot(self, shot: Shot, side: int) -> None:
-        number, chance = next(self._xg)
-        self.shots[side].append(number)
-        if shot.period > 2:
-            return
-        move, total, minute = self._move, self.totals[side], shot.minute
-        unconverted = (
-            move[2] if move and move[0] == side and abs(minute - move[1]) < FOLLOW_UP_MINUTES else 1.0
-        )
-        self._move = None if shot.goal else (side, minute, unconverted * (1 - chance))
-        total[_SHOTS] += 1
-        total[_XG] += chance
-        total[_OVERLAP_XG] += chance * (1 - unconverted)
-        if shot.situation == "penalty":
-            total[_PENALTY_XG] += chance
-        else:
-            total[_ROOT_XG] += math.sqrt(chance)
-        if shot.situation in _SET_PIECES:
-            total[_SET_PIECE_XG] += chance
-        if shot.assist in _BREAKTHROUGHS:
-            total[_BREAKTHROUGH_XG] += chance
-        if minute >= 60:
-            self.late_shots[1 if minute >= 90 else 0] += 1
 
-    def _turn(self, play: Play, side: int) -> None:
-        """A goal or a red card ends a spell of steady rates."""
-        if play.period <= 2:
-            self._since, self._exposure = self._exposed(self._profile.elapsed(play.period, play.minute))
-        if isinstance(play, RedCard):
-            self.red_cards[side] += 1
+class Course(NamedTuple):
+    plays: Records
+    running: Records  # `Totals` by the number of plays so far, and by side
+    home: Totals
+    away: Totals
+    exposures: tuple[tuple[float, float, float], ...]  # over a whole match, had it no more plays
+
+    @classmethod
+    def of(
+        cls, plays: Sequence[Play], described: Floats, xg: Floats, stoppage: float, settings: PlaySettings
+    ) -> "Course":
+        """The plays are in playing order, and `xg` is what each shot was worth as it was struck."""
+        packed = [
+            _pack_play(
+                (_GOAL if play.goal else _MISS)
+                if isinstance(play, Shot)
+                else _RED_CARD
+                if isinstance(play, RedCard)
+                else _OWN_GOAL,
+                play.team == "away",
+                play.period,
+                play.minute,
+            )
+            for play in plays
+        ]
+        table = np.frombuffer(bytearray().join(packed), _PLAY)
+        running, exposures = _follow(table, described, xg, stoppage, settings.packed)
+        home, away = running[-1].tolist()
+        return cls(table, running, Totals._make(home), Totals._make(away), exposures)
+
+    @property
+    def goals(self) -> tuple[int, int]:
+        return self.home.score, self.away.score
+
+    def chances(self) -> tuple[Chances, Chances]:
+        """Return those of a finished match. Its whistle is taken to have gone at the usual time."""
+        made = len(Chances._fields) - 1
+        home, away = self.exposures
+        return Chances._make((*self.home[:made], home)), Chances._make((*self.away[:made], away))
+
+
+_NOTHING = Totals._make(np.zeros((), _TOTALS).item())
+UNPLAYED = Course(np.zeros(0, _PLAY), np.zeros((1, 2), _TOTALS), _NOTHING, _NOTHING, ())
+
+
+@kernel
+def _follow(
+    plays: Records, described: Floats, xg: Floats, stoppage: float, packed: Records
+) -> tuple[Records, tuple[tuple[float, float, float], ...]]:
+    settings, running = packed[0], np.zeros((len(plays) + 1, 2), _TOTALS)
+    profile, shot = clock.profile_of(settings.tempo, stoppage), 0
+    miss_side, miss_minute, unconverted = -1, 0.0, 1.0  # the last is the chance that its move has no goal yet
+    for at in range(len(plays)):
+        running[at + 1, 0], running[at + 1, 1] = running[at, 0], running[at, 1]
+        play = plays[at]
+        us, them = running[at + 1, play.side], running[at + 1, 1 - play.side]
+        if play.period == SHOOT_OUT:
+            us.shoot_out += play.kind == _GOAL
+            continue
+        if play.kind <= _GOAL:
+            us.attempts += 1
             if play.period <= 2:
-                self.card_effects = card_effects(self.red_cards[1] - self.red_cards[0], self._settings)
-            return
-        self.goals[side] += 1
-        self.since_goal[side] = len(self.shots[side])
-        if play.period <= 2:
-            self.normal_time_goals[side] += 1
-            self.totals[side][_GOALS] += 1
-
-    def _exposed(self, until: float) -> tuple[float, tuple[list[float], list[float]]]:
-        """Return each side's exposure while behind, level and ahead, had the present spell run until then."""
-        spell, (home_goals, away_goals) = max(until - self._since, 0.0), self.normal_time_goals
-        home, away, state = (
-            self._exposure[0][:],
-            self._exposure[1][:],
-            (home_goals > away_goals) - (home_goals < away_goals),
-        )
-        home[1 + state] += spell * math.exp(self.card_effects[0])
-        away[1 - state] += spell * math.exp(self.card_effects[1])
-        return self._since + spell, (home, away)
+                if play.side != miss_side or abs(play.minute - miss_minute) >= FOLLOW_UP_MINUTES:
+                    unconverted = 1.0
+                _count_shot(us, described[shot], xg[shot], play.minute, unconverted)
+                miss_side, miss_minute = play.side if play.kind == _MISS else -1, play.minute
+                unconverted *= 1 - xg[shot]
+            shot += 1
+        if play.kind != _MISS:
+            if play.period <= 2:
+                _end_spell(us, them, play.kind, clock.elapsed(profile, play.period, play.minute), settings)
+            if play.kind == _RED_CARD:
+                us.red_cards += 1
+            else:
+                us.score, us.since_goal = us.score + 1, us.attempts
+    home, away, whistle = running[-1, 0], running[-1, 1], clock.elapsed(profile, 2, 90 + stoppage)
+    return running, (exposure(home, away, whistle), exposure(away, home, whistle))
 
 
-def pair(counts: list[int]) -> tuple[int, int]:
-    return counts[0], counts[1]
+@part
+def _count_shot(us: Records, shot: Floats, chance: float, minute: float, unconverted: float) -> None:
+    us.shots += 1
+    us.xg += chance
+    us.overlap_xg += chance * (1 - unconverted)
+    us.penalty_xg += chance * (shot[SITUATION] == _PENALTY)
+    us.root_xg += math.sqrt(chance) * (shot[SITUATION] != _PENALTY)
+    us.set_piece_xg += chance * (int(shot[SITUATION]) in _SET_PIECES)
+    us.breakthrough_xg += chance * (int(shot[ASSIST]) in _BREAKTHROUGHS)
+    us.late_shots += 60 <= minute < 90
+    us.added_shots += minute >= 90
 
 
-def card_effects(home_extra_players: int, settings: PlaySettings) -> Pair:
-    """Return what red cards add to the home and the away log rate."""
-    count = min(abs(home_extra_players), _MOST_PLAYERS_DOWN)
+@part
+def _end_spell(us: Records, them: Records, kind: int, now: float, settings: Records) -> None:
+    """Our goal or red card in normal time ends a spell of steady rates."""
+    us.behind, us.level, us.ahead = exposure(us, them, now)
+    them.behind, them.level, them.ahead = exposure(them, us, now)
+    us.since = them.since = max(us.since, now)
+    if kind == _RED_CARD:
+        us.card_effect, them.card_effect = card_effects(them.red_cards - us.red_cards - 1, settings)
+    else:
+        us.goals += 1
+
+
+@part
+def exposure(us: Totals, them: Totals, until: float) -> tuple[float, float, float]:
+    """Return a side's exposure while behind, level and ahead, had the present spell run until then."""
+    spell, lead = max(until - us.since, 0.0) * math.exp(us.card_effect), us.goals - them.goals
+    return us.behind + spell * (lead < 0), us.level + spell * (lead == 0), us.ahead + spell * (lead > 0)
+
+
+@kernel
+def plays_before(plays: Records, period: int, minute: float) -> int:
+    count = 0
+    while count < len(plays) and (plays[count].period, plays[count].minute) < (period, minute):
+        count += 1
+    return count
+
+
+@part
+def card_effects(extra_players: int, settings: PlaySettings) -> Pair:
+    """Return what red cards add to the log rates of a side with this many more players, and of the other."""
+    count = min(abs(extra_players), _MOST_PLAYERS_DOWN)
     more, fewer = count * settings.extra_player, count * settings.short_handed
-    return (more, fewer) if home_extra_players > 0 else (fewer, more)
+    return (more, fewer) if extra_players > 0 else (fewer, more)

@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints, kernel
-from xgstream.shots.posterior import Gaussian
+from xgstream.compiled import Floats, Ints, kernel, part
+from xgstream.shots.posterior import Filtered, Gaussian
 from xgstream.updates import BAND_SDS, Band
 
 ScoringMethod = Literal["quadrature", "closed_form", "gibbs"]
@@ -22,10 +22,11 @@ _WEIGHTS /= _WEIGHTS.sum()
 _ROOT_3 = math.sqrt(3)
 
 
-def shot_band(xg: float, mean: float, variance: float) -> Band:
-    """Return the band of a shot with this mean xG and Gaussian log-odds."""
-    reach = BAND_SDS * math.sqrt(variance)
-    low, high = ((1 + math.tanh(edge / 2)) / 2 for edge in (mean - reach, mean + reach))
+def shot_band(filtered: Filtered, shot: int) -> Band:
+    """Return a shot's xG from before its outcome was learned."""
+    xg, mean = filtered.xg.item(shot), filtered.means_before.item(shot)
+    reach = BAND_SDS * math.sqrt(filtered.variances_before.item(shot))
+    low, high = (1 + math.tanh((mean - reach) / 2)) / 2, (1 + math.tanh((mean + reach) / 2)) / 2
     return Band(xg, min(low, xg), max(high, xg))
 
 
@@ -56,7 +57,7 @@ def sampled_scoring(draws: Floats, shots: Sequence[int]) -> Band:
     return Band(float(chances.mean()), *np.quantile(chances, [0.025, 0.975]).tolist())
 
 
-@kernel
+@part
 def _term(log_odds: float, hazard: bool) -> float:
     odds = math.exp(min(log_odds, 30.0))
     return math.log1p(odds) if hazard else odds / (1 + odds)
@@ -105,7 +106,7 @@ def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> t
     return expected, min(low, expected), max(high, expected)
 
 
-@kernel
+@part
 def _sum_at(move: float, means: Floats, shots: Ints, sds: Floats, along: Floats, hazard: bool) -> float:
     total = 0.0
     for i in range(len(shots)):

@@ -1,20 +1,19 @@
 """The final-score grid, from which every forecast of the result and of the goals is read."""
 
-import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from xgstream.compiled import Floats, Ints
 from xgstream.match import nodes
+from xgstream.match.bands import bands, match_bands
 from xgstream.settings import PlaySettings
 from xgstream.updates import Band, Result
 
 
-@dataclass(frozen=True, slots=True)
-class Forecast:
+class Forecast(NamedTuple):
     """The score after normal time, with the uncertainty in both sides' rates."""
 
     score: tuple[int, int]  # so far
@@ -30,8 +29,9 @@ class Forecast:
         score: tuple[int, int] = (0, 0),
     ) -> "Forecast":
         """Return the forecast from Gaussian log rates and the early and late shares of the match left."""
-        effects = _effects(settings.early_effects, settings.late_effects)
-        return cls(score, nodes.score_grids(mean, covariance, score[0] - score[1], remaining, effects))
+        return cls(
+            score, nodes.score_grids(mean, covariance, score[0] - score[1], remaining, settings.packed)
+        )
 
     @classmethod
     def certain(cls, score: tuple[int, int]) -> "Forecast":
@@ -44,16 +44,17 @@ class Forecast:
 
     def probabilities(self) -> Floats:
         """Return the chances of a home win, a draw and an away win, without bands."""
-        return self._chances()[:3] @ nodes.WEIGHTS
+        return np.array(nodes.result_chances(self.grids, self.score[0] - self.score[1]))
 
     def summary(self) -> tuple[Result, Band, Band]:
         """Return the result, and the chances that the home and the away side score again."""
-        home, draw, away, home_scores, away_scores = nodes.bands(self._chances(), True).tolist()
+        home, draw, away, home_scores, away_scores = self._bands(5)
         return Result(Band(*home), Band(*draw), Band(*away)), Band(*home_scores), Band(*away_scores)
 
     @property
     def result(self) -> Result:
-        return Result(*(Band(*band) for band in nodes.bands(self._chances()[:3], True).tolist()))
+        home, draw, away = self._bands(3)
+        return Result(Band(*home), Band(*draw), Band(*away))
 
     def chance(self, happens: Callable[[Ints, Ints], ArrayLike]) -> Band:
         """Return the chance of anything about the score, such as `lambda home, away: home + away > 2`."""
@@ -63,25 +64,11 @@ class Forecast:
         """Return each side's expected final goals."""
         return self._average(lambda home, _: home, False), self._average(lambda _, away: away, False)
 
-    def _chances(self) -> Floats:
-        return nodes.match_chances(self.grids, self.score[0] - self.score[1])
+    def _bands(self, count: int) -> list[list[float]]:
+        return match_bands(self.grids, self.score[0] - self.score[1], count).tolist()
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
         home, away = np.meshgrid(*map(np.arange, self.grids.shape[:2]), indexing="ij")
         values = np.broadcast_to(function(home + self.score[0], away + self.score[1]), home.shape)
         at_nodes = values.reshape(1, -1) @ self.grids.reshape(-1, nodes.NODES)
-        return Band(*nodes.bands(at_nodes, bounded)[0].tolist())
-
-
-def draw_scores(
-    log_rates: Floats, remaining: tuple[float, float], settings: PlaySettings, random: np.random.Generator
-) -> Ints:
-    """Return a score for each row of home and away log rates, distributed as its grid would be."""
-    return nodes.draw_scores(
-        log_rates, remaining, _effects(settings.early_effects, settings.late_effects), random
-    )
-
-
-@functools.lru_cache(maxsize=4)
-def _effects(early: tuple[float, ...], late: tuple[float, ...]) -> Floats:
-    return np.exp([early, late])
+        return Band(*bands(at_nodes, bounded)[0].tolist())

@@ -7,7 +7,8 @@ from xgstream.events import Clock, Event, Match, Play
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.log import Change, MatchLog
 from xgstream.match.rates import Rates
-from xgstream.match.state import MatchState, Reading
+from xgstream.match.reading import Reading
+from xgstream.match.state import MatchState
 from xgstream.shots.model import ShotModel
 from xgstream.updates import Update
 
@@ -36,7 +37,7 @@ class LiveMatch:
 
     def apply(self, event: Event) -> Change:
         change = self.log.apply(event)
-        if change is not Change.NONE and not isinstance(event, Clock):
+        if change and type(event) is not Clock:
             self._reading = None
         return change
 
@@ -49,7 +50,7 @@ class LiveMatch:
 
     def steps(self) -> list[Step]:
         """Return the events and updates of a feed that was right the first time."""
-        header, shots = self.header, self.shots.holding(True)
+        header, shots = self.header, self.shots.holding()
         plays: list[Play] = []
         clocks: list[tuple[int, float]] = []
         reading = Reading([], header.source, shots, self.rates, self._method)

@@ -1,14 +1,14 @@
 """A match's events as they now stand, after every repeat, correction and retraction."""
 
 import bisect
-from enum import Enum
+from enum import IntEnum
 from typing import TypeVar
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
 from xgstream.errors import LimitError
-from xgstream.events import MAX_PLAYS, Clock, End, Event, Match, Play, Retract, plain
+from xgstream.events import MAX_PLAYS, Clock, End, Event, Match, Play, Retract, Shot, plain
 from xgstream.match.clock import Moment
 
 MAX_EVENTS = 20_000
@@ -16,13 +16,18 @@ MAX_EVENTS = 20_000
 Revisable = TypeVar("Revisable", Match, End)
 
 
-class Change(Enum):
+class Change(IntEnum):
+    """False if nothing changed."""
+
     NONE = 0
     ADDED = 1
     CORRECTED = 2
 
 
-class Slot(Struct, frozen=True):
+NONE, ADDED, CORRECTED = Change  # a member is slow to look up, for something done at every event
+
+
+class Slot(Struct, frozen=True, gc=False):
     """What is known of one id."""
 
     play: Play | None  # None once retracted
@@ -59,10 +64,12 @@ class MatchLog(Struct):
 
     def apply(self, event: Event) -> Change:
         """Take in an event, or raise and stay as it was."""
-        if isinstance(event, Match):
-            self.header, change = _revised(self.header, event)
-        elif isinstance(event, End):
+        if type(event) is Shot:  # the commonest, first
+            return self._play(event)
+        if isinstance(event, End):
             self.end, change = _revised(self.end, event)
+        elif isinstance(event, Match):
+            self.header, change = _revised(self.header, event)
         elif isinstance(event, Clock):
             change = self._tick(event)
         elif isinstance(event, Retract):
@@ -81,12 +88,12 @@ class MatchLog(Struct):
         moment = Moment(clock.period, clock.minute)
         at = bisect.bisect(self.clocks, moment)
         if at < len(self.clocks) and self.clocks[at][:2] == moment:
-            return Change.NONE
+            return NONE
         self.clocks.insert(at, (*moment, self._arrive()))
         overtaken = at + 1 < len(self.clocks) or any(
             moment <= (play.period, play.minute) for slot in self.slots.values() if (play := slot.play)
         )
-        return Change.NONE if overtaken else Change.ADDED
+        return NONE if overtaken else ADDED
 
     def _play(self, play: Play) -> Change:
         # Without an id its content stands in, so that a repeat is known.
@@ -102,17 +109,17 @@ class MatchLog(Struct):
                 )
             if slot is None:
                 self.slots[key] = Slot(play, play.version, self._arrive())
-                return Change.ADDED
+                return ADDED
             # A retraction that came first and had no version was aimed at this very play.
             version = play.version if slot.version is None else slot.version
             slot = self.slots[key] = Slot(None, version, self._arrive())
         if slot.play is None:
             if play.version is None or play.version <= (0 if slot.version is None else slot.version):
-                return Change.NONE
+                return NONE
         elif _is_stale(play.version, slot.version):
-            return Change.NONE
+            return NONE
         self.slots[key] = Slot(play, slot.version if play.version is None else play.version, slot.arrival)
-        return Change.NONE if slot.play and _same(slot.play, play) else Change.CORRECTED
+        return NONE if slot.play and _same(slot.play, play) else CORRECTED
 
     def _retract(self, retraction: Retract) -> Change:
         slot, version = self.slots.get(retraction.id), retraction.version
@@ -120,9 +127,9 @@ class MatchLog(Struct):
             self._arrive()
             slot = Slot(None, None, None)
         if version is not None and slot.version is not None and version < slot.version:
-            return Change.NONE
+            return NONE
         self.slots[retraction.id] = Slot(None, slot.version if version is None else version, slot.arrival)
-        return Change.CORRECTED if slot.play else Change.NONE
+        return CORRECTED if slot.play else NONE
 
 
 def _is_stale(version: int | None, known: int | None) -> bool:
@@ -135,8 +142,8 @@ def _same(old: Event, new: Event) -> bool:
 
 def _revised(old: Revisable | None, new: Revisable) -> tuple[Revisable, Change]:
     if old is None:
-        return new, Change.ADDED
+        return new, ADDED
     if _is_stale(new.version, old.version):
-        return old, Change.NONE
+        return old, NONE
     kept = new if new.version is not None else replace(new, version=old.version)
-    return kept, Change.NONE if _same(old, new) else Change.CORRECTED
+    return kept, NONE if _same(old, new) else CORRECTED

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 
 from xgstream.captions import PERIOD_ENDS
 from xgstream.events import PERIOD_STARTS, SHOOT_OUT
-from xgstream.match.clock import Moment
+from xgstream.match.clock import Moment, whistle
 from xgstream.plots.style import RULE
 from xgstream.timeline import Timeline
 
@@ -25,7 +25,7 @@ class TimeAxis:
                 self.ends[period] = max(self.ends[period], minute + _ROOM)
         self.stopped = not state.end or state.end.abandoned  # before the final whistle
         for half in range(state.now.period, 3) if not state.end else ():  # expect the usual stoppage time
-            self.ends[half] = max(self.ends[half], state.rates.profile.whistle(half, 0.5))
+            self.ends[half] = max(self.ends[half], whistle(state.rates.expectation.stoppage, half, 0.5))
         self.length = self.x(SHOOT_OUT, 0.0)
         self.now = self.x(*state.now) if self.stopped else self.length
 

@@ -10,6 +10,7 @@ from xgstream.evaluation import Evaluation
 from xgstream.evaluation.forecasts import TITLES
 from xgstream.evaluation.scorecard import contest
 from xgstream.plots import style
+from xgstream.updates import BAND_SDS
 
 _FEWEST = 10  # forecasts in a tenth, for it to be drawn
 
@@ -22,19 +23,19 @@ def calibration(evaluation: Evaluation, task: str = "shots", ax: Axes | None = N
     del rivals["base rate"]
     for order, (name, forecasts) in enumerate(rivals.items()):
         covered = ~np.isnan(forecasts[:, 0])
-        pair = forecasts[covered], outcomes[covered]
-        forecast, frequency, counts = scores.reliability(*pair)
-        shown = counts >= _FEWEST
+        tenths = scores.tenths(forecasts[covered], outcomes[covered])
+        shown = tenths[:, tenths[2] >= _FEWEST]
+        forecast, frequency = shown[:2] / shown[2]
         ax.errorbar(
-            forecast[shown],
-            frequency[shown],
-            1.96 * np.sqrt(forecast * (1 - forecast) / counts)[shown],
+            forecast,
+            frequency,
+            BAND_SDS * np.sqrt(forecast * (1 - forecast) / shown[2]),
             fmt="osD"[order],
             markersize=4.5,
             linewidth=1,
             color=style.PALETTE[order],
             zorder=5 - order,
-            label=f"{name}, off by {scores.calibration_error(*pair):.2%}",
+            label=f"{name}, off by {scores.calibration_error(tenths):.2%}",
         )
     ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="Forecast", ylabel="How often it happened", aspect="equal")
     for axis in (ax.xaxis, ax.yaxis):

@@ -1,25 +1,25 @@
 """Plots of what the shot model has learned, and of who beats it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from xgstream import analysis
-from xgstream.analysis.learned import BASELINE
 from xgstream.model import Model
 from xgstream.plots import style
 from xgstream.plots.pitch import draw_pitch
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _XG_LEVELS = (0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1)
 _WIDTH_LEVELS = (0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 1)
 
 
-def _intervals(table: pl.DataFrame, labels: list[str], column: str, null: float, ax: Axes | None) -> Axes:
+def _intervals(table: "pl.DataFrame", labels: list[str], column: str, null: float, ax: Axes | None) -> Axes:
     ax = style.axes(ax, (7, 1.4 + 0.24 * len(table)))
     mean, low, high = (table[column + edge].to_numpy() for edge in ("", "_low", "_high"))
     colours, places = (
@@ -36,7 +36,9 @@ def _intervals(table: pl.DataFrame, labels: list[str], column: str, null: float,
 
 def shot_effects(model: Model | None = None, ax: Axes | None = None) -> Axes:
     """Draw how each change to a shot multiplies its odds of scoring."""
-    table = analysis.effects(model).slice(1).sort("odds_ratio", descending=True)
+    from xgstream.analysis.learned import BASELINE, effects
+
+    table = effects(model).slice(1).sort("odds_ratio", descending=True)
     ax = _intervals(table, table["effect"].to_list(), "odds_ratio", 1.0, ax)
     ax.set_xscale("log", base=2)
     ax.xaxis.set_major_formatter("×{x:g}")
@@ -46,9 +48,9 @@ def shot_effects(model: Model | None = None, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def goals_above_xg(table: pl.DataFrame, ax: Axes | None = None, *, each_end: int = 10) -> Axes:
+def goals_above_xg(table: "pl.DataFrame", ax: Axes | None = None, *, each_end: int = 10) -> Axes:
     """Draw the top and the bottom of a `performance` table."""
-    table = table if len(table) <= 2 * each_end else pl.concat([table.head(each_end), table.tail(each_end)])
+    table = table if len(table) <= 2 * each_end else table.head(each_end).vstack(table.tail(each_end))
     rows = table.to_dicts()
     labels = [
         f"{row['player'] or 'unnamed'}, {row['team']}" if "player" in row else row["team"] for row in rows
@@ -63,7 +65,9 @@ def xg_map(
     model: Model | None = None, ax: Axes | None = None, *, uncertainty: bool = False, **shot: Any
 ) -> Axes:
     """Draw xG over the pitch for a shot such as `body="head"`, or its band's width."""
-    table = analysis.xg_surface(model, **shot)
+    from xgstream.analysis.learned import xg_surface
+
+    table = xg_surface(model, **shot)
     values = table["xg_high"] - table["xg_low"] if uncertainty else table["xg"]
     x, y, z = (
         column.to_numpy().reshape(table["x"].n_unique(), -1) for column in (table["x"], table["y"], values)

@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from xgstream.compiled import Floats
 from xgstream.evaluation.forecasts import MOMENTS
 from xgstream.events import Odds, Play, RedCard, is_goal
-from xgstream.match.clock import FULL_TIME, KICK_OFF, LATE_MINUTE, Moment
+from xgstream.match.clock import FULL_TIME, KICK_OFF, LATE_MINUTE, Moment, elapsed
+from xgstream.match.course import plays_before
+from xgstream.match.market import market_rates
 from xgstream.match.nodes import WEIGHTS
-from xgstream.match.rates import Rates, market_rates
+from xgstream.match.rates import Rates
 from xgstream.match.state import MatchState
 from xgstream.refit.search import tune
 from xgstream.settings import PlaySettings
@@ -46,8 +48,8 @@ def fit_play(
         * [3, 3, 1, 1, 1, 1.0]
         for lead in range(-15, 16)
     }
-    shots = [match.reading.course.totals[side] for match in matches for side in (0, 1)]
-    mean_shots, mean_xg, *_, mean_goals = np.mean(shots, 0).tolist()
+    sides = [side for match in matches for side in (match.reading.course.home, match.reading.course.away)]
+    mean_shots, mean_xg, mean_goals = np.mean([(it.shots, it.xg, it.goals) for it in sides], 0).tolist()
 
     def on_goal_scale(settings: PlaySettings) -> PlaySettings:
         threat = settings.threat
@@ -63,18 +65,24 @@ def fit_play(
             )
             home, away = match.normal_time_goals
             moments = _MOMENTS[number // 2 % 2 :: 2]  # they share an outcome, so every other one will do
-            forecasts = rates.retrace(match.reading.plays, match.reading.xg, moments)
-            for moment, forecast in zip(moments, forecasts, strict=True):
+            course = match.reading.course_from(rates)
+            for moment in moments:
+                forecast = rates.forecast(course, moment, plays_before(course.plays, *moment))
                 grid, (home_now, away_now) = forecast.grids @ WEIGHTS, forecast.score
                 asked = questions[home_now - away_now]
                 chances = grid.ravel() @ asked[: len(grid), : grid.shape[1]].reshape(grid.size, -1)
                 errors.append(chances - asked[max(home - home_now, 0), max(away - away_now, 0)])
                 if moment == KICK_OFF:  # a rate must go on meaning expected goals
                     total = (grid * (more_home + more_away)[: len(grid), : grid.shape[1]]).sum()
-                    excess.append(total - np.exp(rates.mean + rates.covariance.diagonal() / 2).sum())
+                    excess.append(total - _expected_goals(rates).sum())
         return np.r_[np.ravel(errors) / 2, 200 * np.mean(excess)]
 
     return on_goal_scale(tune(start, _RANGES, residuals, steps))
+
+
+def _expected_goals(rates: Rates) -> Floats:
+    mean, covariance = rates.given()
+    return np.exp(mean + covariance.diagonal() / 2)
 
 
 def fit_red_cards(start: PlaySettings, matches: Sequence[MatchState]) -> PlaySettings:
@@ -82,7 +90,7 @@ def fit_red_cards(start: PlaySettings, matches: Sequence[MatchState]) -> PlaySet
     scored, expected = {-1: 0.0, 0: 0.0, 1: 0.0}, {-1: 0.0, 0: 0.0, 1: 0.0}
     for match in matches:
         rates, since, lead, extra_players = match.rates, KICK_OFF, 0, 0
-        whole_match = np.exp(rates.mean + rates.covariance.diagonal() / 2)
+        whole_match = _expected_goals(rates)
         plays: list[Play | None] = [play for play in match.reading.plays if play.period <= 2]
         for play in (*plays, None):
             now = (
@@ -90,7 +98,7 @@ def fit_red_cards(start: PlaySettings, matches: Sequence[MatchState]) -> PlaySet
                 if play
                 else Moment(2, FULL_TIME.minute + rates.expectation.stoppage)
             )
-            share = max(rates.profile.elapsed(*now) - rates.profile.elapsed(*since), 0.0)
+            share = max(elapsed(rates.profile, *now) - elapsed(rates.profile, *since), 0.0)
             effects = start.late_effects if now.minute > LATE_MINUTE else start.early_effects
             for side, (name, sign) in enumerate((("home", 1), ("away", -1))):
                 if abs(extra_players) <= 1:

@@ -10,7 +10,7 @@ from xgstream.match.rates import Rates
 from xgstream.refit.search import tune
 from xgstream.scores import result_outcomes
 from xgstream.settings import Settings, TeamSettings
-from xgstream.teams.evidence import Evidence
+from xgstream.teams.evidence import Evidence, opportunity, threat
 from xgstream.teams.strengths import Strengths
 
 # Left free, the drift of teams and of home advantage goes to zero and later seasons suffer. So the
@@ -92,7 +92,7 @@ def _residuals(
             strengths = strengths.learn(match)
         home, _, away, total = (np.array(forecasts) - target).T / outcome_share
         # Threat is kept on the scale of goals, which the forecasts alone would leave open.
-        scale = np.mean([side.threat(teams.threat) / side.opportunity(teams.threat) for side in chances])
+        scale = np.mean([threat(it, teams.threat) / opportunity(it.exposure, teams.threat) for it in chances])
         excess = 100 * np.log(scale / goals.mean())
         return np.r_[_RESULT_WEIGHT * home, _RESULT_WEIGHT * away, _TOTAL_WEIGHT * total, excess]
 

@@ -2,6 +2,8 @@
 
 import functools
 import math
+import struct
+from array import array
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -38,54 +40,56 @@ FRAME_FEATURES = 12
 EXTRA = FRAME + FRAME_FEATURES
 
 FOLLOW_UP_MINUTES = 1 / 3  # a shot this soon after a miss is part of the same move
-_NO_FRAME = (0.0,) * FRAME_FEATURES
+_NO_FRAME = bytes(8 * FRAME_FEATURES)
+_pack_fields = struct.Struct(f"{FRAME}d").pack
 
 
 def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[str] = ()) -> Floats:
     """Return a row for each shot among a match's plays, which are in playing order."""
     source_code = SOURCES.index(source) if source in SOURCES else UNKNOWN
-    numbers: list[float] = []
+    rows = bytearray()  # numpy would take far longer over a list of numbers
     home_lead, last_miss_team, last_miss_minute = 0, None, 0.0
     for play in plays:
         if play.period == SHOOT_OUT:
             break
-        sign = 1 if play.team == "home" else -1
+        team, minute = play.team, play.minute
+        sign = 1 if team == "home" else -1
         if isinstance(play, Shot):
             x, y = (UNKNOWN, UNKNOWN) if play.x is None or play.y is None else (play.x, play.y)
-            numbers += (
+            rows += _pack_fields(
                 x,
                 y,
-                BODY_CODES.get(play.body or "", UNKNOWN),
-                SITUATION_CODES.get(play.situation or "", UNKNOWN),
+                BODY_CODES[play.body] if play.body else UNKNOWN,
+                SITUATION_CODES[play.situation] if play.situation else UNKNOWN,
                 ASSIST_CODES.get(play.assist or "", UNKNOWN),
                 UNKNOWN if play.assisted is None else play.assisted,
-                TECHNIQUE_CODES.get(play.technique or "", UNKNOWN),
+                TECHNIQUE_CODES[play.technique] if play.technique else UNKNOWN,
                 UNKNOWN if play.first_time is None else play.first_time,
                 UNKNOWN if play.under_pressure is None else play.under_pressure,
                 UNKNOWN if play.provider_xg is None else play.provider_xg,
                 source_code,
-                play.minute,
+                minute,
                 sign * home_lead,
-                play.team == last_miss_team and abs(play.minute - last_miss_minute) < FOLLOW_UP_MINUTES,
+                team == last_miss_team and abs(minute - last_miss_minute) < FOLLOW_UP_MINUTES,
             )
-            numbers += _frame_features(x, y, tuple(play.freeze_frame)) if play.freeze_frame else _NO_FRAME
+            rows += _frame_features(x, y, tuple(play.freeze_frame)) if play.freeze_frame else _NO_FRAME
             if extra:
-                numbers += [(play.extra or {}).get(name, 0.0) for name in extra]
-            home_lead += sign * play.goal
-            last_miss_team, last_miss_minute = None if play.goal else play.team, play.minute
+                rows += array("d", [(play.extra or {}).get(name, 0.0) for name in extra])
+            last_miss_team, last_miss_minute = team, minute
+            if play.goal:
+                home_lead, last_miss_team = home_lead + sign, None
         elif isinstance(play, OwnGoal):
-            home_lead += sign
-            last_miss_team = None
-    return np.array(numbers, dtype=float).reshape(-1, EXTRA + len(extra))
+            home_lead, last_miss_team = home_lead + sign, None
+    return np.frombuffer(rows).reshape(-1, EXTRA + len(extra))
 
 
 def outcomes(shots: Iterable[Shot]) -> Floats:
     """Return what each shot may teach. One with no position teaches nothing: feeds list only such goals."""
-    return np.array([IGNORED if shot.x is None else shot.goal for shot in shots], dtype=float)
+    return np.array([IGNORED if shot.x is None else 1.0 if shot.goal else 0.0 for shot in shots])
 
 
 @functools.lru_cache(maxsize=512)  # a live match is described again at every shot
-def _frame_features(x: float, y: float, frame: tuple[Bystander, ...]) -> tuple[float, ...]:
+def _frame_features(x: float, y: float, frame: tuple[Bystander, ...]) -> bytes:
     """Summarise who stands between the shooter and the goal, each number near zero for a typical shot."""
     depth = max(PITCH_LENGTH - x, 0.1)
     to_posts = [math.atan2((PITCH_WIDTH + side * GOAL_WIDTH) / 2 - y, depth) for side in (-1, 1)]
@@ -122,7 +126,7 @@ def _frame_features(x: float, y: float, frame: tuple[Bystander, ...]) -> tuple[f
             nearest_ahead = min(nearest_ahead, gap)
         in_cone += off_aim < mouth / 2
         clear *= 1 - 0.8 * hidden
-    return (
+    features = (
         3.0,  # that there is a frame; large, so that it and not the source takes up the others' mean
         *keeper,
         3 * (0.75 - clear),
@@ -132,3 +136,4 @@ def _frame_features(x: float, y: float, frame: tuple[Bystander, ...]) -> tuple[f
         min(crowd, 4) - 1,
         math.log1p(goal_side) - 1.4,
     )
+    return array("d", features).tobytes()

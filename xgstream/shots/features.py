@@ -7,8 +7,9 @@ import math
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints, kernel
+from xgstream.compiled import Floats, Ints, kernel, part
 from xgstream.events import ASSISTS, PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES
+from xgstream.lanes import WIDTH, add_product, load, spread, store, summed
 from xgstream.shots import description as field
 from xgstream.shots.description import BODY_CODES, GOAL_WIDTH, SITUATION_CODES, SOURCES, UNKNOWN
 
@@ -91,7 +92,7 @@ HABITS_SHAPE = (_SPOT_ZONE + 1, 4, 5, len(ASSISTS), 2)
 _RAREST_KIND = 0.005
 
 
-@kernel
+@part
 def _locate(value: float, knots: Floats) -> tuple[int, float]:
     """Return the knot at or below the value, and the weight of the one after it."""
     value = min(max(value, knots[0]), knots[-1])
@@ -101,26 +102,26 @@ def _locate(value: float, knots: Floats) -> tuple[int, float]:
     return index, (value - knots[index]) / (knots[index + 1] - knots[index])
 
 
-@kernel
+@part
 def _curve(row: Floats, start: int, value: float, knots: Floats) -> None:
     index, weight = _locate(value, knots)
     row[start + index] += 1 - weight
     row[start + index + 1] += weight
 
 
-@kernel
+@part
 def _surface(
     row: Floats, start: int, along: float, along_knots: Floats, across: float, knots: Floats
 ) -> None:
     index, weight = _locate(along, along_knots)
     column, share = _locate(across, knots)
     for step in range(2):
-        at, part = start + (index + step) * len(knots) + column, weight if step else 1 - weight
-        row[at] += part * (1 - share)
-        row[at + 1] += part * share
+        at, height = start + (index + step) * len(knots) + column, weight if step else 1 - weight
+        row[at] += height * (1 - share)
+        row[at + 1] += height * share
 
 
-@kernel
+@part
 def _geometry(shot: Floats) -> tuple[float, float, float, float, float]:
     """Return depth and width from the goal's centre, log distance, bearing, and the angle of its mouth."""
     depth, width = PITCH_LENGTH - shot[field.X], abs(shot[field.Y] - PITCH_WIDTH / 2)
@@ -129,7 +130,7 @@ def _geometry(shot: Floats) -> tuple[float, float, float, float, float]:
     return depth, width, math.log1p(math.sqrt(squared)), math.atan2(width, depth), angle
 
 
-@kernel
+@part
 def _fill(
     row: Floats,
     shot: Floats,
@@ -137,8 +138,11 @@ def _fill(
     kind: tuple[int, int, int, int],
     with_provider: bool,
 ) -> None:
-    """Write the features of a shot whose kind is fully known into a row of zeros."""
-    body, situation, assist, assisted = kind
+    """Write the features of a shot whose kind is fully known into a row."""
+    (body, situation, assist, assisted), extras = kind, len(shot) - field.EXTRA
+    row[:] = 0
+    for extra in range(extras):
+        row[len(row) - extras + extra] = shot[field.EXTRA + extra]
     if situation == _IS_PENALTY:
         row[_PENALTY] = 1
         return
@@ -238,19 +242,23 @@ def zones(shot: Floats) -> Floats:
     return weights
 
 
-@kernel
+@part
+def _kind(shot: Floats) -> tuple[int, int, int, int]:
+    """Return the shot's body, situation, assist and whether it was assisted, as the habits number them."""
+    situation = _OPEN_PLAY if shot[field.SITUATION] == _COUNTER else int(shot[field.SITUATION])
+    return int(shot[field.BODY]), situation, int(shot[field.ASSIST]), int(shot[field.ASSISTED])
+
+
+@part
 def _candidates(shot: Floats, habits: Floats) -> tuple[Ints, Floats]:
     """Return the kinds that a shot with missing fields may be, and how likely each is."""
-    known = np.array([shot[field.BODY], shot[field.SITUATION], shot[field.ASSIST], shot[field.ASSISTED]])
-    lowest, beyond = np.zeros(4, np.int64), np.array(habits.shape[1:])
+    known, lowest, beyond = _kind(shot), np.zeros(4, np.int64), np.array(habits.shape[1:])
+    count = 1
     for axis in range(4):
         if axis == 0 and known[axis] == _EITHER_FOOT:
             beyond[axis] = _HEAD
         elif known[axis] != UNKNOWN:
-            lowest[axis] = _OPEN_PLAY if axis == 1 and known[axis] == _COUNTER else int(known[axis])
-            beyond[axis] = lowest[axis] + 1
-    count = 1
-    for axis in range(4):
+            lowest[axis], beyond[axis] = known[axis], known[axis] + 1
         count *= beyond[axis] - lowest[axis]
     kinds, shares, nearby = np.empty((count, 4), np.int64), np.zeros(count), zones(shot)
     for index in range(count):
@@ -269,69 +277,65 @@ def _candidates(shot: Floats, habits: Floats) -> tuple[Ints, Floats]:
 def build_rows(
     shots: Floats, mean: Floats, habits: Floats, provider_xg: bool
 ) -> tuple[Ints, Ints, Floats, Floats]:
-    """Return described shots as the parts of `Rows`.
-
-    A shot with missing fields has the average xG of the kinds it may be. Its row is the tangent of
-    that average's log-odds at `mean`, which keeps the model linear and the forecast calibrated.
-    """
-    count, size, extras = len(shots), len(mean), shots.shape[1] - field.EXTRA
+    """Return described shots as the parts of `Rows`."""
+    count, size = len(shots), len(mean)
     starts, offsets = np.zeros(count + 1, np.int64), np.zeros(count)
-    columns, values = np.empty(count * 64, np.int64), np.empty(count * 64)
-    row, scratch = np.empty(size), np.empty(size)
-    used = 0
+    columns, values = np.empty(count * 32 + size, np.int64), np.empty(count * 32 + size)
+    row, used = np.empty(size), 0
     for index in range(count):
         shot = shots[index]
-        geometry, with_provider = _geometry(shot), provider_xg and shot[field.PROVIDER_XG] != UNKNOWN
-        kinds, shares = _candidates(shot, habits)
-        least = _RAREST_KIND * shares.sum()
-        total = chance = slope = 0.0
-        rare = least / 2
-        row[:] = 0
-        for candidate in range(len(shares)):
-            if shares[candidate] < least:  # sample the rare kinds evenly; dropping them would bias xG
-                rare += shares[candidate]
-                if rare < least:
-                    continue
-                rare, shares[candidate] = rare - least, least
-            body, situation, assist, assisted = kinds[candidate]
-            scratch[:] = 0
-            _fill(scratch, shot, geometry, (body, situation, assist, assisted), with_provider)
-            for extra in range(extras):
-                scratch[size - extras + extra] = shot[field.EXTRA + extra]
-            scores = 1 / (1 + math.exp(-min(max(_inner(scratch, mean), -25.0), 25.0)))
-            weight = shares[candidate] * scores * (1 - scores)
-            total, chance, slope = (
-                total + shares[candidate],
-                chance + shares[candidate] * scores,
-                slope + weight,
-            )
-            for column in range(size):
-                row[column] += weight * scratch[column]
-        scale = total / (chance * (total - chance)) if len(shares) > 1 else 1 / slope
-        if len(shares) > 1:
-            offsets[index] = math.log(chance / (total - chance)) - scale * _inner(row, mean)
-
+        with_provider, kind = provider_xg and shot[field.PROVIDER_XG] != UNKNOWN, _kind(shot)
+        if kind[0] == _EITHER_FOOT or min(kind) == UNKNOWN:
+            offsets[index] = _fill_averaged(row, shot, mean, habits, with_provider)
+        else:
+            _fill(row, shot, _geometry(shot), kind, with_provider)
         if used + size > len(columns):
             columns = np.concatenate((columns, np.empty(used + size, np.int64)))
             values = np.concatenate((values, np.empty(used + size)))
         for column in range(size):
-            columns[used], values[used] = column, scale * row[column]
+            columns[np.uint64(used)] = column
             used += row[column] != 0
+        for entry in range(starts[index], used):
+            values[entry] = row[columns[entry]]
         starts[index + 1] = used
     return starts, columns[:used].copy(), values[:used].copy(), offsets
 
 
-@kernel
+@part
+def _fill_averaged(row: Floats, shot: Floats, mean: Floats, habits: Floats, with_provider: bool) -> float:
+    """Write the row of a shot with missing fields, and return its offset.
+
+    Its xG is the average over the kinds it may be. The row is the tangent of that average's log-odds at
+    `mean`, which keeps the model linear and the forecast calibrated.
+    """
+    (kinds, shares), geometry, one = _candidates(shot, habits), _geometry(shot), np.empty(len(row))
+    least = _RAREST_KIND * shares.sum()
+    total, chance, rare = 0.0, 0.0, least / 2
+    row[:] = 0
+    for candidate in range(len(shares)):
+        share = shares[candidate]
+        if share < least:  # sample the rare kinds evenly; dropping them would bias xG
+            rare += share
+            if rare < least:
+                continue
+            rare, share = rare - least, least
+        body, situation, assist, assisted = kinds[candidate]
+        _fill(one, shot, geometry, (body, situation, assist, assisted), with_provider)
+        scores = 1 / (1 + math.exp(-min(max(_inner(one, mean), -25.0), 25.0)))
+        total, chance = total + share, chance + share * scores
+        for at in range(0, len(row), WIDTH):
+            store(row, at, add_product(load(row, at), share * scores * (1 - scores), load(one, at)))
+    for column in range(len(row)):
+        row[column] *= total / (chance * (total - chance))
+    return math.log(chance / (total - chance)) - _inner(row, mean)
+
+
+@part
 def _inner(first: Floats, second: Floats) -> float:
-    """Four running sums, as one would make each addition wait for the last."""
-    a = b = c = d = 0.0
-    whole = len(first) // 4 * 4
-    for at in range(0, whole, 4):
-        a, b = a + first[at] * second[at], b + first[at + 1] * second[at + 1]
-        c, d = c + first[at + 2] * second[at + 2], d + first[at + 3] * second[at + 3]
-    for at in range(whole, len(first)):
-        a += first[at] * second[at]
-    return a + b + c + d
+    sums = spread(0.0)
+    for at in range(0, len(first), WIDTH):
+        sums = add_product(sums, load(first, at), load(second, at))
+    return summed(sums)
 
 
 def count_habits(shots: Floats) -> Floats:

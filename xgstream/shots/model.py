@@ -2,10 +2,10 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xgstream.compiled import Floats
 from xgstream.events import Play
@@ -28,16 +28,14 @@ class ShotOptions(Struct, frozen=True):
         return features.ALL_COLUMNS if self.provider_xg else features.OWN_COLUMNS
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Lineage:
+class Lineage(Struct, frozen=True, eq=False):
     """How a posterior came about. Finished matches keep this and not a covariance matrix each."""
 
     parent: "Lineage | Gaussian"
     factors: Factors
 
 
-@dataclass(frozen=True, slots=True)
-class ShotModel:
+class ShotModel(Struct, frozen=True, eq=False):
     """An immutable state: learning returns a new one."""
 
     options: ShotOptions
@@ -68,11 +66,6 @@ class ShotModel:
         origin, steps = self.ancestry()
         return functools.reduce(fold, (step.factors for step in steps), origin)
 
-    @property
-    def origin(self) -> "ShotModel":
-        """The latest earlier state that is at hand without any work."""
-        return replace(self, held=self.ancestry()[0])
-
     def ancestry(self) -> tuple[Gaussian, list[Lineage]]:
         steps, origin = [], self.lineage
         while isinstance(origin, Lineage):
@@ -80,8 +73,11 @@ class ShotModel:
             origin = origin.parent
         return origin, steps[::-1]
 
-    def holding(self, hold: bool) -> "ShotModel":
-        return replace(self, held=self.posterior if hold else None)
+    def holding(self) -> "ShotModel":
+        return self if self.held else replace(self, held=self.posterior)
+
+    def released(self) -> "ShotModel":
+        return replace(self, held=None)
 
     def describe(self, plays: Sequence[Play], source: str | None) -> Floats:
         return describe(plays, source, self.options.features)
@@ -106,8 +102,8 @@ class ShotModel:
         if self.undrifted < _MATCHES_A_DRIFT:
             return self
         noise = prior_variances(self.options, self.settings) * self.settings.drift**2
-        mean, covariance = self.posterior
-        posterior = Gaussian(mean, covariance + np.diag(noise * self.undrifted / _MATCHES_A_DRIFT))
+        posterior = Gaussian(self.posterior.mean, self.posterior.covariance.copy())
+        posterior.covariance.flat[:: len(noise) + 1] += noise * self.undrifted / _MATCHES_A_DRIFT
         return ShotModel(self.options, self.settings, posterior, posterior)
 
 

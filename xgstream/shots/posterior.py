@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints, fused_kernel, kernel
+from xgstream.compiled import Floats, Ints, kernel, part
+from xgstream.lanes import WIDTH, add_product, load, spread, store, store_down
 
 UpdateMethod = Literal["moments", "quadratic"]
 
@@ -54,6 +55,11 @@ class Filtered(NamedTuple):
     factors: Factors
 
 
+_NONE = np.zeros(0)
+_NO_FACTORS = Factors(Rows(np.zeros(1, np.int64), np.zeros(0, np.int64), _NONE, _NONE), _NONE, _NONE)
+NO_SHOTS = Filtered(_NONE, _NONE, _NONE, Gaussian(_NONE, np.zeros((0, 0))), _NO_FACTORS)
+
+
 def project(posterior: Gaussian, rows: Rows) -> Gaussian:
     """Return the joint distribution of the shots' log-odds."""
     return Gaussian(*_project(posterior.mean, posterior.covariance, *rows))
@@ -63,42 +69,47 @@ def filter_shots(
     posterior: Gaussian, rows: Rows, goals: Floats, method: UpdateMethod = "moments"
 ) -> Filtered:
     """Forecast each shot, then learn its outcome: 1, 0, or IGNORED to learn nothing from it."""
-    log_odds = project(posterior, rows)
-    xg, means, variances, precisions, shifts = _filter(*log_odds, rows.offsets, goals, method == "quadratic")
-    return Filtered(xg, means, variances, log_odds, Factors(rows, precisions, shifts))
+    mean, gram, (xg, means, variances, precisions, shifts) = _filter(
+        posterior.mean, posterior.covariance, *rows, goals, method == "quadratic"
+    )
+    return Filtered(xg, means, variances, Gaussian(mean, gram), Factors(rows, precisions, shifts))
 
 
 def fold(posterior: Gaussian, factors: Factors) -> Gaussian:
     """Return the posterior multiplied by the factors."""
     (starts, columns, values, _), precisions, shifts = factors
-    mean, gains, curvatures = _fold(
-        posterior.mean, posterior.covariance, starts, columns, values, precisions, shifts
-    )
-    return Gaussian(mean, _downdate(posterior.covariance, gains, curvatures))
+    return Gaussian(*_fold(*posterior, starts, columns, values, precisions, shifts))
 
 
-@kernel
-def _times_covariance(covariance: Floats, starts: Ints, columns: Ints, values: Floats, height: int) -> Floats:
-    """Return X·S, with zero rows below it up to `height`."""
-    size = len(covariance)
-    product = np.zeros((height, size))
-    for shot in range(len(starts) - 1):
-        target, entry, stop = product[shot], starts[shot], starts[shot + 1]
-        while entry < stop:  # two rows of S a pass, to halve the stores
-            other = min(entry + 1, stop - 1)
-            first, second = covariance[columns[entry]], covariance[columns[other]]
-            first_value, second_value = values[entry], values[other] * (other - entry)
-            for column in range(size):
-                target[column] += first_value * first[column] + second_value * second[column]
-            entry += 2
+@part
+def _times_covariance(covariance: Floats, starts: Ints, columns: Ints, values: Floats) -> Floats:
+    """Return X·S, its rows padded with zeros to whole lanes."""
+    product = _aligned(len(starts) - 1, (len(covariance) + 2 * WIDTH - 1) // (2 * WIDTH) * 2 * WIDTH)
+    for column in range(0, product.shape[1], 2 * WIDTH):
+        for shot in range(len(product)):
+            first = second = spread(0.0)
+            for entry in range(starts[shot], starts[shot + 1]):
+                row, value = columns[np.uint64(entry)], values[np.uint64(entry)]
+                first = add_product(first, value, load(covariance, (row, column)))
+                second = add_product(second, value, load(covariance, (row, column + WIDTH)))
+            store(product, (shot, column), first)
+            store(product, (shot, column + WIDTH), second)
     return product
 
 
-@kernel
+@part
+def _aligned(rows: int, columns: int) -> Floats:
+    """Return an empty matrix that starts on a cache line, so that no load of lanes straddles two."""
+    room = np.empty(rows * columns + 8)
+    start = -np.int64(room.ctypes.data // 8) % 8
+    return room[start : start + rows * columns].reshape((rows, columns))
+
+
+@part
 def _dot(starts: Ints, columns: Ints, values: Floats, shot: int, vector: Floats) -> float:
     total = 0.0
-    for entry in range(starts[shot], starts[shot + 1]):
-        total += values[entry] * vector[columns[entry]]
+    for entry in range(np.uint64(starts[shot]), np.uint64(starts[shot + 1])):  # unsigned, so none wraps round
+        total += values[entry] * vector[np.uint64(columns[entry])]
     return total
 
 
@@ -107,7 +118,7 @@ def _project(
     mean: Floats, covariance: Floats, starts: Ints, columns: Ints, values: Floats, offsets: Floats
 ) -> tuple[Floats, Floats]:
     count = len(offsets)
-    product = _times_covariance(covariance, starts, columns, values, count)
+    product = _times_covariance(covariance, starts, columns, values)
     means, gram = np.empty(count), np.empty((count, count))
     for shot in range(count):
         means[shot] = offsets[shot] + _dot(starts, columns, values, shot, mean)
@@ -118,14 +129,22 @@ def _project(
 
 @kernel
 def _filter(
-    means: Floats, gram: Floats, offsets: Floats, goals: Floats, quadratic: bool
-) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-    """Condition `means` and `gram` in place on each outcome in turn.
+    coefficients: Floats,
+    covariance: Floats,
+    starts: Ints,
+    columns: Ints,
+    values: Floats,
+    offsets: Floats,
+    goals: Floats,
+    quadratic: bool,
+) -> tuple[Floats, Floats, tuple[Floats, Floats, Floats, Floats, Floats]]:
+    """Condition the shots' log-odds on each outcome in turn.
 
     An outcome moves the mean by variance × slope and cuts the variance by variance² × curvature, where
     slope and −curvature are the derivatives of the outcome's log probability in the mean. Moment
     matching averages that probability over η; the paper's quadratic update expands it at the mean.
     """
+    means, gram = _project(coefficients, covariance, starts, columns, values, offsets)
     count = len(means)
     xg, means_before, variances = np.empty(count), np.empty(count), np.empty(count)
     precisions, shifts, gain = np.empty(count), np.empty(count), np.empty(count)
@@ -156,10 +175,14 @@ def _filter(
             gain[other] = gram[shot, other]
         for other in range(count):
             means[other] += slope * gain[other]
-            row, scale = gram[other], curvature * gain[other]
-            for column in range(count):
-                row[column] -= scale * gain[column]
-    return xg, means_before, variances, precisions, shifts
+            _add_multiple(gram[other], -curvature * gain[other], gain)
+    return means, gram, (xg, means_before, variances, precisions, shifts)
+
+
+@part
+def _add_multiple(target: Floats, scale: float, source: Floats) -> None:
+    for at in range(0, len(target), WIDTH):
+        store(target, at, add_product(load(target, at), scale, load(source, at)))
 
 
 @kernel
@@ -171,59 +194,53 @@ def _fold(
     values: Floats,
     precisions: Floats,
     shifts: Floats,
-) -> tuple[Floats, Floats, Floats]:
-    count, size = len(shifts), len(mean)
-    height = (count + 3) // 4 * 4
-    gains = _times_covariance(covariance, starts, columns, values, height)
-    curvatures, mean = np.zeros(height), mean.copy()
-    for shot in range(count):
-        gain = gains[shot]
-        damping = 1 + precisions[shot] * _dot(starts, columns, values, shot, gain)
+) -> tuple[Floats, Floats]:
+    gains = _times_covariance(covariance, starts, columns, values)
+    scaled, mean, shares = _aligned(*gains.shape), mean.copy(), np.empty(len(gains))
+    for shot in range(len(gains)):
+        # Its row of X·S becomes that under the covariance which the earlier shots leave.
+        for earlier in range(shot):
+            shares[earlier] = _dot(starts, columns, values, shot, scaled[earlier])
+        for column in range(0, gains.shape[1], 2 * WIDTH):
+            first, second = load(gains, (shot, column)), load(gains, (shot, column + WIDTH))
+            for earlier in range(shot):
+                first = add_product(first, shares[earlier], load(gains, (earlier, column)))
+                second = add_product(second, shares[earlier], load(gains, (earlier, column + WIDTH)))
+            store(gains, (shot, column), first)
+            store(gains, (shot, column + WIDTH), second)
+        damping = 1 + precisions[shot] * _dot(starts, columns, values, shot, gains[shot])
         slope = (shifts[shot] - precisions[shot] * _dot(starts, columns, values, shot, mean)) / damping
-        curvatures[shot] = precisions[shot] / damping
-        for column in range(size):
-            mean[column] += slope * gain[column]
-        for later in range(shot + 1, count):
-            target, scale = gains[later], curvatures[shot] * _dot(starts, columns, values, later, gain)
-            for column in range(size):
-                target[column] -= scale * gain[column]
-    return mean, gains, curvatures
+        _add_multiple(mean, slope, gains[shot])
+        for column in range(0, gains.shape[1], WIDTH):
+            store(scaled, (shot, column), -precisions[shot] / damping * load(gains, (shot, column)))
+    return mean, _plus_products(covariance, scaled, gains)
 
 
-@fused_kernel
-def _downdate(covariance: Floats, gains: Floats, curvatures: Floats) -> Floats:
-    """Return S − Gᵀ·diag(c)·G, four rows and four shots at a time so that the products stay in registers.
-
-    At this size BLAS is no faster on one thread, and on more it stalls a busy machine.
-    """
-    size = len(covariance)
-    result = np.empty((size + 3, size))  # room for the last four rows to overhang
-    result[size:] = 0
-    for row in range(0, size, 4):
-        for inner in range(row, min(row + 4, size)):
-            source, target = covariance[inner], result[inner]
-            for column in range(size):
-                target[column] = source[column]
-        first, second, third, fourth = result[row], result[row + 1], result[row + 2], result[row + 3]
-        for shot in range(0, len(gains), 4):
-            a, b = _scaled(gains, curvatures, shot, row), _scaled(gains, curvatures, shot, row + 1)
-            c, d = _scaled(gains, curvatures, shot, row + 2), _scaled(gains, curvatures, shot, row + 3)
-            g0, g1, g2, g3 = gains[shot], gains[shot + 1], gains[shot + 2], gains[shot + 3]
-            for column in range(size):
-                w, x, y, z = g0[column], g1[column], g2[column], g3[column]
-                first[column] = first[column] - a[0] * w - a[1] * x - a[2] * y - a[3] * z
-                second[column] = second[column] - b[0] * w - b[1] * x - b[2] * y - b[3] * z
-                third[column] = third[column] - c[0] * w - c[1] * x - c[2] * y - c[3] * z
-                fourth[column] = fourth[column] - d[0] * w - d[1] * x - d[2] * y - d[3] * z
-    return result[:size]
-
-
-@kernel
-def _scaled(gains: Floats, curvatures: Floats, shot: int, row: int) -> tuple[float, float, float, float]:
-    row = min(row, gains.shape[1] - 1)
-    return (
-        curvatures[shot] * gains[shot, row],
-        curvatures[shot + 1] * gains[shot + 1, row],
-        curvatures[shot + 2] * gains[shot + 2, row],
-        curvatures[shot + 3] * gains[shot + 3, row],
-    )
+@part
+def _plus_products(square: Floats, left: Floats, right: Floats) -> Floats:
+    """Return square + leftᵀ·right, which is symmetric: the blocks below its diagonal are copied."""
+    size, used = len(square), 0
+    for shot in range(len(right)):  # the last columns serve other sources, and often stay independent
+        for column in range(size - 1, used - 1, -1):
+            if right[shot, column]:
+                used = column + 1
+                break
+    result = np.empty((size, size))
+    for top in range(0, size, WIDTH):
+        for column in range(top, size, WIDTH):
+            for row in range(top, min(top + WIDTH, size), 4):
+                first, second = np.uint64(row), np.uint64(min(row + 1, size - 1))
+                third, fourth = np.uint64(min(row + 2, size - 1)), np.uint64(min(row + 3, size - 1))
+                a, b = load(square, (first, column)), load(square, (second, column))
+                c, d = load(square, (third, column)), load(square, (fourth, column))
+                for shot in range(len(right) if column < used else 0):
+                    lanes = load(right, (shot, column))
+                    a, b = add_product(a, left[shot, first], lanes), add_product(b, left[shot, second], lanes)
+                    c, d = add_product(c, left[shot, third], lanes), add_product(d, left[shot, fourth], lanes)
+                store(result, (first, column), a)
+                store(result, (second, column), b)
+                store(result, (third, column), c)
+                store(result, (fourth, column), d)
+                if column > top:
+                    store_down(result, (column, row), (a, b, c, d))
+    return result

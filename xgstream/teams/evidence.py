@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from xgstream.compiled import part
 from xgstream.events import Match, Statistics
 from xgstream.settings import Threat
+from xgstream.teams.kalman import Pair
 from xgstream.teams.names import aliased_key
 
-Pair = tuple[float, float]  # home, away
 SECONDS_A_DAY = 86_400
 
 
@@ -32,25 +33,29 @@ class Chances(NamedTuple):
     goals: float
     exposure: tuple[float, float, float]  # while behind, level and ahead, allowing for red cards
 
-    def threat(self, weights: Threat) -> float:
-        return (
-            weights.shots * self.shots
-            + weights.xg * self.xg
-            + weights.root_xg * self.root_xg
-            + weights.set_piece_xg * self.set_piece_xg
-            + weights.penalty_xg * self.penalty_xg
-            + weights.overlap_xg * self.overlap_xg
-            + weights.breakthrough_xg * self.breakthrough_xg
-            + weights.goals * self.goals
-        )
 
-    def opportunity(self, weights: Threat) -> float:
-        """Return the threat expected of a side that makes 1 in a whole match at level scores."""
-        behind, level, ahead = self.exposure
-        return behind * math.exp(-weights.lead) + level + ahead * math.exp(weights.lead)
+@part
+def threat(made: Chances, weights: Threat) -> float:
+    return (
+        weights.shots * made.shots
+        + weights.xg * made.xg
+        + weights.root_xg * made.root_xg
+        + weights.set_piece_xg * made.set_piece_xg
+        + weights.penalty_xg * made.penalty_xg
+        + weights.overlap_xg * made.overlap_xg
+        + weights.breakthrough_xg * made.breakthrough_xg
+        + weights.goals * made.goals
+    )
 
 
-class Fixture(Struct, frozen=True):
+@part
+def opportunity(exposure: tuple[float, float, float], weights: Threat) -> float:
+    """Return the threat expected of a side that makes 1 in a whole match at level scores."""
+    behind, level, ahead = exposure
+    return behind * math.exp(-weights.lead) + level + ahead * math.exp(weights.lead)
+
+
+class Fixture(Struct, frozen=True, gc=False):
     """A match as the team model knows it."""
 
     keys: tuple[str, str]
@@ -62,18 +67,15 @@ class Fixture(Struct, frozen=True):
 
     @classmethod
     def of(cls, match: Match, aliases: dict[str, str]) -> "Fixture":
-        starts = match.starts
+        starts, home, away = match.starts, match.home, match.away
+        keys = aliased_key(home, aliases), aliased_key(away, aliases)
+        day = None if starts is None else starts.timestamp() / SECONDS_A_DAY
         return cls(
-            keys=(aliased_key(match.home, aliases), aliased_key(match.away, aliases)),
-            names=(match.home, match.away),
-            competition=match.competition or None,
-            day=None if starts is None else starts.timestamp() / SECONDS_A_DAY,
-            neutral=match.neutral,
-            season=match.season or None,
+            keys, (home, away), match.competition or None, day, bool(match.neutral), match.season or None
         )
 
 
-class Evidence(Struct, frozen=True):
+class Evidence(Struct, frozen=True, gc=False):
     fixture: Fixture
     goals: Pair  # in normal time
     chances: tuple[Chances, Chances] | None = None  # if the source lists shots

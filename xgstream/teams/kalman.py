@@ -4,64 +4,62 @@ import math
 
 import numpy as np
 
-from xgstream.compiled import Floats, kernel
+from xgstream.compiled import Floats, kernel, part
+from xgstream.lanes import WIDTH, add_product, load, store
+
+Pair = tuple[float, float]  # home, away
+Noise = tuple[float, float, float]  # of two values: the first's variance, their covariance, the second's
 
 _LARGEST_SURPRISE = 4.0
 
 
-@kernel
-def drift(mean: Floats, covariance: Floats, start: int, kept: Floats, noise: Floats) -> None:
-    """Scale the terms from `start` on by `kept`, then add noise of this covariance to them."""
-    for term in range(len(kept)):
-        if kept[term] != 1:
-            mean[start + term] *= kept[term]
-            for other in range(len(mean)):
-                covariance[start + term, other] *= kept[term]
-                covariance[other, start + term] *= kept[term]
-    for term in range(len(kept)):
-        for other in range(len(kept)):
-            covariance[start + term, start + other] += noise[term, other]
+@part
+def fade(mean: Floats, covariance: Floats, term: int, kept: float, sd: float) -> None:
+    """Keep this share of a term, and add the noise under which its sd tends to `sd`."""
+    mean[term] *= kept
+    for other in range(len(mean)):
+        covariance[term, other] *= kept
+        covariance[other, term] *= kept
+    covariance[term, term] += sd**2 * (1 - kept**2)
 
 
-@kernel
-def _cross_covariance(covariance: Floats, design: Floats) -> Floats:
-    cross = np.zeros(design.shape)
-    for row in range(len(design)):
-        for term in range(design.shape[1]):
-            weight, source, target = design[row, term], covariance[term], cross[row]
-            for other in range(len(source) if weight else 0):
-                target[other] += weight * source[other]
-    return cross
-
-
-@kernel
-def project(mean: Floats, covariance: Floats, design: Floats) -> tuple[Floats, Floats]:
-    """Return the mean and covariance of design·state."""
-    cross, count = _cross_covariance(covariance, design), len(design)
-    means, spread = np.zeros(count), np.zeros((count, count))
-    for row in range(count):
+@part
+def project(mean: Floats, covariance: Floats, design: Floats) -> tuple[Pair, Noise, Floats]:
+    """Return, for two rows of design·state, their means, their spread and their covariance with the state."""
+    cross = np.zeros((2, len(mean)))
+    for row in range(2):
         for term in range(len(mean)):
-            if design[row, term]:
-                means[row] += design[row, term] * mean[term]
-                for other in range(count):
-                    spread[row, other] += design[row, term] * cross[other, term]
-    return means, spread
+            for at in range(0, len(mean) if design[row, term] else 0, WIDTH):
+                more = load(covariance, (term, at))
+                store(cross, (row, at), add_product(load(cross, (row, at)), design[row, term], more))
+    first = second = a = b = c = 0.0
+    for term in range(len(mean)):
+        ours, theirs = design[0, term], design[1, term]
+        first, second = first + ours * mean[term], second + theirs * mean[term]
+        a, b, c = a + ours * cross[0, term], b + ours * cross[1, term], c + theirs * cross[1, term]
+    return (first, second), (a, b, c), cross
+
+
+@part
+def _condition(
+    mean: Floats, covariance: Floats, cross: Floats, errors: Pair, spread: Noise, noise: Noise
+) -> None:
+    a, b, c = spread[0] + noise[0], spread[1] + noise[1], spread[2] + noise[2]
+    scale = 1 / (a * c - b * b)
+    for term in range(len(mean)):
+        first_gain = scale * (c * cross[0, term] - b * cross[1, term])
+        second_gain = scale * (a * cross[1, term] - b * cross[0, term])
+        mean[term] += first_gain * errors[0] + second_gain * errors[1]
+        for at in range(0, len(mean), WIDTH):
+            row = add_product(load(covariance, (term, at)), -first_gain, load(cross, (0, at)))
+            store(covariance, (term, at), add_product(row, -second_gain, load(cross, (1, at))))
 
 
 @kernel
-def observe(mean: Floats, covariance: Floats, design: Floats, values: Floats, noise: Floats) -> None:
-    """Condition on two values = design·state + Gaussian noise of this 2 × 2 covariance."""
-    expected, spread = project(mean, covariance, design)
-    first, second = _cross_covariance(covariance, design)
-    a, b, c = spread[0, 0] + noise[0, 0], spread[0, 1] + noise[0, 1], spread[1, 1] + noise[1, 1]
-    determinant = a * c - b * b
-    for term in range(len(mean)):
-        first_gain = (c * first[term] - b * second[term]) / determinant
-        second_gain = (a * second[term] - b * first[term]) / determinant
-        mean[term] += first_gain * (values[0] - expected[0]) + second_gain * (values[1] - expected[1])
-        row = covariance[term]
-        for other in range(len(mean)):
-            row[other] -= first_gain * first[other] + second_gain * second[other]
+def observe(mean: Floats, covariance: Floats, design: Floats, values: Pair, noise: Noise) -> None:
+    """Condition on two values = design·state + Gaussian noise."""
+    expected, spread, cross = project(mean, covariance, design)
+    _condition(mean, covariance, cross, (values[0] - expected[0], values[1] - expected[1]), spread, noise)
 
 
 @kernel
@@ -69,8 +67,8 @@ def observe_counts(
     mean: Floats,
     covariance: Floats,
     design: Floats,
-    counts: tuple[float, float],
-    exposures: tuple[float, float],
+    counts: Pair,
+    exposures: Pair,
     dispersion: float,
     noise_sd: float,
     noise_correlation: float,
@@ -80,12 +78,14 @@ def observe_counts(
     Each count is taken as a Gaussian reading of its log rate, linearised at its expected value. That is
     unbiased for a count near it, and capped so that a freak score cannot throw the state.
     """
-    log_rates, spread = project(mean, covariance, design)
-    values, noise = np.empty(2), np.empty((2, 2))
-    noise[0, 1] = noise[1, 0] = noise_correlation * noise_sd**2
-    for side in range(2):
-        expected = max(exposures[side] * math.exp(log_rates[side] + spread[side, side] / 2), 1e-12)
-        surprise = min(counts[side] - expected, _LARGEST_SURPRISE * max(expected, 0.5))
-        values[side] = log_rates[side] + surprise / expected
-        noise[side, side] = dispersion / expected + noise_sd**2
-    observe(mean, covariance, design, values, noise)
+    log_rates, spread, cross = project(mean, covariance, design)
+    home = max(exposures[0] * math.exp(log_rates[0] + spread[0] / 2), 1e-12)
+    away = max(exposures[1] * math.exp(log_rates[1] + spread[2] / 2), 1e-12)
+    errors, variance = (_surprise(counts[0], home), _surprise(counts[1], away)), noise_sd**2
+    noise = dispersion / home + variance, noise_correlation * variance, dispersion / away + variance
+    _condition(mean, covariance, cross, errors, spread, noise)
+
+
+@part
+def _surprise(count: float, expected: float) -> float:
+    return min(count - expected, _LARGEST_SURPRISE * max(expected, 0.5)) / expected

@@ -1,13 +1,5 @@
-"""The teams of one competition: one Gaussian over all their strengths, and how time moves it.
+"""The teams of one competition: one Gaussian over all their strengths. A team ages only when next needed."""
 
-    log threat = base ± home/2 + attack − their defence + form − their form
-    log goals  = the same, a little stretched, + conversion + finishing − their finishing
-
-Attack, defence and the competition's terms drift as Brownian motion. Form fades within weeks, finishing
-over years. A team ages only when it is next needed.
-"""
-
-import functools
 import math
 from collections.abc import Iterable
 
@@ -17,24 +9,21 @@ from msgspec.structs import replace
 
 from xgstream.compiled import Floats
 from xgstream.settings import TeamSettings
-from xgstream.teams import kalman
+from xgstream.teams import dynamics
+from xgstream.teams.dynamics import BREAK_DAYS, COVARIATES, DAYS_A_YEAR, TEAM_TERMS, Meeting
+from xgstream.teams.evidence import Fixture
 from xgstream.teams.stakes import Table, stakes
 
-BASE, HOME, CONVERSION, COVARIATES = range(4)  # then each team's terms:
-ATTACK, DEFENCE, FORM, FINISHING, TEAM_TERMS = range(5)
-
-DAYS_A_YEAR = 365.25
-BREAK_DAYS = 55  # a longer gap is a break between seasons
-UNDATED_DAYS = 7  # between a team's undated matches
+_UNDATED_DAYS = 7.0  # between a team's undated matches
 _LONGEST_DAYS = 4 * DAYS_A_YEAR  # of drift in one step, so that a mistyped year does little harm
-_FINISHING_DAYS = 7 * DAYS_A_YEAR
+_NO_EDGES = np.zeros(0)
 _MOST_ACTIVE = 48
 _START_MEANS, _START_SDS, _COVARIATE_SD = (0.27, 0.26, 0.0), (0.15, 0.08, 0.1), 0.05
 # Shots in minutes 60 to 90 and in stoppage time: 20 matches' worth with 4.2 minutes added.
 _START_LATE_SHOTS = (180.0, 25.2)
 
 
-class Team(Struct, frozen=True):
+class Team(Struct, frozen=True, gc=False):
     name: str
     start: int  # of its terms in the state; -1 while it rests outside, in `rested`
     day: float | None  # to which it has aged
@@ -44,7 +33,7 @@ class Team(Struct, frozen=True):
     rested: tuple[Floats, Floats] | None = None
 
 
-class Pool(Struct):
+class Pool(Struct, eq=False):
     """Once shared, a pool is never changed: work on a `copy`."""
 
     name: str | None
@@ -66,7 +55,9 @@ class Pool(Struct):
         return cls(name, {}, mean, np.diag(sds**2), (0.0,) * covariates)
 
     def copy(self) -> "Pool":
-        return replace(self, teams=dict(self.teams), mean=self.mean.copy(), covariance=self.covariance.copy())
+        return replace(
+            self, teams=self.teams.copy(), mean=self.mean.copy(), covariance=self.covariance.copy()
+        )
 
     @property
     def established(self) -> bool:
@@ -86,46 +77,44 @@ class Pool(Struct):
         return team.rested or (self.mean[span].copy(), self.covariance[span, span].copy())
 
     def design(self, keys: tuple[str, str], neutral: bool, settings: TeamSettings) -> Floats:
-        """Return the rows that give home and away log threat, then home and away log goals."""
-        rows = np.zeros((4, len(self.mean)))
-        home, away = self.teams[keys[0]], self.teams[keys[1]]
-        venue = 0.0 if neutral else 0.5
-        for side, sign, us, them in ((0, 1, home.start, away.start), (1, -1, away.start, home.start)):
-            threat, goals = rows[side], rows[2 + side]
-            threat[BASE] = goals[BASE] = goals[CONVERSION] = 1
-            threat[HOME], goals[HOME] = sign * venue, sign * venue * settings.home_stretch
-            for row, scale in ((threat, 1.0), (goals, settings.stretch)):
-                row[us + ATTACK] = row[us + FORM] = scale
-                row[them + DEFENCE] = row[them + FORM] = -scale
-            goals[us + FINISHING], goals[them + FINISHING] = 1, -1
-            for index, square in enumerate(self.scales):
-                edge = (home.statistics[index] - away.statistics[index]) / math.sqrt(square or 1.0)
-                threat[COVARIATES + index] = goals[COVARIATES + index] = sign * edge
-        return rows
+        """Return the rows that give home and away log goals."""
+        home, away = self.teams[keys[0]].start, self.teams[keys[1]].start
+        return dynamics.design(len(self.mean), home, away, neutral, self.edges(keys), settings.packed)[2:]
 
-    def motivation(self, keys: tuple[str, str], settings: TeamSettings) -> float:
-        """Return what the stakes add to the home side's log rate and take from the away side's."""
-        return settings.stakes * (stakes(self.table, keys[0]) - stakes(self.table, keys[1]))
+    def edges(self, keys: tuple[str, str]) -> Floats:
+        """Return the home side's edge in each covariate, in sds."""
+        if not self.scales:
+            return _NO_EDGES
+        home, away = (self.teams[key].statistics for key in keys)
+        return np.subtract(home, away) / [math.sqrt(square or 1.0) for square in self.scales]
 
-    def enter_season(self, season: str | None, day: float | None) -> None:
-        """Clear the table if the season's name changes or, where it has none, after a break."""
-        named = season is not None and self.season is not None
-        if season != self.season if named else _gap(self.day, day, undated=0) > BREAK_DAYS:
-            self.table = {}
-        self.season = season or self.season
+    def meeting(self, fixture: Fixture, table: Table) -> Meeting:
+        keys = fixture.keys
+        for_home, for_away = stakes(table, keys)
+        return self.teams[keys[0]].start, self.teams[keys[1]].start, fixture.neutral, for_home - for_away
+
+    def table_for(self, fixture: Fixture) -> Table:
+        """Return the table, which is cleared when the season's name changes or, with none, after a break."""
+        if fixture.season is not None and self.season is not None:
+            return self.table if fixture.season == self.season else {}
+        return self.table if _gap(self.day, fixture.day, undated=0.0) <= BREAK_DAYS else {}
+
+    def days_until(self, day: float | None, key: str | None = None) -> float:
+        """Return for how long the competition, or a team, has to drift. Nothing drifts backwards."""
+        if key is None:
+            return _gap(self.day, day, undated=2 * _UNDATED_DAYS / (len(self.teams) or 2))
+        team = self.teams[key]
+        return _gap(team.day, day, undated=_UNDATED_DAYS if team.matches else 0.0)
 
     def age(self, keys: Iterable[str], day: float | None, settings: TeamSettings) -> None:
-        """Let the competition and these teams drift up to `day`. Nothing drifts backwards."""
-        years = _gap(self.day, day, undated=2 * UNDATED_DAYS / max(len(self.teams), 2)) / DAYS_A_YEAR
-        self.covariance[BASE, BASE] += settings.base_drift**2 * years
-        jump = settings.home_break_sd**2 * (years * DAYS_A_YEAR > BREAK_DAYS)
-        self.covariance[HOME, HOME] += settings.home_drift**2 * years + jump
-        self.covariance[CONVERSION, CONVERSION] += settings.base_drift**2 * years
+        """Let the competition and these teams drift up to `day`."""
+        dynamics.age_competition(self.covariance, self.days_until(day), settings.packed)
         self.day = self.day if day is None else day
         for key in keys:
             team = self.teams[key]
-            days = _gap(team.day, day, undated=UNDATED_DAYS if team.matches else 0)
-            kalman.drift(self.mean, self.covariance, team.start, *passage(days, settings))
+            dynamics.age_team(
+                self.mean, self.covariance, team.start, self.days_until(day, key), settings.packed
+            )
             self.teams[key] = replace(team, day=self.day)
 
     def admit(self, key: str, team: Team, mean: Floats, covariance: Floats) -> None:
@@ -189,26 +178,6 @@ class Pool(Struct):
 def _gap(since: float | None, until: float | None, undated: float) -> float:
     if until is None:
         return undated
-    return 0.0 if since is None else min(max(until - since, 0.0), _LONGEST_DAYS)
-
-
-def team_covariance(sd: float, form_sd: float, finishing_sd: float, correlation: float) -> Floats:
-    covariance = np.zeros((TEAM_TERMS, TEAM_TERMS))
-    covariance[ATTACK, ATTACK] = covariance[DEFENCE, DEFENCE] = sd**2
-    covariance[ATTACK, DEFENCE] = covariance[DEFENCE, ATTACK] = correlation * sd**2
-    covariance[FORM, FORM], covariance[FINISHING, FINISHING] = form_sd**2, finishing_sd**2
-    return covariance
-
-
-@functools.lru_cache(maxsize=1024)  # most gaps are a week, give or take some hours
-def passage(days: float, settings: TeamSettings) -> tuple[Floats, Floats]:
-    """Return the share of each of a team's terms kept over days without a match, and the noise added."""
-    form, finishing = math.exp(-days / settings.form_days), math.exp(-days / _FINISHING_DAYS)
-    variance = settings.drift**2 * days / DAYS_A_YEAR + settings.break_sd**2 * (days > BREAK_DAYS)
-    noise = team_covariance(
-        math.sqrt(variance),
-        settings.form_sd * math.sqrt(1 - form**2),
-        settings.finishing_sd * math.sqrt(1 - finishing**2),
-        settings.correlation,
-    )
-    return np.array([1.0, 1.0, form, finishing]), noise
+    if since is None or until < since:
+        return 0.0
+    return until - since if until - since < _LONGEST_DAYS else _LONGEST_DAYS

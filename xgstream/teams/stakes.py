@@ -2,36 +2,42 @@
 
 import math
 
-from xgstream.teams.evidence import Pair
+from xgstream.teams.kalman import Pair
 
 Table = dict[str, tuple[int, int]]  # each team's points and matches this season
 
 _FEWEST_TEAMS = 14  # a smaller league is seldom a plain double round robin
 _FADE_MATCHES = 4.0
 # How much it matters to finish above the rival in each place: the title, the top four and six, and safety.
-_PRIZES = {0: 1.0, 3: 0.4, 5: 0.4, -3: 1.0}
+_PRIZES = (0, 1.0), (3, 0.4), (5, 0.4), (-3, 1.0)
 
 
-def stakes(table: Table, key: str) -> float:
-    """Return from 0 to 1 how close a team is to a place that matters, with how few matches left."""
-    points, played = table.get(key, (0, 0))
-    left = 2 * (len(table) - 1) - played
-    if len(table) < _FEWEST_TEAMS or not 0 < left < len(table):
+def stakes(table: Table, keys: tuple[str, str]) -> Pair:
+    """Return from 0 to 1 how close each side is to a place that matters, with how few matches left."""
+    paces: list[float] = []  # every team's points a match, the best first
+    return _stake(table, keys[0], paces), _stake(table, keys[1], paces)
+
+
+def _stake(table: Table, key: str, paces: list[float]) -> float:
+    (points, played), teams = table.get(key, (0, 0)), len(table)
+    left = 2 * (teams - 1) - played
+    if teams < _FEWEST_TEAMS or not 0 < left < teams:
         return 0.0
-    # Rivals' points as if they had played as many matches.
-    rivals = sorted(
-        (theirs * played / games for name, (theirs, games) in table.items() if name != key), reverse=True
-    )
-    reach = 1.5 * math.sqrt(left) + 0.5
-    closest = max(
-        prize * math.exp(-(((points - rivals[place]) / reach) ** 2) / 2) for place, prize in _PRIZES.items()
-    )
+    if not paces:
+        paces += sorted([theirs / games for theirs, games in table.values()], reverse=True)
+    rivals = paces.copy()
+    rivals.remove(points / played)
+    reach, closest = 1.5 * math.sqrt(left) + 0.5, 0.0
+    for place, prize in _PRIZES:
+        gap = (points - rivals[place] * played) / reach
+        if (close := prize * math.exp(-gap * gap / 2)) > closest:
+            closest = close
     return closest * math.exp(-(left - 1) / _FADE_MATCHES)
 
 
 def after_match(table: Table, keys: tuple[str, str], goals: Pair) -> Table:
-    table = dict(table)
-    for key, (scored, conceded) in zip(keys, (goals, goals[::-1]), strict=True):
+    table = table.copy()
+    for key, margin in (keys[0], goals[0] - goals[1]), (keys[1], goals[1] - goals[0]):
         points, played = table.get(key, (0, 0))
-        table[key] = points + 3 * (scored > conceded) + (scored == conceded), played + 1
+        table[key] = points + 3 * (margin > 0) + (margin == 0), played + 1
     return table

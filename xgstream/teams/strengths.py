@@ -1,17 +1,18 @@
 """Every competition's teams: which pool a match belongs to, what is expected of it, what it teaches."""
 
-import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from xgstream.compiled import Floats
-from xgstream.settings import Settings, TeamSettings
-from xgstream.teams import kalman
-from xgstream.teams.evidence import Evidence, Fixture
-from xgstream.teams.pool import ATTACK, CONVERSION, DEFENCE, TEAM_TERMS, Pool, Team, team_covariance
+from xgstream.settings import Settings, TeamSettings, Threat
+from xgstream.teams import dynamics
+from xgstream.teams.dynamics import ATTACK, DEFENCE, FINISHING, FORM, TEAM_TERMS, UNKNOWN
+from xgstream.teams.evidence import Evidence, Fixture, opportunity, threat
+from xgstream.teams.kalman import Pair
+from xgstream.teams.pool import Pool, Team
 from xgstream.teams.stakes import after_match
 
 _GOALS_A_SHOT = 0.105
@@ -30,8 +31,7 @@ class Expectation(Struct, frozen=True):
     rated: tuple[bool, bool]
 
 
-@dataclass(frozen=True)
-class Strengths:
+class Strengths(NamedTuple):
     """An immutable state: learning returns a new one that shares the pools it did not touch."""
 
     settings: Settings
@@ -46,51 +46,75 @@ class Strengths:
         homes = [pool for pool in self.pools if key in pool.teams]
         return max(homes, key=lambda pool: pool.teams[key].matches, default=None)
 
+    def knows(self, key: str) -> bool:
+        for pool in self.pools:  # noqa: SIM110, as `any` takes four times as long
+            if key in pool.teams:
+                return True
+        return False
+
     def expect(self, fixture: Fixture) -> Expectation:
-        pool, _ = self.prepare(fixture)
-        design = pool.design(fixture.keys, fixture.neutral, self.settings_of(pool))
-        mean, covariance = kalman.project(pool.mean, pool.covariance, design[2:])
-        edge = pool.motivation(fixture.keys, self.settings_of(pool))
-        mean += edge, -edge
-        home, away = (any(key in known.teams for known in self.pools) for key in fixture.keys)
-        return Expectation(
-            mean,
-            covariance,
-            -float(pool.mean[CONVERSION]),
-            pool.stoppage,
-            (home, away),
+        pool, found = self._seat(fixture)
+        (home, away), day, days = fixture.keys, fixture.day, pool.days_until
+        mean, covariance, conversion = dynamics.expect(
+            pool.mean,
+            pool.covariance,
+            pool.meeting(fixture, pool.table_for(fixture)),
+            pool.edges(fixture.keys),
+            (days(day), days(day, home), days(day, away)),
+            self.settings_of(pool).packed,
         )
+        rated = (True, True) if found and pool is found[0] else (self.knows(home), self.knows(away))
+        return Expectation(mean, covariance, -conversion, pool.stoppage, rated)
 
     def learn(self, evidence: Evidence) -> "Strengths":
-        pool, replaced = self.prepare(evidence.fixture)
+        fixture = evidence.fixture
+        pool, replaced = self.prepare(fixture)
         pool.priced = evidence.market is not None
-        _observe(pool, evidence, self.settings_of(pool))
-        self._record(pool, evidence)
+        settings = self.settings_of(pool)
+        readings = evidence.market or UNKNOWN, *_threats(evidence, settings.threat), evidence.goals
+        meeting, edges = pool.meeting(fixture, pool.table), pool.edges(fixture.keys)
+        dynamics.observe(pool.mean, pool.covariance, meeting, edges, readings, settings.packed)
+        _count(pool, evidence)
+        if self.covariates:
+            _follow_covariates(pool, evidence, self.covariates)
         return self.with_pool(pool, replaced)
 
     def with_pool(self, pool: Pool, replaced: list[Pool]) -> "Strengths":
         """Return the strengths with a pool from `prepare` in place of those it stands for."""
-        others = (other for other in self.pools if not any(other is old for old in replaced))
+        others = list(self.pools)
+        for old in replaced:
+            others.remove(old)
         return Strengths(self.settings, self.covariates, (pool, *others))
 
     def prepare(self, fixture: Fixture) -> tuple[Pool, list[Pool]]:
         """Return a pool of one's own with both teams in it on the day, and the pools it stands for."""
-        found = self._find(fixture)
+        pool, found = self._seat(fixture)
+        pool = pool.copy()
+        pool.name, pool.table = pool.name or fixture.competition, pool.table_for(fixture)
+        pool.season = fixture.season or pool.season
+        for side in 0, 1:
+            key = fixture.keys[side]
+            pool.teams[key] = replace(pool.teams[key], name=fixture.names[side], last_match=pool.matches + 1)
+        pool.age(fixture.keys, fixture.day, self.settings_of(pool))
+        return pool, found
+
+    def _seat(self, fixture: Fixture) -> tuple[Pool, list[Pool]]:
+        """Return a pool with both teams in it, which is most often one of ours, and those it stands for."""
+        found, (home, away), day = self._find(fixture), fixture.keys, fixture.day
+        if len(found) == 1 and _is_seated(found[0], home, day) and _is_seated(found[0], away, day):
+            return found[0], found
         pool = found[0].copy() if found else Pool.new(None, len(self.covariates))
-        pool.name = pool.name or fixture.competition
         settings = self.settings_of(pool)
         for other in found[1:]:
             pool.absorb(other, _level(settings.promoted_mean * (pool.established and not other.established)))
         for key, name in zip(fixture.keys, fixture.names, strict=True):
             team = pool.teams.get(key)
-            if team is None or _was_away(team, pool, fixture.day):
-                newcomer = Team(name, -1, fixture.day, pool.matches, statistics=(0.0,) * len(self.covariates))
+            if team is None or _was_away(team, pool, day):
+                newcomer = Team(name, -1, day, pool.matches, statistics=(0.0,) * len(self.covariates))
                 pool.admit(key, newcomer, *self._newcomer(key, pool, settings))
             elif team.rested:
                 pool.admit(key, team, *team.rested)
-            pool.teams[key] = replace(pool.teams[key], name=name, last_match=pool.matches + 1)
-        pool.enter_season(fixture.season, fixture.day)
-        pool.age(fixture.keys, fixture.day, settings)
+            pool.teams[key] = replace(pool.teams[key], last_match=pool.matches + 1)  # so it keeps its seat
         return pool, found
 
     def _find(self, fixture: Fixture) -> list[Pool]:
@@ -101,8 +125,10 @@ class Strengths:
                 return [pool]
         home, away = fixture.keys
         linked = [p for p in self.pools if (home in p.teams or away in p.teams) and not (wanted and p.name)]
+        if len(linked) < 2:
+            return linked
         linked.sort(key=lambda pool: (home in pool.teams and away in pool.teams, pool.matches), reverse=True)
-        if not linked or (home in linked[0].teams and away in linked[0].teams):
+        if home in linked[0].teams and away in linked[0].teams:
             return linked[:1]
         return [
             linked[0],
@@ -112,7 +138,13 @@ class Strengths:
     def _newcomer(self, key: str, pool: Pool, settings: TeamSettings) -> tuple[Floats, Floats]:
         elsewhere = None if key in pool.teams else self.pool_of(key)
         sd = settings.promoted_sd if pool.established else settings.start_sd
-        covariance = team_covariance(sd, settings.form_sd, settings.finishing_sd, settings.correlation)
+        covariance = np.zeros((TEAM_TERMS, TEAM_TERMS))
+        covariance[ATTACK, ATTACK] = covariance[DEFENCE, DEFENCE] = sd**2
+        covariance[ATTACK, DEFENCE] = covariance[DEFENCE, ATTACK] = settings.correlation * sd**2
+        covariance[FORM, FORM], covariance[FINISHING, FINISHING] = (
+            settings.form_sd**2,
+            settings.finishing_sd**2,
+        )
         if elsewhere is None:
             return _level(settings.promoted_mean * pool.established), covariance
         mean, known = elsewhere.terms(key)
@@ -121,34 +153,33 @@ class Strengths:
         relegated = mean[ATTACK] + mean[DEFENCE] < 0
         return _level(-settings.promoted_mean if relegated else settings.promoted_mean), covariance
 
-    def _record(self, pool: Pool, evidence: Evidence) -> None:
-        """Count the match and its points, and move the running averages of stoppage time and covariates."""
-        pool.matches += 1
-        pool.table = after_match(pool.table, evidence.fixture.keys, evidence.goals)
-        if evidence.chances:
-            kept = 1 - 1 / _MATCHES_REMEMBERED["stoppage"]
-            steady, added = pool.late_shots
-            pool.late_shots = (kept * steady + evidence.late_shots[0], kept * added + evidence.late_shots[1])
 
-        edges: dict[int, float] = {}
-        for index, name in enumerate(self.covariates):
-            if (stated := evidence.statistics) and name in stated.home and name in stated.away:
-                edges[index] = stated.home[name] - stated.away[name]
-        pool.scales = tuple(
-            scale + (edges[index] ** 2 - scale) / (min(pool.matches, 200) if scale else 1)
-            if index in edges
-            else scale
-            for index, scale in enumerate(pool.scales)
-        )
-        for key, sign in zip(evidence.fixture.keys, (1, -1), strict=True):
-            team = pool.teams[key]
-            statistics = tuple(
-                old + (sign * edges[index] - old) / _MATCHES_REMEMBERED["statistics"]
-                if index in edges
-                else old
-                for index, old in enumerate(team.statistics)
-            )
-            pool.teams[key] = replace(team, matches=team.matches + 1, statistics=statistics)
+def _count(pool: Pool, evidence: Evidence) -> None:
+    """Count the match and its points, and move the running average of stoppage time."""
+    pool.matches += 1
+    pool.table = after_match(pool.table, evidence.fixture.keys, evidence.goals)
+    for key in evidence.fixture.keys:
+        team = pool.teams[key]
+        pool.teams[key] = replace(team, matches=team.matches + 1)
+    if evidence.chances:
+        kept = 1 - 1 / _MATCHES_REMEMBERED["stoppage"]
+        steady, added = pool.late_shots
+        pool.late_shots = (kept * steady + evidence.late_shots[0], kept * added + evidence.late_shots[1])
+
+
+def _follow_covariates(pool: Pool, evidence: Evidence, covariates: tuple[str, ...]) -> None:
+    """Move the running averages of the sides' edges in each statistic, and of the edges' size."""
+    scales, stated = list(pool.scales), evidence.statistics
+    averages = [list(pool.teams[key].statistics) for key in evidence.fixture.keys]
+    for index, name in enumerate(covariates):
+        if stated and name in stated.home and name in stated.away:
+            edge = stated.home[name] - stated.away[name]
+            scales[index] += (edge**2 - scales[index]) / (min(pool.matches, 200) if scales[index] else 1)
+            for recent, sign in zip(averages, (1, -1), strict=True):
+                recent[index] += (sign * edge - recent[index]) / _MATCHES_REMEMBERED["statistics"]
+    pool.scales = tuple(scales)
+    for key, recent in zip(evidence.fixture.keys, averages, strict=True):
+        pool.teams[key] = replace(pool.teams[key], statistics=tuple(recent))
 
 
 def _level(strength: float) -> Floats:
@@ -157,44 +188,29 @@ def _level(strength: float) -> Floats:
     return mean
 
 
+def _is_seated(pool: Pool, key: str, day: float | None) -> bool:
+    team = pool.teams.get(key)
+    return team is not None and team.rested is None and not _was_away(team, pool, day)
+
+
 def _was_away(team: Team, pool: Pool, day: float | None) -> bool:
     missed = pool.matches - team.last_match
-    if missed <= max(_ABSENT_MATCHES, 5 * len(pool.teams)):
+    if missed <= _ABSENT_MATCHES or missed <= 5 * len(pool.teams):
         return False
     return day is None or team.day is None or day - team.day > _ABSENT_DAYS
 
 
-def _observe(pool: Pool, evidence: Evidence, settings: TeamSettings) -> None:
-    design = pool.design(evidence.fixture.keys, evidence.fixture.neutral, settings)
-    threat_rows, goal_rows, state = design[:2], design[2:], (pool.mean, pool.covariance)
-    edge = pool.motivation(evidence.fixture.keys, settings)
-    exposures = math.exp(edge), math.exp(-edge)
-    if evidence.market:
-        difference, total = settings.market_difference_sd**2, settings.market_total_sd**2
-        noise = np.array([[total + difference, total - difference], [total - difference, total + difference]])
-        kalman.observe(*state, goal_rows, np.subtract(evidence.market, (edge, -edge)), noise)
-
-    weights, (home_goals, away_goals) = settings.threat, evidence.goals
+def _threats(evidence: Evidence, weights: Threat) -> tuple[Pair, Pair]:
+    """Return each side's threat, if the source tells of more than goals, and its opportunity to make it."""
     if evidence.chances:
         home, away = evidence.chances
-        threats = max(home.threat(weights), 0.0), max(away.threat(weights), 0.0)
-        exposures = exposures[0] * home.opportunity(weights), exposures[1] * away.opportunity(weights)
-    elif evidence.shots:
-        middle, lean = (
-            sum(evidence.shots) / 2,
-            _SHOT_COUNT_STRETCH * (evidence.shots[0] - evidence.shots[1]) / 2,
-        )
-        threats = (
-            (_GOALS_A_SHOT * max(middle + lean, 0.0) + home_goals) / 2,
-            (_GOALS_A_SHOT * max(middle - lean, 0.0) + away_goals) / 2,
-        )
-    else:
-        kalman.observe_counts(*state, goal_rows, evidence.goals, exposures, 1.0, 0.0, 0.0)
-        return
-    noise_terms = weights.dispersion, weights.noise_sd, weights.noise_correlation
-    kalman.observe_counts(*state, threat_rows, threats, exposures, *noise_terms)
-    if min(threats) > 0.1:
-        finishing = goal_rows - threat_rows
-        kalman.observe_counts(
-            *state, finishing, evidence.goals, threats, settings.finishing_dispersion, 0.0, 0.0
-        )
+        threats = max(threat(home, weights), 0.0), max(threat(away, weights), 0.0)
+        return threats, (opportunity(home.exposure, weights), opportunity(away.exposure, weights))
+    if not evidence.shots:
+        return UNKNOWN, (1.0, 1.0)
+    (home_shots, away_shots), (home_goals, away_goals) = evidence.shots, evidence.goals
+    middle, lean = (home_shots + away_shots) / 2, _SHOT_COUNT_STRETCH * (home_shots - away_shots) / 2
+    return (
+        (_GOALS_A_SHOT * max(middle + lean, 0.0) + home_goals) / 2,
+        (_GOALS_A_SHOT * max(middle - lean, 0.0) + away_goals) / 2,
+    ), (1.0, 1.0)

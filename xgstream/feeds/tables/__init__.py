@@ -1,7 +1,6 @@
 """Tables of shots, results, fixtures, odds and match statistics."""
 
 from functools import partial
-from typing import Any
 
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.record import Record
@@ -12,12 +11,11 @@ from xgstream.feeds.tables.results import read_results, refuse_unknown_goals
 from xgstream.feeds.tables.shots import read_shots
 from xgstream.feeds.tables.table import Table
 
-__all__ = ["attach", "load_table", "with_account"]
+__all__ = ["attach", "open_table", "read_table", "with_account"]
 
 
-def load_table(source: Any, name: str, options: ReadOptions) -> list[Record]:
-    """Return the matches in the bytes of CSV, Excel or Parquet, or in a polars or pandas frame."""
-    table = open_table(source, name, options)
+def read_table(table: Table, options: ReadOptions) -> list[Record]:
+    """Return the matches in a table of shots, results or our own events."""
     if holds_events(table):
         return read_event_rows(table)
     if _holds_shots(table):

@@ -33,6 +33,7 @@ _TOTALS = re.compile(r"(?i)[\W\d]*?(```|(grand )?totals?|sum|average)[\W\d]*+")
 
 
 def open_table(source: Any, name: str, options: ReadOptions) -> Table:
+    """Return the table in the bytes of CSV, Excel or Parquet, or in a polars or pandas frame."""
     chosen = _checked(options.columns or {})
     try:
         if not isinstance(source, bytes):

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from xgstream.errors import notify
-from xgstream.events import PITCH_LENGTH, SHOOT_OUT, Tally
+from xgstream.events import PITCH_LENGTH, SHOOT_OUT, SIDES, Tally
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.record import Record
 from xgstream.feeds.tables import cells
@@ -12,7 +12,7 @@ from xgstream.feeds.tables.clock import read_clock
 from xgstream.feeds.tables.grouping import find_matches, group, per_match
 from xgstream.feeds.tables.layouts import UNDERSTAT, Layout, recognise
 from xgstream.feeds.tables.outcomes import describe, only_plays, read_outcomes
-from xgstream.feeds.tables.plays import FIELDS, MatchPlays, Plays
+from xgstream.feeds.tables.plays import FIELDS, MatchPlays, Plays, side_by_side
 from xgstream.feeds.tables.positions import read_positions
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.feeds.tables.words import GOAL, OWN_GOAL, OWN_GOAL_AGAINST, RED_CARD
@@ -36,13 +36,13 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     order = np.lexsort((*([] if sequence is None else [sequence]), minutes, periods, groups))
     if ids is not None:
         order = order[~_repeats(table, groups, ids, [kinds, away, minutes, np.nan_to_num(x)])[order]]
-    columns: dict[str, Coded | np.ndarray] = {
-        "kind": kinds, "period": periods, "minute": Coded.of(minutes), "away": away, "x": Coded.of(x),
-        "y": Coded.of(y), "provider_xg": xg, **described,
-    }  # fmt: skip
+    numbers = {"kind": kinds, "period": periods, "minute": minutes, "x": x, "y": y}
+    columns = {field: Coded.of(it) for field, it in numbers.items()} | described
+    columns["team"] = Coded(np.array(SIDES, object), away.astype(np.uint8))
     rare = [field for field in described if field not in FIELDS and described[field].filled.any()]
     plays = Plays(
-        columns=[columns[field].take(order) for field in FIELDS],
+        cells=side_by_side(columns, order),
+        provider_xg=xg[order],
         ids=None if ids is None else ids.take(order),
         rare={field: described[field].take(order) for field in rare},
         extra={name: table.numbers(table.own(name))[order] for name in options.extra},

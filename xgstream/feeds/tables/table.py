@@ -33,7 +33,7 @@ class Coded:
         return cls(np.fromiter(places, object, len(places)), recoded[codes])
 
     def __getitem__(self, rows: Any) -> Any:
-        return self.values[self.codes[rows]]
+        return self.values.take(self.codes[rows])
 
     def take(self, rows: np.ndarray) -> "Coded":
         return Coded(self.values, self.codes[rows])
