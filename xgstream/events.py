@@ -115,7 +115,7 @@ class _Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="t
             raise InputError("version must be a whole number that fits 64 bits")
 
 
-class Match(_Event, frozen=True, kw_only=True, tag="match"):
+class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
     """Announces a match. `kickoff` is an ISO date, or a date and time (UTC unless it says)."""
 
     home: str
@@ -161,10 +161,14 @@ class Match(_Event, frozen=True, kw_only=True, tag="match"):
         )
 
     @property
+    def duration(self) -> timedelta:
+        """Until the match counts as over: two hours, or to the next day if only its date is known."""
+        return _TWO_HOURS if "T" in (self.kickoff or "") else _A_DAY
+
+    @property
     def ends(self) -> datetime | None:
-        """When the match counts as over: two hours on, or the next day if only its date is known."""
         starts = self.starts
-        return starts and starts + (_TWO_HOURS if "T" in str(self.kickoff) else _A_DAY)
+        return starts and starts + self.duration
 
 
 def _canonical_kickoff(text: str) -> str:

@@ -5,15 +5,17 @@ sums a tile of a matrix, or all the nodes of a quadrature, in registers and on o
 Arithmetic on lanes is element by element, and a float stands for sixteen of itself.
 """
 
-import functools
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
+
+from xgstream.compiled import Floats, part
 
 WIDTH = 16
 Lanes = Any
@@ -137,13 +139,25 @@ def _spread(_: Any, number: Any) -> Any:
     return _elementwise(lambda _, lanes: lanes, number)
 
 
-@intrinsic
-def _summed(_: Any, lanes: Any) -> Any:
+def _reduction(operation: Callable[..., Any]) -> Any:
     def write(_: Any, builder: Any, signature: Any, values: Any) -> Any:
         terms = [builder.extract_element(values[0], _INT32(lane)) for lane in range(WIDTH)]
-        return functools.reduce(builder.fadd, terms)
+        while len(terms) > 1:
+            terms = [operation(builder, *pair) for pair in zip(terms[::2], terms[1::2], strict=True)]
+        return terms[0]
 
-    return types.float64(_LANES), write
+    return intrinsic(lambda _, lanes: (types.float64(_LANES), write))
+
+
+@part
+def aligned(shape: tuple[int, ...]) -> Floats:
+    """Return an empty array that starts on a cache line, so that no load of lanes straddles two."""
+    size = 1
+    for length in shape:
+        size *= length
+    room = np.empty(size + 8)
+    start = -np.int64(room.ctypes.data // 8) % 8
+    return room[start : start + size].reshape(shape)
 
 
 def _define(function: Callable[[Any, Any], Any], operation: Callable[..., Any]) -> None:
@@ -170,4 +184,5 @@ store: Callable[[Any, Any, Lanes], None] = _store  # to array[index] on, as far 
 store_down: Callable[..., None] = _store_down  # four lanes as columns, from matrix[index] to its last row
 add_product: Callable[[Lanes, Lanes, Lanes], Lanes] = _add_product  # total + first × second
 spread: Callable[[float], Lanes] = _spread
-summed: Callable[[Lanes], float] = _summed
+summed: Callable[[Lanes], float] = _reduction(ir.IRBuilder.fadd)
+largest: Callable[[Lanes], float] = _reduction(_choose(">"))

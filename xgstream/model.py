@@ -58,7 +58,7 @@ class Model:
     """Make one with `bundled`, `blank` or `load`. One Tracker at a time may teach it."""
 
     def __init__(self, shots: ShotModel, strengths: Strengths, last_date: str | None = None) -> None:
-        self.shots, self.history = shots, History(strengths)
+        self.shots, self.history, self.settings = shots, History(strengths), strengths.settings
         self.settled_date = last_date  # of the latest match learned for good
         self.aliases: dict[str, str] = {}
         self.settled: dict[int, None] = {}  # keys of the matches learned for good, in order
@@ -140,10 +140,6 @@ class Model:
         return twin
 
     @property
-    def settings(self) -> Settings:
-        return self.history.settled.settings
-
-    @property
     def strengths(self) -> Strengths:
         return self.history.current
 
@@ -209,14 +205,15 @@ class Model:
     def rates(self, match: Match, strengths: Strengths | None = None, *, deferred: bool = False) -> Rates:
         """Return a match's starting point, from the current strengths unless others are given.
 
-        If `deferred`, it holds on to those strengths and is worked out when first used.
+        If `deferred`, it holds on to the current ones, and is worked out when first used.
         """
-        strengths = strengths or self.history.current
-        play = strengths.settings.play
+        play = self.settings.play
         market = market_rates(match.odds, play) if match.odds else None
         if deferred:
-            return Rates(functools.partial(strengths.expect, self.identify(match)[0]), play, market)
-        return Rates(strengths.expect(self.fixture(match)), play, market)
+            return Rates(
+                functools.partial(self.history.stages[-1].expect, self.identify(match)[0]), play, market
+            )
+        return Rates((strengths or self.history.current).expect(self.fixture(match)), play, market)
 
     def require_team(self, name: str) -> str:
         """Return the key of a rated team, or refuse the name with a suggestion."""

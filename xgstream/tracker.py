@@ -19,7 +19,7 @@ from xgstream.match.live import LiveMatch
 from xgstream.match.log import ADDED, CORRECTED, NONE, Change, MatchLog
 from xgstream.match.rates import Rates
 from xgstream.model import Model
-from xgstream.teams.evidence import SECONDS_A_DAY
+from xgstream.teams.evidence import SECONDS_A_DAY, Fixture
 from xgstream.teams.history import Entry, History
 from xgstream.updates import Update
 from xgstream.window import CORRECTION_DAYS, FeedTime
@@ -51,6 +51,7 @@ class Tracker:
         self._followed: Followed = {}
         self._closed = ClosedMatches()
         self._time = FeedTime()
+        self._rated: set[str] = set()  # teams that the model is known to have met
         self._copied: set[str] | None = None  # in a transaction, the matches that are ours to change
         self._effects: list[Callable[[], object]] = []  # held back until it succeeds
         self._gathered: dict[str, list[str]] | None = None  # notices by kind, while learning in bulk
@@ -165,7 +166,7 @@ class Tracker:
 
     def _is_new(self, header: Match) -> bool:
         """Whether a header opens a match. Providers use ids again, so even a known one may."""
-        key = self.model.identify(header)[1]
+        _, key = self.model.identify(header)  # which refuses a team that plays itself
         if header.match not in self._followed:
             return self._closed.key(header.match) != key
         old = self[header.match]
@@ -173,11 +174,11 @@ class Tracker:
 
     def _restart(self, match: LiveMatch, standing: Standing) -> None:
         """Its header has changed: work its starting point out again, from the teams as they then stood."""
-        model, header = self.model, match.header
+        model, header = self.model, match.log.header
         strengths = model.history.before(standing.since.ends) if standing.started else None
         match.start_from(match.shots, model.rates(header, strengths))
-        standing.day = _end_day(header)
-        self._time = self._time.redated(header.match, model.fixture(header).day)
+        day = model.fixture(header).day
+        standing.day, self._time = _end_day(header, day), self._time.redated(header.match, day)
 
     def _open(self, header: Match) -> Change:
         everything = self._followed.values()
@@ -188,16 +189,21 @@ class Tracker:
             raise LimitError(f"{MAX_OPEN_MATCHES:,} matches are open, which is the limit: end some first")
         if header.match in self._followed:
             self._close([header.match])
-        model = self.model
-        (fixture, _), strengths = model.identify(header), model.history.current
+        fixture, _ = self.model.identify(header)
+        if not self._rated.issuperset(fixture.keys):
+            self._note_newcomers(header, fixture)
+        match = LiveMatch(MatchLog(header), self.model.shots.released(), self._rates(header), self.scoring)
+        self._followed[header.match] = match, Standing(self._time, _end_day(header, fixture.day))
+        return ADDED
+
+    def _note_newcomers(self, header: Match, fixture: Fixture) -> None:
         for key, name in zip(fixture.keys, fixture.names, strict=True):
-            if not strengths.knows(key) and (twin := model.lookalike(name, header)):
+            if self.model.strengths.knows(key):
+                self._later(self._rated.add, key)
+            elif twin := self.model.lookalike(name, header):
                 self._later(
                     notify, f"{name!r} is taken as a new team; if it is {twin!r}, say so with --aliases"
                 )
-        match = LiveMatch(MatchLog(header), model.shots.released(), self._rates(header), self.scoring)
-        self._followed[header.match] = match, Standing(self._time, _end_day(header))
-        return ADDED
 
     def _rates(self, header: Match) -> Rates:
         """A starting point that is put off keeps the teams' matrices alive, so only so many may be."""
@@ -208,9 +214,9 @@ class Tracker:
         model, before = self.model, self._time
         model.shots = model.shots.drifted()
         announced_just_now = standing.since == before
-        match.start_from(model.shots, match.rates if announced_just_now else self._rates(match.header))
+        match.start_from(model.shots, match.rates if announced_just_now else self._rates(match.log.header))
         standing.started, standing.since = True, before
-        self._time = now = before.after_start(match.header.match, model.identify(match.header)[0].day)
+        self._time = now = before.after_start(match.log.header.match, model.identify(match.log.header)[0].day)
         if now.day != before.day or now.starts % _STARTS_BETWEEN_SWEEPS == 0:
             others = self._followed.items()
             if left := [id for id, (_, it) in others if now.has_left(it.since, it.day, it.ended is not None)]:
@@ -220,7 +226,7 @@ class Tracker:
 
     def _teach(self, match: LiveMatch, standing: Standing) -> None:
         """Put a finished match into the model, in place of what it taught before."""
-        model, header, state = self.model, match.header, match.state
+        model, header, state = self.model, match.log.header, match.state
         if standing.taught:
             key, factors = standing.taught
             model.shots, standing.taught = model.shots.forget(factors), None
@@ -237,8 +243,11 @@ class Tracker:
             rank = standing.since.ends, fixture.day or 0.0, key
             model.history.add(Entry(rank, standing.ended, state.evidence(fixture)))
 
-        counted = state.reading.course.goals
-        if state.goals != counted and state.reading.plays and not standing.gap_reported:
+        if (
+            state.reading.plays
+            and state.goals != (counted := state.reading.course.goals)
+            and not standing.gap_reported
+        ):
             standing.gap_reported = True
             gap = (
                 f"{header.title} ({header.match}): the events add up to {counted[0]}–{counted[1]}, "
@@ -250,9 +259,9 @@ class Tracker:
         for id in ids:
             match, standing = self._followed.pop(id)
             if standing.started:
-                self._closed.add(self.model.identify(match.header)[1], match.log)
+                self._closed.add(self.model.identify(match.log.header)[1], match.log)
             if standing.started and standing.ended is None:
-                self._tell("open", f"{match.header.title} ({id}) never ended, so it is closed unlearned")
+                self._tell("open", f"{match.log.header.title} ({id}) never ended, so it is closed unlearned")
             if self.on_close:
                 self._later(self.on_close, match)
         self.model.settle({other.taught[0] for _, other in self._followed.values() if other.taught})
@@ -268,5 +277,9 @@ class Tracker:
             self._effects.append(lambda: effect(argument))
 
 
-def _end_day(header: Match) -> float | None:
-    return ends.timestamp() / SECONDS_A_DAY if (ends := header.ends) else None
+def _end_day(header: Match, day: float | None) -> float | None:
+    return (
+        None
+        if day is None
+        else (round(day * SECONDS_A_DAY) + header.duration.total_seconds()) / SECONDS_A_DAY
+    )

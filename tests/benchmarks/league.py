@@ -48,12 +48,12 @@ def refit(records):
     return fit
 
 
-def weekly(records, kind, weeks=8):
-    """Average over weeks, as the refit's time varies; each is the best of three."""
+def weekly(records, kind, weeks=38):
+    """Average over a season's weeks, as the refit's time varies; each is the best of three."""
     first = len(records) - WEEK * (weeks + 1)
     trackers, ours, theirs = [Tracker() for _ in range(3)], [], []
     for tracker in trackers:
-        tracker.learn(feeds.merge(records[:first]))
+        take_in(tracker, feeds.merge(records[:first]), [it.match for it in records[first : first + WEEK]])
     for start in range(first, len(records) - WEEK, WEEK):
         events, fit = list(feeds.merge(records[start : start + WEEK])), refit(records[: start + WEEK])
         coming = [record.match for record in records[start + WEEK : start + 2 * WEEK]]
@@ -70,7 +70,8 @@ def take_in(tracker, events, coming):
 
 def start_again(fit, coming):
     model = fit()
-    return [model.predict(match.home, match.away).home_draw_away for match in coming]
+    rated = [match for match in coming if {match.home, match.away} <= set(model.teams)]
+    return [model.predict(match.home, match.away).home_draw_away for match in rated]
 
 
 def pricing(records):

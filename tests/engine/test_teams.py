@@ -81,7 +81,7 @@ def test_a_break_adds_a_jump():
 @pytest.mark.parametrize("home", ["Northbridge", "Newtown"])
 def test_expecting_from_a_few_terms_is_ageing_the_whole_pool(season, home):
     fixture = season.fixture(header(home=home, kickoff="2027-06-01"))
-    pool, _ = season.strengths.prepare(fixture)
+    pool = season.strengths.prepare(fixture, set()).pools[0]
     design = pool.design(fixture.keys, False, season.settings.teams)
 
     expected = season.strengths.expect(fixture)

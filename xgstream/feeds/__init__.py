@@ -31,14 +31,14 @@ def merge(records: Iterable[Record]) -> Iterator[Event]:
     """
     held: list[tuple[datetime, int, list[Event]]] = []
     for order, record in enumerate(records):
-        starts, ends = record.match.starts, record.match.ends
+        starts = record.match.starts
         while held and (starts is None or held[0][0] <= starts):
             yield from heapq.heappop(held)[2]
         yield record.match
         events = record.events()
         kinds = list(map(type, events))
-        if ends is not None and End in kinds:
-            heapq.heappush(held, (ends, order, events[kinds.index(End) :]))
+        if starts is not None and End in kinds:
+            heapq.heappush(held, (starts + record.match.duration, order, events[kinds.index(End) :]))
             events = events[: kinds.index(End)]
         yield from events
     while held:

@@ -12,8 +12,9 @@ from xgstream.teams.strengths import Strengths
 
 def prepared(strengths: Strengths, fixtures: Iterable[Fixture]) -> Pool:
     """Return the last fixture's pool, had each been about to kick off in turn and none been played."""
+    own: set[Pool] = set()
     for fixture in fixtures:
-        strengths = strengths.with_pool(*strengths.prepare(fixture))
+        strengths = strengths.prepare(fixture, own)
     return strengths.pools[0]
 
 

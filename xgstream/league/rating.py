@@ -76,8 +76,8 @@ def _ratings(model: Model, pool: Pool, keys: list[str], day: float | None) -> Ra
 def _wake(pool: Pool, keys: Sequence[str]) -> None:
     """Give resting teams terms in the state, however large that makes it."""
     resting = [key for key in keys if pool.teams[key].rested]
-    start, room = len(pool.mean), (0, TEAM_TERMS * len(resting))
-    pool.mean, pool.covariance = np.pad(pool.mean, room), np.pad(pool.covariance, room)
+    start = len(pool.mean)
+    pool.grow(TEAM_TERMS * len(resting))
     for place, key in enumerate(resting):
         terms = pool.terms(key)
         pool.teams[key] = replace(pool.teams[key], start=start + TEAM_TERMS * place)

@@ -150,9 +150,8 @@ def log_rates(
         return np.zeros(0), np.zeros((0, 0)), np.zeros((0, 0)), (0.0, 0.0)
     pool = _gathered(strengths, fixtures)
     play = strengths.settings.play
-    settings, size, room = strengths.settings_of(pool), len(pool.mean), (0, 2 * len(fixtures))
-    pool.mean, pool.covariance = np.pad(pool.mean, room), np.pad(pool.covariance, room)
-    form = np.zeros((room[1], room[1]))
+    settings, size, form = strengths.settings_of(pool), len(pool.mean), np.zeros((2 * len(fixtures),) * 2)
+    pool.grow(len(form))
     for number, fixture in enumerate(fixtures):
         pool.age(fixture.keys, fixture.day and max(fixture.day, pool.day or fixture.day), settings)
         design = pool.design(fixture.keys, fixture.neutral, settings)[:, :size]

@@ -5,27 +5,17 @@ import math
 import numpy as np
 
 from xgstream.compiled import TRUE, Floats, kernel, part
-from xgstream.lanes import WIDTH, add_product, load, spread, store
+from xgstream.lanes import WIDTH, add_product, aligned, largest, load, spread, store
 from xgstream.match.nodes import AXIS, NODES, average, match_chances
 
 _POINTS = 640
 _RANK, _AROUND = int(0.025 * _POINTS), 3
-
-
-def _interpolation() -> Floats:
-    """Return the matrix from values at the nodes to values at evenly spread standard normal points."""
-    order = np.arange(_POINTS)
-    radius, angle = np.sqrt(-2 * np.log1p(-(order + 0.5) / _POINTS)), order * math.pi * (3 - math.sqrt(5))
-    along, across = (
-        np.prod(
-            [(point - np.delete(AXIS, k)[:, None]).T / (AXIS[k] - np.delete(AXIS, k)) for k in range(4)], 2
-        )
-        for point in (radius * np.cos(angle), radius * np.sin(angle))
-    )
-    return np.ascontiguousarray((along[:, None] * across[None]).reshape(NODES, _POINTS))
-
-
-_INTERPOLATION = _interpolation()
+# Evenly spread standard normal points, on a sunflower's spiral.
+_RADII = np.sqrt(-2 * np.log1p(-(np.arange(_POINTS) + 0.5) / _POINTS))
+_ANGLES = np.arange(_POINTS) * math.pi * (3 - math.sqrt(5))
+_ALONG, _ACROSS = _RADII * np.cos(_ANGLES), _RADII * np.sin(_ANGLES)
+# From values at the nodes, by row, to the coefficients of their bicubic, the highest powers first.
+_TO_BICUBIC = np.kron(*[np.linalg.inv(np.vander(AXIS)).T] * 2).copy()
 
 
 @kernel
@@ -41,22 +31,19 @@ def bands(values: Floats, bounded: bool) -> Floats:
     On the log-odds scale (the log scale if not `bounded` by 1) a value is close to a bicubic in the log
     rates. So it is interpolated to many points, which serves a draw too, though that is not monotone.
     """
-    result, linked = np.empty((len(values), 3)), np.empty(NODES)
-    points, room = np.empty(_POINTS), np.empty(_POINTS + 1)
+    result, points, room = np.empty((len(values), 3)), aligned((_POINTS,)), aligned((5 * WIDTH,))
     for row in range(len(values)):
-        varies = False
+        varies, bicubic = False, spread(0.0)
         for node in range(NODES):
             value = max(values[row, node], 1e-13)
-            linked[node] = math.log(value / max(1 - value, 1e-13) if bounded else value)
+            linked = math.log(value / max(1 - value, 1e-13) if bounded else value)
+            bicubic = add_product(bicubic, linked, load(_TO_BICUBIC, (node, 0)))
             varies |= values[row, node] != values[row, 0]
         mean = average(values[row]) if varies else values[row, 0]
         low = high = mean = min(mean, 1.0) if bounded else mean
         if varies:
-            for at in range(0, _POINTS, WIDTH):
-                lanes = spread(0.0)
-                for node in range(NODES):
-                    lanes = add_product(lanes, linked[node], load(_INTERPOLATION, (node, at)))
-                store(points, at, lanes)
+            store(room, 0, bicubic)
+            _evaluate(room, points)
             low, high = math.exp(_tail(points, 1.0, room)), math.exp(-_tail(points, -1.0, room))
             low, high = (low / (1 + low), high / (1 + high)) if bounded else (low, high)
         result[row, 0], result[row, 1], result[row, 2] = mean, min(low, mean), max(high, mean)
@@ -64,26 +51,38 @@ def bands(values: Floats, bounded: bool) -> Floats:
 
 
 @part
+def _evaluate(bicubic: Floats, points: Floats) -> None:
+    for at in range(0, _POINTS, WIDTH):
+        along, across, total = load(_ALONG, at), load(_ACROSS, at), spread(0.0)
+        for first in range(0, NODES, 4):
+            cubic = spread(bicubic[first])
+            for power in range(1, 4):
+                cubic = add_product(bicubic[first + power], cubic, across)
+            total = add_product(cubic, total, along)
+        store(points, at, total)
+
+
+@part
 def _tail(points: Floats, sign: float, room: Floats) -> float:
     """Return the 2.5% quantile of sign × points, as the mean of the few order statistics around it.
 
-    A sort would spend its time on unpredictable branches. So each lane's two lowest give a bound with enough
-    points below it, and those few are ranked by counting.
+    A sort would spend its time on unpredictable branches. The spiral deals the lowest points evenly among the
+    lanes, so five from each hold them. The sum of the k lowest is then the most that k·t − Σ(t − x)₊ reaches.
     """
-    lowest = second = spread(np.inf)
+    a = b = c = d = e = spread(np.inf)
     for at in range(0, _POINTS, WIDTH):
         lanes = sign * load(points, at)
-        lowest, second = min(lowest, lanes), min(second, max(lowest, lanes))
-    store(room, 0, second)
-    bound, count, total = room[0], np.uint64(0), 0.0
-    for lane in range(WIDTH):
-        bound = max(bound, room[lane])
-    for at in range(_POINTS):
-        room[count] = sign * points[at]
-        count += np.uint64(sign * points[at] <= bound)
-    for at in range(count):
-        below = level = 0
-        for other in range(count):
-            below, level = below + (room[other] < room[at]), level + (room[other] == room[at])
-        total += room[at] * max(min(below + level, _RANK + _AROUND) - max(below, _RANK - _AROUND), 0) / level
-    return total / (2 * _AROUND)
+        a, lanes = min(a, lanes), max(a, lanes)
+        b, lanes = min(b, lanes), max(b, lanes)
+        c, lanes = min(c, lanes), max(c, lanes)
+        d, e = min(d, lanes), min(e, max(d, lanes))
+    for at, lanes in enumerate((a, b, c, d, e)):
+        store(room, at * WIDTH, lanes)
+    more = fewer = spread(-np.inf)
+    for lanes in a, b, c, d, e:
+        even = odd = spread(0.0)
+        for at in range(0, len(room), 2):
+            even, odd = even + max(lanes - room[at], 0.0), odd + max(lanes - room[at + 1], 0.0)
+        more = max(more, (_RANK + _AROUND) * lanes - (even + odd))
+        fewer = max(fewer, (_RANK - _AROUND) * lanes - (even + odd))
+    return (largest(more) - largest(fewer)) / (2 * _AROUND)

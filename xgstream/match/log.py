@@ -47,7 +47,7 @@ class MatchLog(Struct):
 
     def plays(self) -> list[Play]:
         """Return the plays in playing order."""
-        return [entry[3] for entry in sorted(self._placed_plays())]
+        return [entry[3] for entry in sorted(self._placed_plays())] if self.slots else []
 
     def timed(self) -> list[Play | Clock]:
         """Return the plays and the clock events in playing order."""

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from xgstream.compiled import ZERO, Floats, Ints, Records, kernel, part
-from xgstream.lanes import WIDTH, Lanes, add_product, load, spread, store, summed
+from xgstream.lanes import WIDTH, Lanes, add_product, aligned, load, spread, store, summed
 
 AXIS, _AXIS_WEIGHTS = np.polynomial.hermite_e.hermegauss(4)
 NODES = WIDTH
@@ -53,8 +53,10 @@ def score_grids(
     rows = _goals_needed(mean[0], covariance[0, 0], exposures[0] + exposures[1])
     columns = _goals_needed(mean[1], covariance[1, 1], exposures[0] + exposures[1])
 
-    grid, effects, reach = np.zeros((rows, columns, NODES)), _score_effects(packed[0]), ZERO
-    store(grid, (0, 0, 0), 1.0)
+    grid, effects, reach = aligned((rows, columns, NODES)), _score_effects(packed[0]), ZERO
+    for row in range(rows):
+        for column in range(columns):
+            store(grid, (row, column, 0), row + column == 0)
     for phase in range(2):
         if exposures[phase] > 0:
             fastest = 0.0
@@ -69,9 +71,10 @@ def score_grids(
     for row in range(rows):
         for column in range(columns):
             total = total + load(grid, (row, column, 0))
+    scale = 1.0 / total
     for row in range(rows):
         for column in range(columns):
-            store(grid, (row, column, 0), load(grid, (row, column, 0)) / total)
+            store(grid, (row, column, 0), load(grid, (row, column, 0)) * scale)
     return grid
 
 
@@ -90,14 +93,15 @@ def _uniformise(
     The grid starts with at most `reach` goals.
     """
     rows, columns, _ = start.shape
-    paces = np.empty((rows, columns, 2))
+    paces, mixed = np.empty((rows, columns, 2)), aligned(start.shape)
     for row in range(rows):
         for column in range(columns):
+            store(mixed, (row, column, 0), load(start, (row, column, 0)))
             state = min(max(lead + row - column, -2), 2)
             paces[row, column, 0] = effects[2 + state] * (row + 1 < rows)
             paces[row, column, 1] = effects[2 - state] * (column + 1 < columns)
     home, away = load(rates, (0, 0)), load(rates, (1, 0))
-    clock, mixed, from_above = (home + away) * fastest, start.copy(), np.empty((columns, NODES))
+    clock, from_above = (home + away) * fastest, aligned((columns, NODES))
     for tick in range(ticks, 0, -1):
         share, reach = 1 / tick, reach + 1
         for column in range(columns):

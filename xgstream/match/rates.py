@@ -95,9 +95,12 @@ def _given(
         opportunity(exposure(away, home, played), weights) * math.exp(scale - tilt),
     )
     mean, covariance = on_the_day(mean, covariance, settings)
-    threats, both = (threat(home, weights), threat(away, weights)), np.array(((1.0, 0.0), (0.0, 1.0)))
-    noise = weights.dispersion, weights.noise_sd, weights.noise_correlation
-    kalman.observe_counts(mean, covariance, both, threats, exposures, *noise)
+    threats = threat(home, weights), threat(away, weights)
+    if played or max(threats):
+        noise = weights.dispersion, weights.noise_sd, weights.noise_correlation
+        kalman.observe_counts(
+            mean, covariance, np.array(((1.0, 0.0), (0.0, 1.0))), threats, exposures, *noise
+        )
     tiring = settings.stamina * half_gap * min(played, 1.0)  # of the weaker side
     mean[0] += home.card_effect + tiring
     mean[1] += away.card_effect - tiring

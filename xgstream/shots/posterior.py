@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from xgstream.compiled import Floats, Ints, kernel, part
-from xgstream.lanes import WIDTH, add_product, load, spread, store, store_down
+from xgstream.lanes import WIDTH, add_product, aligned, load, spread, store, store_down
 
 UpdateMethod = Literal["moments", "quadratic"]
 
@@ -84,7 +84,7 @@ def fold(posterior: Gaussian, factors: Factors) -> Gaussian:
 @part
 def _times_covariance(covariance: Floats, starts: Ints, columns: Ints, values: Floats) -> Floats:
     """Return X·S, its rows padded with zeros to whole lanes."""
-    product = _aligned(len(starts) - 1, (len(covariance) + 2 * WIDTH - 1) // (2 * WIDTH) * 2 * WIDTH)
+    product = aligned((len(starts) - 1, (len(covariance) + 2 * WIDTH - 1) // (2 * WIDTH) * 2 * WIDTH))
     for column in range(0, product.shape[1], 2 * WIDTH):
         for shot in range(len(product)):
             first = second = spread(0.0)
@@ -95,14 +95,6 @@ def _times_covariance(covariance: Floats, starts: Ints, columns: Ints, values: F
             store(product, (shot, column), first)
             store(product, (shot, column + WIDTH), second)
     return product
-
-
-@part
-def _aligned(rows: int, columns: int) -> Floats:
-    """Return an empty matrix that starts on a cache line, so that no load of lanes straddles two."""
-    room = np.empty(rows * columns + 8)
-    start = -np.int64(room.ctypes.data // 8) % 8
-    return room[start : start + rows * columns].reshape((rows, columns))
 
 
 @part
@@ -196,7 +188,7 @@ def _fold(
     shifts: Floats,
 ) -> tuple[Floats, Floats]:
     gains = _times_covariance(covariance, starts, columns, values)
-    scaled, mean, shares = _aligned(*gains.shape), mean.copy(), np.empty(len(gains))
+    scaled, mean, shares = aligned(gains.shape), mean.copy(), np.empty(len(gains))
     for shot in range(len(gains)):
         # Its row of X·S becomes that under the covariance which the earlier shots leave.
         for earlier in range(shot):

@@ -25,6 +25,7 @@ _FINISHING_DAYS = 7 * DAYS_A_YEAR
 
 # Where each side's terms start, whether the venue is neutral, and the home side's stakes less the other's.
 Meeting = tuple[int, int, bool, float]
+Days = tuple[float, float, float]  # for which the competition, the home side and the away side drift
 
 
 @kernel
@@ -46,6 +47,13 @@ def age_team(mean: Floats, covariance: Floats, start: int, days: float, packed: 
     covariance[defence, attack] += settings.correlation * variance
     kalman.fade(mean, covariance, start + FORM, math.exp(-days / settings.form_days), settings.form_sd)
     kalman.fade(mean, covariance, start + FINISHING, math.exp(-days / _FINISHING_DAYS), settings.finishing_sd)
+
+
+@kernel
+def age_match(mean: Floats, covariance: Floats, home: int, away: int, days: Days, packed: Records) -> None:
+    age_competition(covariance, days[0], packed)
+    age_team(mean, covariance, home, days[1], packed)
+    age_team(mean, covariance, away, days[2], packed)
 
 
 @kernel
@@ -73,12 +81,12 @@ def expect(
     covariance: Floats,
     meeting: Meeting,
     edges: Floats,
-    days: tuple[float, float, float],
+    days: Days,
     packed: Records,
 ) -> tuple[Floats, Floats, float]:
     """Return the log goal rates' mean and covariance, and the conversion, once `days` have passed.
 
-    Those are the competition's, the home side's and the away side's. Only their terms are copied and aged.
+    Only the terms that bear on the match are copied and aged.
     """
     home, away, neutral, stakes = meeting
     shared = COVARIATES + len(edges)
@@ -90,9 +98,7 @@ def expect(
         few[row] = mean[terms[row]]
         for column in range(len(terms)):
             spread[row, column] = covariance[terms[row], terms[column]]
-    age_competition(spread, days[0], packed)
-    age_team(few, spread, shared, days[1], packed)
-    age_team(few, spread, shared + TEAM_TERMS, days[2], packed)
+    age_match(few, spread, shared, shared + TEAM_TERMS, days, packed)
     rows = design(len(terms), shared, shared + TEAM_TERMS, neutral, edges, packed)
     (for_home, for_away), (a, b, c), _ = kalman.project(few, spread, rows[2:])
     edge = packed[0].stakes * stakes

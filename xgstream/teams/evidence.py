@@ -1,7 +1,7 @@
 """What a match says about the strength of its teams."""
 
 import math
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,11 +13,12 @@ from xgstream.teams.kalman import Pair
 from xgstream.teams.names import aliased_key
 
 SECONDS_A_DAY = 86_400
+_EPOCH = date(1970, 1, 1).toordinal()
 
 
 def date_of(day: float | None) -> str | None:
     """Return a day, counted since 1970, as an ISO date."""
-    return None if day is None else str(date(1970, 1, 1) + timedelta(day // 1))
+    return None if day is None else date.fromordinal(_EPOCH + math.floor(day)).isoformat()
 
 
 class Chances(NamedTuple):

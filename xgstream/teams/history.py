@@ -2,12 +2,12 @@
 
 import bisect
 import operator
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from msgspec import Struct
 
-from xgstream.teams.evidence import Evidence
-from xgstream.teams.strengths import Strengths
+from xgstream.teams.evidence import Evidence, Fixture
+from xgstream.teams.strengths import Expectation, Strengths
 
 _RECENT_STATES = 128
 _OLDER_STATES_EVERY = 32
@@ -25,55 +25,79 @@ class Entry(Struct, frozen=True, gc=False):
         return self.rank[2]
 
 
+class Stage(Struct, eq=False):
+    """The strengths after a match, learned when first needed: a run of matches then copies its pool once."""
+
+    known: Strengths | None
+    step: "tuple[Stage, Evidence] | None" = None  # the stage before, and the match
+    depth: int = 0
+
+    def strengths(self) -> Strengths:
+        run, stage = [], self
+        while stage.known is None and stage.step:
+            run.append((stage, stage.step[1]))
+            stage = stage.step[0]
+        assert stage.known
+        state, matches = stage.known, []
+        for stage, evidence in reversed(run):
+            matches.append(evidence)
+            if stage is self or stage.depth % _OLDER_STATES_EVERY == 0:
+                state = stage.known = state.learn(*matches)
+                matches.clear()
+        return state
+
+    def expect(self, fixture: Fixture) -> Expectation:
+        return (self.known or self.strengths()).expect(fixture)
+
+    def then(self, entries: Iterable[Entry]) -> list["Stage"]:
+        stage, stages = self, []
+        for entry in entries:
+            stages.append(stage := Stage(None, (stage, entry.evidence), stage.depth + 1))
+        return stages
+
+
 class History:
     """Its fields are replaced and never changed, so a shallow copy is a snapshot."""
 
     def __init__(self, settled: Strengths, entries: tuple[Entry, ...] = ()) -> None:
-        self.settled, self.entries = settled, entries
-        self.keys = tuple(entry.key for entry in entries)
-        self._after: tuple[Strengths | None, ...] = ()  # each of the first entries, where still kept
+        first = Stage(settled)
+        self.entries, self.keys = entries, tuple(entry.key for entry in entries)
+        self.stages = [first, *first.then(entries)]  # before the entries, and after each
+
+    @property
+    def settled(self) -> Strengths:
+        return self.stages[0].strengths()
 
     @property
     def current(self) -> Strengths:
-        return self._state_after(len(self.entries))
+        return self.stages[-1].known or self.stages[-1].strengths()
 
     def before(self, ends: int) -> Strengths:
         """Return the strengths as they stood when this many matches had ended."""
-        state = self.settled
-        for entry in self.entries:
-            if entry.ended < ends:
-                state = state.learn(entry.evidence)
-        return state
+        return self.settled.learn(*(entry.evidence for entry in self.entries if entry.ended < ends))
 
     def add(self, entry: Entry) -> None:
         at = bisect.bisect(self.entries, entry.rank, key=_RANK)
-        self.entries = (*self.entries[:at], entry, *self.entries[at:])
-        self.keys, self._after = (*self.keys[:at], entry.key, *self.keys[at:]), self._after[:at]
+        self._replace_from(at, (entry, *self.entries[at:]), (entry.rank[2], *self.keys[at:]))
+        if len(self.stages) > _RECENT_STATES + 1 and (old := self.stages[-_RECENT_STATES]).step:
+            old.known = None if old.depth % _OLDER_STATES_EVERY else old.known
 
     def remove(self, key: int) -> None:
         at = self.keys.index(key)
-        self.entries = self.entries[:at] + self.entries[at + 1 :]
-        self.keys, self._after = self.keys[:at] + self.keys[at + 1 :], self._after[:at]
+        self._replace_from(at, self.entries[at + 1 :], self.keys[at + 1 :])
 
     def settle(self, correctable: Container[int]) -> tuple[Entry, ...]:
         """Drop and return the oldest entries, up to the first whose match can still be corrected."""
         count = 0
         while count < len(self.keys) and self.keys[count] not in correctable:
             count += 1
-        self.settled, dropped = self._state_after(count), self.entries[:count]
-        self.entries, self.keys, self._after = self.entries[count:], self.keys[count:], self._after[count:]
+            stage = self.stages[count]
+            if stage.known or stage.depth % _OLDER_STATES_EVERY == 0:  # let go of all before it
+                stage.known, stage.step = stage.strengths(), None
+        dropped = self.entries[:count]
+        self.entries, self.keys, self.stages = self.entries[count:], self.keys[count:], self.stages[count:]
         return dropped
 
-    def _state_after(self, count: int) -> Strengths:
-        known = count if count < len(self._after) else len(self._after)
-        while known and self._after[known - 1] is None:
-            known -= 1
-        state = (self._after[known - 1] if known else None) or self.settled
-        if known < count:
-            after = [*self._after, *[None] * (count - len(self._after))]
-            for at in range(known, count):
-                after[at] = state = state.learn(self.entries[at].evidence)
-                if at >= _RECENT_STATES and self.entries[at - _RECENT_STATES].ended % _OLDER_STATES_EVERY:
-                    after[at - _RECENT_STATES] = None
-            self._after = tuple(after)
-        return state
+    def _replace_from(self, at: int, entries: tuple[Entry, ...], keys: tuple[int, ...]) -> None:
+        self.entries, self.keys = self.entries[:at] + entries, self.keys[:at] + keys
+        self.stages = self.stages[: at + 1] + self.stages[at].then(entries)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from xgstream.compiled import Floats
 from xgstream.settings import TeamSettings
 from xgstream.teams import dynamics
-from xgstream.teams.dynamics import BREAK_DAYS, COVARIATES, DAYS_A_YEAR, TEAM_TERMS, Meeting
+from xgstream.teams.dynamics import BREAK_DAYS, COVARIATES, DAYS_A_YEAR, TEAM_TERMS, Days, Meeting
 from xgstream.teams.evidence import Fixture
 from xgstream.teams.stakes import Table, stakes
 
@@ -55,8 +55,9 @@ class Pool(Struct, eq=False):
         return cls(name, {}, mean, np.diag(sds**2), (0.0,) * covariates)
 
     def copy(self) -> "Pool":
+        mean, covariance = self.mean.copy(), self.covariance.copy()
         return replace(
-            self, teams=self.teams.copy(), mean=self.mean.copy(), covariance=self.covariance.copy()
+            self, teams=self.teams.copy(), table=self.table.copy(), mean=mean, covariance=covariance
         )
 
     @property
@@ -106,6 +107,32 @@ class Pool(Struct, eq=False):
         team = self.teams[key]
         return _gap(team.day, day, undated=_UNDATED_DAYS if team.matches else 0.0)
 
+    def days_before(self, fixture: Fixture) -> Days:
+        (home, away), day = fixture.keys, fixture.day
+        return self.days_until(day), self.days_until(day, home), self.days_until(day, away)
+
+    def reach(self, fixture: Fixture, settings: TeamSettings) -> None:
+        """Move on to the kick-off of a match whose teams are both seated."""
+        teams, (home_key, away_key), (home_name, away_name) = self.teams, fixture.keys, fixture.names
+        home, away, number = teams[home_key], teams[away_key], self.matches + 1
+        dynamics.age_match(
+            self.mean, self.covariance, home.start, away.start, self.days_before(fixture), settings.packed
+        )
+        self.name, self.table = self.name or fixture.competition, self.table_for(fixture)
+        self.season, self.day = (
+            fixture.season or self.season,
+            self.day if fixture.day is None else fixture.day,
+        )
+        teams[home_key] = replace(home, name=home_name, day=self.day, last_match=number)
+        teams[away_key] = replace(away, name=away_name, day=self.day, last_match=number)
+
+    def grow(self, terms: int) -> None:
+        """Add room at the end of the state."""
+        size = len(self.mean)
+        mean, covariance = np.zeros(size + terms), np.zeros((size + terms, size + terms))
+        mean[:size], covariance[:size, :size] = self.mean, self.covariance
+        self.mean, self.covariance = mean, covariance
+
     def age(self, keys: Iterable[str], day: float | None, settings: TeamSettings) -> None:
         """Let the competition and these teams drift up to `day`."""
         dynamics.age_competition(self.covariance, self.days_until(day), settings.packed)
@@ -131,10 +158,7 @@ class Pool(Struct, eq=False):
         """Return room for a team. Past a size, the longest absent rests, which bounds the matrix."""
         active = {key: team for key, team in self.teams.items() if team.start >= 0}
         if len(active) < _MOST_ACTIVE:
-            self.mean, self.covariance = (
-                np.pad(self.mean, (0, TEAM_TERMS)),
-                np.pad(self.covariance, (0, TEAM_TERMS)),
-            )
+            self.grow(TEAM_TERMS)
             return len(self.mean) - TEAM_TERMS
         key = min(active, key=lambda key: active[key].last_match)
         self.teams[key] = replace(active[key], start=-1, rested=self.terms(key))

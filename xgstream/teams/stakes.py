@@ -1,6 +1,8 @@
 """What is at stake late in a league season, when a side with nothing to play for does worse."""
 
 import math
+from itertools import starmap
+from operator import truediv
 
 from xgstream.teams.kalman import Pair
 
@@ -24,7 +26,7 @@ def _stake(table: Table, key: str, paces: list[float]) -> float:
     if teams < _FEWEST_TEAMS or not 0 < left < teams:
         return 0.0
     if not paces:
-        paces += sorted([theirs / games for theirs, games in table.values()], reverse=True)
+        paces += sorted(starmap(truediv, table.values()), reverse=True)
     rivals = paces.copy()
     rivals.remove(points / played)
     reach, closest = 1.5 * math.sqrt(left) + 0.5, 0.0
@@ -35,9 +37,7 @@ def _stake(table: Table, key: str, paces: list[float]) -> float:
     return closest * math.exp(-(left - 1) / _FADE_MATCHES)
 
 
-def after_match(table: Table, keys: tuple[str, str], goals: Pair) -> Table:
-    table = table.copy()
+def add_result(table: Table, keys: tuple[str, str], goals: Pair) -> None:
     for key, margin in (keys[0], goals[0] - goals[1]), (keys[1], goals[1] - goals[0]):
         points, played = table.get(key, (0, 0))
         table[key] = points + 3 * (margin > 0) + (margin == 0), played + 1
-    return table

@@ -13,7 +13,7 @@ from xgstream.teams.dynamics import ATTACK, DEFENCE, FINISHING, FORM, TEAM_TERMS
 from xgstream.teams.evidence import Evidence, Fixture, opportunity, threat
 from xgstream.teams.kalman import Pair
 from xgstream.teams.pool import Pool, Team
-from xgstream.teams.stakes import after_match
+from xgstream.teams.stakes import add_result
 
 _GOALS_A_SHOT = 0.105
 _SHOT_COUNT_STRETCH = 1.45  # the side with more shots has better ones too
@@ -47,56 +47,53 @@ class Strengths(NamedTuple):
         return max(homes, key=lambda pool: pool.teams[key].matches, default=None)
 
     def knows(self, key: str) -> bool:
-        for pool in self.pools:  # noqa: SIM110, as `any` takes four times as long
-            if key in pool.teams:
-                return True
-        return False
+        return any(key in pool.teams for pool in self.pools)
 
     def expect(self, fixture: Fixture) -> Expectation:
         pool, found = self._seat(fixture)
-        (home, away), day, days = fixture.keys, fixture.day, pool.days_until
         mean, covariance, conversion = dynamics.expect(
             pool.mean,
             pool.covariance,
             pool.meeting(fixture, pool.table_for(fixture)),
             pool.edges(fixture.keys),
-            (days(day), days(day, home), days(day, away)),
+            pool.days_before(fixture),
             self.settings_of(pool).packed,
         )
-        rated = (True, True) if found and pool is found[0] else (self.knows(home), self.knows(away))
+        seated, (home, away) = found and pool is found[0], fixture.keys
+        rated = (True, True) if seated else (self.knows(home), self.knows(away))
         return Expectation(mean, covariance, -conversion, pool.stoppage, rated)
 
-    def learn(self, evidence: Evidence) -> "Strengths":
-        fixture = evidence.fixture
-        pool, replaced = self.prepare(fixture)
-        pool.priced = evidence.market is not None
-        settings = self.settings_of(pool)
-        readings = evidence.market or UNKNOWN, *_threats(evidence, settings.threat), evidence.goals
-        meeting, edges = pool.meeting(fixture, pool.table), pool.edges(fixture.keys)
-        dynamics.observe(pool.mean, pool.covariance, meeting, edges, readings, settings.packed)
-        _count(pool, evidence)
-        if self.covariates:
-            _follow_covariates(pool, evidence, self.covariates)
-        return self.with_pool(pool, replaced)
+    def learn(self, *matches: Evidence) -> "Strengths":
+        state, own = self, set[Pool]()
+        for evidence in matches:
+            fixture = evidence.fixture
+            state = state.prepare(fixture, own)
+            pool = state.pools[0]
+            pool.priced = evidence.market is not None
+            settings = state.settings_of(pool)
+            readings = evidence.market or UNKNOWN, *_threats(evidence, settings.threat), evidence.goals
+            meeting, edges = pool.meeting(fixture, pool.table), pool.edges(fixture.keys)
+            dynamics.observe(pool.mean, pool.covariance, meeting, edges, readings, settings.packed)
+            _count(pool, evidence)
+            if self.covariates:
+                _follow_covariates(pool, evidence, self.covariates)
+        return state
 
-    def with_pool(self, pool: Pool, replaced: list[Pool]) -> "Strengths":
-        """Return the strengths with a pool from `prepare` in place of those it stands for."""
-        others = list(self.pools)
-        for old in replaced:
-            others.remove(old)
-        return Strengths(self.settings, self.covariates, (pool, *others))
+    def prepare(self, fixture: Fixture, own: set[Pool]) -> "Strengths":
+        """Return strengths whose first pool has both teams in it on the day, and is among one's `own`.
 
-    def prepare(self, fixture: Fixture) -> tuple[Pool, list[Pool]]:
-        """Return a pool of one's own with both teams in it on the day, and the pools it stands for."""
+        Pools that are already one's own are changed in place.
+        """
         pool, found = self._seat(fixture)
-        pool = pool.copy()
-        pool.name, pool.table = pool.name or fixture.competition, pool.table_for(fixture)
-        pool.season = fixture.season or pool.season
-        for side in 0, 1:
-            key = fixture.keys[side]
-            pool.teams[key] = replace(pool.teams[key], name=fixture.names[side], last_match=pool.matches + 1)
-        pool.age(fixture.keys, fixture.day, self.settings_of(pool))
-        return pool, found
+        if pool not in own:
+            own.difference_update(found)
+            own.add(pool := pool.copy())
+        pool.reach(fixture, self.settings_of(pool))
+        if self.pools and pool is self.pools[0]:
+            return self
+        return Strengths(
+            self.settings, self.covariates, (pool, *[it for it in self.pools if it not in found])
+        )
 
     def _seat(self, fixture: Fixture) -> tuple[Pool, list[Pool]]:
         """Return a pool with both teams in it, which is most often one of ours, and those it stands for."""
@@ -157,7 +154,7 @@ class Strengths(NamedTuple):
 def _count(pool: Pool, evidence: Evidence) -> None:
     """Count the match and its points, and move the running average of stoppage time."""
     pool.matches += 1
-    pool.table = after_match(pool.table, evidence.fixture.keys, evidence.goals)
+    add_result(pool.table, evidence.fixture.keys, evidence.goals)
     for key in evidence.fixture.keys:
         team = pool.teams[key]
         pool.teams[key] = replace(team, matches=team.matches + 1)
