@@ -1,8 +1,6 @@
 """What is remembered of closed matches: enough to tell a repeat from a correction that comes too late."""
 
-from collections import ChainMap
-from collections.abc import Iterator, Mapping, MutableMapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from itertools import islice
 
 from msgspec import msgpack
@@ -11,15 +9,20 @@ from xgstream.events import plain
 from xgstream.match.log import MatchLog
 
 _IDS_KEPT, _LOGS_KEPT = 20_000, 1000
+_Known = tuple[int, bytes | MatchLog]
 
 
 class ClosedMatches:
     def __init__(self, known: Mapping[str, tuple[int, bytes]] | None = None) -> None:
         """`known` gives each id's match key and packed log, oldest first. The log is empty once forgotten."""
-        self._known: MutableMapping[str, tuple[int, bytes | MatchLog]] = dict(known or {})
+        self._known: dict[str, _Known] = dict(known or {})
+        self._replaced: dict[str, _Known | None] | None = None
 
     def add(self, key: int, log: MatchLog) -> None:
-        self._known[log.header.match] = key, log
+        id = log.header.match
+        if self._replaced is not None:
+            self._replaced.setdefault(id, self._known.get(id))
+        self._known[id] = key, log
 
     def key(self, id: str) -> int | None:
         return self._known[id][0] if id in self._known else None
@@ -47,13 +50,14 @@ class ClosedMatches:
         for id in [id for id, (_, log) in islice(known.items(), max(len(known) - _LOGS_KEPT, 0)) if log]:
             known[id] = known[id][0], b""
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        added: dict[str, tuple[int, bytes | MatchLog]] = {}
-        known = self._known
-        self._known = ChainMap(added, known)
-        try:
-            yield
-        finally:
-            self._known = known
-        known.update(added)
+    def begin(self) -> None:
+        """Start to note what each addition replaces, until `end`."""
+        self._replaced = {}
+
+    def end(self, keep: bool) -> None:
+        for id, old in () if keep else (self._replaced or {}).items():
+            if old:
+                self._known[id] = old
+            else:
+                del self._known[id]
+        self._replaced = None

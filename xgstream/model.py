@@ -135,7 +135,7 @@ class Model:
 
     def copy(self) -> "Model":
         twin = copy.copy(self)
-        twin.history, twin._identities = copy.copy(self.history), {}
+        twin.history, twin._identities = self.history.copy(), {}
         twin.aliases, twin.settled = dict(self.aliases), dict(self.settled)
         return twin
 

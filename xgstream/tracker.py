@@ -1,6 +1,5 @@
 """Events in, updates out: the one fold behind replay, live tracking, learning and evaluation."""
 
-import copy
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -52,7 +51,9 @@ class Tracker:
         self._closed = ClosedMatches()
         self._time = FeedTime()
         self._rated: set[str] = set()  # teams that the model is known to have met
-        self._copied: set[str] | None = None  # in a transaction, the matches that are ours to change
+        # In a transaction: the dictionary it began with, and what that held for each match since copied.
+        self._shared: Followed | None = None
+        self._originals: dict[str, tuple[LiveMatch, Standing] | None] | None = None
         self._effects: list[Callable[[], object]] = []  # held back until it succeeds
         self._gathered: dict[str, list[str]] | None = None  # notices by kind, while learning in bulk
 
@@ -112,19 +113,25 @@ class Tracker:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Undo everything taken in within the block if it raises."""
-        model, settled = self.model, len(self.model.settled)
-        before = dict(self._followed), self._time, model.shots, copy.copy(model.history), model.settled_date
-        self._copied = set()
+        model, settled, followed = self.model, len(self.model.settled), self._followed
+        before = self._time, model.shots, model.history.copy(), model.settled_date
+        originals = self._originals = {}
+        self._shared = followed
+        self._closed.begin()
         try:
-            with self._closed.transaction():
-                yield
+            yield
         except BaseException:
-            self._followed, self._time, model.shots, model.history, model.settled_date = before
+            self._time, model.shots, model.history, model.settled_date = before
+            self._followed = followed
+            followed.update((id, original) for id, original in originals.items() if original)
+            self._closed.end(keep=False)
             while len(model.settled) > settled:
                 model.settled.popitem()
             raise
+        else:
+            self._closed.end(keep=True)
         finally:
-            effects, self._effects, self._copied = self._effects, [], None
+            effects, self._effects, self._originals, self._shared = self._effects, [], None, None
         for effect in effects:
             effect()
 
@@ -153,8 +160,8 @@ class Tracker:
         if id in self._followed:
             match, standing = self._followed[id]
             if not (match.log.end and self._time.seems_to_have_left(standing.since, standing.day)):
-                if self._copied is not None and id not in self._copied:
-                    self._copied.add(id)
+                if self._originals is not None and id not in self._originals:
+                    self._originals[id] = self._followed[id] if self._followed is self._shared else None
                     self._followed[id] = match.copy(), replace(standing)
                 return self._followed[id]
         elif self._closed.key(id) is None:
@@ -193,7 +200,7 @@ class Tracker:
         if not self._rated.issuperset(fixture.keys):
             self._note_newcomers(header, fixture)
         match = LiveMatch(MatchLog(header), self.model.shots.released(), self._rates(header), self.scoring)
-        self._followed[header.match] = match, Standing(self._time, _end_day(header, fixture.day))
+        self._rearranging()[header.match] = match, Standing(self._time, _end_day(header, fixture.day))
         return ADDED
 
     def _note_newcomers(self, header: Match, fixture: Fixture) -> None:
@@ -257,7 +264,7 @@ class Tracker:
 
     def _close(self, ids: list[str]) -> None:
         for id in ids:
-            match, standing = self._followed.pop(id)
+            match, standing = self._rearranging().pop(id)
             if standing.started:
                 self._closed.add(self.model.identify(match.log.header)[1], match.log)
             if standing.started and standing.ended is None:
@@ -266,12 +273,18 @@ class Tracker:
                 self._later(self.on_close, match)
         self.model.settle({other.taught[0] for _, other in self._followed.values() if other.taught})
 
+    def _rearranging(self) -> Followed:
+        """Return the matches for one to be added or dropped, which a transaction does on a copy."""
+        if self._followed is self._shared:
+            self._followed = dict(self._followed)
+        return self._followed
+
     def _tell(self, kind: str, notice: str) -> None:
         self._later(notify if self._gathered is None else self._gathered[kind].append, notice)
 
     def _later(self, effect: Callable[..., object], argument: object) -> None:
         """Do now what cannot be undone, or in a transaction once it has succeeded."""
-        if self._copied is None:
+        if self._originals is None:
             effect(argument)
         else:
             self._effects.append(lambda: effect(argument))

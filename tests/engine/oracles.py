@@ -14,7 +14,7 @@ def band_of(draws):
 
 def xg_and_scoring(log_odds, reading, side):
     """A side's total xG and scoring probability under each row of log-odds."""
-    chances = expit(log_odds[:, reading.shots_by_side()[side]])
+    chances = expit(log_odds[:, [shot.team == ("home", "away")[side] for shot in reading.shots]])
     since_goal = (reading.course.home, reading.course.away)[side].since_goal
     return chances.sum(1), 1 - (1 - chances[:, since_goal:]).prod(1)
 

@@ -8,9 +8,9 @@ import pytest
 from tests.server.feeds import header, own_goals, shot
 from tests.server.rig import Redis, body, free_port
 from xgstream.match.log import MAX_PLAYS
-from xgstream.server.app import MAX_BODY_BYTES
 from xgstream.server.guard import is_loopback
 from xgstream.server.intake import MAX_LINES
+from xgstream.server.posting import MAX_BODY_BYTES
 from xgstream.tracker import MAX_OPEN_MATCHES
 
 GOOD = body([shot("kept", "s2")])

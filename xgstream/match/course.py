@@ -7,7 +7,7 @@ from typing import NamedTuple, get_type_hints
 
 import numpy as np
 
-from xgstream.compiled import Floats, Records, kernel, part
+from xgstream.compiled import Floats, Ints, Records, kernel, part
 from xgstream.events import SHOOT_OUT, Play, RedCard, Shot
 from xgstream.match import clock
 from xgstream.settings import PlaySettings
@@ -162,6 +162,17 @@ def exposure(us: Totals, them: Totals, until: float) -> tuple[float, float, floa
     """Return a side's exposure while behind, level and ahead, had the present spell run until then."""
     spell, lead = max(until - us.since, 0.0) * math.exp(us.card_effect), us.goals - them.goals
     return us.behind + spell * (lead < 0), us.level + spell * (lead == 0), us.ahead + spell * (lead > 0)
+
+
+@kernel
+def shots_of(plays: Records, side: int) -> Ints:
+    """Return a side's positions among the match's shots."""
+    positions, count, shot = np.empty(len(plays), np.int64), 0, 0
+    for at in range(len(plays)):
+        if plays[at].kind <= _GOAL and plays[at].period != SHOOT_OUT:
+            positions[count] = shot
+            count, shot = count + (plays[at].side == side), shot + 1
+    return positions[:count]
 
 
 @kernel

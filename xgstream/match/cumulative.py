@@ -5,12 +5,12 @@ log-odds η are jointly Gaussian, and both p and the total xG rise with a sum ov
 """
 
 import math
-from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints, kernel, part
+from xgstream.compiled import TRUE, ZERO, Floats, Ints, Records, kernel, part
+from xgstream.match.course import Course, shots_of
 from xgstream.shots.posterior import Filtered, Gaussian
 from xgstream.updates import BAND_SDS, Band
 
@@ -20,6 +20,7 @@ NOTHING = Band(0.0, 0.0, 0.0)
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 _WEIGHTS /= _WEIGHTS.sum()
 _ROOT_3 = math.sqrt(3)
+_Three = tuple[float, float, float]
 
 
 def shot_band(filtered: Filtered, shot: int) -> Band:
@@ -30,31 +31,46 @@ def shot_band(filtered: Filtered, shot: int) -> Band:
     return Band(xg, min(low, xg), max(high, xg))
 
 
-def total_xg(log_odds: Gaussian, shots: Sequence[int]) -> Band:
-    return Band(*_sum_band(*log_odds, np.array(shots), False)) if shots else NOTHING
+def side_bands(log_odds: Gaussian, course: Course) -> list[tuple[Band, Band]]:
+    """Return each side's total xG and scoring probability."""
+    home, away = _side_bands(*log_odds, course.plays, (course.home.since_goal, course.away.since_goal))
+    return [(Band(*home[0]), Band(*home[1])), (Band(*away[0]), Band(*away[1]))]
 
 
-def scoring(log_odds: Gaussian, shots: Sequence[int]) -> Band:
-    return Band(*_sum_band(*log_odds, np.array(shots), True)) if shots else NOTHING
-
-
-def closed_form_scoring(log_odds: Gaussian, shots: Sequence[int]) -> Band:
+def closed_form_scoring(log_odds: Gaussian, shots: Ints) -> Band:
     """Return Nipoti and Schiavon's lower bound, the running maximum of 1 − (1 + exp(Ση / n))⁻ⁿ."""
-    if not shots:
+    if not len(shots):
         return NOTHING
     counts = np.arange(1, len(shots) + 1)
     sds = np.sqrt(log_odds.covariance[np.ix_(shots, shots)].cumsum(0).cumsum(1).diagonal())
-    sums = log_odds.mean[list(shots)].cumsum() + np.r_[-BAND_SDS, BAND_SDS, _NODES][:, None] * sds
+    sums = log_odds.mean[shots].cumsum() + np.r_[-BAND_SDS, BAND_SDS, _NODES][:, None] * sds
     low, high, *at_nodes = (-np.expm1(-counts * np.logaddexp(0, sums / counts))).max(1).tolist()
     return Band(float(_WEIGHTS @ at_nodes), low, high)
 
 
-def sampled_scoring(draws: Floats, shots: Sequence[int]) -> Band:
+def sampled_scoring(draws: Floats, shots: Ints) -> Band:
     """Return the band from draws of the log-odds, one a row."""
-    if not shots:
+    if not len(shots):
         return NOTHING
     chances = -np.expm1(-np.logaddexp(0, draws[:, shots]).sum(1))
     return Band(float(chances.mean()), *np.quantile(chances, [0.025, 0.975]).tolist())
+
+
+@kernel
+def _side_bands(
+    means: Floats, covariance: Floats, plays: Records, since_goal: tuple[int, int]
+) -> tuple[tuple[_Three, _Three], tuple[_Three, _Three]]:
+    home, away = shots_of(plays, ZERO), shots_of(plays, ZERO + 1)
+    return (
+        (
+            _sum_band(means, covariance, home, not TRUE),
+            _sum_band(means, covariance, home[since_goal[0] :], TRUE),
+        ),
+        (
+            _sum_band(means, covariance, away, not TRUE),
+            _sum_band(means, covariance, away[since_goal[1] :], TRUE),
+        ),
+    )
 
 
 @part
@@ -63,14 +79,16 @@ def _term(log_odds: float, hazard: bool) -> float:
     return math.log1p(odds) if hazard else odds / (1 + odds)
 
 
-@kernel
-def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> tuple[float, float, float]:
+@part
+def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> _Three:
     """Return the band of Σ sigmoid(η), or with `hazard` of 1 − exp(−Σ softplus(η)).
 
     The log-odds move together along the one direction that changes the sum most, and what is left of each
     is averaged over. The move is then lengthened to take in the variance that this direction misses.
     """
     count = len(shots)
+    if count == 0:
+        return 0.0, 0.0, 0.0
     sds, slopes, bends = np.empty(count), np.zeros(count), np.zeros(count)
     expected = 0.0
     for i in range(count):

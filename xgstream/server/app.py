@@ -1,7 +1,6 @@
 """The HTTP API."""
 
 import asyncio
-import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from pathlib import Path
@@ -23,12 +22,10 @@ from xgstream.server import journal, schema
 from xgstream.server.board import UnknownMatchError
 from xgstream.server.intake import Intake
 from xgstream.server.metrics import Metrics
+from xgstream.server.posting import Posting
 from xgstream.server.replica import Replica
 from xgstream.server.store import StoreError
 
-MAX_BODY_BYTES = 8 << 20
-MAX_BODY_SECONDS = 60
-MAX_BYTES_WAITING = 64 << 20
 MAX_VIEWERS = 10_000
 MAX_LISTED = 2000
 
@@ -70,11 +67,10 @@ class Api:
         self._replica, self._board, self._intake = replica, replica.board, intake
         self._metrics = Metrics(replica)
         self._static = StaticFiles(directory=_STATIC, check_dir=False)
-        self._bytes_waiting = 0
 
     def app(self) -> Starlette:
         routes = [
-            Route("/events", self.post_events, methods=["POST"]),
+            Route("/events", Posting(self._intake, self._metrics), methods=["POST"]),
             Route("/events", self.events),
             Route("/matches", self.matches),
             Route("/matches/{rest:anything}", self.match),
@@ -100,33 +96,6 @@ class Api:
             headers["retry-after"] = "1"
         self._metrics.errors.labels(status).inc()
         return _json({"error": message}, status, headers)
-
-    async def post_events(self, request: Request) -> Response:
-        too_large = f"the body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB: send it in parts"
-        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            raise LimitError(too_large)
-        if request.headers.get("content-encoding", "identity") != "identity":
-            raise HTTPException(415, "the body must be plain JSON Lines, with no Content-Encoding")
-        chunks, size = [], 0
-        try:
-            async with asyncio.timeout(MAX_BODY_SECONDS):
-                async for chunk in request.stream():
-                    chunks.append(chunk)
-                    size += len(chunk)
-                    self._bytes_waiting += len(chunk)
-                    if size > MAX_BODY_BYTES:
-                        raise LimitError(too_large)
-                    if self._bytes_waiting > MAX_BYTES_WAITING:
-                        raise HTTPException(429, f"{MAX_BYTES_WAITING >> 20} MiB of events are waiting")
-            started = time.perf_counter()
-            receipt = await self._intake.post(b"".join(chunks))
-        except TimeoutError:
-            raise HTTPException(408, f"the body took over {MAX_BODY_SECONDS} seconds to arrive") from None
-        finally:
-            self._bytes_waiting -= size
-        self._metrics.post_seconds.observe(time.perf_counter() - started)
-        self._metrics.events.inc(receipt.accepted)
-        return _json(receipt)
 
     async def events(self, request: Request) -> Response:
         await self._replica.catch_up()

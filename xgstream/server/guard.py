@@ -39,7 +39,11 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
-            if message["type"] == "http.response.start":
+            # The receipt for a post holds two numbers, so it needs none of them.
+            if message["type"] == "http.response.start" and (scope["method"], message["status"]) != (
+                "POST",
+                200,
+            ):
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 

@@ -1,6 +1,5 @@
 """What was known of each shot as it was struck, as a row of numbers. Its outcome is kept apart."""
 
-import functools
 import math
 import struct
 from array import array
@@ -44,10 +43,13 @@ _NO_FRAME = bytes(8 * FRAME_FEATURES)
 _pack_fields = struct.Struct(f"{FRAME}d").pack
 
 
-def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[str] = ()) -> Floats:
-    """Return a row for each shot among a match's plays, which are in playing order."""
+def describe(
+    plays: Iterable[Play], source: str | None = None, extra: Sequence[str] = (), known: Floats | None = None
+) -> Floats:
+    """Return a row for each shot among plays in playing order. The first rows may be `known`."""
     source_code = SOURCES.index(source) if source in SOURCES else UNKNOWN
-    rows = bytearray()  # numpy would take far longer over a list of numbers
+    # Bytes, as numpy would take far longer over a list of numbers.
+    rows, passed_over = (bytearray(), 0) if known is None else (bytearray(known.tobytes()), len(known))
     home_lead, last_miss_team, last_miss_minute = 0, None, 0.0
     for play in plays:
         if play.period == SHOOT_OUT:
@@ -55,26 +57,11 @@ def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[s
         team, minute = play.team, play.minute
         sign = 1 if team == "home" else -1
         if isinstance(play, Shot):
-            x, y = (UNKNOWN, UNKNOWN) if play.x is None or play.y is None else (play.x, play.y)
-            rows += _pack_fields(
-                x,
-                y,
-                BODY_CODES[play.body] if play.body else UNKNOWN,
-                SITUATION_CODES[play.situation] if play.situation else UNKNOWN,
-                ASSIST_CODES.get(play.assist or "", UNKNOWN),
-                UNKNOWN if play.assisted is None else play.assisted,
-                TECHNIQUE_CODES[play.technique] if play.technique else UNKNOWN,
-                UNKNOWN if play.first_time is None else play.first_time,
-                UNKNOWN if play.under_pressure is None else play.under_pressure,
-                UNKNOWN if play.provider_xg is None else play.provider_xg,
-                source_code,
-                minute,
-                sign * home_lead,
-                team == last_miss_team and abs(minute - last_miss_minute) < FOLLOW_UP_MINUTES,
-            )
-            rows += _frame_features(x, y, tuple(play.freeze_frame)) if play.freeze_frame else _NO_FRAME
-            if extra:
-                rows += array("d", [(play.extra or {}).get(name, 0.0) for name in extra])
+            if (passed_over := passed_over - 1) < 0:
+                follows_up = team == last_miss_team and abs(minute - last_miss_minute) < FOLLOW_UP_MINUTES
+                rows += _row(play, source_code, sign * home_lead, follows_up)
+                if extra:
+                    rows += array("d", [(play.extra or {}).get(name, 0.0) for name in extra])
             last_miss_team, last_miss_minute = team, minute
             if play.goal:
                 home_lead, last_miss_team = home_lead + sign, None
@@ -83,13 +70,33 @@ def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[s
     return np.frombuffer(rows).reshape(-1, EXTRA + len(extra))
 
 
+def _row(shot: Shot, source: int, lead: int, follows_up: bool) -> bytes:
+    x, y = (UNKNOWN, UNKNOWN) if shot.x is None or shot.y is None else (shot.x, shot.y)
+    fields = _pack_fields(
+        x,
+        y,
+        BODY_CODES[shot.body] if shot.body else UNKNOWN,
+        SITUATION_CODES[shot.situation] if shot.situation else UNKNOWN,
+        ASSIST_CODES.get(shot.assist or "", UNKNOWN),
+        UNKNOWN if shot.assisted is None else shot.assisted,
+        TECHNIQUE_CODES[shot.technique] if shot.technique else UNKNOWN,
+        UNKNOWN if shot.first_time is None else shot.first_time,
+        UNKNOWN if shot.under_pressure is None else shot.under_pressure,
+        UNKNOWN if shot.provider_xg is None else shot.provider_xg,
+        source,
+        shot.minute,
+        lead,
+        follows_up,
+    )
+    return fields + (_frame_features(x, y, shot.freeze_frame) if shot.freeze_frame else _NO_FRAME)
+
+
 def outcomes(shots: Iterable[Shot]) -> Floats:
     """Return what each shot may teach. One with no position teaches nothing: feeds list only such goals."""
     return np.array([IGNORED if shot.x is None else 1.0 if shot.goal else 0.0 for shot in shots])
 
 
-@functools.lru_cache(maxsize=512)  # a live match is described again at every shot
-def _frame_features(x: float, y: float, frame: tuple[Bystander, ...]) -> bytes:
+def _frame_features(x: float, y: float, frame: Iterable[Bystander]) -> bytes:
     """Summarise who stands between the shooter and the goal, each number near zero for a typical shot."""
     depth = max(PITCH_LENGTH - x, 0.1)
     to_posts = [math.atan2((PITCH_WIDTH + side * GOAL_WIDTH) / 2 - y, depth) for side in (-1, 1)]

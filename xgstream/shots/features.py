@@ -275,14 +275,19 @@ def _candidates(shot: Floats, habits: Floats) -> tuple[Ints, Floats]:
 
 @kernel
 def build_rows(
-    shots: Floats, mean: Floats, habits: Floats, provider_xg: bool
+    shots: Floats, mean: Floats, habits: Floats, provider_xg: bool, known: tuple[Ints, Ints, Floats, Floats]
 ) -> tuple[Ints, Ints, Floats, Floats]:
-    """Return described shots as the parts of `Rows`."""
+    """Return described shots as the parts of `Rows`, of which the first are `known`."""
     count, size = len(shots), len(mean)
     starts, offsets = np.zeros(count + 1, np.int64), np.zeros(count)
-    columns, values = np.empty(count * 32 + size, np.int64), np.empty(count * 32 + size)
-    row, used = np.empty(size), 0
-    for index in range(count):
+    row, used = np.empty(size), len(known[1])
+    columns = np.empty(used + (count - len(known[3])) * 32 + size, np.int64)
+    values = np.empty(len(columns))
+    for index in range(len(known[3])):
+        starts[index + 1], offsets[index] = known[0][index + 1], known[3][index]
+    for entry in range(used):
+        columns[entry], values[entry] = known[1][entry], known[2][entry]
+    for index in range(len(known[3]), count):
         shot = shots[index]
         with_provider, kind = provider_xg and shot[field.PROVIDER_XG] != UNKNOWN, _kind(shot)
         if kind[0] == _EITHER_FOOT or min(kind) == UNKNOWN:

@@ -12,7 +12,17 @@ from xgstream.events import Play
 from xgstream.settings import DATA, ShotSettings
 from xgstream.shots import features
 from xgstream.shots.description import describe
-from xgstream.shots.posterior import Factors, Filtered, Gaussian, Rows, UpdateMethod, filter_shots, fold
+from xgstream.shots.posterior import (
+    NO_LOG_ODDS,
+    NO_ROWS,
+    Factors,
+    Filtered,
+    Gaussian,
+    Rows,
+    UpdateMethod,
+    filter_shots,
+    fold,
+)
 
 _MATCHES_A_DRIFT = 64
 _OWN_FEATURE_SD = 0.5
@@ -79,14 +89,15 @@ class ShotModel(Struct, frozen=True, eq=False):
     def released(self) -> "ShotModel":
         return replace(self, held=None)
 
-    def describe(self, plays: Sequence[Play], source: str | None) -> Floats:
-        return describe(plays, source, self.options.features)
+    def describe(self, plays: Sequence[Play], source: str | None, known: Floats | None = None) -> Floats:
+        return describe(plays, source, self.options.features, known)
 
-    def rows(self, described: Floats) -> Rows:
-        return Rows(*features.build_rows(described, self.posterior.mean, habits(), self.options.provider_xg))
+    def rows(self, described: Floats, known: Rows = NO_ROWS) -> Rows:
+        mean, provider_xg = self.posterior.mean, self.options.provider_xg
+        return Rows._make(features.build_rows(described, mean, habits(), provider_xg, known[:]))
 
-    def filter(self, rows: Rows, goals: Floats) -> Filtered:
-        return filter_shots(self.posterior, rows, goals, self.options.method)
+    def filter(self, rows: Rows, goals: Floats, known: Gaussian = NO_LOG_ODDS) -> Filtered:
+        return filter_shots(self.posterior, rows, goals, self.options.method, known)
 
     def learn(self, factors: Factors, matches: int = 1) -> "ShotModel":
         if not len(factors.shifts):

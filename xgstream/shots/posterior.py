@@ -51,28 +51,37 @@ class Filtered(NamedTuple):
     xg: Floats  # each shot's mean xG before its outcome was learned
     means_before: Floats  # and its log-odds then
     variances_before: Floats
-    log_odds: Gaussian  # of all the shots, once all are learned
+    prior: Gaussian  # of all the shots' log-odds, before any was learned
+    log_odds: Gaussian  # and once all are
     factors: Factors
 
 
 _NONE = np.zeros(0)
-_NO_FACTORS = Factors(Rows(np.zeros(1, np.int64), np.zeros(0, np.int64), _NONE, _NONE), _NONE, _NONE)
-NO_SHOTS = Filtered(_NONE, _NONE, _NONE, Gaussian(_NONE, np.zeros((0, 0))), _NO_FACTORS)
-
-
-def project(posterior: Gaussian, rows: Rows) -> Gaussian:
-    """Return the joint distribution of the shots' log-odds."""
-    return Gaussian(*_project(posterior.mean, posterior.covariance, *rows))
+NO_ROWS, NO_LOG_ODDS = (
+    Rows(np.zeros(1, np.int64), np.zeros(0, np.int64), _NONE, _NONE),
+    Gaussian(_NONE, np.zeros((0, 0))),
+)
+NO_SHOTS = Filtered(_NONE, _NONE, _NONE, NO_LOG_ODDS, NO_LOG_ODDS, Factors(NO_ROWS, _NONE, _NONE))
 
 
 def filter_shots(
-    posterior: Gaussian, rows: Rows, goals: Floats, method: UpdateMethod = "moments"
+    posterior: Gaussian,
+    rows: Rows,
+    goals: Floats,
+    method: UpdateMethod = "moments",
+    known: Gaussian = NO_LOG_ODDS,
 ) -> Filtered:
-    """Forecast each shot, then learn its outcome: 1, 0, or IGNORED to learn nothing from it."""
+    """Forecast each shot, then learn its outcome: 1, 0, or IGNORED to learn nothing from it.
+
+    `known` is the prior of the first shots' log-odds, from an earlier call with the same posterior.
+    """
+    prior = _project(posterior.mean, posterior.covariance, *rows, known.mean, known.covariance)
     mean, gram, (xg, means, variances, precisions, shifts) = _filter(
-        posterior.mean, posterior.covariance, *rows, goals, method == "quadratic"
+        *prior, rows.offsets, goals, method == "quadratic"
     )
-    return Filtered(xg, means, variances, Gaussian(mean, gram), Factors(rows, precisions, shifts))
+    return Filtered(
+        xg, means, variances, Gaussian(*prior), Gaussian(mean, gram), Factors(rows, precisions, shifts)
+    )
 
 
 def fold(posterior: Gaussian, factors: Factors) -> Gaussian:
@@ -107,28 +116,34 @@ def _dot(starts: Ints, columns: Ints, values: Floats, shot: int, vector: Floats)
 
 @kernel
 def _project(
-    mean: Floats, covariance: Floats, starts: Ints, columns: Ints, values: Floats, offsets: Floats
-) -> tuple[Floats, Floats]:
-    count = len(offsets)
-    product = _times_covariance(covariance, starts, columns, values)
-    means, gram = np.empty(count), np.empty((count, count))
-    for shot in range(count):
-        means[shot] = offsets[shot] + _dot(starts, columns, values, shot, mean)
-        for other in range(shot + 1):
-            gram[shot, other] = gram[other, shot] = _dot(starts, columns, values, other, product[shot])
-    return means, gram
-
-
-@kernel
-def _filter(
-    coefficients: Floats,
+    mean: Floats,
     covariance: Floats,
     starts: Ints,
     columns: Ints,
     values: Floats,
     offsets: Floats,
-    goals: Floats,
-    quadratic: bool,
+    known_means: Floats,
+    known_gram: Floats,
+) -> tuple[Floats, Floats]:
+    count, known = len(offsets), len(known_means)
+    product = _times_covariance(covariance, starts[known:], columns, values)
+    means, gram = np.empty(count), np.empty((count, count))
+    for shot in range(known):
+        means[shot] = known_means[shot]
+        for other in range(known):
+            gram[shot, other] = known_gram[shot, other]
+    for shot in range(known, count):
+        means[shot] = offsets[shot] + _dot(starts, columns, values, shot, mean)
+        for other in range(shot + 1):
+            gram[shot, other] = gram[other, shot] = _dot(
+                starts, columns, values, other, product[shot - known]
+            )
+    return means, gram
+
+
+@kernel
+def _filter(
+    means: Floats, gram: Floats, offsets: Floats, goals: Floats, quadratic: bool
 ) -> tuple[Floats, Floats, tuple[Floats, Floats, Floats, Floats, Floats]]:
     """Condition the shots' log-odds on each outcome in turn.
 
@@ -136,8 +151,7 @@ def _filter(
     slope and −curvature are the derivatives of the outcome's log probability in the mean. Moment
     matching averages that probability over η; the paper's quadratic update expands it at the mean.
     """
-    means, gram = _project(coefficients, covariance, starts, columns, values, offsets)
-    count = len(means)
+    means, gram, count = means.copy(), gram.copy(), len(means)
     xg, means_before, variances = np.empty(count), np.empty(count), np.empty(count)
     precisions, shifts, gain = np.empty(count), np.empty(count), np.empty(count)
     for shot in range(count):

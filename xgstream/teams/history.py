@@ -57,12 +57,17 @@ class Stage(Struct, eq=False):
 
 
 class History:
-    """Its fields are replaced and never changed, so a shallow copy is a snapshot."""
+    """Its fields are replaced and never changed, so a copy shares them."""
 
     def __init__(self, settled: Strengths, entries: tuple[Entry, ...] = ()) -> None:
         first = Stage(settled)
         self.entries, self.keys = entries, tuple(entry.key for entry in entries)
         self.stages = [first, *first.then(entries)]  # before the entries, and after each
+
+    def copy(self) -> "History":
+        twin = object.__new__(History)
+        twin.entries, twin.keys, twin.stages = self.entries, self.keys, self.stages
+        return twin
 
     @property
     def settled(self) -> Strengths:
