@@ -2,10 +2,8 @@
 
 import math
 
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Match
+from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Match
 from xgstream.updates import Band, Update
-
-PERIOD_ENDS = {1: 45.0, 2: 90.0, 3: 105.0, 4: 120.0}
 
 
 def minute(period: int, elapsed: float) -> str:

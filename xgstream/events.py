@@ -13,6 +13,7 @@ from xgstream.errors import InputError
 PITCH_LENGTH = 105.0
 PITCH_WIDTH = 68.0
 PERIOD_STARTS = {1: 0.0, 2: 45.0, 3: 90.0, 4: 105.0, 5: 0.0}  # any minute will do in a shoot-out
+PERIOD_ENDS = {1: 45.0, 2: 90.0, 3: 105.0, 4: 120.0}  # before stoppage time
 SHOOT_OUT = 5
 MAX_MINUTE = 200.0
 MAX_PLAYS = 400  # shots, own goals and cards in one match

@@ -15,6 +15,7 @@ from xgstream import storage
 from xgstream.compiled import Floats
 from xgstream.errors import InputError
 from xgstream.events import Event, Match, Shot
+from xgstream.keys import Keys
 from xgstream.match.cumulative import shot_band
 from xgstream.match.grid import Forecast
 from xgstream.match.market import market_rates
@@ -61,7 +62,7 @@ class Model:
         self.shots, self.history, self.settings = shots, History(strengths), strengths.settings
         self.settled_date = last_date  # of the latest match learned for good
         self.aliases: dict[str, str] = {}
-        self.settled: dict[int, None] = {}  # keys of the matches learned for good, in order
+        self.settled = Keys()  # of the matches learned for good
         self._identities: dict[Match, tuple[Fixture, int]] = {}  # of the latest headers, asked for many times
 
     @classmethod
@@ -116,7 +117,7 @@ class Model:
         settings = fitted_settings()
         shots = ShotModel(saved.options, settings.shots, saved.posterior, saved.posterior, saved.undrifted)
         model = cls(shots, Strengths(settings, saved.covariates, saved.pools), saved.last_date)
-        model.aliases, model.settled = saved.aliases, dict.fromkeys(saved.matches)
+        model.aliases, model.settled = saved.aliases, Keys(saved.matches)
         return model
 
     def saved(self, *, recent: bool = True) -> SavedModel:
@@ -136,7 +137,7 @@ class Model:
     def copy(self) -> "Model":
         twin = copy.copy(self)
         twin.history, twin._identities = self.history.copy(), {}
-        twin.aliases, twin.settled = dict(self.aliases), dict(self.settled)
+        twin.aliases, twin.settled = dict(self.aliases), Keys(self.settled)
         return twin
 
     @property
@@ -165,7 +166,7 @@ class Model:
         """Make final what the oldest matches taught, given the keys of those that can still be corrected."""
         entries = self.history.settle(correctable)
         for entry in entries:
-            self.settled[entry.key] = None
+            self.settled.add(entry.key)
         self.settled_date = _latest(self.settled_date, entries)
 
     def add_aliases(self, aliases: Mapping[str, str]) -> None:

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from xgstream.checkpoint import Followed, Standing
 from xgstream.closed import ClosedMatches
 from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import Event, Match
+from xgstream.feeds.jsonl import from_dict
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.live import LiveMatch
 from xgstream.match.log import ADDED, CORRECTED, NONE, Change, MatchLog
@@ -68,29 +69,34 @@ class Tracker:
     def __contains__(self, match: str) -> bool:
         return match in self._followed
 
-    def update(self, event: Event) -> Update | None:
-        """Take in an event and return its match's update, or None if it changed nothing."""
+    def update(self, event: Event | dict[str, Any]) -> Update | None:
+        """Take in an event, or its JSON as a dict, and return its update, or None if it changed nothing."""
+        if isinstance(event, dict):
+            event = from_dict(event)
         change = self.apply(event)
         if not change:
             return None
         return self[event.match].state.update(event, change is CORRECTED)
 
-    def learn(self, events: Iterable[Event]) -> None:
+    def learn(self, events: Iterable[Event | dict[str, Any]]) -> None:
         """Take in many events, without the work of making updates."""
         with self.in_bulk():
             for event in events:
-                self.apply(event)
+                self.apply(from_dict(event) if isinstance(event, dict) else event)
 
     @contextmanager
     def in_bulk(self) -> Iterator[None]:
         """Give each kind of notice once, at the end, with a count of the other matches that it fits."""
-        gathered = self._gathered = defaultdict(list)
+        gathered, before = defaultdict[str, list[str]](list), self.model.shots
+        self._gathered = gathered
         try:
             yield
         finally:
             self._gathered = None
         for first, *others in gathered.values():
             notify(first + (f"; so too in {len(others):,} more" if others else ""))
+        for name in self.model.shots.untaught_features() if self.model.shots is not before else ():
+            notify(f"the feature {name!r} is missing or 0 in every shot's `extra`, so it has no effect")
 
     def apply(self, event: Event) -> Change:
         """Take in an event. One that is refused changes nothing."""
@@ -125,8 +131,7 @@ class Tracker:
             self._followed = followed
             followed.update((id, original) for id, original in originals.items() if original)
             self._closed.end(keep=False)
-            while len(model.settled) > settled:
-                model.settled.popitem()
+            model.settled.truncate(settled)
             raise
         else:
             self._closed.end(keep=True)

@@ -12,7 +12,7 @@ from scipy.special import expit, gammaincinv
 from xgstream import feeds
 from xgstream.compiled import Floats
 from xgstream.errors import InputError
-from xgstream.events import SHOOT_OUT, Match, Shot
+from xgstream.events import SHOOT_OUT, Shot
 from xgstream.feeds.record import Record
 from xgstream.match.log import MatchLog
 from xgstream.model import Model
@@ -37,11 +37,8 @@ class ShotSet(NamedTuple):
         """Return every shot as finally corrected, with its features."""
         shots, teams, described = [], [], []
         for record in records:
-            log = MatchLog(record.match)
-            for event in record.events():
-                log.apply(event)
-            header: Match = log.header
-            plays = log.plays()
+            log = MatchLog.of(record.match, record.events())
+            header, plays = log.header, log.plays()
             taken = [play for play in plays if isinstance(play, Shot) and play.period != SHOOT_OUT]
             shots += taken
             teams += [getattr(header, shot.team) for shot in taken]

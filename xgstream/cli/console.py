@@ -12,12 +12,17 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 
+COLORS = {"home": "color(32)", "draw": "color(245)", "away": "color(166)"}  # the plots' own
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
     """Return users' text without the control characters that a terminal would obey."""
     return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
 
 
 def say(message: str) -> None:

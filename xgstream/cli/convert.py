@@ -24,12 +24,11 @@ def command(files: tuple[str, ...], wanted: str | None, options: "ReadOptions") 
     \b
         xgstream convert season.csv --match "Genoa v Juventus" > match.jsonl
     """
-    from xgstream.feeds import load, merge, select
+    from xgstream.feeds import merge, select, survey
     from xgstream.feeds.jsonl import encode
 
-    records = load(*files, options=options)
-    if wanted is not None:
-        records = [select(records, wanted)]
+    found = survey(*files, options=options)
+    records = found if wanted is None else [select(list(found), wanted)]
     shown = records if sys.stdout.isatty() else progress(records, "Converting", len(records))
     sys.stdout.buffer.writelines(map(encode, merge(shown)))
     sys.stdout.buffer.flush()

@@ -29,6 +29,7 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
       xgstream learn season.csv --model league.xgs
     """
     from xgstream import feeds, storage
+    from xgstream.walk import reading_for
 
     if choice.path is None:
         raise click.UsageError("say where to keep the model, with --model PATH")
@@ -38,7 +39,8 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
         start = dataclasses.replace(choice, path=saved, blank=choice.blank and not saved)
         if saved and choice.blank:
             say(f"Note: {saved} exists, so it is continued; delete it to start blank")
-        model, records = start.open_with(files, options)
+        model = start.open()
+        records = feeds.survey(*files, options=reading_for(model, options))
         before = model.matches
         model.learn(feeds.merge(progress(records, "Learning", len(records))))
         if not model.matches:

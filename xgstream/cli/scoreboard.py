@@ -14,11 +14,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from xgstream import captions
-from xgstream.cli.console import printable, terminal
+from xgstream.cli.console import COLORS, one_line, terminal
 from xgstream.events import Event, OwnGoal, Play, RedCard, Retract, is_goal
 from xgstream.updates import Update
 
-_COLORS = {"home": "color(32)", "draw": "color(245)", "away": "color(166)"}
 _STALE_SECONDS = 300
 _LINES_KEPT = 8
 _WIDEST = 88
@@ -80,16 +79,16 @@ class Scoreboard:
 
 
 def _name(text: str | None, style: str = "") -> Text:
-    return Text(printable(" ".join((text or "").split())), style, no_wrap=True, overflow="ellipsis")
+    return Text(one_line(text or ""), style, no_wrap=True, overflow="ellipsis")
 
 
 def _in_full(match: _Match, width: int, height: int) -> Iterator[RenderableType]:
     update = match.update
     teams, playing = (update.home, update.away), update.status == "live" and update.period <= 2
     table = Table(
-        Column(_name(update.home.team, f"bold {_COLORS['home']}"), justify="right", ratio=1),
+        Column(_name(update.home.team, f"bold {COLORS['home']}"), justify="right", ratio=1),
         Column(Text(captions.score(update), "bold"), justify="center", width=16),
-        Column(_name(update.away.team, f"bold {_COLORS['away']}"), ratio=1),
+        Column(_name(update.away.team, f"bold {COLORS['away']}"), ratio=1),
         box=box.SIMPLE_HEAD,
         show_edge=False,
         width=width,
@@ -123,9 +122,9 @@ def _in_full(match: _Match, width: int, height: int) -> Iterator[RenderableType]
 def _bar(update: Update, width: int) -> Text:
     home, away = round(width * update.result.home.mean), round(width * (1 - update.result.away.mean))
     return Text.assemble(
-        ("█" * home, _COLORS["home"]),
-        ("░" * (away - home), _COLORS["draw"]),
-        ("█" * (width - away), _COLORS["away"]),
+        ("█" * home, COLORS["home"]),
+        ("░" * (away - home), COLORS["draw"]),
+        ("█" * (width - away), COLORS["away"]),
     )
 
 
@@ -141,7 +140,7 @@ def _line(play: Play, change: str, update: Update) -> Text:
         (change, "yellow"),
         what,
         " ",
-        _name(getattr(update, play.team).team, _COLORS[play.team]),
+        _name(getattr(update, play.team).team, COLORS[play.team]),
         f"  xG {captions.goals_band(update.shot)}" if update.shot else "",
         "  ",
         _name(play.player, "dim"),
@@ -165,9 +164,9 @@ def _in_rows(matches: list[_Match], height: int) -> Iterator[RenderableType]:
         playing = update.status == "live"
         table.add_row(
             captions.minute(update.period, update.minute) if playing else "off" if update.abandoned else "FT",
-            _name(update.home.team, _COLORS["home"]),
+            _name(update.home.team, COLORS["home"]),
             Text(captions.score(update), "bold"),
-            _name(update.away.team, _COLORS["away"]),
+            _name(update.away.team, COLORS["away"]),
             f"{update.home.xg.mean:.1f}–{update.away.xg.mean:.1f}",
             *(captions.percent(band.mean) * playing for band in (result.home, result.draw, result.away)),
             match.age(),

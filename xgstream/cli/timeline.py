@@ -7,9 +7,10 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from xgstream import captions
-from xgstream.cli.console import printable, terminal
+from xgstream.cli.console import COLORS, one_line, terminal
 from xgstream.events import (
     SHOOT_OUT,
+    SIDES,
     Clock,
     End,
     Event,
@@ -22,7 +23,6 @@ from xgstream.events import (
 )
 from xgstream.updates import Update
 
-_COLORS = {"home": "color(32)", "away": "color(166)"}  # the plots' blue and vermilion
 _PERIODS = {2: "Second half", 3: "Extra time", 4: "Extra time, second half", SHOOT_OUT: "Shoot-out"}
 _MANNERS = {
     "head": "header",
@@ -47,13 +47,9 @@ def print_timeline(steps: Iterable[tuple[Event, Update]], *, ticking: bool = Fal
 
 
 def _cell(text: str | Text, width: int, style: str = "") -> Text:
-    cell = text if isinstance(text, Text) else Text(_plain(text), style)
+    cell = text if isinstance(text, Text) else Text(one_line(text), style)
     cell.truncate(width, overflow="ellipsis", pad=True)
     return cell
-
-
-def _plain(text: str) -> str:
-    return printable(" ".join(text.split()))
 
 
 class _Printer:
@@ -110,7 +106,7 @@ class _Printer:
             )
         column = (_NARROWEST - 22) // 2
         names = (
-            _cell(team.team, column - 1, f"bold {_COLORS[side]}") + " "
+            _cell(team.team, column - 1, f"bold {COLORS[side]}") + " "
             for side, team in (("home", home), ("away", away))
         )
         self._print(_cell("", 22), *names)
@@ -125,12 +121,12 @@ class _Printer:
         self._print(Text("one of a team's shots since its last goal would have gone in.", "dim"))
 
     def _heading(self, match: Match, update: Update) -> None:
-        home, away = (Text(_plain(getattr(match, side)), f"bold {color}") for side, color in _COLORS.items())
+        home, away = (Text(one_line(getattr(match, side)), f"bold {COLORS[side]}") for side in SIDES)
         self._print(home, " v ", away)
         if occasion := captions.occasion(match):
-            self._print(Text(_plain(", ".join(occasion)), "dim"))
+            self._print(Text(one_line(", ".join(occasion)), "dim"))
         if unseen := [team.team for team in (update.home, update.away) if not team.rated]:
-            self._print(Text(_plain(captions.unrated(unseen)), "yellow"))
+            self._print(Text(one_line(captions.unrated(unseen)), "yellow"))
         self._print()
         self._print("At kick-off: ", _chances(update))
         self._print()
@@ -139,7 +135,7 @@ class _Printer:
 
     def _row(self, play: Play, change: str, update: Update) -> None:
         names = _told_apart(update.home.team, update.away.team, self._team_width)
-        team = Text(names[play.team == "away"], _COLORS[play.team])
+        team = Text(names[play.team == "away"], COLORS[play.team])
         what = Text.assemble((change, "yellow"), _describe(play, self._event_width - len(change)))
         self._line(
             captions.minute(play.period, play.minute), team, what, update, is_goal(play) and not change
@@ -182,7 +178,7 @@ def _chances(update: Update) -> str:
 
 def _told_apart(home: str, away: str, width: int) -> list[str]:
     """Return names that still differ when cut to a width, as "City" and "United" do."""
-    names = [_plain(home), _plain(away)]
+    names = [one_line(home), one_line(away)]
     pairs = zip(home.split(), away.split(), strict=False)
     shared = len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)))
     for choice in (names, [" ".join(name.split()[shared:]) or name for name in names]):
@@ -193,7 +189,7 @@ def _told_apart(home: str, away: str, width: int) -> list[str]:
 
 def _describe(play: Play, width: int) -> Text:
     """Return what happened, with as many details as fit."""
-    details = [_plain(play.player or "")]
+    details = [one_line(play.player or "")]
     if isinstance(play, RedCard):
         kind = Text("Red card", "bold red")
     elif isinstance(play, OwnGoal):

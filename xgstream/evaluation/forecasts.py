@@ -1,18 +1,16 @@
 """The forecasts that a live user would have seen, as tables, with the outcomes and the peers beside them."""
 
 import bisect
-import functools
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from msgspec.structs import replace
 
 from xgstream.compiled import Floats
-from xgstream.events import Event, Match
-from xgstream.feeds.record import Record
+from xgstream.events import Match
+from xgstream.feeds.record import Record, unpriced
 from xgstream.match.clock import KICK_OFF, Moment
 from xgstream.match.course import UNPLAYED, Course
 from xgstream.match.hindsight import results_at
@@ -47,11 +45,7 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
     def listed(record: Record) -> Record:
         orders[record.match.match] = len(headers)
         headers.append(record.match)
-        return (
-            record
-            if use_odds
-            else Record(_unpriced(record.match), functools.partial(_unpriced_events, record))
-        )
+        return record if use_odds else unpriced(record)
 
     chunks, chunk = [], _Chunk()
     with ThreadPoolExecutor(1) as beside:  # nothing is learned from the results' chances, so the walk goes on
@@ -69,14 +63,6 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
         for packed in zip(*frames, strict=True)
     )
     return Forecasts(*(frame.sort("order", maintain_order=True).drop("order") for frame in joined))
-
-
-def _unpriced(header: Match) -> Match:
-    return replace(header, odds=None) if header.odds else header
-
-
-def _unpriced_events(record: Record) -> list[Event]:
-    return [_unpriced(event) if type(event) is Match else event for event in record.events()]
 
 
 class _Chunk:

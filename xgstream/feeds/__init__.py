@@ -7,11 +7,11 @@ from typing import Any
 
 from xgstream.events import End, Event
 from xgstream.feeds.choosing import select
-from xgstream.feeds.loading import load, parse_snapshot
+from xgstream.feeds.loading import load, parse_snapshot, survey
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.record import Record
 
-__all__ = ["ReadOptions", "Record", "load", "merge", "parse_snapshot", "read", "select"]
+__all__ = ["ReadOptions", "Record", "load", "merge", "parse_snapshot", "read", "select", "survey"]
 
 
 def read(*sources: Any, **options: Any) -> Iterator[Event]:
@@ -20,7 +20,7 @@ def read(*sources: Any, **options: Any) -> Iterator[Event]:
     A source is a file, a folder, a URL, "-", a polars or pandas frame, or a kloppy EventDataset.
     The options are the fields of `ReadOptions`, such as `columns` and `pitch`.
     """
-    return merge(load(*sources, options=ReadOptions(**options)))
+    return merge(survey(*sources, options=ReadOptions(**options)))
 
 
 def merge(records: Iterable[Record]) -> Iterator[Event]:

@@ -41,6 +41,10 @@ def parse_line(line: bytes | str) -> Event:
         raise InputError(_explained(str(error))) from None
 
 
+def from_dict(fields: dict[str, Any]) -> Event:
+    return parse_line(_encode(fields))
+
+
 def encode(event: Event) -> bytes:
     """Return the event as one line, with its newline."""
     return _encode(event) + b"\n"

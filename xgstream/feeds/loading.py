@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from importlib import import_module
@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from xgstream.errors import InputError
 from xgstream.events import Event
+from xgstream.feeds.catalogue import Catalogue
 from xgstream.feeds.documents import MB, Document, find, safe_url
 from xgstream.feeds.jsonl import encode
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
 from xgstream.feeds.record import Record
-from xgstream.feeds.repeats import once_each, with_distinct_ids
+from xgstream.feeds.repeats import once_each
 from xgstream.feeds.spool import Spool
 from xgstream.teams.names import read_aliases
 
@@ -30,6 +31,11 @@ def load(*sources: Any, options: ReadOptions | None = None) -> list[Record]:
 
     A source is a file, a folder, a URL, "-", a polars or pandas frame, a kloppy EventDataset or events.
     """
+    return list(survey(*sources, options=options))
+
+
+def survey(*sources: Any, options: ReadOptions | None = None) -> Catalogue:
+    """Check the sources and return the same matches, but without holding very many in memory."""
     options = options or ReadOptions()
     sources = tuple(one for each in sources for one in _spread(each))
     items: list[Any] = []
@@ -48,23 +54,23 @@ def _spread(source: Any) -> list[Any]:
     if not isinstance(source, list | tuple | Iterator):
         return [source]
     items = list(source)
-    if items and isinstance(items[0], Event):
+    if items and isinstance(items[0], Event | dict):
         return [Document.of(b"".join(map(encode, items)), "the events")]
     return items
 
 
 def parse_snapshot(payloads: Sequence[bytes], name: str, options: ReadOptions | None = None) -> list[Record]:
     """Return the matches in one poll of a provider, which may take several payloads."""
-    records = _gather([Document.of(payload, name) for payload in payloads], options or ReadOptions())
+    records = list(_gather([Document.of(payload, name) for payload in payloads], options or ReadOptions()))
     if not records:
         raise InputError(f"{name}: no matches found")
     return records
 
 
-def _gather(items: list[Any], options: ReadOptions) -> list[Record]:
+def _gather(items: list[Any], options: ReadOptions) -> Catalogue:
     # A provider's documents are read together, since several may make one match.
     by_reader: defaultdict[str, list[Document]] = defaultdict(list)
-    steps: list[Callable[[], list[Record]]] = []
+    steps: list[Callable[[], Iterable[Record]]] = []
     tables = _Tables(options)
     for item in items:
         if not isinstance(item, Document):
@@ -82,9 +88,9 @@ def _gather(items: list[Any], options: ReadOptions) -> list[Record]:
     if options.odds or options.statistics:
         from xgstream.feeds.tables import attach
 
-        records = attach(records, options)
-    records.sort(key=lambda record: record.match.kickoff or "undated")  # ISO text sorts by time
-    return with_distinct_ids(records)
+        for place, record in enumerate(attach([records[at] for at in range(len(records))], options)):
+            records[place] = record
+    return records
 
 
 class _Tables:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from xgstream.events import Event, Match
 from xgstream.teams.names import team_key
 
@@ -22,3 +24,15 @@ class Record:
 def identity(match: Match) -> tuple[str, str, str]:
     """Return what tells matches apart, as providers' ids collide: teams and date, or id if undated."""
     return team_key(match.home), team_key(match.away), match.kickoff[:10] if match.kickoff else match.match
+
+
+def unpriced(record: Record) -> Record:
+    """Return the match without the odds that would be evidence, even those that a later header brings."""
+    return Record(
+        _without_odds(record.match),
+        lambda: [_without_odds(it) if type(it) is Match else it for it in record.events()],
+    )
+
+
+def _without_odds(header: Match) -> Match:
+    return replace(header, odds=None) if header.odds else header

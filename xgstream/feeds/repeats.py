@@ -1,24 +1,25 @@
-"""A match that comes twice, and an id that two matches share."""
+"""A match that comes twice."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import partial
 
 from msgspec.structs import replace
 
 from xgstream.events import Clock, End, Event, Play, Shot
+from xgstream.feeds.catalogue import Catalogue
 from xgstream.feeds.record import Record, identity
+from xgstream.feeds.spilled import Spilled
 from xgstream.teams.names import aliased_key
 
 _HEADER_DETAILS = ("competition", "season", "odds", "opening_odds")
 _MAX_NAMESAKES = 20  # matches of the same teams and day to compare a record with
 
 
-def once_each(batches: Iterable[list[Record]], aliases: Mapping[str, str]) -> list[Record]:
-    """Return one record for each match, in order of first appearance. A batch is what one reader gave."""
-    kept: list[Record] = []
-    places: dict[int, tuple[int, ...]] = {}  # by a hash of teams and day, as there may be very many
+def once_each(batches: Iterable[Iterable[Record]], aliases: Mapping[str, str]) -> Catalogue:
+    """Return one record for each match. A batch is what one reader gave."""
+    kept, places = Catalogue(), Spilled[Sequence[int]]()  # by a hash of teams and day
     for batch in batches:
         batch_start = len(kept)
         for record in batch:
@@ -28,7 +29,7 @@ def once_each(batches: Iterable[list[Record]], aliases: Mapping[str, str]) -> li
             day = date.fromisoformat(when).toordinal() if match.kickoff else when
             # One source's local date may be the day before or after another's UTC.
             days = (day, day - 1, day + 1) if isinstance(day, int) else (day,)
-            for near, at in [(d, at) for d in days for at in places.get(hash((*teams, d)), ())]:
+            for near, at in [(d, at) for d in days for at in places.get(hash((*teams, d))) or ()]:
                 known = kept[at].match
                 told_apart = near != day or (at >= batch_start and known.match != match.match)
                 if not (told_apart and known.source == match.source) and (
@@ -38,7 +39,7 @@ def once_each(batches: Iterable[list[Record]], aliases: Mapping[str, str]) -> li
                     break
             else:
                 place = hash((*teams, day))
-                places[place] = (*places.get(place, ())[-_MAX_NAMESAKES:], len(kept))
+                places.put(place, (*(places.get(place) or ())[-_MAX_NAMESAKES:], len(kept)))
                 kept.append(record)
     return kept
 
@@ -101,23 +102,3 @@ def _fullness(events: list[Event]) -> tuple[bool, bool, int]:
     """Shots count first, then that the match is over, then how much is told."""
     kinds = Counter(map(type, events))
     return kinds[Shot] > 0, kinds[End] > 0, len(events) - kinds[Clock]
-
-
-def with_distinct_ids(records: list[Record]) -> list[Record]:
-    """Leave an id to the first match that has it, and number the others: 7, 7~2, 7~3."""
-    taken = {record.match.match for record in records}
-    if len(taken) == len(records):
-        return records
-    uses: Counter[str] = Counter()
-    for at, record in enumerate(records):
-        id = record.match.match
-        uses[id] += 1
-        if uses[id] > 1:
-            while (new := f"{id[:190]}~{uses[id]}") in taken:
-                uses[id] += 1
-            records[at] = Record(replace(record.match, match=new), partial(_renamed, record, new))
-    return records
-
-
-def _renamed(record: Record, id: str) -> list[Event]:
-    return [replace(event, match=id) for event in record.events()]

@@ -3,6 +3,7 @@
 import tempfile
 import threading
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
 
@@ -10,7 +11,7 @@ import msgspec
 
 from xgstream.events import Event
 
-IN_MEMORY_BYTES = 8 << 20
+IN_MEMORY_BYTES = 4 << 20
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(list[Event]).decode
@@ -30,16 +31,22 @@ class Spool:
         self._lock = threading.Lock()
 
     def keep(self, events: list[Event]) -> "Kept":
-        packed = _encode(events)
+        return self._write(_encode(events))
+
+    def adopt(self, events: Callable[[], list[Event]]) -> "Kept":
+        """Keep a record's events, wherever they are now."""
+        return self._write(events.packed()) if isinstance(events, Kept) else self.keep(events())
+
+    def _write(self, packed: bytes) -> "Kept":
         with self._lock:
             self._file.seek(self._size)
             self._size += self._file.write(packed)
             return Kept(self, self._size - len(packed), len(packed))
 
-    def fetch(self, offset: int, size: int) -> list[Event]:
+    def read(self, offset: int, size: int) -> bytes:
         with self._lock:
             self._file.seek(offset)
-            return _decode(self._file.read(size))
+            return self._file.read(size)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,4 +58,7 @@ class Kept:
     size: int
 
     def __call__(self) -> list[Event]:
-        return self.spool.fetch(self.offset, self.size)
+        return _decode(self.packed())
+
+    def packed(self) -> bytes:
+        return self.spool.read(self.offset, self.size)

@@ -14,7 +14,7 @@ from xgstream import scores
 from xgstream.compiled import Floats
 from xgstream.errors import InputError, notify
 from xgstream.events import Match, Odds
-from xgstream.feeds import Record
+from xgstream.feeds.record import Record, unpriced
 from xgstream.league.past import Date, Progress, finished, is_before, iso, latest_date, records_of
 from xgstream.league.staking import RULES, Ledger, Rule, settle
 from xgstream.match.rates import Rates
@@ -94,7 +94,7 @@ def backtest(
     at = at or ("opening" if any(record.match.opening_odds for record in records) else "closing")
     offered = _on_offer(model, [record.match for record in records], at, since, warm_up)
     if not learn_odds:
-        records = [Record(replace(record.match, odds=None), record.events) for record in records]
+        records = list(map(unpriced, records))
     lead = (_OPENING_LEAD_DAYS if at == "opening" else 0) if lead_days is None else lead_days
     if not lead >= 0:
         raise InputError(f"the lead must be 0 days or more, not {lead}")

@@ -15,14 +15,14 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from xgstream.compiled import Floats, Ints
 from xgstream.errors import InputError
 from xgstream.updates import Band
 
 Rule = Literal["flat", "kelly", "portfolio", "min-variance"]
 RULES: tuple[Rule, ...] = get_args(Rule)
-Array = NDArray[np.float64]
 
 _FLAT_SHARE = 0.01
 _RESAMPLES = 2000
@@ -34,11 +34,11 @@ class Ledger:
     """One rule's bets. The arrays have an entry for each bet."""
 
     rule: Rule
-    matches: NDArray[np.int64]  # the row that each bet is on
-    picks: NDArray[np.int64]  # and the column
-    stakes: Array
-    profits: Array
-    bankroll: Array  # at the start, then after each round. Only Kelly's stakes shrink to keep it above 0.
+    matches: Ints  # the row that each bet is on
+    picks: Ints  # and the column
+    stakes: Floats
+    profits: Floats
+    bankroll: Floats  # at the start, then after each round. Only Kelly's stakes shrink to keep it above 0.
     roi: Band | None  # profit over stakes, with a 95% bootstrap interval; None without bets
     closing_line_value: Band | None  # the return expected, were the closing probabilities true
 
@@ -122,7 +122,7 @@ def settle(
     return Ledger(rule, matches, picks, stakes, profits, path, _bootstrap(profits, stakes, seed), value)
 
 
-def _shares(rule: Rule, chance: Array, price: Array, rounds: NDArray[np.int64], fraction: float) -> Array:
+def _shares(rule: Rule, chance: Floats, price: Floats, rounds: Ints, fraction: float) -> Floats:
     if rule == "flat":
         return np.full(len(chance), _FLAT_SHARE)
     if rule == "kelly":
@@ -134,7 +134,7 @@ def _shares(rule: Rule, chance: Array, price: Array, rounds: NDArray[np.int64], 
     return _FLAT_SHARE * np.bincount(rounds)[rounds] * adjusted / np.bincount(rounds, adjusted)[rounds]
 
 
-def _bootstrap(gains: Array, stakes: Array, seed: int) -> Band | None:
+def _bootstrap(gains: Floats, stakes: Floats, seed: int) -> Band | None:
     """Return gains over stakes, with the interval from resampling the bets."""
     gains, stakes = gains[stakes > 0], stakes[stakes > 0]
     if not len(stakes):

@@ -12,7 +12,7 @@ import numpy as np
 from xgstream.compiled import TRUE, ZERO, Floats, Ints, Records, kernel, part
 from xgstream.match.course import Course, shots_of
 from xgstream.shots.posterior import Filtered, Gaussian
-from xgstream.updates import BAND_SDS, Band
+from xgstream.updates import BAND_SDS, Band, TeamUpdate
 
 ScoringMethod = Literal["quadrature", "closed_form", "gibbs"]
 NOTHING = Band(0.0, 0.0, 0.0)
@@ -35,6 +35,20 @@ def side_bands(log_odds: Gaussian, course: Course) -> list[tuple[Band, Band]]:
     """Return each side's total xG and scoring probability."""
     home, away = _side_bands(*log_odds, course.plays, (course.home.since_goal, course.away.since_goal))
     return [(Band(*home[0]), Band(*home[1])), (Band(*away[0]), Band(*away[1]))]
+
+
+def carried_on(team: TeamUpdate, ahead: Band) -> Band:
+    """Return goals + 1 − (1 − p)(1 − q), for the shots so far, p, and those to come, q.
+
+    The two bands' half-widths add in quadrature, as independent errors do.
+    """
+    past = team.scoring
+    mean = 1 - (1 - past.mean) * (1 - ahead.mean)
+    below, above = (
+        math.hypot((1 - ahead.mean) * (p - past.mean), (1 - past.mean) * (q - ahead.mean))
+        for p, q in ((past.low, ahead.low), (past.high, ahead.high))
+    )
+    return Band(team.goals + mean, team.goals + max(mean - below, 0.0), team.goals + min(mean + above, 1.0))
 
 
 def closed_form_scoring(log_odds: Gaussian, shots: Ints) -> Band:

@@ -1,6 +1,7 @@
 """A match's events as they now stand, after every repeat, correction and retraction."""
 
 import bisect
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import TypeVar
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from xgstream.errors import LimitError
 from xgstream.events import MAX_PLAYS, Clock, End, Event, Match, Play, Retract, Shot, plain
-from xgstream.match.clock import Moment
+from xgstream.precedence import ruling
 
 MAX_EVENTS = 20_000
 
@@ -41,6 +42,13 @@ class MatchLog(Struct):
     clocks: list[tuple[int, float, int]] = []  # period, minute and arrival, in order
     end: End | None = None
     arrivals: int = 0
+
+    @classmethod
+    def of(cls, header: Match, events: Iterable[Event]) -> "MatchLog":
+        log = cls(header)
+        for event in events:
+            log.apply(event)
+        return log
 
     def copy(self) -> "MatchLog":
         return replace(self, slots=dict(self.slots), clocks=list(self.clocks))
@@ -85,7 +93,7 @@ class MatchLog(Struct):
         return self.arrivals
 
     def _tick(self, clock: Clock) -> Change:
-        moment = Moment(clock.period, clock.minute)
+        moment = clock.period, clock.minute
         at = bisect.bisect(self.clocks, moment)
         if at < len(self.clocks) and self.clocks[at][:2] == moment:
             return NONE
@@ -110,30 +118,19 @@ class MatchLog(Struct):
             if slot is None:
                 self.slots[key] = Slot(play, play.version, self._arrive())
                 return ADDED
-            # A retraction that came first and had no version was aimed at this very play.
-            version = play.version if slot.version is None else slot.version
-            slot = self.slots[key] = Slot(None, version, self._arrive())
-        if slot.play is None:
-            if play.version is None or play.version <= (0 if slot.version is None else slot.version):
-                return NONE
-        elif _is_stale(play.version, slot.version):
-            return NONE
-        self.slots[key] = Slot(play, slot.version if play.version is None else play.version, slot.arrival)
-        return NONE if slot.play and _same(slot.play, play) else CORRECTED
+        wins, version = ruling(play, slot.version, slot.play is None, slot.arrival is not None)
+        self.slots[key] = Slot(play if wins else slot.play, version, slot.arrival or self._arrive())
+        return CORRECTED if wins and not (slot.play and _same(slot.play, play)) else NONE
 
     def _retract(self, retraction: Retract) -> Change:
-        slot, version = self.slots.get(retraction.id), retraction.version
+        slot = self.slots.get(retraction.id)
         if slot is None:
             self._arrive()
             slot = Slot(None, None, None)
-        if version is not None and slot.version is not None and version < slot.version:
-            return NONE
-        self.slots[retraction.id] = Slot(None, slot.version if version is None else version, slot.arrival)
-        return CORRECTED if slot.play else NONE
-
-
-def _is_stale(version: int | None, known: int | None) -> bool:
-    return version is not None and known is not None and version <= known
+        wins, version = ruling(retraction, slot.version)
+        if wins:
+            self.slots[retraction.id] = Slot(None, version, slot.arrival)
+        return CORRECTED if wins and slot.play else NONE
 
 
 def _same(old: Event, new: Event) -> bool:
@@ -143,7 +140,8 @@ def _same(old: Event, new: Event) -> bool:
 def _revised(old: Revisable | None, new: Revisable) -> tuple[Revisable, Change]:
     if old is None:
         return new, ADDED
-    if _is_stale(new.version, old.version):
+    wins, version = ruling(new, old.version)
+    if not wins:
         return old, NONE
-    kept = new if new.version is not None else replace(new, version=old.version)
+    kept = new if new.version == version else replace(new, version=version)
     return kept, NONE if _same(old, new) else CORRECTED

@@ -2,8 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from xgstream.captions import PERIOD_ENDS
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT
+from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT
 from xgstream.match.clock import Moment, whistle
 from xgstream.plots.style import RULE
 from xgstream.timeline import Timeline

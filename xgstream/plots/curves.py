@@ -13,11 +13,12 @@ from xgstream import captions
 from xgstream.compiled import Floats
 from xgstream.events import PERIOD_STARTS, SIDES, End, Side
 from xgstream.match.clock import FULL_TIME, Moment
+from xgstream.match.cumulative import carried_on
 from xgstream.plots import marks, style
 from xgstream.plots.axis import TimeAxis
 from xgstream.plots.labels import Labels, LineEnd
 from xgstream.timeline import Timeline
-from xgstream.updates import Band, TeamUpdate
+from xgstream.updates import Band
 
 _GRID_MINUTES = 0.5
 _FAINT = 0.11  # for wide bands that overlap
@@ -33,7 +34,9 @@ def scoring_curves(timeline: Timeline, ax: Axes | None = None) -> Axes:
         height = _draw_steps(ax, timeline, axis, side, "shifted")
         detail = f"{team.goals} goal{'s' * (team.goals != 1)}"
         if fan:
-            bands = np.array([_carried_on(team, chances[SIDES.index(side)]) for chances in fan.values()])
+            bands = np.array(
+                [astuple(carried_on(team, chances[SIDES.index(side)])) for chances in fan.values()]
+            )
             _draw_band(ax, np.array(list(fan)), bands, color, _FAINT, linestyle=(0, (3, 2)), linewidth=1.4)
             height, detail = bands[-1, 0], f"{captions.percent(team.scores_again.mean)} to score"
         ends.append(LineEnd(height, team.team, detail, color))
@@ -134,20 +137,6 @@ def _fan(timeline: Timeline, axis: TimeAxis) -> dict[float, tuple[Band, Band]]:
     fan = {axis.now: (Band(0.0, 0.0, 0.0),) * 2}
     fan |= {axis.x(*moment): state.scoring_by(moment.minute) for moment in later if moment > state.now}
     return fan | {axis.length: state.scoring_by(FULL_TIME.minute)}
-
-
-def _carried_on(team: TeamUpdate, ahead: Band) -> Floats:
-    """Return goals + 1 − (1 − p)(1 − q), for the shots so far, p, and those to come, q.
-
-    The two bands' half-widths add in quadrature, as independent errors do.
-    """
-    past = team.scoring
-    mean = 1 - (1 - past.mean) * (1 - ahead.mean)
-    below, above = (
-        math.hypot((1 - ahead.mean) * (p - past.mean), (1 - past.mean) * (q - ahead.mean))
-        for p, q in ((past.low, ahead.low), (past.high, ahead.high))
-    )
-    return team.goals + np.clip([mean, mean - below, mean + above], 0, 1)
 
 
 def _results(timeline: Timeline, axis: TimeAxis) -> tuple[Floats, Floats]:

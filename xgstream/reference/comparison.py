@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 from scipy.stats import sem, t
 
 from xgstream.errors import InputError
-from xgstream.events import Match
 from xgstream.feeds import merge
+from xgstream.feeds.record import unpriced
 from xgstream.reference.diagnostics import Sampling
 from xgstream.reference.fitting import METHODS, estimator, load, split
 from xgstream.reference.model import BatchModel, Scores
@@ -30,16 +29,12 @@ class Contender(Struct, frozen=True):
     converged: bool | None  # None where nothing is sampled
 
 
-def _without_odds(event: Any) -> Any:
-    return replace(event, odds=None, opening_odds=None) if isinstance(event, Match) else event
-
-
 def _live(fitted: Results, held_out: Results) -> tuple[np.ndarray, np.ndarray]:
     """Return the live model's chances and expected goals. Like the others, it sees no odds."""
     from xgstream.model import Model  # a single fit has no need of its compiled code
 
-    model = Model.blank().learn(map(_without_odds, merge(fitted.records)))
-    forecasts = [model.predict(_without_odds(match)) for match in held_out.matches]
+    model = Model.blank().learn(merge(map(unpriced, fitted.records)))
+    forecasts = [model.predict(unpriced(record).match) for record in held_out.records]
     goals = [[band.mean for band in forecast.expected_goals()] for forecast in forecasts]
     return np.array([forecast.probabilities() for forecast in forecasts]), np.array(goals)
 

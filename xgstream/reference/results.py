@@ -13,6 +13,7 @@ from xgstream.events import SIDES, End, Match, is_goal
 from xgstream.feeds.record import Record
 from xgstream.match.log import MatchLog
 from xgstream.scores import result_outcomes
+from xgstream.teams.evidence import SECONDS_A_DAY
 from xgstream.teams.names import suggestions, team_key
 
 MAX_MATCHES = 10_000
@@ -63,7 +64,7 @@ class Results(Fixtures):
         if len(competitions := {match.competition for match in matches} - {None}) > 1:
             notify(f"{len(competitions)} competitions are fitted as one, but only linked teams compare")
         index = {key: number for number, key in enumerate(sorted(names))}
-        days = [match.starts.timestamp() / 86_400 for match in matches if match.starts]
+        days = [match.starts.timestamp() / SECONDS_A_DAY for match in matches if match.starts]
         if len(days) < len(matches):  # take it that a round is played each week
             days = [7.0 * (number // (len(names) // 2)) for number in range(len(matches))]
         return cls(
@@ -191,9 +192,7 @@ class Results(Fixtures):
 
 def _outcome(record: Record) -> tuple[list[int], End] | None:
     """Return the score after normal time and every correction, if the match was finished."""
-    log = MatchLog(record.match)
-    for event in record.events():
-        log.apply(event)
+    log = MatchLog.of(record.match, record.events())
     if log.end is None or log.end.abandoned:
         return None
     goals = [play for play in log.plays() if is_goal(play)]

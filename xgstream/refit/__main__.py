@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from xgstream import feeds, storage
 from xgstream.cli.console import say
 from xgstream.errors import Notice
-from xgstream.feeds.record import Record
+from xgstream.feeds.record import Record, unpriced
 from xgstream.match.state import MatchState
 from xgstream.model import BUNDLED, Coefficients, Model
 from xgstream.refit.play import fit_play, fit_red_cards
@@ -67,7 +67,7 @@ def refit(data: Path, only: tuple[str, ...], steps: int, until: str) -> None:
     if "play" in parts:
         say("Fitting the in-play model")
         odds = {it.match.match: it.match.odds for it in priced if it.match.odds}
-        states = _walked(settings, [Record(replace(it.match, odds=None), it.events) for it in priced])
+        states = _walked(settings, list(map(unpriced, priced)))
         rated = [state for state in states if all(state.rates.expectation.rated)]
         play = fit_play(settings.play, rated, odds, steps)
         with_cards = [

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct, json
 
 from xgstream import storage
 from xgstream.events import Clock, Event, Match
+from xgstream.match.cumulative import carried_on
 from xgstream.match.live import LiveMatch
 from xgstream.updates import Band, Update
 
@@ -20,11 +21,13 @@ class Step(Struct):
 
 
 class FanPoint(Struct):
-    """Each side's chance of scoring between now and this minute."""
+    """Each side's chance of scoring between now and this minute, and its shifted curve carried on to then."""
 
     minute: float
     home: Band
     away: Band
+    home_shifted: Band
+    away_shifted: Band
 
 
 class Report(Struct):
@@ -49,7 +52,10 @@ class Rendered(Struct):
         state, match = match.state, match.copy()
         playing = not state.end and state.now.period <= 2
         minutes = [minute for minute in _FAN_MINUTES if playing and (1 + (minute > 45), minute) > state.now]
-        fan = [FanPoint(minute, *state.scoring_by(minute)) for minute in minutes]
+        now, fan = state.update(match.header), []
+        for minute in minutes:
+            home, away = state.scoring_by(minute)
+            fan.append(FanPoint(minute, home, away, carried_on(now.home, home), carried_on(now.away, away)))
 
         last_of_each = {(it[0], math.ceil(it[1] * _CLOCKS_A_MINUTE)): it for it in match.log.clocks}.values()
         reported = {clock[:2] for clock in last_of_each}

@@ -83,6 +83,12 @@ class ShotModel(Struct, frozen=True, eq=False):
             origin = origin.parent
         return origin, steps[::-1]
 
+    def untaught_features(self) -> list[str]:
+        """Return those of the user's own that are still independent of every other coefficient."""
+        names = self.options.features
+        own = self.posterior.covariance[self.options.built_in_columns :] if names else ()
+        return [name for name, row in zip(names, own, strict=True) if np.count_nonzero(row) == 1]
+
     def holding(self) -> "ShotModel":
         return self if self.held else replace(self, held=self.posterior)
 

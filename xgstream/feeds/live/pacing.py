@@ -5,9 +5,8 @@ import time
 from collections.abc import Iterable, Iterator
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Clock, End, Event, Play
+from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Clock, End, Event, Play
 
-_PERIOD_ENDS = {1: 45.0, 2: 90.0, 3: 105.0, 4: 120.0}
 _MINUTES_A_KICK = 0.5
 
 _Moment = tuple[int, float]  # a period and a minute
@@ -45,7 +44,7 @@ def _moment(event: Event, now: _Moment) -> _Moment | None:
         return event.period, event.minute
     if isinstance(event, End) and not event.abandoned and now[0] != SHOOT_OUT:
         last = 2 if now[0] <= 2 else 4
-        return last, _PERIOD_ENDS[last]
+        return last, PERIOD_ENDS[last]
     return None
 
 
@@ -56,7 +55,7 @@ def _steps(now: _Moment, target: _Moment) -> Iterator[tuple[_Moment, float]]:
         return
     for period in range(now[0], target[0] + 1):
         minute = now[1] if period == now[0] else PERIOD_STARTS[period]
-        until = target[1] if period == target[0] else _PERIOD_ENDS[period]
+        until = target[1] if period == target[0] else PERIOD_ENDS[period]
         while minute < until:
             following = min(math.floor(minute) + 1.0, until)
             yield (period, following), following - minute

@@ -18,6 +18,7 @@ from xgstream.events import MAX_TEXT, Clock, End, Event, Match, Play, RedCard, R
 from xgstream.feeds.jsonl import encode
 from xgstream.feeds.live.pairing import content, pair, position
 from xgstream.feeds.live.versions import Precedence, Recall, Stamps, Subject, subject
+from xgstream.precedence import ruling
 
 CONFIRMATIONS = 3  # polls in a row, before a reply that a lagging cache could have given is believed
 _ABSENT_MATCHES_REMEMBERED = 500
@@ -201,9 +202,7 @@ def _revises(old: Event | None, new: Event) -> bool:
         return True
     if isinstance(old, Play) and isinstance(new, Play) and old.id != new.id:
         return content(old) != content(new)
-    if old.version is not None and new.version is not None and new.version <= old.version:
-        return False
-    return replace(old, version=new.version) != new
+    return ruling(new, old.version)[0] and replace(old, version=new.version) != new
 
 
 def _has_moved_on(snapshot: Snapshot, missing: list[Play], added: int, is_echo: bool) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 
 from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import Event
-from xgstream.feeds import ReadOptions, Record, load, merge, parse_snapshot
+from xgstream.feeds import ReadOptions, Record, merge, parse_snapshot, survey
 from xgstream.feeds.documents import MB, find, safe_url
 from xgstream.feeds.live.growing import tail
 from xgstream.feeds.live.lines import (
@@ -124,7 +124,7 @@ def once(sources: Sequence[str], options: ReadOptions, bookmark: Bookmark | None
     if all(map(is_url, sources)):
         yield from _fetched(sources, options)
     elif len(sources) > 1 or path.is_dir():
-        yield from _merged(safe_url(source) if is_url(source) else source, load(*sources, options=options))
+        yield from _merged(safe_url(source) if is_url(source) else source, survey(*sources, options=options))
     elif source == "-":
         chunks = iter(partial(os.read, sys.stdin.fileno(), CHUNK_BYTES), b"")
         yield from _piped("standard input", chunks, options)
@@ -147,7 +147,7 @@ def _file(source: str, options: ReadOptions, bookmark: Bookmark) -> Iterator[Bat
             bookmark.seek(file)
             yield from Lines(document.name, bookmark).read(iter(partial(file.read, CHUNK_BYTES), b""))
             return
-    yield from _merged(document.name, load(source, options=options))
+    yield from _merged(document.name, survey(source, options=options))
 
 
 def _piped(name: str, chunks: Iterator[bytes], options: ReadOptions) -> Iterator[Batch]:

@@ -1,4 +1,4 @@
-"""Which of two events about one thing stands, and versions that say so in whatever order they arrive."""
+"""Versions that keep a feed's meaning in whatever order its events arrive."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from xgstream.events import Clock, End, Event, Match, Retract
+from xgstream.precedence import ruling
 
 _FINISHED_MATCHES_REMEMBERED = 200
 _LEAST_STAMP = 10**15  # the year 2001
@@ -33,7 +34,7 @@ class Stamps:
 
 @dataclass(slots=True)
 class Precedence:
-    """The rules of versions and retractions, for one subject."""
+    """What the feed has said of one subject."""
 
     version: int | None = None  # the highest that the feed has given
     retracted: bool = False
@@ -41,18 +42,10 @@ class Precedence:
 
     def admits(self, event: Event) -> bool:
         """Take note of an event, and return whether it takes the place of what stood."""
-        new, old, retracts = event.version, self.version, isinstance(event, Retract)
-        if retracts:
-            wins = new is None or old is None or new >= old
-        elif self.retracted:
-            if not self.arrived and old is None:  # the retraction came first, and was aimed at this play
-                old = self.version = new
-            wins = new is not None and new > (old or 0)
-        else:
-            wins = new is None or old is None or new > old
+        wins, self.version = ruling(event, self.version, self.retracted, self.arrived)
+        retracts = isinstance(event, Retract)
         self.arrived |= not retracts
-        if wins:
-            self.version, self.retracted = old if new is None else new, retracts
+        self.retracted = retracts if wins else self.retracted
         return wins
 
 

@@ -5,10 +5,10 @@ import json
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import partial
 
 import msgspec
+from msgspec import Struct, msgpack
 
 from xgstream.errors import InputError
 from xgstream.events import End, Event, Match
@@ -16,74 +16,110 @@ from xgstream.feeds.documents import Document
 from xgstream.feeds.jsonl import MAX_LINE_BYTES, encode, parse_line
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.record import Record, identity
+from xgstream.feeds.spilled import Spilled
 from xgstream.feeds.spool import Kept, Spool
 
 _BATCH_LINES = 20_000  # held at a time, before they go to the spool
 
 
-@dataclass(slots=True)
-class _Parts:
-    """A match as the files hold it. Call it to have its events, in order of arrival."""
+class _Parts(Struct, array_like=True):
+    """A match as the files hold it. Documents go by their number."""
 
+    order: int  # of its header among all the lines, or until then of its first event
+    unannounced: str  # where that event is
     header: Match | None = None
-    kept: list[tuple[Document, Kept]] = field(default_factory=list)
-    announced_in: Document | None = None
+    announced_in: int = -1
     ended: bool = False
+    kept: list[tuple[int, int, int]] = []  # each part's document, and its offset and size in the spool
 
-    def __call__(self) -> list[Event]:
-        by_document: defaultdict[Document, list[Event]] = defaultdict(list)
-        for document, kept in self.kept:
-            by_document[document] += kept()
-        events, *later = by_document.values() or [[]]
-        for more in later:  # files may overlap, and what has no id would then count twice
-            known = Counter(map(encode, events))
-            for event in more:
-                known[line := encode(event)] -= 1
-                if known[line] < 0:
-                    events.append(event)
-        return events
-
-    def is_other_than(self, match: Match, document: Document) -> bool:
+    def is_other_than(self, match: Match, document: int) -> bool:
         """Whether a header with this id announces another match, rather than corrects this one."""
         if self.header is None:
             return False
-        if document is not self.announced_in:
+        if document != self.announced_in:
             return identity(self.header) != identity(match)
         return self.ended and match.is_other_than(self.header)
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    spool = Spool()
-    found: list[_Parts] = []
-    current: defaultdict[str, _Parts] = defaultdict(_Parts)
-    unannounced: dict[str, str] = {}
-    for document in documents:
-        batch: defaultdict[str, list[Event]] = defaultdict(list)
-        for count, (number, event) in enumerate(_events(document), 1):
-            if count % _BATCH_LINES == 0:
-                _put_aside(batch, document, current, spool)
-            parts = current[event.match]
-            if isinstance(event, Match):
-                if parts.is_other_than(event, document):
-                    parts.kept.append((document, spool.keep(batch.pop(event.match, []))))
-                    parts = current[event.match] = _Parts()
-                parts.announced_in = document
-                if parts.header is None:
-                    parts.header = _shared_text(event)
-                    found.append(parts)
-                    unannounced.pop(event.match, None)
-                    continue
-                if event == parts.header and parts.kept and parts.kept[-1][0] is not document:
-                    continue  # another file opens with the same header
-            elif parts.header is None:
-                unannounced.setdefault(event.match, _place(document, number))
-            elif isinstance(event, End):
-                parts.ended = True
-            batch[event.match].append(event)
-        _put_aside(batch, document, current, spool)
-    for match, place in unannounced.items():
-        raise InputError(f'{place}: match {match[:40]!r} has no line of type "match" to name its teams')
-    return [Record(p.header, p.kept[0][1] if len(p.kept) == 1 else p) for p in found if p.header]
+class _Sorter:
+    """Deals the lines out to their matches."""
+
+    def __init__(self) -> None:
+        self._spool, self._lines = Spool(), 0
+        # By id; one whose id was taken over is under a number.
+        self._matches = Spilled(unpack=msgpack.Decoder(_Parts).decode, rank=lambda _, parts: parts.order)
+        self._batch: dict[str, tuple[_Parts, list[Event]]] = {}
+
+    def read(self, document: Document, index: int) -> None:
+        batch = self._batch
+        for number, event in _events(document):
+            self._lines += 1
+            if self._lines % _BATCH_LINES == 0:
+                self._put_aside(index)
+            if (found := batch.get(event.match)) is None:
+                parts = self._matches.get(event.match) or _Parts(self._lines, _place(document, number))
+                found = batch[event.match] = parts, []
+            if type(event) is Match:
+                self._announce(event, index)
+                continue
+            found[1].append(event)
+            if type(event) is End and found[0].header:
+                found[0].ended = True
+        self._put_aside(index)
+
+    def _announce(self, header: Match, document: int) -> None:
+        parts, events = self._batch[header.match]
+        if parts.is_other_than(header, document):
+            self._keep(parts.order, parts, events, document)
+            parts, events = self._batch[header.match] = _Parts(0, ""), []
+        parts.announced_in = document
+        if parts.header is None:
+            parts.header, parts.order, parts.unannounced = _shared_text(header), self._lines, ""
+        elif not (header == parts.header and parts.kept and parts.kept[-1][0] != document):
+            events.append(header)  # unless another file merely opens with the same one
+
+    def _put_aside(self, document: int) -> None:
+        for id, (parts, events) in self._batch.items():
+            self._keep(id, parts, events, document)
+        self._batch.clear()
+
+    def _keep(self, key: str | int, parts: _Parts, events: list[Event], document: int) -> None:
+        if events:
+            kept = self._spool.keep(events)
+            parts.kept.append((document, kept.offset, kept.size))
+        self._matches.put(key, parts)
+
+    def records(self) -> Iterator[Record]:
+        for parts in self._matches.values():
+            pieces = [(document, Kept(self._spool, *place)) for document, *place in parts.kept]
+            if parts.header is None:
+                id = pieces[0][1]()[0].match
+                raise InputError(
+                    f'{parts.unannounced}: match {id[:40]!r} has no line of type "match" to name its teams'
+                )
+            yield Record(parts.header, pieces[0][1] if len(pieces) == 1 else partial(_joined, pieces))
+
+
+def _joined(pieces: list[tuple[int, Kept]]) -> list[Event]:
+    """Return a match's events, in order of arrival."""
+    by_document: defaultdict[int, list[Event]] = defaultdict(list)
+    for document, kept in pieces:
+        by_document[document] += kept()
+    events, *later = by_document.values() or [[]]
+    for more in later:  # files may overlap, and what has no id would then count twice
+        known = Counter(map(encode, events))
+        for event in more:
+            known[line := encode(event)] -= 1
+            if known[line] < 0:
+                events.append(event)
+    return events
+
+
+def read(documents: list[Document], options: ReadOptions) -> Iterator[Record]:
+    sorter = _Sorter()
+    for index, document in enumerate(documents):
+        sorter.read(document, index)
+    return sorter.records()
 
 
 def _events(document: Document) -> Iterator[tuple[int, Event]]:
@@ -110,14 +146,6 @@ def _lines(document: Document) -> Iterator[str]:
 
 def _place(document: Document, number: int) -> str:
     return f"{document.name}: {'item' if document.role == 'list' else 'line'} {number}"
-
-
-def _put_aside(
-    batch: dict[str, list[Event]], document: Document, current: dict[str, _Parts], spool: Spool
-) -> None:
-    for match, events in batch.items():
-        current[match].kept.append((document, spool.keep(events)))
-    batch.clear()
 
 
 def _shared_text(match: Match) -> Match:

@@ -5,13 +5,13 @@ import unicodedata
 
 import numpy as np
 
-from xgstream.events import MAX_MINUTE, PERIOD_STARTS, SHOOT_OUT
+from xgstream.events import MAX_MINUTE, PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT
 from xgstream.feeds.tables import cells, words
 from xgstream.feeds.tables.table import Table
 
 _MINUTE = re.compile(r"(\d+(?:[.,]\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?:\+(\d+(?:[.,]\d+)?)(?::([0-5]\d))?)?\.?")
 _STARTS = np.array([0, *PERIOD_STARTS.values()])
-_ENDS = np.array([45, 90, 105, 120])
+_ENDS = np.array([*PERIOD_ENDS.values()])
 _LONGEST_FIRST_HALF = 65
 _LONGEST_NORMAL_TIME = 112
 

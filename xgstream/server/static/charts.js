@@ -9,14 +9,6 @@ const PARTS = ["past", "ahead"];
 
 const color = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 
-/** Goals + 1 − (1 − p)(1 − q), for the shots so far, p, and those to come, q. Errors add in quadrature. */
-function carriedOn({ goals, scoring: p }, q) {
-  const mean = 1 - (1 - p.mean) * (1 - q.mean);
-  const reach = (edge) => Math.hypot((1 - q.mean) * (p[edge] - p.mean), (1 - p.mean) * (q[edge] - q.mean));
-  const [low, high] = [Math.max(mean - reach("low"), 0), Math.min(mean + reach("high"), 1)];
-  return { mean: goals + mean, low: goals + low, high: goals + high };
-}
-
 /** Return what to draw at each place on the axis, from left to right. */
 function points(steps, fan, axis, field) {
   const places = new Map();
@@ -31,7 +23,7 @@ function points(steps, fan, axis, field) {
   for (const chances of fan) {
     const { minute } = chances;
     const x = minute >= 90 ? axis.length : axis.x({ period: minute > 45 ? 2 : 1, minute });
-    places.set(x, { when: `By ${minute}′`, ahead: bands((side) => carriedOn(update[side], chances[side])) });
+    places.set(x, { when: `By ${minute}′`, ahead: bands((side) => chances[`${side}_${field}`]) });
   }
   return places;
 }
@@ -93,7 +85,9 @@ export class Chart {
   show(report) {
     this.#report = report;
     this.#axis = timeAxis(report.steps);
-    const places = points(report.steps, this.#field === "shifted" ? report.fan : [], this.#axis, this.#field);
+    // Only the scoring curves are carried on, and a stored report may not say how.
+    const fan = report.fan.filter((point) => point[`home_${this.#field}`]);
+    const places = points(report.steps, fan, this.#axis, this.#field);
     this.#places = [...places.values()];
     const column = (part, side, edge) => this.#places.map((place) => place[part]?.[side][edge] ?? null);
     const columns = PARTS.flatMap((part) =>
