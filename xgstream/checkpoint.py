@@ -84,7 +84,7 @@ def dumps(
     ]
     learned = model.saved(recent=False), place(model.shots), model.history.entries
     return storage.dumps(
-        "checkpoint", _SavedTracker(*learned, scoring, origins, steps, matches, closed.packed(), time)
+        "checkpoint", _SavedTracker(*learned, scoring, origins, steps, matches, closed.known, time)
     )
 
 

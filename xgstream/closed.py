@@ -1,6 +1,5 @@
 """What is remembered of closed matches: enough to tell a repeat from a correction that comes too late."""
 
-from collections.abc import Mapping
 from itertools import islice
 
 from msgspec import msgpack
@@ -9,42 +8,31 @@ from xgstream.events import plain
 from xgstream.match.log import MatchLog
 
 _IDS_KEPT, _LOGS_KEPT = 20_000, 1000
-_Known = tuple[int, bytes | MatchLog]
+_Known = tuple[int, bytes]
 
 
 class ClosedMatches:
-    def __init__(self, known: Mapping[str, tuple[int, bytes]] | None = None) -> None:
+    def __init__(self, known: dict[str, _Known] | None = None) -> None:
         """`known` gives each id's match key and packed log, oldest first. The log is empty once forgotten."""
-        self._known: dict[str, _Known] = dict(known or {})
+        self.known = known or {}
         self._replaced: dict[str, _Known | None] | None = None
 
     def add(self, key: int, log: MatchLog) -> None:
         id = log.header.match
         if self._replaced is not None:
-            self._replaced.setdefault(id, self._known.get(id))
-        self._known[id] = key, log
+            self._replaced.setdefault(id, self.known.get(id))
+        self.known[id] = key, msgpack.encode(log, enc_hook=plain)
 
     def key(self, id: str) -> int | None:
-        return self._known[id][0] if id in self._known else None
+        return self.known[id][0] if id in self.known else None
 
     def log(self, id: str) -> MatchLog | None:
-        log = self._known[id][1]
-        if isinstance(log, MatchLog):
-            return log.copy()
+        log = self.known[id][1]
         return msgpack.decode(log, type=MatchLog, strict=False) if log else None
-
-    def packed(self) -> dict[str, tuple[int, bytes]]:
-        """Return what the constructor takes. A log is packed only once, and only if it is ever saved."""
-        packed = {
-            id: (key, log if type(log) is bytes else msgpack.encode(log, enc_hook=plain))
-            for id, (key, log) in self._known.items()
-        }
-        self._known.update(packed)
-        return packed
 
     def trim(self) -> None:
         """Forget the oldest logs and ids, which keeps memory flat."""
-        known = self._known
+        known = self.known
         for id in list(islice(known, max(len(known) - _IDS_KEPT, 0))):
             del known[id]
         for id in [id for id, (_, log) in islice(known.items(), max(len(known) - _LOGS_KEPT, 0)) if log]:
@@ -57,7 +45,7 @@ class ClosedMatches:
     def end(self, keep: bool) -> None:
         for id, old in () if keep else (self._replaced or {}).items():
             if old:
-                self._known[id] = old
+                self.known[id] = old
             else:
-                del self._known[id]
+                del self.known[id]
         self._replaced = None

@@ -24,6 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # Arithmetic is strict, since otherwise a first run rounds differently from a cached one.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# Where kernels find the functions and constants that they share.
 _SOURCES = ("compiled.py", "lanes.py", "events.py", "updates.py", "shots/*.py", "teams/*.py", "match/*.py")
 
 
@@ -49,7 +50,8 @@ class _Cache(caching.FunctionCache):
     def __init__(self, function: Callable[..., object]) -> None:
         """Numba would watch the kernel's own file only, and miss changes to what it uses from others."""
         super().__init__(function)
-        self._cache_file = caching.IndexDataCacheFile(self.cache_path, self._impl.filename_base, _digest())
+        stamp = self._impl.locator.get_source_stamp(), _digest()
+        self._cache_file = caching.IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Numba would first import all that it can compile, which takes longer than a replay."""

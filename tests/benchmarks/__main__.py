@@ -48,6 +48,8 @@ def rewrite(area):
 
 
 if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(AREAS):
+        sys.exit(f"there is no area {unknown.pop()!r}: choose from {', '.join(AREAS)}")
     if len(sys.argv) == 2:
         rewrite(sys.argv[1])
     else:  # a fresh process each, so that one area's imports and threads do not disturb the next

@@ -1,11 +1,9 @@
 """The engine beside river, brute-force draws and penaltyblog."""
 
+import sys
 import tempfile
-import time
-import warnings
 
 import numpy as np
-import polars as pl
 
 from tests.benchmarks.harness import XGSTREAM, Row, best_time, run_process
 from tests.engine import oracles
@@ -94,45 +92,14 @@ def live_update():
     )
 
 
-def _weekly_dixon_coles(path_pattern):
-    """Refit each league before every week with a match, on 1,300 days, and forecast that week."""
-    import penaltyblog
-
-    shots = pl.read_csv(path_pattern, infer_schema=False)
-    results = shots.unique("match_id").select(
-        pl.col("date").str.to_datetime(),
-        "h_team",
-        "a_team",
-        pl.col("h_goals", "a_goals").cast(float).cast(int),
-    )
-    for (monday,), week in results.sort("date").group_by(
-        pl.col("date").dt.truncate("1w"), maintain_order=True
-    ):
-        past = results.with_columns(age=(monday - pl.col("date")).dt.total_days()).filter(
-            pl.col("date") < monday, pl.col("age") < 1300
-        )
-        if len(past) >= 50:
-            columns = (past[name].to_numpy().copy() for name in ("h_goals", "a_goals", "h_team", "a_team"))
-            model = penaltyblog.models.DixonColesGoalModel(*columns, np.exp(-0.0018 * past["age"].to_numpy()))
-            known = {*past["h_team"], *past["a_team"]}
-            try:
-                model.fit()
-                for home, away in week.select("h_team", "a_team").rows():
-                    if {home, away} <= known:
-                        model.predict(home, away)
-            except ValueError:  # it sometimes fails on a few weeks' data
-                continue
-
-
 def whole_evaluation():
-    folder = real("understat")
+    """Each is a whole process, and they take turns, the best of three."""
+    folder, ours, theirs = real("understat"), [], []
     with tempfile.TemporaryDirectory() as out:
-        seconds, peak = run_process([*XGSTREAM, "evaluate", folder, "--out", out])
-    started = time.perf_counter()
-    with warnings.catch_warnings(action="ignore"):
-        for league in sorted({path.name.rsplit("_", 1)[0] for path in folder.iterdir()}):
-            _weekly_dixon_coles(f"{folder}/{league}_*")
-    peer = time.perf_counter() - started
+        for _ in range(3):
+            ours.append(run_process([*XGSTREAM, "evaluate", folder, "--out", out]))
+            theirs.append(run_process([sys.executable, "-m", "tests.benchmarks.dixon_coles", folder]))
+    (seconds, peak), (peer, _) = min(ours), min(theirs)
     yield Row(
         "`evaluate`", "command", "all of Understat", seconds, "penaltyblog, weekly refits", peer, 1 / 4, peak
     )

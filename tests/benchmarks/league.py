@@ -1,5 +1,6 @@
 """The league tools beside penaltyblog, and beside drawing the goals alone."""
 
+from dataclasses import replace
 from functools import partial
 from timeit import repeat, timeit
 
@@ -19,11 +20,9 @@ WEEK, HALF, RUNS = 10, 190, 10_000
 def measure():
     loaded = feeds.load(*sorted(real("understat").glob("epl_1[5-8]*")))
     records = [feeds.Record(record.match, record.events().copy) for record in loaded]
-    yield weekly(records, "with every shot")
-    yield weekly(
-        [feeds.Record(it.match, [End(match=it.match.match, score=score(it))].copy) for it in records],
-        "results",
-    )
+    results = [feeds.Record(it.match, [End(match=it.match.match, score=score(it))].copy) for it in records]
+    yield replace(weekly(results, "results"), at_most=1 / 50, note="ours with bands")
+    yield replace(weekly(records, "with every shot"), note="ours also learns xG from some 250 shots")
     yield from pricing(records)
     yield half_seasons(records)
 
@@ -60,7 +59,7 @@ def weekly(records, kind, weeks=38):
         ours.append(min(timeit(partial(take_in, it, events, coming), number=1) for it in trackers))
         theirs.append(min(repeat(partial(start_again, fit, coming), number=1, repeat=3)))
     size, peer = f"10 matches, {kind}", "penaltyblog's Dixon-Coles refit"
-    return Row("Learn a week, forecast the next", "API", size, np.mean(ours), peer, np.mean(theirs), 1 / 50)
+    return Row("Learn a week, forecast the next", "API", size, np.mean(ours), peer, np.mean(theirs))
 
 
 def take_in(tracker, events, coming):

@@ -9,6 +9,7 @@ from tests.engine import oracles
 from tests.engine.made_up import follow, header, played, shot
 from xgstream import Clock, Model, Shot, Tracker, simulate
 from xgstream.match.clock import KICK_OFF, Moment, elapsed, profile_of, remaining
+from xgstream.match.cumulative import carried_on
 from xgstream.settings import fitted_settings
 
 
@@ -170,3 +171,22 @@ def test_time_only_runs_down_and_never_out_before_the_whistle():
     assert sum(remaining(profile, *KICK_OFF)) == pytest.approx(1)
     assert (np.diff(left) <= 1e-12).all()
     assert left[-1] > 0
+
+
+@pytest.mark.parametrize("start", [Model.bundled, young])
+def test_the_fans_band_matches_draws(start):
+    random, errors = np.random.default_rng(3), []
+    for seed in range(4):
+        tracker = Tracker(start())
+        update = follow(played(seed)[: 5 + 4 * seed], tracker)[-1]
+        state, course = tracker["m"].state, tracker["m"].state.reading.course
+        log_odds = oracles.draws_of(state.reading.filtered.log_odds, 20_000, random)
+        log_rates = oracles.draws_of(state.rates.given(course, state.now), 20_000, random)
+        left, lead = remaining(state.rates.profile, *state.now), course.goals[0] - course.goals[1]
+        ahead = oracles.match_chances(log_rates, lead, left, state.rates.settings, steps=8)[3:]
+        for side, team in enumerate((update.home, update.away)):
+            drawn = 1 - (1 - oracles.xg_and_scoring(log_odds, state.reading, side)[1]) * (1 - ahead[side])
+            errors.append(astuple(carried_on(team, team.scores_again)) - oracles.band_of(team.goals + drawn))
+
+    print(f"{start.__name__} fan: edges off by {np.abs(errors)[:, 1:].mean():.4f}")
+    assert np.abs(errors)[:, 1:].mean() <= 0.005

@@ -8,7 +8,7 @@ import pytest
 from msgspec import json
 from msgspec.structs import astuple
 
-from tests.engine.made_up import follow, header, shot
+from tests.engine.made_up import follow, header, played, shot
 from tests.real_data import unpacked
 from xgstream import Band, Clock, End, InputError, Model, Notice, Odds, OwnGoal, RedCard, Tracker, feeds
 from xgstream.errors import LimitError
@@ -170,3 +170,23 @@ def test_all_statsbomb_matches_end_on_the_official_score():
         update = tracker.update(End(match=end.match))  # with no stated score to lean on
         assert (update.home.goals, update.away.goals) == astuple(end.score)
     assert len(records) == 331
+
+
+def test_an_event_may_be_given_as_a_dict():
+    events = [header(), shot("s", 5, goal=True), End(match="m")]
+    dicts = [json.decode(json.encode(event)) for event in events]
+
+    assert follow(dicts) == follow(events)
+    assert list(feeds.read(dicts)) == events
+    assert Model.blank().learn(dicts).matches == 1
+    with pytest.raises(InputError, match="team is 'left', but must be one of home, away"):
+        follow([dicts[0], dicts[1] | {"team": "left"}])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_carrying_on_from_the_last_play_gives_the_bytes_of_starting_afresh(seed):
+    events = played(seed)[:-1]
+    for count, update in enumerate(follow(events), 1):
+        afresh = Tracker()
+        afresh.learn(events[: count - 1])
+        assert afresh.update(events[count - 1]) == update

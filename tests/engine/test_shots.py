@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from tests.engine.made_up import follow, header, played, shot
 from tests.real_data import real, unpacked
-from xgstream import End, Model, Shot, analysis, feeds
+from xgstream import End, Model, Notice, Shot, analysis, feeds
 from xgstream.analysis.season import ShotSet
 from xgstream.events import Bystander
 from xgstream.feeds.jsonl import encode
@@ -241,3 +241,12 @@ def test_a_feature_of_ones_own_is_learned():
     wind = analysis.effects(model).row(-1, named=True)
     assert wind["effect"] == "wind + 1"
     assert 1 < wind["odds_ratio_low"] < np.exp(0.8) < wind["odds_ratio_high"]
+
+
+def test_a_feature_that_no_shot_has_is_reported():
+    events = [header(), shot("s", 10, extra={"wind": 1.0}), End(match="m")]
+
+    with pytest.warns(Notice, match="'wnid' is missing") as told:
+        Model.bundled(features=["wind", "wnid"]).learn(events)
+
+    assert len(told) == 1

@@ -208,3 +208,14 @@ def test_a_near_name_gets_a_suggestion_and_an_alias_joins_them(season):
     model.add_aliases({"The Bridge": "Northbridge"})
     home = follow([header(home="The Bridge")], Tracker(model))[0].home
     assert (home.team, home.rated) == ("The Bridge", True)
+
+
+def test_learning_when_needed_gives_the_bytes_of_learning_at_once():
+    random, names = np.random.default_rng(0), simulate.TEAMS[:8]
+    matches = [result(*random.choice(names, 2, False).tolist(), (n % 3, n % 2), n) for n in range(300)]
+    lazy, eager = Tracker(Model.blank()), Tracker(Model.blank())
+
+    lazy.learn(event for events in matches for event in events)
+    follow([event for events in matches for event in events], eager)  # each update needs the strengths
+
+    assert lazy.to_bytes() == eager.to_bytes()

@@ -3,11 +3,13 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 
 from tests.league.made_up import results
 from tests.real_data import real
 from xgstream import InputError, Model, Notice, feeds, league
-from xgstream.league.simulation import simulate
+from xgstream.league.simulation import log_rates, simulate
+from xgstream.match.nodes import draw_scores
 from xgstream.simulate import TEAMS
 
 
@@ -109,3 +111,28 @@ def test_mid_season_intervals_hold_the_final_points():
             model.learn(feeds.merge(later))
     print(f"90% intervals held {np.mean(held):.1%} of {len(held)} teams' points")
     assert 0.85 <= np.mean(held) <= 0.95
+
+
+def test_the_bands_of_a_seasons_chances_match_seasons_played_with_known_strengths():
+    teams, rules, random = TEAMS[:12], league.Rules(), np.random.default_rng(0)
+    records = results(teams, odds=None)
+    model = Model.blank().learn(feeds.merge(records[:66]))
+    fixtures = [model.fixture(it.match) for it in records]
+    scores = np.array([astuple(it.events()[0].score) for it in records[:66]])
+    played = list(zip(fixtures, map(tuple, scores), strict=False))
+    outlook = simulate(model.strengths, played, fixtures[66:], rules, {}, 20_000)
+
+    mean, of_strengths, with_form, shares = log_rates(model.strengths, fixtures[66:])
+    sides = np.array([[outlook.teams.index(name) for name in it.names] for it in fixtures])
+    form, chances = np.linalg.cholesky(with_form - of_strengths).T, []
+    for known in random.multivariate_normal(mean, of_strengths, 300, method="eigh"):
+        rates = (known + random.standard_normal((400, len(mean))) @ form).reshape(-1, 2)
+        drawn = draw_scores(rates, shares, model.settings.play.packed, random).reshape(400, -1, 2)
+        seasons = np.concatenate([np.tile(scores, (400, 1, 1)), drawn], axis=1)
+        _, places = rules.rank(sides, seasons, np.zeros(12), random.random((400, 12)))
+        chances.append([(places < 1).mean(0), (places < 4).mean(0), (places >= 9).mean(0)])
+
+    ours = [[(it.low, it.high) for it in outlook.chance(*span)] for span in ((1, 1), (1, 4), (10, 12))]
+    errors = abs(np.moveaxis(np.quantile(chances, (0.025, 0.975), axis=0), 0, -1) - ours)
+    print(f"edges off by {errors.mean():.3f} on average and {errors.max():.3f} at worst")
+    assert errors.mean() < 0.015  # the draws' own error is about half of that

@@ -79,10 +79,9 @@ class _Chunk:
 
     def add(self, state: MatchState, order: int, priced: Match) -> None:
         reading, rates, (home, away) = state.reading, state.rates, state.normal_time_goals
-        for number, shot in enumerate(reading.shots, 1):
-            self.shot_ids.append(shot.id or f"{shot.match}:{number}")
-            self.goals.append(shot.goal)
-            self.provider_xg.append(shot.provider_xg)
+        self.shot_ids += [shot.id or f"{shot.match}:{at}" for at, shot in enumerate(reading.shots, 1)]
+        self.goals += [shot.goal for shot in reading.shots]
+        self.provider_xg += [shot.provider_xg for shot in reading.shots]
         self.xg.append(reading.filtered.xg)
         self.before.append((Rates(rates.expectation, rates.settings), UNPLAYED))  # without its own odds
         self.during.append((rates, reading.course))

@@ -10,7 +10,9 @@ from typing import Literal
 import numpy as np
 
 from xgstream.compiled import TRUE, ZERO, Floats, Ints, Records, kernel, part
+from xgstream.match.bands import bands
 from xgstream.match.course import Course, shots_of
+from xgstream.match.nodes import ACROSS, ALONG
 from xgstream.shots.posterior import Filtered, Gaussian
 from xgstream.updates import BAND_SDS, Band, TeamUpdate
 
@@ -40,15 +42,18 @@ def side_bands(log_odds: Gaussian, course: Course) -> list[tuple[Band, Band]]:
 def carried_on(team: TeamUpdate, ahead: Band) -> Band:
     """Return goals + 1 − (1 − p)(1 − q), for the shots so far, p, and those to come, q.
 
-    The two bands' half-widths add in quadrature, as independent errors do.
+    The hazards −log(1 − p) and −log(1 − q) are independent, and nearly log-normal.
     """
-    past = team.scoring
+    past, goals = team.scoring, team.goals
     mean = 1 - (1 - past.mean) * (1 - ahead.mean)
-    below, above = (
-        math.hypot((1 - ahead.mean) * (p - past.mean), (1 - past.mean) * (q - ahead.mean))
-        for p, q in ((past.low, ahead.low), (past.high, ahead.high))
-    )
-    return Band(team.goals + mean, team.goals + max(mean - below, 0.0), team.goals + min(mean + above, 1.0))
+    at_nodes = -np.expm1(-_hazards(past, ALONG) - _hazards(ahead, ACROSS))
+    _, low, high = bands(at_nodes[None], True)[0].tolist()
+    return Band(goals + mean, goals + min(low, mean), goals + max(high, mean))
+
+
+def _hazards(chance: Band, sds: Floats) -> Floats:
+    low, high = (-math.log1p(-min(max(edge, 1e-15), 1 - 1e-15)) for edge in (chance.low, chance.high))
+    return math.sqrt(low * high) * (high / low) ** (sds / (2 * BAND_SDS))
 
 
 def closed_form_scoring(log_odds: Gaussian, shots: Ints) -> Band:
