@@ -17,6 +17,7 @@ _SCORES = {
     "brier": scores.brier_scores,
     "rps": scores.ranked_probability_scores,
 }
+_GAP = "gap", "gap_low", "gap_high"
 _USUAL_RESULTS, _USUAL_GOALS = (0.45, 0.26, 0.29), (0.1,)
 
 
@@ -65,74 +66,51 @@ def scorecard(forecasts: Forecasts) -> pl.DataFrame:
 
 
 def _rows(task: str, frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
+    """Each score is summed by cell, which is one competition's season. Any group is a sum of cells."""
     outcomes, rivals = contest(task, frame)
-    main = "log_loss" if task == "shots" else "rps"
-    # A cell is one competition's season. Each score is summed by cell, and any group is a sum of cells.
-    labels = frame.select("competition", "season")
-    names = labels.unique().sort("competition", "season")
+    matches = frame["match_id"].rle_id().to_numpy().astype(int)
+    labels = frame["competition", "season"][np.flatnonzero(np.diff(matches, prepend=-1))]
+    names = labels.unique().sort(labels.columns)
     cells = labels.join(names.with_row_index(), on=names.columns, maintain_order="left")["index"].to_numpy()
-    matches = frame["match_id"].rle_id().to_numpy()
-    ours = _SCORES[main](rivals[OURS], outcomes)
+    rules = {name: rule for name, rule in _SCORES.items() if name != "rps" or task != "shots"}
+    main = "log_loss" if task == "shots" else "rps"
+    ours = rules[main](rivals[OURS], outcomes)
 
-    sums = {}
-    for name, rival in rivals.items():
-        covered = slice(None) if not np.isnan(rival[:, 0]).any() else ~np.isnan(rival[:, 0])
-        pair, cell = (rival[covered], outcomes[covered]), cells[covered]
-        by_row = {score: rule(*pair) for score, rule in _SCORES.items() if score != "rps" or main == "rps"}
-        gaps = ours[covered] - by_row[main]
-        sums[name] = _Sums(
-            np.bincount(cell, minlength=len(names)),
-            {score: np.bincount(cell, values, len(names)).astype(float) for score, values in by_row.items()},
-            scores.tenths(*pair, cell, len(names)),
-            np.bincount(cell, gaps, len(names)).astype(float),
-            None if name == OURS else _resampled(gaps, matches[covered], cell, len(names)),
-        )
+    by_match, tenths = [], []  # the first holds rows, gaps and each score
+    for rival in rivals.values():
+        covered = ~np.isnan(rival[:, 0]) if np.isnan(rival[:, 0]).any() else slice(None)
+        pair, match = (rival[covered], outcomes[covered]), matches[covered]
+        by_row = {name: rule(*pair) for name, rule in rules.items()}
+        columns = None, ours[covered] - by_row[main], *by_row.values()
+        by_match.append([np.bincount(match, column, len(cells)) for column in columns])
+        tenths.append(scores.tenths(*pair, cells[match].astype(int), len(names)))
+    sums, resampled = _by_cell(np.array(by_match, float), cells)
 
     for pooled in (names.columns, ["season"], ["competition"], []):
         groups = names.with_columns(pl.lit(EVERY).alias(name) for name in pooled).with_row_index()
-        for competition, season, members in (
-            groups.group_by(names.columns).agg("index").sort(names.columns).rows()
-        ):
-            for name, summed in sums.items():
-                if summed.counts[members].any():
-                    group = {"task": task, "competition": competition, "season": season, "forecaster": name}
-                    yield group | summed.scores_of(members)
+        for *group, members in groups.group_by(names.columns).agg("index").sort(names.columns).rows():
+            for at, forecaster in enumerate(rivals):
+                count, gaps, *totals = sums[members, at].sum(0).tolist()
+                if not count:
+                    continue
+                row = {"task": task, **dict(zip(names.columns, group, strict=True)), "forecaster": forecaster}
+                row |= {"n": int(count), **dict.fromkeys(_SCORES)}
+                row |= {name: total / count for name, total in zip(rules, totals, strict=True)}
+                row["calibration_error"] = scores.calibration_error(tenths[at][members].sum(0))
+                rows_again, gaps_again = resampled[members, at].sum(0)
+                band = [gaps / count, *np.quantile(gaps_again / rows_again, (0.025, 0.975)).tolist()]
+                yield row | dict(zip(_GAP, [None] * 3 if forecaster == OURS else band, strict=True))
 
 
-class _Sums(NamedTuple):
-    """One forecaster's, each with a row for every cell."""
+def _by_cell(by_match: Floats, cells: Ints) -> tuple[Floats, Floats]:
+    """Sum [forecaster, quantity, match] by cell, and the first two quantities again for each resample.
 
-    counts: Ints
-    scores: dict[str, Floats]
-    tenths: Floats
-    gaps: Floats
-    resampled: Floats | None  # the gaps and the counts again, by resample
-
-    def scores_of(self, cells: list[int]) -> dict[str, Any]:
-        count = int(self.counts[cells].sum())
-        row: dict[str, Any] = {"n": count} | dict.fromkeys(_SCORES)
-        row |= {name: float(sums[cells].sum() / count) for name, sums in self.scores.items()}
-        row["calibration_error"] = scores.calibration_error(self.tenths[cells].sum(0))
-        if self.resampled is None:
-            return row | dict.fromkeys(("gap", "gap_low", "gap_high"))
-        low, high = np.quantile(np.divide(*self.resampled[cells].sum(0)), (0.025, 0.975)).tolist()
-        return row | {"gap": float(self.gaps[cells].sum() / count), "gap_low": low, "gap_high": high}
-
-
-def _resampled(gaps: Floats, matches: Ints, cells: Ints, size: int) -> Floats:
-    """Return [cell, gaps or rows, resample] under Rubin's Bayesian bootstrap.
-
-    Whole matches are weighted, since their rows hang together.
+    That is Rubin's Bayesian bootstrap, which weights whole matches since their rows hang together.
     """
-    starts = np.flatnonzero(np.diff(matches, prepend=-1))
-    by_match = np.array([np.add.reduceat(gaps, starts), np.diff(starts, append=len(matches))], np.float32)
-    random, sums, order = (
-        np.random.default_rng(0),
-        np.zeros((size, 2, _RESAMPLES)),
-        cells[starts].argsort(kind="stable"),
-    )
-    for cell, members in enumerate(np.split(order, np.bincount(cells[starts]).cumsum()[:-1])):
-        for at in range(0, len(members), _MATCHES_AT_ONCE):
-            some = by_match[:, members[at : at + _MATCHES_AT_ONCE]]
-            sums[cell] += some @ random.standard_exponential((some.shape[1], _RESAMPLES), np.float32)
-    return sums
+    random, sums, resampled = np.random.default_rng(0), [], []
+    for members in np.split(cells.argsort(kind="stable"), np.bincount(cells).cumsum()[:-1]):
+        sums.append(by_match[..., members].sum(-1))
+        parts = np.array_split(members, len(members) // _MATCHES_AT_ONCE + 1)
+        weights = (random.standard_exponential((len(part), _RESAMPLES)) for part in parts)
+        resampled.append(sum(by_match[:, :2, part] @ it for part, it in zip(parts, weights, strict=True)))
+    return np.array(sums), np.array(resampled)

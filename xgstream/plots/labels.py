@@ -69,8 +69,6 @@ class Labels(Artist):
         self._place_marks(renderer, point)
 
     def _spread_ends(self, point: float) -> None:
-        from scipy.optimize import isotonic_regression
-
         if not self._ends:
             return
         wanted = self._ax.transData.transform([name.xy for name, _ in self._ends])[:, 1] / point
@@ -78,7 +76,7 @@ class Labels(Artist):
         above = _LINE_HEIGHT * np.array([1 + name.get_text().count("\n") for name, _ in self._ends])
         stack = np.cumsum([0, *(above[:-1] + _LINE_HEIGHT)])
         bottom, top = self._ax.bbox.intervaly / point + (_LINE_HEIGHT / 2, _LINE_HEIGHT / 2 - above[-1])
-        heights = np.clip(isotonic_regression(wanted - stack).x, bottom, top - stack[-1]) + stack
+        heights = np.clip(_nearest_rising(wanted - stack), bottom, top - stack[-1]) + stack
         for (name, detail), shift in zip(self._ends, heights - wanted, strict=True):
             name.xyann, detail.xyann = (8, shift - 1), (8, shift - 2)
 
@@ -108,6 +106,15 @@ class Labels(Artist):
                 )
                 label.xyann = (best.x0 - x) / point, (best.y0 - y) / point
                 taken.append(best)
+
+
+def _nearest_rising(values: np.ndarray) -> list[float]:
+    """Isotonic regression by its max-min formula. Importing scipy's would take a fifth of a replay's time."""
+    count = len(values)
+    return [
+        max(min(values[start:stop].mean() for stop in range(at + 1, count + 1)) for start in range(at + 1))
+        for at in range(count)
+    ]
 
 
 def _within(box: Bbox, outer: Bbox) -> bool:

@@ -45,14 +45,16 @@ def _condition(
     mean: Floats, covariance: Floats, cross: Floats, errors: Pair, spread: Noise, noise: Noise
 ) -> None:
     a, b, c = spread[0] + noise[0], spread[1] + noise[1], spread[2] + noise[2]
-    scale = 1 / (a * c - b * b)
+    scale, gains = 1 / (a * c - b * b), np.empty(cross.shape)
     for term in range(len(mean)):
-        first_gain = scale * (c * cross[0, term] - b * cross[1, term])
-        second_gain = scale * (a * cross[1, term] - b * cross[0, term])
-        mean[term] += first_gain * errors[0] + second_gain * errors[1]
-        for at in range(0, len(mean), WIDTH):
-            row = add_product(load(covariance, (term, at)), -first_gain, load(cross, (0, at)))
-            store(covariance, (term, at), add_product(row, -second_gain, load(cross, (1, at))))
+        gains[0, term] = scale * (c * cross[0, term] - b * cross[1, term])
+        gains[1, term] = scale * (a * cross[1, term] - b * cross[0, term])
+        mean[term] += gains[0, term] * errors[0] + gains[1, term] * errors[1]
+    for at in range(0, len(mean), WIDTH):
+        first, second = -1.0 * load(cross, (0, at)), -1.0 * load(cross, (1, at))
+        for term in range(len(mean)):
+            row = add_product(load(covariance, (term, at)), gains[0, term], first)
+            store(covariance, (term, at), add_product(row, gains[1, term], second))
 
 
 @kernel

@@ -119,9 +119,8 @@ def _are_whole_matches(
     table: Table, groups: np.ndarray, away: np.ndarray, kinds: np.ndarray, players: Coded
 ) -> bool:
     """Whether the shots can be all of their matches'. A selection would teach that the rest never shoot."""
-    sides = np.unique(groups * 2 + away)
-    matches = len(np.unique(sides // 2))
-    one_sided = len(sides) < 1.5 * matches
+    matches = np.count_nonzero(np.bincount(groups))
+    one_sided = np.count_nonzero(np.bincount(groups * 2 + away)) < 1.5 * matches
     if one_sided and matches >= 2 and players.filled.all() and len(np.unique(players.codes)) == 1:
         selection = "one player's shots"
     elif one_sided and matches >= 3:
