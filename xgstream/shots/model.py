@@ -45,6 +45,9 @@ class Lineage(Struct, frozen=True, eq=False):
     factors: Factors
 
 
+_LAST_REBUILT: list[tuple[Lineage | Gaussian, Gaussian]] = []
+
+
 class ShotModel(Struct, frozen=True, eq=False):
     """An immutable state: learning returns a new one."""
 
@@ -74,7 +77,12 @@ class ShotModel(Struct, frozen=True, eq=False):
         if self.held:
             return self.held
         origin, steps = self.ancestry()
-        return functools.reduce(fold, (step.factors for step in steps), origin)
+        for link, posterior in _LAST_REBUILT[:]:  # finished matches are most often read in their order
+            if isinstance(link, Lineage) and link in steps:
+                origin, steps = posterior, steps[steps.index(link) + 1 :]
+        rebuilt = functools.reduce(fold, (step.factors for step in steps), origin)
+        _LAST_REBUILT[:] = [(self.lineage, rebuilt)]
+        return rebuilt
 
     def ancestry(self) -> tuple[Gaussian, list[Lineage]]:
         steps, origin = [], self.lineage
