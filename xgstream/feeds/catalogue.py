@@ -19,8 +19,9 @@ class Catalogue:
     """
 
     def __init__(self) -> None:
-        spool, self._count = Spool(), 0
-        self._records = Spilled(partial(_pack, spool), partial(_unpack, spool), _rank)
+        packer, self._count = _Packer(), 0
+        self._records = Spilled(packer.pack, packer.unpack, _rank)
+        self._ids, self._may_share_ids = Spilled[bool](), False
 
     def __len__(self) -> int:
         return self._count
@@ -33,46 +34,48 @@ class Catalogue:
 
     def __setitem__(self, place: int, record: Record) -> None:
         self._records.put(place, record)
+        self._may_share_ids |= bool(self._ids.get(record.match.match))
+        self._ids.put(record.match.match, True)
 
     def append(self, record: Record) -> None:
-        self._records.put(self._count, record)
+        self[self._count] = record
         self._count += 1
 
     def __iter__(self) -> Iterator[Record]:
-        uses, shared = Spilled[int](), False
-        for record in self._records.values():
-            shared |= uses.get(record.match.match) is not None
-            uses.put(record.match.match, 0)
-        return map(partial(_numbered, uses), self._records.values()) if shared else self._records.values()
+        records = self._records.values()
+        return map(partial(self._numbered, Spilled[int]()), records) if self._may_share_ids else records
+
+    def _numbered(self, uses: Spilled[int], record: Record) -> Record:
+        id = record.match.match
+        number = (uses.get(id) or 0) + 1
+        while number > 1 and self._ids.get(f"{id[:190]}~{number}"):
+            number += 1
+        uses.put(id, number)
+        if number == 1:
+            return record
+        new = f"{id[:190]}~{number}"
+        return Record(replace(record.match, match=new), partial(_renamed, record.events, new))
 
 
 def _rank(place: int, record: Record) -> str:
     return f"{record.match.kickoff or 'undated'} {place:012}"  # ISO text sorts by time
 
 
-def _pack(spool: Spool, record: Record) -> bytes:
-    kept = spool.adopt(record.events)
-    return msgpack.encode((record.match, kept.offset, kept.size))
+class _Packer:
+    """Turns a record into its header and the place of its events, which join a spool if they are in none."""
 
+    def __init__(self) -> None:
+        self._own, self._spools = Spool(), dict[int, Spool]()
+        self._decode = msgpack.Decoder(tuple[Match, int, int, int]).decode
 
-_decode = msgpack.Decoder(tuple[Match, int, int]).decode
+    def pack(self, record: Record) -> bytes:
+        kept = record.events if isinstance(record.events, Kept) else self._own.keep(record.events())
+        self._spools[id(kept.spool)] = kept.spool
+        return msgpack.encode((record.match, id(kept.spool), kept.offset, kept.size))
 
-
-def _unpack(spool: Spool, packed: bytes) -> Record:
-    match, offset, size = _decode(packed)
-    return Record(match, Kept(spool, offset, size))
-
-
-def _numbered(uses: Spilled[int], record: Record) -> Record:
-    id = record.match.match
-    number = (uses.get(id) or 0) + 1
-    while number > 1 and uses.get(f"{id[:190]}~{number}") is not None:
-        number += 1
-    uses.put(id, number)
-    if number == 1:
-        return record
-    new = f"{id[:190]}~{number}"
-    return Record(replace(record.match, match=new), partial(_renamed, record.events, new))
+    def unpack(self, packed: bytes) -> Record:
+        match, spool, offset, size = self._decode(packed)
+        return Record(match, Kept(self._spools[spool], offset, size))
 
 
 def _renamed(events: Callable[[], list[Event]], id: str) -> list[Event]:

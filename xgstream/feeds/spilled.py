@@ -9,6 +9,7 @@ from msgspec import msgpack
 Value = TypeVar("Value")
 
 MOST_IN_MEMORY = 1 << 14
+_MARKS = 1 << 20
 
 
 class Spilled(Generic[Value]):
@@ -23,9 +24,10 @@ class Spilled(Generic[Value]):
         self._pack, self._unpack, self._rank = pack, unpack, rank
         self._recent: dict[str | int, Value] = {}
         self._database: Any = None
+        self._marks = bytearray()  # set at the hash of each key in the file, which spares most vain searches
 
     def get(self, key: str | int) -> Value | None:
-        if key in self._recent or not self._database:
+        if key in self._recent or not (self._database and self._marks[hash(key) % _MARKS]):
             return self._recent.get(key)
         row = self._database.execute("SELECT value FROM items WHERE key = ?", (key,)).fetchone()
         return self._unpack(row[0]) if row else None
@@ -50,7 +52,11 @@ class Spilled(Generic[Value]):
         if not self._database:
             self._database = sqlite3.connect("", check_same_thread=False)  # a file that is gone once closed
             weakref.finalize(self, self._database.close)
-            self._database.execute("CREATE TABLE items (key PRIMARY KEY, rank, value) WITHOUT ROWID")
+            self._database.execute("PRAGMA journal_mode = OFF")
+            self._database.execute("CREATE TABLE items (key PRIMARY KEY, rank, value)")
+            self._marks = bytearray(_MARKS)
+        for key in self._recent:
+            self._marks[hash(key) % _MARKS] = 1
         rows = ((key, self._rank(key, value), self._pack(value)) for key, value in self._recent.items())
         try:
             with self._database:

@@ -3,7 +3,6 @@
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
 
@@ -12,6 +11,7 @@ import msgspec
 from xgstream.events import Event
 
 IN_MEMORY_BYTES = 4 << 20
+_BYTES_A_WRITE = 1 << 20
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(list[Event]).decode
@@ -27,26 +27,26 @@ def scratch_file(owner: object) -> IO[bytes]:
 class Spool:
     def __init__(self) -> None:
         self._file = scratch_file(owner=self)
-        self._size = 0
+        self._size, self._unwritten = 0, bytearray()
         self._lock = threading.Lock()
 
     def keep(self, events: list[Event]) -> "Kept":
-        return self._write(_encode(events))
-
-    def adopt(self, events: Callable[[], list[Event]]) -> "Kept":
-        """Keep a record's events, wherever they are now."""
-        return self._write(events.packed()) if isinstance(events, Kept) else self.keep(events())
-
-    def _write(self, packed: bytes) -> "Kept":
+        packed = _encode(events)
         with self._lock:
-            self._file.seek(self._size)
-            self._size += self._file.write(packed)
-            return Kept(self, self._size - len(packed), len(packed))
+            offset = self._size + len(self._unwritten)
+            self._unwritten += packed
+            if len(self._unwritten) > _BYTES_A_WRITE:
+                self._file.seek(self._size)
+                self._size += self._file.write(self._unwritten)
+                self._unwritten.clear()
+            return Kept(self, offset, len(packed))
 
-    def read(self, offset: int, size: int) -> bytes:
+    def fetch(self, offset: int, size: int) -> list[Event]:
         with self._lock:
+            if (start := offset - self._size) >= 0:
+                return _decode(self._unwritten[start : start + size])
             self._file.seek(offset)
-            return self._file.read(size)
+            return _decode(self._file.read(size))
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,4 @@ class Kept:
     size: int
 
     def __call__(self) -> list[Event]:
-        return _decode(self.packed())
-
-    def packed(self) -> bytes:
-        return self.spool.read(self.offset, self.size)
+        return self.spool.fetch(self.offset, self.size)
