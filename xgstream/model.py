@@ -242,8 +242,15 @@ class Model:
         Tracker(self).learn(events)
         return self
 
-    def predict(self, match: Match) -> Forecast:
-        """Return the forecast at kick-off. A team it has never seen starts average, or as promoted."""
+    def predict(self, match: Match | str, away: str = "", *, neutral: bool = False) -> Forecast:
+        """Return the forecast at kick-off, of a match or of two rated teams on their competition's last day.
+
+        In a match, a team that it has never seen starts average, or as promoted.
+        """
+        if isinstance(match, str):
+            pool, _ = self.strengths.pool_of(self.require_team(match)), self.require_team(away)
+            kickoff = date_of(pool.day if pool else None)
+            match = Match(match="fixture", home=match, away=away, kickoff=kickoff, neutral=neutral)
         return self.rates(match).forecast()
 
     def xg(self, shot: Shot, source: str | None = None) -> Band:

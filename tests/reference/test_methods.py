@@ -10,7 +10,9 @@ from scipy.stats import poisson
 
 from tests.reference.leagues import ATTACK, DEFENCE, FIVE_MATCHES, HOME, TEAMS, results_of, simulated
 from xgstream.errors import InputError, Notice
-from xgstream.events import Odds
+from xgstream.events import Match, Odds
+from xgstream.feeds import merge
+from xgstream.model import Model
 from xgstream.reference import METHODS, compare, fit
 
 pytestmark = pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")  # short runs do not converge
@@ -46,6 +48,20 @@ def test_known_strengths_are_found_centred_and_higher_is_better(method):
         assert means(bands).sum() == pytest.approx(0, abs=1e-5)
         assert np.corrcoef(means(bands), truth)[0, 1] > 0.7  # some 37 matches a team leave noise of 0.15
     assert effects.home.low < HOME < effects.home.high
+
+
+@pytest.mark.parametrize("method", [*METHODS, "live"])
+def test_every_model_predicts_a_match_or_two_teams(method):
+    results = league_fit("glm").results
+    model = Model.blank().learn(merge(results.records)) if method == "live" else league_fit(method)
+    match = Match(match="next", home="Dale", away="Holt", neutral=True, kickoff=results.matches[-1].kickoff)
+
+    result = model.predict("Dale", "Holt", neutral=True).result
+
+    assert model.predict(match).result == result
+    assert sum(chance.mean for chance in astuple(result)) == pytest.approx(1)
+    with pytest.raises(InputError, match="Holt"):
+        model.predict("Dale", "Hollt")
 
 
 @every_method

@@ -8,6 +8,7 @@ from msgspec import Struct
 from scipy.stats import skellam
 
 from xgstream.errors import InputError, notify
+from xgstream.events import Match
 from xgstream.league.staking import Ledger, Rule, settle
 from xgstream.reference.diagnostics import Sampling
 from xgstream.reference.poisson import Estimate, Goals
@@ -130,8 +131,10 @@ class BatchModel:
             team_terms={name: by_team(draws) for name, draws in terms.items() if draws.ndim == 2},
         )
 
-    def predict(self, home: str, away: str, *, neutral: bool = False) -> Forecast:
-        """Forecast a match played straight after the last fitted one."""
+    def predict(self, home: Match | str, away: str = "", *, neutral: bool = False) -> Forecast:
+        """Forecast a match, or two teams, as played straight after the last fitted one."""
+        if isinstance(home, Match):
+            return self.predict(home.home, home.away, neutral=home.neutral)
         sides = [self.results.team(home), self.results.team(away)]
         if sides[0] == sides[1]:
             raise InputError(f"{home!r} cannot play itself")
