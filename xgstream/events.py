@@ -183,6 +183,8 @@ def _canonical_kickoff(text: str) -> str:
         ) from None
     if len(text) <= len("2026-08-15"):
         return moment.date().isoformat()
+    if text[4::3] == "--T::Z" and len(text) == len("2026-08-15T14:00:00Z"):  # as it is already
+        return text
     return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()[:19] + "Z"
 
 

@@ -21,6 +21,7 @@ FLOOR = (
 )
 PRELUDE = """import sys, xgstream
 from xgstream import Model, Tracker, read
+from xgstream.feeds import ReadOptions, load
 feed, odds, id, home, away, competition, middle = sys.argv[1:]
 """
 API = {
@@ -33,8 +34,7 @@ API = {
     "`predict`": "xgstream.league.predict(Model.bundled().learn(read(feed)), home, away).markets",
     "`ratings`": "xgstream.league.ratings(Model.bundled().learn(read(feed)))",
     "`season`": "xgstream.league.season(feed, competition=competition, date=middle).table()",
-    "`backtest`": "xgstream.league.backtest(xgstream.feeds.load(feed, options=xgstream.feeds.ReadOptions(odds=odds)),"
-    " warm_up=0)",
+    "`backtest`": "xgstream.league.backtest(load(feed, options=ReadOptions(odds=odds)), warm_up=0)",
 }
 LINES_A_POST = 500
 WARM_UP = "a first run, which may compile"

@@ -48,7 +48,8 @@ class MatchState:
     def forecasts_at(self, moments: Iterable[Moment]) -> Iterator[Forecast]:
         """Yield the forecasts as they stood at earlier moments, from the plays before each."""
         course = self.reading.course
-        return (self.rates.forecast(course, it, plays_before(course.plays, *it)) for it in moments)
+        for moment in moments:
+            yield self.rates.forecast(course, moment, plays_before(course.plays, moment[0], float(moment[1])))
 
     def scoring_by(self, minute: float) -> tuple[Band, Band]:
         """Return each side's chance of scoring between now and a later minute; 90 means full time."""

@@ -16,12 +16,13 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from xgstream.errors import InputError
-from xgstream.events import End, Match, Shot
+from xgstream.events import End, Match, Odds, Shot
 from xgstream.server import demo
 from xgstream.server.app import Api
 from xgstream.server.guard import Guard, is_loopback
 from xgstream.server.intake import Intake
 from xgstream.server.replica import Replica
+from xgstream.server.reports import Rendered
 from xgstream.server.sqlite_store import SqliteStore
 from xgstream.server.store import Store, StoreError
 from xgstream.tracker import Tracker
@@ -144,8 +145,9 @@ async def _serve(options: Options, store: Store, listener: socket.socket) -> Non
 
 def warm_up(tracker: Tracker) -> None:
     """Load the compiled code now, and not while the first shot waits."""
-    tracker.update(Match(match="warm-up", home="Warm", away="Up"))
+    tracker.update(Match(match="warm-up", home="Warm", away="Up", odds=Odds(2.5, 3.3, 2.9)))
     tracker.update(Shot(match="warm-up", minute=1, team="home", x=90, y=30, goal=False))
+    Rendered.of(tracker["warm-up"], began=1)
     tracker.update(End(match="warm-up"))
     gc.freeze()  # the libraries' objects need not be searched at each collection
 
