@@ -11,7 +11,7 @@ import msgspec
 from xgstream.events import Event
 
 IN_MEMORY_BYTES = 4 << 20
-_BYTES_A_WRITE = 1 << 20
+_BYTES_A_WRITE = 64 << 10
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(list[Event]).decode
