@@ -15,13 +15,14 @@ class ClosedMatches:
     def __init__(self, known: dict[str, _Known] | None = None) -> None:
         """`known` gives each id's match key and packed log, oldest first. The log is empty once forgotten."""
         self.known = known or {}
+        self.keeps_logs = True
         self._replaced: dict[str, _Known | None] | None = None
 
     def add(self, key: int, log: MatchLog) -> None:
         id = log.header.match
         if self._replaced is not None:
             self._replaced.setdefault(id, self.known.get(id))
-        self.known[id] = key, msgpack.encode(log, enc_hook=plain)
+        self.known[id] = key, msgpack.encode(log, enc_hook=plain) if self.keeps_logs else b""
 
     def key(self, id: str) -> int | None:
         return self.known[id][0] if id in self.known else None

@@ -85,14 +85,17 @@ class Tracker:
                 self.apply(from_dict(event) if isinstance(event, dict) else event)
 
     @contextmanager
-    def in_bulk(self) -> Iterator[None]:
-        """Give each kind of notice once, at the end, with a count of the other matches that it fits."""
+    def in_bulk(self, *, repeats: bool = True) -> Iterator[None]:
+        """Give each kind of notice once, at the end, with a count of the other matches that it fits.
+
+        Without `repeats` no closed match's events will come again, so they are not kept to be recognised.
+        """
         gathered, before = defaultdict[str, list[str]](list), self.model.shots
-        self._gathered = gathered
+        self._gathered, self._closed.keeps_logs = gathered, repeats
         try:
             yield
         finally:
-            self._gathered = None
+            self._gathered, self._closed.keeps_logs = None, True
         for first, *others in gathered.values():
             notify(first + (f"; so too in {len(others):,} more" if others else ""))
         for name in self.model.shots.untaught_features() if self.model.shots is not before else ():

@@ -36,7 +36,7 @@ def walk(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
     """
     closed: list[MatchState] = []
     tracker = Tracker(model, on_close=lambda match: closed.extend([match.state] if match.log.clocks else []))
-    with tracker.in_bulk():
+    with tracker.in_bulk(repeats=False):  # each record comes once
         for event in feeds.merge(Record(it.match, functools.partial(_kicked_off, it)) for it in records):
             tracker.apply(event)
             if closed:
