@@ -1,6 +1,7 @@
 """The course of a match: each side's goals, cards and chances after every play."""
 
 import math
+import operator
 import struct
 from collections.abc import Sequence
 from typing import NamedTuple, get_type_hints
@@ -26,7 +27,7 @@ _pack_play = struct.Struct("=qqqd").pack
 
 
 class Totals(NamedTuple):
-    """One side's so far. The first are the fields of `Chances`, in normal time."""
+    """One side's so far. Those that `Chances` takes are of normal time."""
 
     shots: float
     xg: float
@@ -51,6 +52,7 @@ class Totals(NamedTuple):
 
 
 _TOTALS = np.dtype(list(get_type_hints(Totals).items()))
+_made = operator.attrgetter(*(name for name in Chances._fields if name != "exposure"))
 
 
 class Course(NamedTuple):
@@ -89,9 +91,8 @@ class Course(NamedTuple):
 
     def chances(self) -> tuple[Chances, Chances]:
         """Return those of a finished match. Its whistle is taken to have gone at the usual time."""
-        made = len(Chances._fields) - 1
         home, away = self.exposures
-        return Chances._make((*self.home[:made], home)), Chances._make((*self.away[:made], away))
+        return Chances._make((*_made(self.home), home)), Chances._make((*_made(self.away), away))
 
 
 _NOTHING = Totals._make(np.zeros((), _TOTALS).item())
