@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from xgstream.model import Model as Model
     from xgstream.timeline import Timeline as Timeline
     from xgstream.timeline import replay as replay
-    from xgstream.tracker import Tracker as Tracker
+    from xgstream.tracking.tracker import Tracker as Tracker
     from xgstream.updates import Band as Band
     from xgstream.updates import Update as Update
 
@@ -46,7 +46,7 @@ _HOMES = {
     "Model": "model",
     "Timeline": "timeline",
     "replay": "timeline",
-    "Tracker": "tracker",
+    "Tracker": "tracking.tracker",
     "Band": "updates",
     "Update": "updates",
 }

@@ -11,19 +11,19 @@ from typing import get_args
 import numpy as np
 from msgspec import Struct
 
-from xgstream import storage
-from xgstream.compiled import Floats
 from xgstream.errors import InputError
 from xgstream.events import Event, Match, Shot
 from xgstream.keys import Keys
 from xgstream.match.cumulative import shot_band
-from xgstream.match.grid import Forecast
 from xgstream.match.market import market_rates
 from xgstream.match.rates import Rates
-from xgstream.settings import DATA, Settings, fitted_settings
-from xgstream.shots.description import outcomes
+from xgstream.match.scoreline import Forecast
+from xgstream.numerics.jit import Floats
+from xgstream.shots.encoding import outcomes
 from xgstream.shots.model import ShotModel, ShotOptions
 from xgstream.shots.posterior import Gaussian, UpdateMethod
+from xgstream.storage import files
+from xgstream.storage.settings import DATA, Settings, fitted_settings
 from xgstream.teams.evidence import Fixture, date_of
 from xgstream.teams.history import Entry, History
 from xgstream.teams.names import aliased_key, lookalike, suggestions, team_key
@@ -53,6 +53,10 @@ class Coefficients(Struct):
     mean: Floats
     upper_covariance: Floats  # the upper triangle, row by row
     last_date: str | None
+
+
+MODEL = files.Format("model", SavedModel)
+COEFFICIENTS = files.Format("coefficients", Coefficients)
 
 
 class Model:
@@ -99,7 +103,7 @@ class Model:
     ) -> "Model":
         """Return the model that ships with xgstream, which knows shots but no teams."""
         model = cls.blank(method=method, provider_xg=provider_xg, features=features, covariates=covariates)
-        fitted = storage.loads("coefficients", storage.read(BUNDLED), Coefficients, str(BUNDLED))
+        fitted = COEFFICIENTS.loads(files.read(BUNDLED), str(BUNDLED))
         upper = np.triu_indices(len(fitted.mean))
         covariance = np.empty((len(fitted.mean),) * 2)
         covariance[upper] = covariance.T[upper] = fitted.upper_covariance
@@ -110,7 +114,7 @@ class Model:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Model":
-        return cls.restore(storage.loads("model", storage.read(path), SavedModel, str(path)))
+        return cls.restore(MODEL.loads(files.read(path), str(path)))
 
     @classmethod
     def restore(cls, saved: SavedModel) -> "Model":
@@ -129,10 +133,10 @@ class Model:
         return SavedModel(shots.options, shots.posterior, shots.undrifted, *teams, matches, last_date)
 
     def to_bytes(self) -> bytes:
-        return storage.dumps("model", self.saved())
+        return MODEL.dumps(self.saved())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        storage.write_atomically(path, self.to_bytes())
+        files.write_atomically(path, self.to_bytes())
 
     def copy(self) -> "Model":
         twin = copy.copy(self)
@@ -237,7 +241,7 @@ class Model:
 
     def learn(self, events: Iterable[Event]) -> "Model":
         """Learn every finished match that it does not hold yet, and return itself."""
-        from xgstream.tracker import Tracker  # which is built on this module
+        from xgstream.tracking.tracker import Tracker  # which is built on this module
 
         Tracker(self).learn(events)
         return self

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from xgstream.compiled import Floats
 from xgstream.events import ASSISTS, SIDES, Clock, End, Event, Match, OwnGoal, Play, RedCard, Shot, is_goal
 from xgstream.feeds.record import Record
 from xgstream.match import clock
-from xgstream.match.course import card_effects
+from xgstream.match.tally import card_effects
 from xgstream.model import Model
-from xgstream.settings import fitted_settings
+from xgstream.numerics.jit import Floats
 from xgstream.shots import features
-from xgstream.shots.description import BODY_CODES, SITUATION_CODES
+from xgstream.shots.encoding import BODY_CODES, SITUATION_CODES
 from xgstream.shots.model import habits
+from xgstream.storage.settings import fitted_settings
 
 TEAMS = (
     "Northbridge", "Eastvale", "Westmarch", "Southhaven", "Oakmere", "Ironford", "Lakeshore", "Stonewick",

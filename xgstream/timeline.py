@@ -15,10 +15,10 @@ from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.live import LiveMatch, Step
 from xgstream.match.state import MatchState
 from xgstream.model import Model
-from xgstream.settings import DATA
-from xgstream.tracker import Tracker
+from xgstream.storage.settings import DATA
+from xgstream.tracking.backfill import load_for
+from xgstream.tracking.tracker import Tracker
 from xgstream.updates import Update
-from xgstream.walk import load_for
 
 if TYPE_CHECKING:
     import polars as pl

@@ -25,7 +25,7 @@ from xgstream.events import Clock
 from xgstream.feeds import merge
 from xgstream.feeds.jsonl import parse_line
 from xgstream.server.running import configuration, open_store
-from xgstream.tracker import Tracker
+from xgstream.tracking.tracker import Tracker
 
 FLOOR = "the same stack, only committing"
 MATCHES = 500

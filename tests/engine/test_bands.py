@@ -10,7 +10,7 @@ from tests.engine.made_up import follow, header, played, shot
 from xgstream import Clock, Model, Shot, Tracker, simulate
 from xgstream.match.clock import KICK_OFF, Moment, elapsed, profile_of, remaining
 from xgstream.match.cumulative import carried_on
-from xgstream.settings import fitted_settings
+from xgstream.storage.settings import fitted_settings
 
 
 def young():

@@ -10,16 +10,17 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 from polars.testing import assert_frame_equal
-from sklearn import metrics
+from sklearn.metrics import brier_score_loss, log_loss
 
 import xgstream
 from tests.engine.made_up import follow, header
 from tests.real_data import real, unpacked
-from xgstream import Clock, End, Model, Odds, Shot, Tracker, feeds, scores, simulate
+from xgstream import Clock, End, Model, Odds, Shot, Tracker, feeds, simulate
 from xgstream.cli import main
 from xgstream.evaluation.forecasts import forecast_everything
 from xgstream.events import Tally
 from xgstream.feeds.jsonl import encode
+from xgstream.numerics import metrics
 
 
 def record(match, events):
@@ -125,15 +126,15 @@ def test_scores_agree_with_scikit_learn_and_by_hand():
     chances, happened = generator.dirichlet([2, 1, 2], 50), generator.integers(3, size=50)
     outcomes = np.eye(3)[happened]
 
-    assert scores.log_losses(chances, outcomes).mean() == pytest.approx(metrics.log_loss(happened, chances))
-    assert scores.brier_scores(chances[:, :1], outcomes[:, :1]).mean() == pytest.approx(
-        metrics.brier_score_loss(happened == 0, chances[:, 0])
+    assert metrics.log_losses(chances, outcomes).mean() == pytest.approx(log_loss(happened, chances))
+    assert metrics.brier_scores(chances[:, :1], outcomes[:, :1]).mean() == pytest.approx(
+        brier_score_loss(happened == 0, chances[:, 0])
     )
-    assert scores.ranked_probability_scores(np.array([[0.5, 0.3, 0.2]]), np.eye(3)[[2]])[0] == pytest.approx(
+    assert metrics.ranked_probability_scores(np.array([[0.5, 0.3, 0.2]]), np.eye(3)[[2]])[0] == pytest.approx(
         0.445
     )
-    assert scores.calibration_error(
-        scores.tenths(np.full((10, 1), 0.25), np.eye(10)[:, :1])
+    assert metrics.calibration_error(
+        metrics.tenths(np.full((10, 1), 0.25), np.eye(10)[:, :1])
     ) == pytest.approx(0.15)
 
 

@@ -12,8 +12,8 @@ import pytest
 from scipy.special import expit, logit
 
 import xgstream
-from xgstream import lanes
 from xgstream.match import bands, nodes
+from xgstream.numerics import lanes
 
 
 @pytest.mark.parametrize("width", [3, 16, 21])
@@ -58,7 +58,7 @@ def test_a_kernel_is_compiled_again_when_another_file_that_it_uses_changes(tmp_p
     package = tmp_path / "xgstream"
     shutil.copytree(Path(xgstream.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
     code = (
-        "import numpy as np; from xgstream.match.course import UNPLAYED, shots_of;"
+        "import numpy as np; from xgstream.match.tally import UNPLAYED, shots_of;"
         "plays = np.zeros(1, UNPLAYED.plays.dtype); plays['period'] = 5; print(len(shots_of(plays, 0)))"
     )
 

@@ -7,7 +7,7 @@ import scipy.stats
 from tests.engine.made_up import follow, header, learned
 from xgstream import End, InputError, Model, Notice, Odds, Tracker, feeds, simulate
 from xgstream.events import Tally
-from xgstream.settings import fitted_settings
+from xgstream.storage.settings import fitted_settings
 from xgstream.teams import kalman
 from xgstream.teams.dynamics import ATTACK, BREAK_DAYS, age_team
 from xgstream.teams.stakes import stakes

@@ -3,9 +3,9 @@ import pytest
 
 from tests.league.made_up import result, results
 from xgstream import InputError, Match, Model, Notice, Shot, Tracker, feeds, league
-from xgstream.match.grid import Forecast
 from xgstream.match.nodes import draw_scores
-from xgstream.settings import fitted_settings
+from xgstream.match.scoreline import Forecast
+from xgstream.storage.settings import fitted_settings
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ import msgspec
 
 from xgstream.events import Clock, End, Match, Shot
 from xgstream.feeds.jsonl import encode
-from xgstream.tracker import Tracker
+from xgstream.tracking.tracker import Tracker
 
 HEADER = Match(match="m", home="Northbridge", away="Eastvale", kickoff="2026-08-15T14:00:00Z")
 END = End(match="m")

@@ -32,7 +32,7 @@ from xgstream.events import Retract
 from xgstream.feeds import ReadOptions, read
 from xgstream.feeds.live.lines import events_of
 from xgstream.feeds.live.sources import once
-from xgstream.tracker import Tracker
+from xgstream.tracking.tracker import Tracker
 
 A, GOAL, C = shot("a", 5), shot("g", 30, True), shot("c", 60)
 FEED = [HEADER, A, GOAL, replace(A, x=99.0), Retract(match="m", id="g"), C, END]

@@ -15,7 +15,7 @@ from xgstream import simulate
 from xgstream.events import End, Retract, Shot
 from xgstream.feeds import Record
 from xgstream.feeds.jsonl import parse_line
-from xgstream.tracker import Tracker
+from xgstream.tracking.tracker import Tracker
 
 
 def header(match, **more):

@@ -8,7 +8,7 @@ from tests.server.feeds import header, of_match, season, shot, take, tracked
 from tests.server.rig import body, eventually, path_of
 from xgstream.model import Model
 from xgstream.server.reports import Report
-from xgstream.tracker import Tracker
+from xgstream.tracking.tracker import Tracker
 
 
 @pytest.mark.parametrize("restart", [False, True])

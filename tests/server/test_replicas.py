@@ -12,7 +12,7 @@ from xgstream.server.intake import Intake
 from xgstream.server.replica import Replica
 from xgstream.server.sqlite_store import SqliteStore
 from xgstream.server.store import StoreError
-from xgstream.tracker import Tracker
+from xgstream.tracking.tracker import Tracker
 
 
 class Node:

@@ -11,7 +11,7 @@ from xgstream.match.log import MAX_PLAYS
 from xgstream.server.guard import is_loopback
 from xgstream.server.intake import MAX_LINES
 from xgstream.server.posting import MAX_BODY_BYTES
-from xgstream.tracker import MAX_OPEN_MATCHES
+from xgstream.tracking.tracker import MAX_OPEN_MATCHES
 
 GOOD = body([shot("kept", "s2")])
 

@@ -5,7 +5,7 @@ import sys
 
 from xgstream.cli import main
 from xgstream.server import redis_store, running  # noqa: F401
-from xgstream.tracker import Tracker
+from xgstream.tracking.tracker import Tracker
 
 running.warm_up(Tracker())
 

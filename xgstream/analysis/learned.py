@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from xgstream.compiled import Floats
 from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES, Shot
 from xgstream.model import Model
+from xgstream.numerics.jit import Floats
 from xgstream.shots.gibbs import design_matrix
 from xgstream.updates import BAND_SDS
 

@@ -10,16 +10,16 @@ import scipy.sparse
 from scipy.special import expit, gammaincinv
 
 from xgstream import feeds
-from xgstream.compiled import Floats
 from xgstream.errors import InputError
 from xgstream.events import SHOOT_OUT, Shot
 from xgstream.feeds.record import Record
 from xgstream.match.log import MatchLog
 from xgstream.model import Model
+from xgstream.numerics.jit import Floats
 from xgstream.shots import gibbs
-from xgstream.shots.description import outcomes
+from xgstream.shots.encoding import outcomes
+from xgstream.tracking.backfill import load_for
 from xgstream.updates import BAND_SDS
-from xgstream.walk import load_for
 
 # True finishing is taken to vary by about 15% among players: as if each had met their xG over 45 goals.
 _FINISHING_PRIOR_GOALS = 45.0

@@ -3,8 +3,6 @@
 Those modules import heavy libraries inside their functions, which keeps `--help` quick.
 """
 
-import atexit
-import gc
 import importlib
 import os
 import warnings
@@ -15,9 +13,10 @@ import click
 from xgstream.errors import InputError, MissingExtraError, Notice
 
 COMMANDS = (
-    "replay", "track", "serve", "shot", "convert", "learn", "evaluate", "performance", "effects",
-    "predict", "ratings", "season", "backtest", "fit", "compare",
+    "live", "replay", "track", "serve", "shot", "shots", "table", "review", "performance", "effects",
+    "convert", "learn", "update", "evaluate", "predict", "ratings", "season", "backtest", "fit", "compare",
 )  # fmt: skip
+COMMANDS = tuple(it for it in COMMANDS if os.path.exists(f"{__path__[0]}/{it}.py"))  # type: ignore[assignment]
 
 
 class _Refusal(click.ClickException):
@@ -59,7 +58,4 @@ def main() -> None:
 
 
 def run() -> None:
-    """Be the whole process. Its objects seldom form cycles, so searching often for those is time lost."""
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     main(prog_name="xgstream")

@@ -28,12 +28,13 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
     Example:
       xgstream learn season.csv --model league.xgs
     """
-    from xgstream import feeds, storage
-    from xgstream.walk import reading_for
+    from xgstream import feeds
+    from xgstream.storage.files import locked
+    from xgstream.tracking.backfill import reading_for
 
     if choice.path is None:
         raise click.UsageError("say where to keep the model, with --model PATH")
-    with storage.locked(choice.path):
+    with locked(choice.path):
         saved = choice.path if choice.path.exists() else None
         # Running the same command again continues its model, and never wipes what has been learned.
         start = dataclasses.replace(choice, path=saved, blank=choice.blank and not saved)

@@ -27,7 +27,7 @@ class ModelChoice:
 
     def open_with(self, files: Sequence[Any], options: "ReadOptions") -> tuple["Model", list["Record"]]:
         """Return the chosen model, and the files' matches, which it has yet to learn."""
-        from xgstream.walk import load_for
+        from xgstream.tracking.backfill import load_for
 
         model = self.open(None if files else options.aliases)
         return model, load_for(model, files, options) if files else []

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from xgstream.feeds.live.forward import Forwarder
     from xgstream.match.cumulative import ScoringMethod
     from xgstream.timeline import Timeline
-    from xgstream.tracker import Tracker
+    from xgstream.tracking.tracker import Tracker
     from xgstream.updates import Update
 
 _LONG_LEAD_UP = 100  # matches
@@ -63,7 +63,7 @@ def command(
     """
     from xgstream import feeds
     from xgstream.timeline import DEMO, Timeline
-    from xgstream.tracker import Tracker
+    from xgstream.tracking.tracker import Tracker
 
     with _forwarder(url) as server:
         model, records = choice.open_with(files or [DEMO], options)
@@ -133,7 +133,7 @@ def _sent(batches: Iterable[list["Event"]], server: "Forwarder | None") -> Itera
 def _write_report(timeline: "Timeline", path: Path | None) -> Path:
     """Without a path, take the first name that is free or already holds this very picture."""
     from xgstream.plots.style import render, save
-    from xgstream.storage import write_atomically
+    from xgstream.storage.files import write_atomically
 
     if path:
         save(timeline.plot(), path)

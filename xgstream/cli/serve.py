@@ -60,7 +60,7 @@ def command(
 
     with needs_extra("server"), ExitStack() as stack:
         from xgstream.server.running import Options, run
-        from xgstream.tracker import Tracker
+        from xgstream.tracking.tracker import Tracker
 
         if demo and store:
             raise InputError("--demo keeps its simulated matches out of real stores: drop --store")

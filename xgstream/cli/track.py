@@ -72,7 +72,7 @@ def command(
     with Stop() as stop, ExitStack() as stack:
         from xgstream.cli.tracking import Run
         from xgstream.feeds.live.sources import live, once
-        from xgstream.walk import reading_for
+        from xgstream.tracking.backfill import reading_for
 
         run = Run(choice, scoring, state, stop)
         options = reading_for(run.tracker.model, options)

@@ -6,7 +6,6 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xgstream import storage
 from xgstream.cli.console import say, write_json
 from xgstream.cli.models import ModelChoice
 from xgstream.cli.stopping import Stop
@@ -14,11 +13,14 @@ from xgstream.errors import InputError, notify
 from xgstream.events import Event
 from xgstream.feeds.live.lines import Batch, Bookmark
 from xgstream.match.cumulative import ScoringMethod
-from xgstream.tracker import Tracker
+from xgstream.storage import files
+from xgstream.tracking.tracker import Tracker
 from xgstream.updates import Update
 
 if TYPE_CHECKING:
     from xgstream.feeds.live.forward import Forwarder
+
+_BOOKMARK = files.Format("bookmark", tuple[int, Bookmark])
 
 
 class Run:
@@ -74,17 +76,17 @@ class Run:
             return
         with self._whole():
             data, beside = self.tracker.to_bytes(), _beside(self._state)
-            storage.write_atomically(self._state, data)
+            files.write_atomically(self._state, data)
             if self.bookmark.size:
-                storage.write_atomically(beside, storage.dumps("bookmark", (zlib.crc32(data), self.bookmark)))
+                files.write_atomically(beside, _BOOKMARK.dumps((zlib.crc32(data), self.bookmark)))
 
 
 def _resumed(state: Path) -> tuple[Tracker, Bookmark]:
-    data, beside = storage.read(state), _beside(state)
+    data, beside = files.read(state), _beside(state)
     tracker = Tracker.from_bytes(data, str(state))
     if not beside.exists():
         return tracker, Bookmark()
-    owner, bookmark = storage.loads("bookmark", storage.read(beside), tuple[int, Bookmark], str(beside))
+    owner, bookmark = _BOOKMARK.loads(files.read(beside), str(beside))
     return tracker, bookmark if owner == zlib.crc32(data) else Bookmark()
 
 

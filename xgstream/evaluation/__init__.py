@@ -14,7 +14,7 @@ from xgstream.evaluation.forecasts import Forecasts, forecast_everything
 from xgstream.evaluation.scorecard import scorecard
 from xgstream.feeds.record import Record
 from xgstream.model import Model
-from xgstream.walk import load_for
+from xgstream.tracking.backfill import load_for
 
 
 @dataclass(frozen=True)

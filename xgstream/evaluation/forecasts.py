@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from xgstream.compiled import Floats
 from xgstream.events import Match
 from xgstream.feeds.record import Record, unpriced
 from xgstream.match.clock import KICK_OFF, Moment
-from xgstream.match.course import UNPLAYED, Course
 from xgstream.match.hindsight import results_at
 from xgstream.match.rates import Rates
 from xgstream.match.state import MatchState
+from xgstream.match.tally import UNPLAYED, Course
 from xgstream.model import Model
+from xgstream.numerics.jit import Floats
 from xgstream.teams.odds import remove_margin
-from xgstream.walk import walk
+from xgstream.tracking.backfill import backfill
 
 RESULTS = ("home", "draw", "away")
 TITLES = {"shots": "Shots", "prematch": "Results before the match", "inplay": "Results in play"}
@@ -49,7 +49,7 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
 
     chunks, chunk = [], _Chunk()
     with ThreadPoolExecutor(1) as beside:  # nothing is learned from the results' chances, so the walk goes on
-        for state in walk(model, map(listed, records)):
+        for state in backfill(model, map(listed, records)):
             order = orders[state.header.match]
             chunk.add(state, order, headers[order])
             if len(chunk.matches) == _MATCHES_A_CHUNK:

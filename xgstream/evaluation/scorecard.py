@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from xgstream import scores
-from xgstream.compiled import Floats, Ints
 from xgstream.evaluation.forecasts import RESULTS, Forecasts
+from xgstream.numerics import metrics
+from xgstream.numerics.jit import Floats, Ints
 
 OURS, EVERY = "xgstream", "all"
 _RESAMPLES, _MATCHES_AT_ONCE = 500, 1000
 _SCORES = {
-    "log_loss": scores.log_losses,
-    "brier": scores.brier_scores,
-    "rps": scores.ranked_probability_scores,
+    "log_loss": metrics.log_losses,
+    "brier": metrics.brier_scores,
+    "rps": metrics.ranked_probability_scores,
 }
 _GAP = "gap", "gap_low", "gap_high"
 _USUAL_RESULTS, _USUAL_GOALS = (0.45, 0.26, 0.29), (0.1,)
@@ -83,7 +83,7 @@ def _rows(task: str, frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
         by_row = {name: rule(*pair) for name, rule in rules.items()}
         columns = None, ours[covered] - by_row[main], *by_row.values()
         by_match.append([np.bincount(match, column, len(cells)) for column in columns])
-        tenths.append(scores.tenths(*pair, cells[match].astype(int), len(names)))
+        tenths.append(metrics.tenths(*pair, cells[match].astype(int), len(names)))
     sums, resampled = _by_cell(np.array(by_match, float), cells)
 
     for pooled in (names.columns, ["season"], ["competition"], []):
@@ -96,7 +96,7 @@ def _rows(task: str, frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
                 row = {"task": task, **dict(zip(names.columns, group, strict=True)), "forecaster": forecaster}
                 row |= {"n": int(count), **dict.fromkeys(_SCORES)}
                 row |= {name: total / count for name, total in zip(rules, totals, strict=True)}
-                row["calibration_error"] = scores.calibration_error(tenths[at][members].sum(0))
+                row["calibration_error"] = metrics.calibration_error(tenths[at][members].sum(0))
                 rows_again, gaps_again = resampled[members, at].sum(0)
                 band = [gaps / count, *np.quantile(gaps_again / rows_again, (0.025, 0.975)).tolist()]
                 yield row | dict(zip(_GAP, [None] * 3 if forecaster == OURS else band, strict=True))

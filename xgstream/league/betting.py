@@ -10,8 +10,6 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from xgstream import scores
-from xgstream.compiled import Floats
 from xgstream.errors import InputError, notify
 from xgstream.events import Match, Odds
 from xgstream.feeds.record import Record, unpriced
@@ -19,6 +17,8 @@ from xgstream.league.past import Date, Progress, finished, is_before, iso, lates
 from xgstream.league.staking import RULES, Ledger, Rule, settle
 from xgstream.match.rates import Rates
 from xgstream.model import Model
+from xgstream.numerics import metrics
+from xgstream.numerics.jit import Floats
 from xgstream.teams.odds import remove_margin
 from xgstream.teams.strengths import Expectation
 
@@ -43,7 +43,7 @@ class Backtest:
         """The ranked probability scores of the model, and of the odds without their margin."""
         forecasts = {"model": self.probabilities, "odds": np.array([remove_margin(it) for it in self.odds])}
         return {
-            name: float(scores.ranked_probability_scores(forecast, self.outcomes).mean())
+            name: float(metrics.ranked_probability_scores(forecast, self.outcomes).mean())
             for name, forecast in forecasts.items()
         }
 
@@ -117,7 +117,7 @@ def backtest(
     if not matches:
         raise InputError("no match that has odds is finished, so no bet can be settled")
     rows = np.array([found[match.match] for match in matches])
-    outcomes = scores.result_outcomes(rows[:, 3], rows[:, 4])
+    outcomes = metrics.result_outcomes(rows[:, 3], rows[:, 4])
     odds = np.array([_prices(_odds(match, at)) for match in matches])
     closing = [
         remove_margin(_prices(match.odds)) if at == "opening" and match.odds else _prices(None)

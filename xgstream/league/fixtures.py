@@ -12,7 +12,7 @@ from xgstream.events import Match
 from xgstream.league.markets import HANDICAPS, TOTALS, Markets, price
 from xgstream.league.past import Date, iso
 from xgstream.league.pools import current
-from xgstream.match.grid import Forecast
+from xgstream.match.scoreline import Forecast
 from xgstream.model import Model
 from xgstream.teams.evidence import date_of
 

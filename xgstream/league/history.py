@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from xgstream.compiled import Floats
 from xgstream.errors import InputError
 from xgstream.league import rating
 from xgstream.league.past import Date, Progress, finished, records_of
 from xgstream.league.pools import current, pools_for, prepared
 from xgstream.model import Model
+from xgstream.numerics.jit import Floats
 from xgstream.teams.dynamics import BREAK_DAYS
 from xgstream.teams.evidence import Evidence, Fixture, date_of
 from xgstream.teams.pool import Pool

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from xgstream.compiled import Floats, Ints
 from xgstream.errors import InputError
 from xgstream.match import bands, nodes
-from xgstream.match.grid import Forecast
+from xgstream.match.scoreline import Forecast
+from xgstream.numerics.jit import Floats, Ints
 from xgstream.updates import Band, Result
 
 TOTALS = (0.5, 1.5, 2.5, 3.5, 4.5, 5.5)

@@ -11,7 +11,7 @@ from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.teams.evidence import SECONDS_A_DAY, date_of
 from xgstream.teams.names import suggestions
-from xgstream.walk import load_for, walk
+from xgstream.tracking.backfill import backfill, load_for
 
 Date = str | datetime.date
 Progress = Callable[[Sequence[Record]], Iterable[Record]]  # wraps the matches, to show how far it has got
@@ -55,7 +55,7 @@ def finished(
     if date and (latest := latest_date(model)) and latest >= date:
         notify(f"the model has learned matches up to {latest}, so it knows more than was known on {date}")
     stated: set[str] = set()
-    for state in walk(model, progress([record for record in records if is_before(record.match, date)])):
+    for state in backfill(model, progress([record for record in records if is_before(record.match, date)])):
         if state.end and state.complete:
             stated.update(state.end.statistics.home if state.end.statistics else ())
             yield state

@@ -6,11 +6,11 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.compiled import Floats
 from xgstream.league.past import Date, day_of
 from xgstream.league.pools import current, pools_for
 from xgstream.model import Model
-from xgstream.settings import TeamSettings
+from xgstream.numerics.jit import Floats
+from xgstream.storage.team_settings import TeamSettings
 from xgstream.teams.dynamics import COVARIATES, TEAM_TERMS
 from xgstream.teams.evidence import date_of
 from xgstream.teams.pool import Pool, Team

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from scipy.special import ndtr, ndtri
 from threadpoolctl import threadpool_limits
 
-from xgstream.compiled import Floats, Ints
 from xgstream.errors import InputError, LimitError
 from xgstream.league.pools import prepared
 from xgstream.league.standings import Rules
 from xgstream.match import clock
 from xgstream.match.nodes import draw_scores
 from xgstream.match.rates import on_the_day
+from xgstream.numerics.jit import Floats, Ints
 from xgstream.teams.evidence import Fixture
 from xgstream.teams.pool import Pool
 from xgstream.teams.stakes import stakes

@@ -17,8 +17,8 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xgstream.compiled import Floats, Ints
 from xgstream.errors import InputError
+from xgstream.numerics.jit import Floats, Ints
 from xgstream.updates import Band
 
 Rule = Literal["flat", "kelly", "portfolio", "min-variance"]

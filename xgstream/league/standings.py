@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xgstream.compiled import Floats, Ints, kernel
 from xgstream.errors import InputError
+from xgstream.numerics.jit import Floats, Ints, kernel
 
 _AMONG_TIED = "head-to-head-"
 # What a match adds to a side's tally, from its goals for and against and whether it is away.

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from xgstream.compiled import TRUE, Floats, kernel, part
-from xgstream.lanes import WIDTH, add_product, aligned, largest, load, spread, store
 from xgstream.match.nodes import AXIS, NODES, average, match_chances
+from xgstream.numerics.jit import TRUE, Floats, jitable, kernel
+from xgstream.numerics.lanes import WIDTH, add_product, aligned, largest, load, spread, store
 
 _POINTS = 640
 _RANK, _AROUND = int(0.025 * _POINTS), 3
@@ -50,7 +50,7 @@ def bands(values: Floats, bounded: bool) -> Floats:
     return result
 
 
-@part
+@jitable
 def _evaluate(bicubic: Floats, points: Floats) -> None:
     for at in range(0, _POINTS, WIDTH):
         along, across, total = load(_ALONG, at), load(_ACROSS, at), spread(0.0)
@@ -62,7 +62,7 @@ def _evaluate(bicubic: Floats, points: Floats) -> None:
         store(points, at, total)
 
 
-@part
+@jitable
 def _tail(points: Floats, sign: float, room: Floats) -> float:
     """Return the 2.5% quantile of sign × points, as the mean of the few order statistics around it.
 

@@ -4,7 +4,7 @@ import bisect
 import math
 from typing import NamedTuple
 
-from xgstream.compiled import part
+from xgstream.numerics.jit import jitable
 
 LATE_MINUTE = 75.0  # from here on, the score has effects of its own
 USUAL_STOPPAGE = 4.2
@@ -31,14 +31,14 @@ class Profile(NamedTuple):
     whole: float
 
 
-@part
+@jitable
 def profile_of(tempo: tuple[float, ...], stoppage: float) -> Profile:
     regular = _regular(tempo, 90.0)
     first, second = _still_added(tempo, stoppage, 1, 0.0), _still_added(tempo, stoppage, 2, 0.0)
     return Profile(tempo, stoppage, regular, (first, second), regular + first + second)
 
 
-@part
+@jitable
 def _regular(tempo: tuple[float, ...], minute: float) -> float:
     played = 0.0
     for stretch in range(len(_STRETCHES) - 1):
@@ -47,17 +47,17 @@ def _regular(tempo: tuple[float, ...], minute: float) -> float:
     return played
 
 
-@part
+@jitable
 def _usually_added(stoppage: float, half: int) -> float:
     return stoppage if half == 2 else _FIRST_HALF_STOPPAGE * stoppage
 
 
-@part
+@jitable
 def _added_rate(tempo: tuple[float, ...], half: int) -> float:
     return math.exp(tempo[len(tempo) - 1 if half == 2 else 2])
 
 
-@part
+@jitable
 def _still_added(tempo: tuple[float, ...], stoppage: float, half: int, added: float) -> float:
     """Return the stoppage time expected to remain, given that play goes on `added` minutes into it."""
     usual = _usually_added(stoppage, half)
@@ -66,7 +66,7 @@ def _still_added(tempo: tuple[float, ...], stoppage: float, half: int, added: fl
     return _added_rate(tempo, half) * scale * math.log1p(1 / overdue) * (1 + overdue)
 
 
-@part
+@jitable
 def elapsed(profile: Profile, period: int, minute: float) -> float:
     """Return the share of a match played by this moment, which passes 1 in a long stoppage time."""
     if period > 2:
@@ -76,7 +76,7 @@ def elapsed(profile: Profile, period: int, minute: float) -> float:
     return (played + (profile.added[0] if period == 2 else 0.0)) / profile.whole
 
 
-@part
+@jitable
 def remaining(profile: Profile, period: int, minute: float) -> tuple[float, float]:
     """Return the shares expected to remain before and after the late minute."""
     if period > 2:

@@ -9,10 +9,10 @@ from typing import Literal
 
 import numpy as np
 
-from xgstream.compiled import TRUE, ZERO, Floats, Ints, Records, kernel, part
 from xgstream.match.bands import bands
-from xgstream.match.course import Course, shots_of
 from xgstream.match.nodes import ACROSS, ALONG
+from xgstream.match.tally import Course, shots_of
+from xgstream.numerics.jit import TRUE, ZERO, Floats, Ints, Records, jitable, kernel
 from xgstream.shots.posterior import Filtered, Gaussian
 from xgstream.updates import BAND_SDS, Band, TeamUpdate
 
@@ -92,13 +92,13 @@ def _side_bands(
     )
 
 
-@part
+@jitable
 def _term(log_odds: float, hazard: bool) -> float:
     odds = math.exp(min(log_odds, 30.0))
     return math.log1p(odds) if hazard else odds / (1 + odds)
 
 
-@part
+@jitable
 def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> _Three:
     """Return the band of Σ sigmoid(η), or with `hazard` of 1 − exp(−Σ softplus(η)).
 
@@ -143,7 +143,7 @@ def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> _
     return expected, min(low, expected), max(high, expected)
 
 
-@part
+@jitable
 def _sum_at(move: float, means: Floats, shots: Ints, sds: Floats, along: Floats, hazard: bool) -> float:
     total = 0.0
     for i in range(len(shots)):

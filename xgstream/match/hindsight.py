@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints, Records, threaded_kernel
 from xgstream.match import nodes
-from xgstream.match.course import UNPLAYED, Course, plays_before
 from xgstream.match.rates import Rates, forecast_after
+from xgstream.match.tally import UNPLAYED, Course, plays_before
+from xgstream.numerics.jit import Floats, Ints, Records, threaded_kernel
 
 
 def results_at(matches: Sequence[tuple[Rates, Course]], which: Ints, moments: Floats) -> Callable[[], Floats]:

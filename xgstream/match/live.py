@@ -6,7 +6,7 @@ from xgstream.events import Clock, Event, Match, Play
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.log import Change, MatchLog
 from xgstream.match.rates import Rates
-from xgstream.match.reading import Reading
+from xgstream.match.shot_xg import Reading
 from xgstream.match.state import MatchState
 from xgstream.shots.model import ShotModel
 from xgstream.updates import Update

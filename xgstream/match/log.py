@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from xgstream.errors import LimitError
 from xgstream.events import MAX_PLAYS, Clock, End, Event, Match, Play, Retract, Shot, plain
-from xgstream.precedence import ruling
+from xgstream.versions import supersedes
 
 MAX_EVENTS = 20_000
 
@@ -118,7 +118,7 @@ class MatchLog(Struct):
             if slot is None:
                 self.slots[key] = Slot(play, play.version, self._arrive())
                 return ADDED
-        wins, version = ruling(play, slot.version, slot.play is None, slot.arrival is not None)
+        wins, version = supersedes(play, slot.version, slot.play is None, slot.arrival is not None)
         self.slots[key] = Slot(play if wins else slot.play, version, slot.arrival or self._arrive())
         return CORRECTED if wins and not (slot.play and _same(slot.play, play)) else NONE
 
@@ -127,7 +127,7 @@ class MatchLog(Struct):
         if slot is None:
             self._arrive()
             slot = Slot(None, None, None)
-        wins, version = ruling(retraction, slot.version)
+        wins, version = supersedes(retraction, slot.version)
         if wins:
             self.slots[retraction.id] = Slot(None, version, slot.arrival)
         return CORRECTED if wins and slot.play else NONE
@@ -140,7 +140,7 @@ def _same(old: Event, new: Event) -> bool:
 def _revised(old: Revisable | None, new: Revisable) -> tuple[Revisable, Change]:
     if old is None:
         return new, ADDED
-    wins, version = ruling(new, old.version)
+    wins, version = supersedes(new, old.version)
     if not wins:
         return old, NONE
     kept = new if new.version == version else replace(new, version=version)

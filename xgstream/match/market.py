@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from xgstream.compiled import ZERO, Floats, Records, kernel, part
 from xgstream.events import Odds
 from xgstream.match import clock, nodes
 from xgstream.match.rates import on_the_day, priced
-from xgstream.settings import PlaySettings
+from xgstream.numerics.jit import ZERO, Floats, Records, jitable, kernel
+from xgstream.storage.play_settings import PlaySettings
 from xgstream.teams.kalman import Pair
 from xgstream.teams.odds import remove_margin
 
@@ -53,12 +53,12 @@ def _solve(wanted: Pair, by_goal_line: bool, zeros: Floats, doubt: Floats, packe
     return home, away
 
 
-@part
+@jitable
 def _possible(log_rate: float) -> float:
     return min(max(log_rate, _LOWEST), _HIGHEST)
 
 
-@part
+@jitable
 def _log_mean(values: Floats, covariance: Floats) -> tuple[float, float, float]:
     """Return the log of the values' mean, and its slopes in the log rates, as E[∇f] = Σ⁻¹·E[(θ − m)·f]."""
     mean = along = across = 0.0

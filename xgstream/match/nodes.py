@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from xgstream.compiled import ZERO, Floats, Ints, Records, kernel, part
-from xgstream.lanes import WIDTH, Lanes, add_product, aligned, load, spread, store, summed
+from xgstream.numerics.jit import ZERO, Floats, Ints, Records, jitable, kernel
+from xgstream.numerics.lanes import WIDTH, Lanes, add_product, aligned, load, spread, store, summed
 
 AXIS, _AXIS_WEIGHTS = np.polynomial.hermite_e.hermegauss(4)
 NODES = WIDTH
@@ -18,7 +18,7 @@ ALONG, ACROSS = np.repeat(AXIS, 4), np.tile(AXIS, 4)  # the nodes, in units of t
 _HIGHEST_RATE = 20.0
 
 
-@part
+@jitable
 def cholesky(covariance: Floats) -> tuple[float, float, float]:
     """Return the home log rate's sd, and the away one's parts that are shared with it and its own."""
     home_sd = math.sqrt(covariance[0, 0])
@@ -26,7 +26,7 @@ def cholesky(covariance: Floats) -> tuple[float, float, float]:
     return home_sd, shared, math.sqrt(max(covariance[1, 1] - shared**2, 0.0))
 
 
-@part
+@jitable
 def _score_effects(settings: Records) -> Floats:
     """Return the factor on a side's rate by [phase, its lead + 2]."""
     effects = np.empty((2, 5))
@@ -78,13 +78,13 @@ def score_grids(
     return grid
 
 
-@part
+@jitable
 def _goals_needed(log_rate: float, variance: float, exposure: float) -> int:
     goals = min(math.exp(log_rate + math.sqrt(variance)), _HIGHEST_RATE) * exposure
     return int(goals + 4 * math.sqrt(goals) + 3.5) if exposure > 0 else 1
 
 
-@part
+@jitable
 def _uniformise(
     start: Floats, rates: Floats, effects: Floats, fastest: float, lead: int, reach: int, ticks: int
 ) -> Floats:
@@ -145,7 +145,7 @@ def draw_scores(
     return scores
 
 
-@part
+@jitable
 def match_chances(grids: Floats, lead: int) -> Floats:
     """Return, by node, the chances of a home win, a draw, an away win, and of each side scoring."""
     win = draw = loss = home = away = spread(0.0)
@@ -168,6 +168,6 @@ def result_chances(grids: Floats, lead: int) -> tuple[float, float, float]:
     return average(chances[0]), average(chances[1]), average(chances[2])
 
 
-@part
+@jitable
 def average(values: Floats) -> float:
     return summed(load(WEIGHTS, 0) * load(values, 0))

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from xgstream.compiled import Floats, Records, kernel, part
 from xgstream.match import clock, nodes
 from xgstream.match.clock import KICK_OFF, Moment
-from xgstream.match.course import UNPLAYED, Course, exposure
-from xgstream.match.grid import Forecast
-from xgstream.settings import PlaySettings
+from xgstream.match.scoreline import Forecast
+from xgstream.match.tally import UNPLAYED, Course, exposure
+from xgstream.numerics.jit import Floats, Records, jitable, kernel
+from xgstream.storage.play_settings import PlaySettings
 from xgstream.teams import kalman
 from xgstream.teams.evidence import opportunity, threat
 from xgstream.teams.kalman import Pair
@@ -71,7 +71,7 @@ def priced(log_rates: Pair, settings: PlaySettings) -> tuple[Floats, Floats]:
     return np.array(log_rates), np.array(((variance, 0.0), (0.0, variance)))
 
 
-@part
+@jitable
 def on_the_day(mean: Floats, covariance: Floats, settings: PlaySettings) -> tuple[Floats, Floats]:
     """Add the day's form, which leaves each rate's expectation as it was."""
     mean, covariance, variance = mean.copy(), covariance.copy(), settings.day_sd**2

@@ -6,11 +6,11 @@ from xgstream.errors import InputError
 from xgstream.events import SHOOT_OUT, End, Event, Match, Shot, Tally
 from xgstream.match import clock
 from xgstream.match.clock import FULL_TIME, KICK_OFF, Moment
-from xgstream.match.course import plays_before
 from xgstream.match.cumulative import NOTHING
-from xgstream.match.grid import Forecast
 from xgstream.match.rates import Rates
-from xgstream.match.reading import Reading
+from xgstream.match.scoreline import Forecast
+from xgstream.match.shot_xg import Reading
+from xgstream.match.tally import plays_before
 from xgstream.teams.evidence import Evidence, Fixture
 from xgstream.updates import Band, TeamUpdate, Update
 

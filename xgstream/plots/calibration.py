@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from xgstream import scores
 from xgstream.evaluation import Evaluation
 from xgstream.evaluation.forecasts import TITLES
 from xgstream.evaluation.scorecard import contest
+from xgstream.numerics import metrics
 from xgstream.plots import style
 from xgstream.updates import BAND_SDS
 
@@ -23,7 +23,7 @@ def calibration(evaluation: Evaluation, task: str = "shots", ax: Axes | None = N
     del rivals["base rate"]
     for order, (name, forecasts) in enumerate(rivals.items()):
         covered = ~np.isnan(forecasts[:, 0])
-        tenths = scores.tenths(forecasts[covered], outcomes[covered])
+        tenths = metrics.tenths(forecasts[covered], outcomes[covered])
         shown = tenths[:, tenths[2] >= _FEWEST]
         forecast, frequency = shown[:2] / shown[2]
         ax.errorbar(
@@ -35,7 +35,7 @@ def calibration(evaluation: Evaluation, task: str = "shots", ax: Axes | None = N
             linewidth=1,
             color=style.PALETTE[order],
             zorder=5 - order,
-            label=f"{name}, off by {scores.calibration_error(tenths):.2%}",
+            label=f"{name}, off by {metrics.calibration_error(tenths):.2%}",
         )
     ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="Forecast", ylabel="How often it happened", aspect="equal")
     for axis in (ax.xaxis, ax.yaxis):

@@ -10,10 +10,10 @@ from matplotlib.transforms import ScaledTranslation
 from msgspec.structs import astuple
 
 from xgstream import captions
-from xgstream.compiled import Floats
 from xgstream.events import PERIOD_STARTS, SIDES, End, Side
 from xgstream.match.clock import FULL_TIME, Moment
 from xgstream.match.cumulative import carried_on
+from xgstream.numerics.jit import Floats
 from xgstream.plots import marks, style
 from xgstream.plots.axis import TimeAxis
 from xgstream.plots.labels import Labels, LineEnd

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from xgstream.compiled import Floats
 from xgstream.errors import InputError
 from xgstream.league import Backtest, Outlook, Ratings
-from xgstream.match.grid import Forecast
+from xgstream.match.scoreline import Forecast
+from xgstream.numerics.jit import Floats
 from xgstream.plots import style
 from xgstream.plots.labels import Labels, LineEnd
 from xgstream.plots.style import BAND_ALPHA, INK, MUTED, PALETTE, RULE, safe

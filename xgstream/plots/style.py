@@ -17,8 +17,8 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
-from xgstream import storage
 from xgstream.errors import InputError, notify
+from xgstream.storage import files
 
 # Okabe and Ito's colours, which stay apart in every common kind of colour blindness.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -150,7 +150,7 @@ def check_destination(path: str | os.PathLike[str]) -> None:
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write a figure as PNG, SVG or PDF, by the path's suffix."""
     check_destination(path)
-    storage.write_atomically(path, render(figure, Path(path).suffix.lower()))
+    files.write_atomically(path, render(figure, Path(path).suffix.lower()))
 
 
 def render(figure: Figure, suffix: str = ".png", dpi: int = _DPI) -> bytes:

@@ -11,12 +11,12 @@ from scipy.stats import sem, t
 from xgstream.errors import InputError
 from xgstream.feeds import merge
 from xgstream.feeds.record import unpriced
+from xgstream.numerics.metrics import ranked_probability_scores
 from xgstream.reference.diagnostics import Sampling
 from xgstream.reference.fitting import METHODS, estimator, load, split
 from xgstream.reference.model import BatchModel, Scores
 from xgstream.reference.results import Results
 from xgstream.reference.settings import Settings
-from xgstream.scores import ranked_probability_scores
 from xgstream.teams.odds import remove_margin
 from xgstream.updates import Band
 

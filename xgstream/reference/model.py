@@ -10,10 +10,10 @@ from scipy.stats import skellam
 from xgstream.errors import InputError, notify
 from xgstream.events import Match
 from xgstream.league.staking import Ledger, Rule, settle
+from xgstream.numerics.metrics import log_losses, ranked_probability_scores
 from xgstream.reference.diagnostics import Sampling
 from xgstream.reference.poisson import Estimate, Goals
 from xgstream.reference.results import POINTS, Fixtures, Results, hosting
-from xgstream.scores import log_losses, ranked_probability_scores
 from xgstream.updates import Band, Result
 
 RATE_RANGE = (1e-6, 30)  # one draw from the far tail of a vague posterior would otherwise decide a mean

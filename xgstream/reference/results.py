@@ -12,7 +12,7 @@ from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import SIDES, End, Match, is_goal
 from xgstream.feeds.record import Record
 from xgstream.match.log import MatchLog
-from xgstream.scores import result_outcomes
+from xgstream.numerics.metrics import result_outcomes
 from xgstream.teams.evidence import SECONDS_A_DAY
 from xgstream.teams.names import suggestions, team_key
 

@@ -6,17 +6,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from xgstream.compiled import Floats
 from xgstream.evaluation.forecasts import MOMENTS
 from xgstream.events import Odds, Play, RedCard, is_goal
+from xgstream.feeds.record import unpriced
 from xgstream.match.clock import FULL_TIME, KICK_OFF, LATE_MINUTE, Moment, elapsed
-from xgstream.match.course import plays_before
 from xgstream.match.market import market_rates
 from xgstream.match.nodes import WEIGHTS
 from xgstream.match.rates import Rates
 from xgstream.match.state import MatchState
+from xgstream.match.tally import plays_before
+from xgstream.numerics.jit import Floats
 from xgstream.refit.search import tune
-from xgstream.settings import PlaySettings
+from xgstream.refit.sources import Sources, final_states
+from xgstream.storage.play_settings import PlaySettings
+from xgstream.storage.settings import Settings
 
 _RANGES = {
     "tempo.0": (-0.8, 0.1),
@@ -111,3 +114,17 @@ def fit_red_cards(start: PlaySettings, matches: Sequence[MatchState]) -> PlaySet
                 extra_players -= sign * isinstance(play, RedCard)
     fewer, level, more = (math.log(scored[state] / expected[state]) for state in (-1, 0, 1))
     return replace(start, short_handed=round(fewer - level, 3), extra_player=round(more - level, 3))
+
+
+def refit(sources: Sources, settings: Settings, steps: int) -> Settings:
+    priced = sources.priced()
+    odds = {it.match.match: it.match.odds for it in priced if it.match.odds}
+    states = final_states(settings, list(map(unpriced, priced)))
+    rated = [state for state in states if all(state.rates.expectation.rated)]
+    settings = replace(settings, play=fit_play(settings.play, rated, odds, steps))
+    with_cards = [
+        state
+        for provider in ("statsbomb", "wyscout")
+        for state in final_states(settings, sources.archived(provider))
+    ]
+    return replace(settings, play=fit_red_cards(settings.play, with_cards))

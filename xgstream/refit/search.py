@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import scipy.optimize
 
-from xgstream.compiled import Floats
+from xgstream.numerics.jit import Floats
 
 Fitted = TypeVar("Fitted", bound=msgspec.Struct)
 Range = tuple[float, float]

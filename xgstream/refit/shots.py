@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from xgstream.compiled import Floats
 from xgstream.events import SHOOT_OUT, Play, Shot
 from xgstream.feeds.record import Record
-from xgstream.settings import ShotSettings
-from xgstream.shots import description as field
-from xgstream.shots.features import BLOCKS, OWN_COLUMNS
-from xgstream.shots.model import ShotModel, ShotOptions
+from xgstream.numerics.jit import Floats
+from xgstream.refit.sources import Sources, before
+from xgstream.shots import encoding as field
+from xgstream.shots.features import BLOCKS, OWN_COLUMNS, count_habits
+from xgstream.shots.model import ShotModel, ShotOptions, habits
 from xgstream.shots.posterior import Gaussian
+from xgstream.storage.settings import DATA, Settings
+from xgstream.storage.shot_settings import ShotSettings
 
 _FEWEST_COLUMNS = 5  # a smaller block says too little about its own spread
 _NARROWEST_PRIOR = 0.04
@@ -81,3 +83,17 @@ def fit_priors(settings: ShotSettings, matches: Sequence[Described], steps: int)
                 )
         settings = replace(settings, prior_sds=sds)
     return settings
+
+
+def is_held_out(record: Record) -> bool:
+    """A third of StatsBomb's and Wyscout's matches stay out of the bundled model, to check it."""
+    return int(record.match.match) % 3 == 0
+
+
+def refit(sources: Sources, settings: Settings, steps: int) -> Settings:
+    matches = described(before("2018-07-20", sources.understat()))
+    np.save(DATA / "habits.npy", count_habits(np.concatenate([it.shots for it in matches])).astype("f4"))
+    habits.cache_clear()
+    others = (*before("2016-01-01", sources.archived("statsbomb")), *sources.archived("wyscout"))
+    matches += described([it for it in others if not is_held_out(it)])
+    return replace(settings, shots=fit_priors(settings.shots, matches, steps))

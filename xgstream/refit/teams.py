@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from xgstream.compiled import Floats
 from xgstream.match.rates import Rates
+from xgstream.model import Model
+from xgstream.numerics.jit import Floats
+from xgstream.numerics.metrics import result_outcomes
 from xgstream.refit.search import tune
-from xgstream.scores import result_outcomes
-from xgstream.settings import Settings, TeamSettings
+from xgstream.refit.sources import Sources, final_states
+from xgstream.storage.settings import Settings
+from xgstream.storage.team_settings import TeamSettings
 from xgstream.teams.evidence import Evidence, opportunity, threat
 from xgstream.teams.strengths import Strengths
 
@@ -97,3 +100,9 @@ def _residuals(
         return np.r_[_RESULT_WEIGHT * home, _RESULT_WEIGHT * away, _TOTAL_WEIGHT * total, excess]
 
     return residuals
+
+
+def refit(sources: Sources, settings: Settings, steps: int) -> Settings:
+    states, blank = final_states(settings, sources.priced()), Model.blank()
+    evidence = [state.evidence(blank.fixture(state.header)) for state in states]
+    return fit_teams(settings, evidence, [(it.header.kickoff or "") > "2015-07-01" for it in states], steps)

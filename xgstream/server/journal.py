@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from xgstream import storage
 from xgstream.errors import InputError
 from xgstream.events import Event
 from xgstream.feeds.jsonl import parse_line
 from xgstream.server.store import Store, StoreError
+from xgstream.storage import files
 
 _ENTRIES_A_READ = 32
 
@@ -28,10 +28,13 @@ class Entry(Struct, array_like=True):
     posts: list[list[bytes]]  # the lines as they came
 
     def to_bytes(self) -> bytes:
-        return storage.dumps("entry", self)
+        return _FORMAT.dumps(self)
 
     def parsed(self) -> list[Post]:
         return [Post(lines, [*map(parse_line, lines)]) for lines in self.posts]
+
+
+_FORMAT = files.Format("entry", Entry)
 
 
 async def read(store: Store, after: int, until: int) -> AsyncIterator[Entry]:
@@ -40,6 +43,6 @@ async def read(store: Store, after: int, until: int) -> AsyncIterator[Entry]:
         for data in page:
             after += 1
             try:
-                yield storage.loads("entry", data, Entry, f"entry {after} of the journal")
+                yield _FORMAT.loads(data, f"entry {after} of the journal")
             except InputError as error:
                 raise StoreError(str(error)) from None

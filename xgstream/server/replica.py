@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct, json
 
-from xgstream import storage
 from xgstream.errors import InputError
 from xgstream.match.live import LiveMatch
 from xgstream.server import journal
@@ -16,7 +15,8 @@ from xgstream.server.board import Board, Shown
 from xgstream.server.journal import Post
 from xgstream.server.store import Message, Store, StoreError
 from xgstream.server.viewers import Viewers
-from xgstream.tracker import Tracker
+from xgstream.storage import files
+from xgstream.tracking.tracker import Tracker
 
 _TURN_SECONDS = 0.005  # for which a long post may keep viewers and readers waiting
 _RETRY_SECONDS = 0.25
@@ -61,6 +61,9 @@ class _Draft:
     shown: dict[str, Shown] = field(default_factory=dict)
 
 
+_SNAPSHOT = files.Format("snapshot", _Checkpoint)
+
+
 class Replica:
     def __init__(self, store: Store, checkpoint_every: int) -> None:
         self.store, self._checkpoint_every = store, checkpoint_every
@@ -79,7 +82,7 @@ class Replica:
         self._tracker, board = origin, self.board
         try:
             if (data := await self.store.checkpoint()) is not None:
-                saved = storage.loads("snapshot", data, _Checkpoint, "the checkpoint")
+                saved = _SNAPSHOT.loads(data, "the checkpoint")
                 tracker = Tracker.from_bytes(saved.tracker)
                 await self._check_holds(saved.entries, saved.stamp)
                 self._tracker, self.entries, self._stamp = tracker, saved.entries, saved.stamp
@@ -232,7 +235,7 @@ class Replica:
 
         async def save() -> None:
             try:
-                await board.save(await asyncio.to_thread(storage.dumps, "snapshot", saved), *unsaved)
+                await board.save(await asyncio.to_thread(_SNAPSHOT.dumps, saved), *unsaved)
             except Exception as error:  # the journal is whole, so writes can go on
                 log.warning("no checkpoint was saved, so the next start will be slower: %s", error)
 

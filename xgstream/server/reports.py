@@ -5,10 +5,10 @@ import zlib
 
 from msgspec import Raw, Struct, json
 
-from xgstream import storage
 from xgstream.events import Clock, Event, Match
 from xgstream.match.cumulative import carried_on
 from xgstream.match.live import LiveMatch
+from xgstream.storage import files
 from xgstream.updates import Band, Update
 
 _FAN_MINUTES = range(3, 91, 3)
@@ -68,12 +68,12 @@ class Rendered(Struct):
         return cls(began, json.encode(match.header), steps, json.encode(fan))
 
     def to_bytes(self) -> bytes:
-        return storage.dumps("match", zlib.compress(storage.dumps("report", self), 1))
+        return _PACKED.dumps(zlib.compress(_REPORT.dumps(self), 1))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Rendered":
         name = "the archive"
-        return storage.loads("report", zlib.decompress(storage.loads("match", data, bytes, name)), cls, name)
+        return _REPORT.loads(zlib.decompress(_PACKED.loads(data, name)), name)
 
     def timeline(self) -> bytes:
         return json.encode([Raw(update) for _, update in self.steps])
@@ -83,3 +83,6 @@ class Rendered(Struct):
         steps = [{"event": Raw(event), "update": Raw(update)} for event, update in self.steps if event]
         parts = Raw(self.match), steps, list(map(Raw, corrections)), Raw(self.fan), age
         return json.encode(dict(zip(Report.__struct_fields__, parts, strict=True)))
+
+
+_REPORT, _PACKED = files.Format("report", Rendered), files.Format("match", bytes)

@@ -25,7 +25,7 @@ from xgstream.server.replica import Replica
 from xgstream.server.reports import Rendered
 from xgstream.server.sqlite_store import SqliteStore
 from xgstream.server.store import Store, StoreError
-from xgstream.tracker import Tracker
+from xgstream.tracking.tracker import Tracker
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 

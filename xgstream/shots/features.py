@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints, kernel, part
 from xgstream.events import ASSISTS, PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES
-from xgstream.lanes import WIDTH, add_product, load, spread, store, summed
-from xgstream.shots import description as field
-from xgstream.shots.description import BODY_CODES, GOAL_WIDTH, SITUATION_CODES, SOURCES, UNKNOWN
+from xgstream.numerics.jit import Floats, Ints, jitable, kernel
+from xgstream.numerics.lanes import WIDTH, add_product, load, spread, store, summed
+from xgstream.shots import encoding as field
+from xgstream.shots.encoding import BODY_CODES, GOAL_WIDTH, SITUATION_CODES, SOURCES, UNKNOWN
 
 _LOG_DISTANCES = np.array([0.5, 1.4, 1.9, 2.3, 2.6, 2.9, 3.2, 3.5, 3.7])
 _RANGES = np.array([1.2, 2.2, 2.8, 3.5])  # log distances, for curves that vary by kind of shot
@@ -92,7 +92,7 @@ HABITS_SHAPE = (_SPOT_ZONE + 1, 4, 5, len(ASSISTS), 2)
 _RAREST_KIND = 0.005
 
 
-@part
+@jitable
 def _locate(value: float, knots: Floats) -> tuple[int, float]:
     """Return the knot at or below the value, and the weight of the one after it."""
     value = min(max(value, knots[0]), knots[-1])
@@ -102,14 +102,14 @@ def _locate(value: float, knots: Floats) -> tuple[int, float]:
     return index, (value - knots[index]) / (knots[index + 1] - knots[index])
 
 
-@part
+@jitable
 def _curve(row: Floats, start: int, value: float, knots: Floats) -> None:
     index, weight = _locate(value, knots)
     row[start + index] += 1 - weight
     row[start + index + 1] += weight
 
 
-@part
+@jitable
 def _surface(
     row: Floats, start: int, along: float, along_knots: Floats, across: float, knots: Floats
 ) -> None:
@@ -121,7 +121,7 @@ def _surface(
         row[at + 1] += height * share
 
 
-@part
+@jitable
 def _geometry(shot: Floats) -> tuple[float, float, float, float, float]:
     """Return depth and width from the goal's centre, log distance, bearing, and the angle of its mouth."""
     depth, width = PITCH_LENGTH - shot[field.X], abs(shot[field.Y] - PITCH_WIDTH / 2)
@@ -130,7 +130,7 @@ def _geometry(shot: Floats) -> tuple[float, float, float, float, float]:
     return depth, width, math.log1p(math.sqrt(squared)), math.atan2(width, depth), angle
 
 
-@part
+@jitable
 def _fill(
     row: Floats,
     shot: Floats,
@@ -242,14 +242,14 @@ def zones(shot: Floats) -> Floats:
     return weights
 
 
-@part
+@jitable
 def _kind(shot: Floats) -> tuple[int, int, int, int]:
     """Return the shot's body, situation, assist and whether it was assisted, as the habits number them."""
     situation = _OPEN_PLAY if shot[field.SITUATION] == _COUNTER else int(shot[field.SITUATION])
     return int(shot[field.BODY]), situation, int(shot[field.ASSIST]), int(shot[field.ASSISTED])
 
 
-@part
+@jitable
 def _candidates(shot: Floats, habits: Floats) -> tuple[Ints, Floats]:
     """Return the kinds that a shot with missing fields may be, and how likely each is."""
     known, lowest, beyond = _kind(shot), np.zeros(4, np.int64), np.array(habits.shape[1:])
@@ -306,7 +306,7 @@ def build_rows(
     return starts, columns[:used].copy(), values[:used].copy(), offsets
 
 
-@part
+@jitable
 def _fill_averaged(row: Floats, shot: Floats, mean: Floats, habits: Floats, with_provider: bool) -> float:
     """Write the row of a shot with missing fields, and return its offset.
 
@@ -335,7 +335,7 @@ def _fill_averaged(row: Floats, shot: Floats, mean: Floats, habits: Floats, with
     return math.log(chance / (total - chance)) - _inner(row, mean)
 
 
-@part
+@jitable
 def _inner(first: Floats, second: Floats) -> float:
     sums = spread(0.0)
     for at in range(0, len(first), WIDTH):

@@ -6,7 +6,7 @@ import scipy.sparse
 from polyagamma import random_polyagamma
 from threadpoolctl import threadpool_limits
 
-from xgstream.compiled import Floats
+from xgstream.numerics.jit import Floats
 from xgstream.shots.posterior import IGNORED, Gaussian, Rows
 
 

@@ -7,11 +7,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.compiled import Floats
 from xgstream.events import Play
-from xgstream.settings import DATA, ShotSettings
+from xgstream.numerics.jit import Floats
 from xgstream.shots import features
-from xgstream.shots.description import describe
+from xgstream.shots.encoding import describe
 from xgstream.shots.posterior import (
     NO_LOG_ODDS,
     NO_ROWS,
@@ -23,6 +22,8 @@ from xgstream.shots.posterior import (
     filter_shots,
     fold,
 )
+from xgstream.storage.settings import DATA
+from xgstream.storage.shot_settings import ShotSettings
 
 _MATCHES_A_DRIFT = 64
 _OWN_FEATURE_SD = 0.5

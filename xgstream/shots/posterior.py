@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints, kernel, part
-from xgstream.lanes import WIDTH, add_product, aligned, load, spread, store, store_down
+from xgstream.numerics.jit import Floats, Ints, jitable, kernel
+from xgstream.numerics.lanes import WIDTH, add_product, aligned, load, spread, store, store_down
 
 UpdateMethod = Literal["moments", "quadratic"]
 
@@ -90,7 +90,7 @@ def fold(posterior: Gaussian, factors: Factors) -> Gaussian:
     return Gaussian(*_fold(*posterior, starts, columns, values, precisions, shifts))
 
 
-@part
+@jitable
 def _times_covariance(covariance: Floats, starts: Ints, columns: Ints, values: Floats) -> Floats:
     """Return X·S, its rows padded with zeros to whole lanes."""
     product = aligned((len(starts) - 1, (len(covariance) + 2 * WIDTH - 1) // (2 * WIDTH) * 2 * WIDTH))
@@ -106,7 +106,7 @@ def _times_covariance(covariance: Floats, starts: Ints, columns: Ints, values: F
     return product
 
 
-@part
+@jitable
 def _dot(starts: Ints, columns: Ints, values: Floats, shot: int, vector: Floats) -> float:
     total = 0.0
     for entry in range(np.uint64(starts[shot]), np.uint64(starts[shot + 1])):  # unsigned, so none wraps round
@@ -185,7 +185,7 @@ def _filter(
     return means, gram, (xg, means_before, variances, precisions, shifts)
 
 
-@part
+@jitable
 def _add_multiple(target: Floats, scale: float, source: Floats) -> None:
     for at in range(0, len(target), WIDTH):
         store(target, at, add_product(load(target, at), scale, load(source, at)))
@@ -222,7 +222,7 @@ def _fold(
     return mean, _plus_products(covariance, scaled, gains)
 
 
-@part
+@jitable
 def _plus_products(square: Floats, left: Floats, right: Floats) -> Floats:
     """Return square + leftᵀ·right, which is symmetric: the blocks below its diagonal are copied."""
     size, used = len(square), 0

@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from xgstream.compiled import Floats, Records, kernel
+from xgstream.numerics.jit import Floats, Records, kernel
 from xgstream.teams import kalman
 from xgstream.teams.kalman import Pair
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from xgstream.compiled import part
 from xgstream.events import Match, Statistics
-from xgstream.settings import Threat
+from xgstream.numerics.jit import jitable
+from xgstream.storage.team_settings import Threat
 from xgstream.teams.kalman import Pair
 from xgstream.teams.names import aliased_key
 
@@ -35,7 +35,7 @@ class Chances(NamedTuple):
     exposure: tuple[float, float, float]  # while behind, level and ahead, allowing for red cards
 
 
-@part
+@jitable
 def threat(made: Chances, weights: Threat) -> float:
     return (
         weights.shots * made.shots
@@ -49,7 +49,7 @@ def threat(made: Chances, weights: Threat) -> float:
     )
 
 
-@part
+@jitable
 def opportunity(exposure: tuple[float, float, float], weights: Threat) -> float:
     """Return the threat expected of a side that makes 1 in a whole match at level scores."""
     behind, level, ahead = exposure

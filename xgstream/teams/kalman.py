@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from xgstream.compiled import Floats, kernel, part
-from xgstream.lanes import WIDTH, add_product, load, store
+from xgstream.numerics.jit import Floats, jitable, kernel
+from xgstream.numerics.lanes import WIDTH, add_product, load, store
 
 Pair = tuple[float, float]  # home, away
 Noise = tuple[float, float, float]  # of two values: the first's variance, their covariance, the second's
@@ -13,7 +13,7 @@ Noise = tuple[float, float, float]  # of two values: the first's variance, their
 _LARGEST_SURPRISE = 4.0
 
 
-@part
+@jitable
 def fade(mean: Floats, covariance: Floats, term: int, kept: float, sd: float) -> None:
     """Keep this share of a term, and add the noise under which its sd tends to `sd`."""
     mean[term] *= kept
@@ -23,7 +23,7 @@ def fade(mean: Floats, covariance: Floats, term: int, kept: float, sd: float) ->
     covariance[term, term] += sd**2 * (1 - kept**2)
 
 
-@part
+@jitable
 def project(mean: Floats, covariance: Floats, design: Floats) -> tuple[Pair, Noise, Floats]:
     """Return, for two rows of design·state, their means, their spread and their covariance with the state."""
     cross = np.zeros((2, len(mean)))
@@ -40,7 +40,7 @@ def project(mean: Floats, covariance: Floats, design: Floats) -> tuple[Pair, Noi
     return (first, second), (a, b, c), cross
 
 
-@part
+@jitable
 def _condition(
     mean: Floats, covariance: Floats, cross: Floats, errors: Pair, spread: Noise, noise: Noise
 ) -> None:
@@ -88,6 +88,6 @@ def observe_counts(
     _condition(mean, covariance, cross, errors, spread, noise)
 
 
-@part
+@jitable
 def _surprise(count: float, expected: float) -> float:
     return min(count - expected, _LARGEST_SURPRISE * max(expected, 0.5)) / expected

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.compiled import Floats
-from xgstream.settings import TeamSettings
+from xgstream.numerics.jit import Floats
+from xgstream.storage.team_settings import TeamSettings
 from xgstream.teams import dynamics
 from xgstream.teams.dynamics import BREAK_DAYS, COVARIATES, DAYS_A_YEAR, TEAM_TERMS, Days, Meeting
 from xgstream.teams.evidence import Fixture

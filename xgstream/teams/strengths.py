@@ -6,8 +6,9 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.compiled import Floats
-from xgstream.settings import Settings, TeamSettings, Threat
+from xgstream.numerics.jit import Floats
+from xgstream.storage.settings import Settings
+from xgstream.storage.team_settings import TeamSettings, Threat
 from xgstream.teams import dynamics
 from xgstream.teams.dynamics import ATTACK, DEFENCE, FINISHING, FORM, TEAM_TERMS, UNKNOWN
 from xgstream.teams.evidence import Evidence, Fixture, opportunity, threat

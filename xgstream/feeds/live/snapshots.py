@@ -16,9 +16,9 @@ from msgspec.structs import replace
 from xgstream.errors import notify
 from xgstream.events import MAX_TEXT, Clock, End, Event, Match, Play, RedCard, Retract, is_goal
 from xgstream.feeds.jsonl import encode
-from xgstream.feeds.live.pairing import content, pair, position
+from xgstream.feeds.live.snapshot_matching import content, pair, position
 from xgstream.feeds.live.versions import Precedence, Recall, Stamps, Subject, subject
-from xgstream.precedence import ruling
+from xgstream.versions import supersedes
 
 CONFIRMATIONS = 3  # polls in a row, before a reply that a lagging cache could have given is believed
 _ABSENT_MATCHES_REMEMBERED = 500
@@ -202,7 +202,7 @@ def _revises(old: Event | None, new: Event) -> bool:
         return True
     if isinstance(old, Play) and isinstance(new, Play) and old.id != new.id:
         return content(old) != content(new)
-    return ruling(new, old.version)[0] and replace(old, version=new.version) != new
+    return supersedes(new, old.version)[0] and replace(old, version=new.version) != new
 
 
 def _has_moved_on(snapshot: Snapshot, missing: list[Play], added: int, is_echo: bool) -> bool:

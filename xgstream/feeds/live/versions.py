@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from xgstream.events import Clock, End, Event, Match, Retract
-from xgstream.precedence import ruling
+from xgstream.versions import supersedes
 
 _FINISHED_MATCHES_REMEMBERED = 200
 _LEAST_STAMP = 10**15  # the year 2001
@@ -42,7 +42,7 @@ class Precedence:
 
     def admits(self, event: Event) -> bool:
         """Take note of an event, and return whether it takes the place of what stood."""
-        wins, self.version = ruling(event, self.version, self.retracted, self.arrived)
+        wins, self.version = supersedes(event, self.version, self.retracted, self.arrived)
         retracts = isinstance(event, Retract)
         self.arrived |= not retracts
         self.retracted = retracts if wins else self.retracted

@@ -11,8 +11,8 @@ from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import OPTA
 from xgstream.feeds.providers.builder import Builder, counted_from_one
+from xgstream.feeds.providers.companion_files import partner
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.pairing import partner
 from xgstream.feeds.providers.rounds import is_knockout, is_neutral
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool

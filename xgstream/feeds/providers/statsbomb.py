@@ -12,8 +12,8 @@ from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import STATSBOMB
 from xgstream.feeds.providers.builder import OTHER, Builder
+from xgstream.feeds.providers.companion_files import numbers_in
 from xgstream.feeds.providers.faults import decode_each, each, expecting
-from xgstream.feeds.providers.pairing import numbers_in
 from xgstream.feeds.providers.rounds import is_knockout, is_neutral
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool

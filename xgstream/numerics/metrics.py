@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints
+from xgstream.numerics.jit import Floats, Ints
 
 _BINS = 10
 

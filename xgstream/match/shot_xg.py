@@ -6,10 +6,10 @@ import numpy as np
 
 from xgstream.events import SHOOT_OUT, Play, Shot
 from xgstream.match import cumulative
-from xgstream.match.course import UNPLAYED, Course, shots_of
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.rates import Rates
-from xgstream.shots.description import EXTRA, outcomes
+from xgstream.match.tally import UNPLAYED, Course, shots_of
+from xgstream.shots.encoding import EXTRA, outcomes
 from xgstream.shots.model import ShotModel
 from xgstream.shots.posterior import NO_SHOTS
 from xgstream.updates import Band

@@ -8,9 +8,6 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from xgstream import checkpoint, storage
-from xgstream.checkpoint import Followed, Standing
-from xgstream.closed import ClosedMatches
 from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import Event, Match
 from xgstream.feeds.jsonl import from_dict
@@ -19,10 +16,14 @@ from xgstream.match.live import LiveMatch
 from xgstream.match.log import ADDED, CORRECTED, NONE, Change, MatchLog
 from xgstream.match.rates import Rates
 from xgstream.model import Model
+from xgstream.storage import files
 from xgstream.teams.evidence import SECONDS_A_DAY, Fixture
 from xgstream.teams.history import Entry, History
+from xgstream.tracking import checkpoint
+from xgstream.tracking.checkpoint import Followed, TrackingStatus
+from xgstream.tracking.closed import ClosedMatches
+from xgstream.tracking.correction_window import CORRECTION_DAYS, FeedTime
 from xgstream.updates import Update
-from xgstream.window import CORRECTION_DAYS, FeedTime
 
 MAX_OPEN_MATCHES = 2000
 _STARTS_BETWEEN_SWEEPS, _STARTS_BETWEEN_TRIMS = 64, 500
@@ -54,7 +55,7 @@ class Tracker:
         self._rated: set[str] = set()  # teams that the model is known to have met
         # In a transaction: the dictionary it began with, and what that held for each match since copied.
         self._shared: Followed | None = None
-        self._originals: dict[str, tuple[LiveMatch, Standing] | None] | None = None
+        self._originals: dict[str, tuple[LiveMatch, TrackingStatus] | None] | None = None
         self._effects: list[Callable[[], object]] = []  # held back until it succeeds
         self._gathered: dict[str, list[str]] | None = None  # notices by kind, while learning in bulk
 
@@ -156,13 +157,13 @@ class Tracker:
         return tracker
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        storage.write_atomically(path, self.to_bytes())
+        files.write_atomically(path, self.to_bytes())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Tracker":
-        return cls.from_bytes(storage.read(path), str(path))
+        return cls.from_bytes(files.read(path), str(path))
 
-    def _correctable(self, event: Event) -> tuple[LiveMatch, Standing] | None:
+    def _correctable(self, event: Event) -> tuple[LiveMatch, TrackingStatus] | None:
         """Return the event's match, ours to change, or None if it is closed and the event a mere repeat."""
         id = event.match
         if id in self._followed:
@@ -187,7 +188,7 @@ class Tracker:
         old = self[header.match]
         return old.log.end is not None and header.is_other_than(old.header)
 
-    def _restart(self, match: LiveMatch, standing: Standing) -> None:
+    def _restart(self, match: LiveMatch, standing: TrackingStatus) -> None:
         """Its header has changed: work its starting point out again, from the teams as they then stood."""
         model, header = self.model, match.log.header
         strengths = model.history.before(standing.since.ends) if standing.started else None
@@ -208,7 +209,7 @@ class Tracker:
         if not self._rated.issuperset(fixture.keys):
             self._note_newcomers(header, fixture)
         match = LiveMatch(MatchLog(header), self.model.shots.released(), self._rates(header), self.scoring)
-        self._rearranging()[header.match] = match, Standing(self._time, _end_day(header, fixture.day))
+        self._rearranging()[header.match] = match, TrackingStatus(self._time, _end_day(header, fixture.day))
         return ADDED
 
     def _note_newcomers(self, header: Match, fixture: Fixture) -> None:
@@ -224,7 +225,7 @@ class Tracker:
         """A starting point that is put off keeps the teams' matrices alive, so only so many may be."""
         return self.model.rates(header, deferred=len(self._followed) < _MOST_DEFERRED)
 
-    def _start(self, match: LiveMatch, standing: Standing) -> None:
+    def _start(self, match: LiveMatch, standing: TrackingStatus) -> None:
         """Play has begun: the match takes the model as it stands, and the feed has moved on."""
         model, before = self.model, self._time
         model.shots = model.shots.drifted()
@@ -239,7 +240,7 @@ class Tracker:
         if now.starts % _STARTS_BETWEEN_TRIMS == 0:
             self._later(ClosedMatches.trim, self._closed)
 
-    def _teach(self, match: LiveMatch, standing: Standing) -> None:
+    def _teach(self, match: LiveMatch, standing: TrackingStatus) -> None:
         """Put a finished match into the model, in place of what it taught before."""
         model, header, state = self.model, match.log.header, match.state
         if standing.taught:

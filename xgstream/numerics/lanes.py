@@ -15,7 +15,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-from xgstream.compiled import Floats, part
+from xgstream.numerics.jit import Floats, jitable
 
 WIDTH = 16
 Lanes = Any
@@ -149,7 +149,7 @@ def _reduction(operation: Callable[..., Any]) -> Any:
     return intrinsic(lambda _, lanes: (types.float64(_LANES), write))
 
 
-@part
+@jitable
 def aligned(shape: tuple[int, ...]) -> Floats:
     """Return an empty array that starts on a cache line, so that no load of lanes straddles two."""
     size = 1

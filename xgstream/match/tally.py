@@ -8,11 +8,11 @@ from typing import NamedTuple, get_type_hints
 
 import numpy as np
 
-from xgstream.compiled import Floats, Ints, Records, kernel, part
 from xgstream.events import SHOOT_OUT, Play, RedCard, Shot
 from xgstream.match import clock
-from xgstream.settings import PlaySettings
-from xgstream.shots.description import ASSIST, ASSIST_CODES, FOLLOW_UP_MINUTES, SITUATION, SITUATION_CODES
+from xgstream.numerics.jit import Floats, Ints, Records, jitable, kernel
+from xgstream.shots.encoding import ASSIST, ASSIST_CODES, FOLLOW_UP_MINUTES, SITUATION, SITUATION_CODES
+from xgstream.storage.play_settings import PlaySettings
 from xgstream.teams.evidence import Chances
 from xgstream.teams.kalman import Pair
 
@@ -133,7 +133,7 @@ def _follow(
     return running, (exposure(home, away, whistle), exposure(away, home, whistle))
 
 
-@part
+@jitable
 def _count_shot(us: Records, shot: Floats, chance: float, minute: float, unconverted: float) -> None:
     us.shots += 1
     us.xg += chance
@@ -146,7 +146,7 @@ def _count_shot(us: Records, shot: Floats, chance: float, minute: float, unconve
     us.added_shots += minute >= 90
 
 
-@part
+@jitable
 def _end_spell(us: Records, them: Records, kind: int, now: float, settings: Records) -> None:
     """Our goal or red card in normal time ends a spell of steady rates."""
     us.behind, us.level, us.ahead = exposure(us, them, now)
@@ -158,7 +158,7 @@ def _end_spell(us: Records, them: Records, kind: int, now: float, settings: Reco
         us.goals += 1
 
 
-@part
+@jitable
 def exposure(us: Totals, them: Totals, until: float) -> tuple[float, float, float]:
     """Return a side's exposure while behind, level and ahead, had the present spell run until then."""
     spell, lead = max(until - us.since, 0.0) * math.exp(us.card_effect), us.goals - them.goals
@@ -184,7 +184,7 @@ def plays_before(plays: Records, period: int, minute: float) -> int:
     return count
 
 
-@part
+@jitable
 def card_effects(extra_players: int, settings: PlaySettings) -> Pair:
     """Return what red cards add to the log rates of a side with this many more players, and of the other."""
     count = min(abs(extra_players), _MOST_PLAYERS_DOWN)

@@ -3,8 +3,6 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream import storage
-from xgstream.closed import ClosedMatches
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.live import LiveMatch
 from xgstream.match.log import MatchLog
@@ -12,13 +10,15 @@ from xgstream.match.rates import Rates
 from xgstream.model import Model, SavedModel
 from xgstream.shots.model import Lineage, ShotModel
 from xgstream.shots.posterior import Factors, Gaussian
+from xgstream.storage import files
 from xgstream.teams.history import Entry
 from xgstream.teams.kalman import Pair
 from xgstream.teams.strengths import Expectation
-from xgstream.window import FeedTime
+from xgstream.tracking.closed import ClosedMatches
+from xgstream.tracking.correction_window import FeedTime
 
 
-class Standing(Struct, gc=False):
+class TrackingStatus(Struct, gc=False):
     """Where a match stands with the tracker."""
 
     since: FeedTime  # when play started, or until then when it was announced
@@ -41,7 +41,7 @@ class _SavedMatch(Struct):
     lineage: int
     expectation: Expectation
     market: Pair | None
-    standing: Standing
+    standing: TrackingStatus
 
 
 class _SavedTracker(Struct):
@@ -56,7 +56,8 @@ class _SavedTracker(Struct):
     time: FeedTime
 
 
-Followed = dict[str, tuple[LiveMatch, Standing]]
+_FORMAT = files.Format("checkpoint", _SavedTracker)
+Followed = dict[str, tuple[LiveMatch, TrackingStatus]]
 
 
 def dumps(
@@ -83,15 +84,13 @@ def dumps(
         for match, standing in followed.values()
     ]
     learned = model.saved(recent=False), place(model.shots), model.history.entries
-    return storage.dumps(
-        "checkpoint", _SavedTracker(*learned, scoring, origins, steps, matches, closed.known, time)
-    )
+    return _FORMAT.dumps(_SavedTracker(*learned, scoring, origins, steps, matches, closed.known, time))
 
 
 def loads(
     data: bytes, name: str
 ) -> tuple[Model, tuple[Entry, ...], ScoringMethod, Followed, ClosedMatches, FeedTime]:
-    saved = storage.loads("checkpoint", data, _SavedTracker, name)
+    saved = _FORMAT.loads(data, name)
     links: dict[int, Lineage | Gaussian] = {-number: origin for number, origin in enumerate(saved.origins, 1)}
     for number, step in enumerate(saved.steps):
         links[number] = Lineage(links[step.parent], step.factors)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from xgstream.compiled import Floats
 from xgstream.events import (
     ASSISTS,
     PITCH_LENGTH,
@@ -19,6 +18,7 @@ from xgstream.events import (
     Play,
     Shot,
 )
+from xgstream.numerics.jit import Floats
 from xgstream.shots.posterior import IGNORED
 
 GOAL_WIDTH = 7.32

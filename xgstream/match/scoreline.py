@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xgstream.compiled import Floats, Ints
 from xgstream.match import nodes
 from xgstream.match.bands import bands, match_bands
-from xgstream.settings import PlaySettings
+from xgstream.numerics.jit import Floats, Ints
+from xgstream.storage.play_settings import PlaySettings
 from xgstream.updates import Band, Result
 
 

@@ -11,7 +11,7 @@ from xgstream.feeds.record import Record
 from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.teams.names import read_aliases
-from xgstream.tracker import Tracker
+from xgstream.tracking.tracker import Tracker
 
 
 def load_for(model: Model, sources: Iterable[Any], options: feeds.ReadOptions) -> list[Record]:
@@ -28,7 +28,7 @@ def reading_for(model: Model, options: feeds.ReadOptions) -> feeds.ReadOptions:
     return dataclasses.replace(options, extra=tuple(dict.fromkeys(extra)))
 
 
-def walk(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
+def backfill(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
     """Teach the model, and yield each match that was played, in its last and corrected state.
 
     A state holds the match's starting point, so `forecasts_at` gives what was forecast at any moment.

@@ -3,7 +3,7 @@
 from xgstream.events import Event, Retract
 
 
-def ruling(
+def supersedes(
     event: Event, known: int | None, retracted: bool = False, arrived: bool = True
 ) -> tuple[bool, int | None]:
     """Return whether an event takes the place of what stood, and the highest version from then on.

@@ -25,7 +25,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 # Arithmetic is strict, since otherwise a first run rounds differently from a cached one.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Where kernels find the functions and constants that they share.
-_SOURCES = ("compiled.py", "lanes.py", "events.py", "updates.py", "shots/*.py", "teams/*.py", "match/*.py")
+_SOURCES = ("numerics/*.py", "events.py", "updates.py", "shots/*.py", "teams/*.py", "match/*.py")
 
 
 def kernel(function: Function, *, threaded: bool = False) -> Function:
@@ -41,7 +41,7 @@ def threaded_kernel(function: Function) -> Function:
     return kernel(function, threaded=True)
 
 
-def part(function: Function) -> Function:
+def jitable(function: Function) -> Function:
     """Let kernels call a function. From Python it runs as it is, with nothing to compile."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
@@ -62,7 +62,7 @@ class _Cache(caching.FunctionCache):
 
 @functools.cache
 def _digest() -> bytes:
-    paths = sorted(path for pattern in _SOURCES for path in Path(__file__).parent.glob(pattern))
+    paths = sorted(path for pattern in _SOURCES for path in Path(__file__).parents[1].glob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
 
 

@@ -1,0 +1,1 @@
+"""Stored files, their migrations, and the fitted settings."""

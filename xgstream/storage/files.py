@@ -1,0 +1,124 @@
+"""Stored files: a kind and a format version, a checksum, and MessagePack. Nothing in them is code."""
+
+import hashlib
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from xgstream.errors import InputError
+from xgstream.events import plain
+
+_DTYPES = (np.dtype("<f8"), np.dtype("<i8"))
+_CHECKSUM_BYTES = 32
+
+Stored = TypeVar("Stored")
+Migration = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Format(Generic[Stored]):
+    """One kind of stored file.
+
+    `migrations[0]` turns version 1 into version 2, and so on. Each is given plain dicts and lists, in
+    which `unpack_array` reads an array, and may return structs and arrays among them.
+    """
+
+    kind: str
+    shape: type[Stored]
+    migrations: tuple[Migration, ...] = ()
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+    def dumps(self, value: Stored) -> bytes:
+        body = _encode(value)
+        return f"xgstream {self.kind} {self.version}\n".encode() + hashlib.sha256(body).digest() + body
+
+    def loads(self, data: bytes, name: str) -> Stored:
+        """Return what this or an earlier release stored, or refuse it by `name`."""
+        version, body = self._verified(data, name)
+        try:
+            for migrate in self.migrations[version - 1 :]:
+                body = _encode(migrate(msgspec.msgpack.decode(body)))
+            return msgspec.msgpack.decode(
+                body, type=self.shape, dec_hook=lambda _, packed: unpack_array(packed), strict=False
+            )
+        except (msgspec.DecodeError, IndexError) as error:
+            raise InputError(f"{name}: this {self.kind} is damaged ({error})") from None
+
+    def _verified(self, data: bytes, name: str) -> tuple[int, bytes]:
+        title, _, rest = data.partition(b"\n")
+        label, _, version = title.rpartition(b" ")
+        if label != f"xgstream {self.kind}".encode() or not version.isdigit() or not int(version):
+            raise InputError(f"{name}: not an xgstream {self.kind}, or damaged at its start")
+        if int(version) > self.version:
+            raise InputError(
+                f"{name}: this {self.kind} has format version {int(version)}, which needs a newer xgstream"
+            )
+        checksum, body = rest[:_CHECKSUM_BYTES], rest[_CHECKSUM_BYTES:]
+        if hashlib.sha256(body).digest() != checksum:
+            raise InputError(f"{name}: this {self.kind} is damaged or cut short (its checksum is wrong)")
+        return int(version), body
+
+
+def unpack_array(packed: Any) -> NDArray[Any]:
+    dtype, shape, data = packed
+    return np.frombuffer(data, _DTYPES[dtype]).reshape(shape).copy()
+
+
+def _pack_array(array: Any) -> Any:
+    if not isinstance(array, np.ndarray):
+        return plain(array)
+    return _DTYPES.index(array.dtype), array.shape, array.tobytes()
+
+
+def _encode(value: object) -> bytes:
+    return msgspec.msgpack.encode(value, enc_hook=_pack_array)
+
+
+def read(path: str | os.PathLike[str]) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    """Replace a file so that a crash or a full disk leaves the old one whole."""
+    target = Path(path).resolve()
+    scratch = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with scratch.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, scratch)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+@contextmanager
+def locked(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Make writers of one file take turns, so that neither loses what the other added."""
+    from filelock import FileLock
+
+    digest = hashlib.sha256(bytes(Path(path).resolve())).hexdigest()[:24]
+    with FileLock(Path(tempfile.gettempdir()) / f"xgstream-{digest}.lock"):
+        yield

@@ -1,0 +1,18 @@
+"""The fitted constants of a match in play."""
+
+from xgstream.storage.packing import Numbers
+from xgstream.storage.team_settings import Threat
+
+
+class PlaySettings(Numbers, frozen=True):
+    threat: Threat
+    tempo: tuple[float, ...]  # the log scoring rate in each stretch of the match
+    early_effects: tuple[float, ...]  # log rate at leads of -2 or worse, -1, 0, 1, 2 or better
+    late_effects: tuple[float, ...]
+    short_handed: float  # log rate for each player down
+    extra_player: float
+    elasticity: float  # of threat in play: it differs less between the sides than their goals do
+    stamina: float  # the share by which the gap between the sides has grown at full time
+    day_sd: float  # form on the day
+    day_correlation: float
+    market_sd: float  # what is left unknown of a rate set by the match's own odds

@@ -1,0 +1,1 @@
+"""The fold of events into matches and a model, with corrections, transactions and checkpoints."""
