@@ -1,6 +1,7 @@
 """What goes in: the events of a match, checked as they are made."""
 
 import math
+import re
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, get_args
 
@@ -20,12 +21,15 @@ MAX_PLAYS = 400  # shots, own goals and cards in one match
 MAX_TEXT = 200
 MAX_GOALS = 200
 MAX_FREEZE_FRAME = 30
+MAX_ADDED = 60.0  # minutes announced for one period
 _TWO_HOURS, _A_DAY = timedelta(hours=2), timedelta(days=1)
 
 Side = Literal["home", "away"]
 Body = Literal["right_foot", "left_foot", "foot", "head", "other"]
 Situation = Literal["open_play", "counter", "corner", "set_piece", "free_kick", "penalty"]
 Technique = Literal["normal", "volley", "half_volley", "lob", "overhead", "backheel", "diving_header"]
+Gender = Literal["men", "women"]
+Missing = Literal["opponent", "minutes", "outcomes"]
 
 SIDES: tuple[Side, Side] = ("home", "away")
 BODIES: tuple[Body, ...] = get_args(Body)
@@ -58,6 +62,22 @@ def _check_numbers(field: str, numbers: dict[str, float]) -> None:
             raise InputError(f"{field} {name!r} is {number}, but must be a finite number up to 1e9")
 
 
+def _typed(event: Struct, field: str, kind: Any) -> None:
+    """Replace a nested field given as it is in JSON, such as a dict for a `Tally`, with its proper type."""
+    try:
+        given = msgspec.to_builtins(getattr(event, field), enc_hook=plain)
+        force_setattr(event, field, msgspec.convert(given, kind))
+    except (msgspec.ValidationError, NotImplementedError, TypeError) as error:
+        raise InputError(f"{field} is not valid: {error}") from None
+
+
+def _nested(event: Struct, **kinds: type) -> None:
+    for field, kind in kinds.items():
+        value = getattr(event, field)
+        if value is not None and not isinstance(value, kind):
+            _typed(event, field, kind)
+
+
 class Odds(Struct, frozen=True, omit_defaults=True):
     """Decimal odds, with the bookmaker's margin still in them."""
 
@@ -82,6 +102,17 @@ class Tally(Struct, frozen=True):
     def __post_init__(self) -> None:
         if not (0 <= self.home <= MAX_GOALS and 0 <= self.away <= MAX_GOALS):
             raise InputError(f"counts must lie between 0 and {MAX_GOALS}, not {self.home} and {self.away}")
+
+
+class XgTotals(Struct, frozen=True):
+    """Each side's total xG, as its source gives it."""
+
+    home: float
+    away: float
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.home <= MAX_GOALS and 0 <= self.away <= MAX_GOALS):
+            raise InputError(f"xg must lie between 0 and {MAX_GOALS}, not {self.home} and {self.away}")
 
 
 class Statistics(Struct, frozen=True):
@@ -129,18 +160,38 @@ class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
     odds: Odds | None = None  # closing, or the latest known
     opening_odds: Odds | None = None
     source: str | None = None  # the provider, for which the shot model calibrates
+    leg: int | None = None  # 1 or 2, in a tie of two legs
+    first_leg: Tally | None = None  # the earlier leg's goals, by today's home and away sides
+    postponed: bool = False  # a later header clears it
+    gender: Gender | None = None
+    country: str | None = None
+    home_colour: str | None = None  # as #rrggbb
+    away_colour: str | None = None
+    missing: tuple[Missing, ...] = ()  # what a partial table lacks; those fields hold placeholders
 
     def __post_init__(self) -> None:
         _Event.__post_init__(self)
         for field in ("match", "home", "away"):
             _check_text(field, getattr(self, field))
-        for field in ("competition", "season", "source"):
+        for field in ("competition", "season", "source", "country"):
             if getattr(self, field):
                 _check_text(field, getattr(self, field))
         if self.home == self.away:
             raise InputError(f"{self.home!r} cannot play itself")
         if self.kickoff is not None:
             force_setattr(self, "kickoff", _canonical_kickoff(str(self.kickoff)))
+        _nested(self, odds=Odds, opening_odds=Odds, first_leg=Tally)
+        if self.leg not in (None, 1, 2):
+            raise InputError(f"leg is {self.leg!r}, but must be 1 or 2")
+        if self.leg == 1 and self.first_leg:
+            raise InputError("a first leg cannot have a first_leg score")
+        if self.gender is not None and self.gender not in get_args(Gender):
+            raise _not_among(get_args(Gender), "gender", self.gender)
+        for colour in (self.home_colour, self.away_colour):
+            if colour is not None and not re.fullmatch("#[0-9a-fA-F]{6}", str(colour)):
+                raise InputError(f"a colour must be written as #rrggbb, not {str(colour)[:40]!r}")
+        if self.missing != ():
+            _typed(self, "missing", tuple[Missing, ...])
 
     @property
     def title(self) -> str:
@@ -240,6 +291,8 @@ class Shot(_Play, frozen=True, kw_only=True, tag="shot"):
     provider_xg: float | None = None
     extra: dict[str, float] | None = None  # values of the user's own features
     located: bool = True  # false says that the source has no position for this shot
+    assister: str | None = None  # for reports, never a feature
+    on_target: bool | None = None  # likewise
 
     def __post_init__(self) -> None:
         _Play.__post_init__(self)
@@ -247,6 +300,11 @@ class Shot(_Play, frozen=True, kw_only=True, tag="shot"):
             _check_position(self.x, self.y)
         elif self.located:
             raise InputError('a shot needs x and y, or "located":false if its position is unknown')
+        else:  # half a position is none
+            force_setattr(self, "x", None)
+            force_setattr(self, "y", None)
+        if self.assister:
+            _check_text("assister", self.assister)
         if self.goal not in (True, False):
             raise InputError(f"goal is {self.goal!r}, but must be true or false")
         if self.body is not None and self.body not in BODIES:
@@ -257,6 +315,9 @@ class Shot(_Play, frozen=True, kw_only=True, tag="shot"):
             raise _not_among(TECHNIQUES, "technique", self.technique)
         if self.provider_xg is not None and not 0 <= self.provider_xg <= 1:
             raise InputError(f"provider_xg is {self.provider_xg}, but must lie between 0 and 1")
+        frame = self.freeze_frame
+        if frame is not None and not (type(frame) is tuple and {*map(type, frame)} <= {Bystander}):
+            _typed(self, "freeze_frame", tuple[Bystander, ...])
         if self.freeze_frame and len(self.freeze_frame) > MAX_FREEZE_FRAME:
             raise InputError(f"a freeze frame holds at most {MAX_FREEZE_FRAME} players")
         if self.extra:
@@ -272,7 +333,28 @@ class RedCard(_Play, frozen=True, kw_only=True, tag="red_card"):
 
 
 class Clock(_Timed, frozen=True, kw_only=True, tag="clock"):
-    """Time has passed with nothing else to report."""
+    """The feed's clock, with whatever else it states at that moment."""
+
+    score: Tally | None = None  # overrides the goals counted until then
+    shots: Tally | None = None  # totals so far, from a feed that does not list its shots
+    added: float | None = None  # the minutes of added time announced for this period
+
+    def __post_init__(self) -> None:
+        _Timed.__post_init__(self)
+        _nested(self, score=Tally, shots=Tally)
+        if self.added is not None and not 0 <= self.added <= MAX_ADDED:
+            raise InputError(f"added is {self.added}, but must lie between 0 and {MAX_ADDED:g} minutes")
+
+
+class LiveOdds(_Timed, frozen=True, kw_only=True, tag="odds"):
+    """The market's prices at this moment. They inform this match alone, never the ratings."""
+
+    odds: Odds
+
+    def __post_init__(self) -> None:
+        _Timed.__post_init__(self)
+        if not isinstance(self.odds, Odds):
+            _typed(self, "odds", Odds)
 
 
 class Retract(_Event, frozen=True, kw_only=True, tag="retract"):
@@ -292,10 +374,17 @@ class End(_Event, frozen=True, kw_only=True, tag="end"):
     shots: Tally | None = None  # totals, for sources that list no shots
     statistics: Statistics | None = None
     abandoned: bool = False
+    xg: XgTotals | None = None  # totals, for sources that list no shots
+    awarded: bool = False  # decided without being played, so not learned
+    shoot_out: Tally | None = None  # kicks scored
+
+    def __post_init__(self) -> None:
+        _Event.__post_init__(self)
+        _nested(self, score=Tally, shots=Tally, statistics=Statistics, xg=XgTotals, shoot_out=Tally)
 
 
 Play = Shot | OwnGoal | RedCard
-Event = Match | Shot | OwnGoal | RedCard | Clock | Retract | End
+Event = Match | Shot | OwnGoal | RedCard | Clock | LiveOdds | Retract | End
 
 
 def plain(value: Any) -> Any:

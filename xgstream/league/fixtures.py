@@ -35,7 +35,7 @@ class Prediction:
             "away": match.away,
             "date": date,
             "neutral": match.neutral,
-            **asdict(markets),
+            **{name: market for name, market in asdict(markets).items() if market},
         }
 
 

@@ -6,72 +6,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
 from xgstream.errors import InputError
 from xgstream.match import bands, nodes
 from xgstream.match.scoreline import Forecast
 from xgstream.numerics.jit import Floats, Ints
-from xgstream.updates import Band, Result
+from xgstream.updates import Band, BothScore, Handicap, Markets, Result, ResultOdds, Sides, Total
 
 TOTALS = (0.5, 1.5, 2.5, 3.5, 4.5, 5.5)
 HANDICAPS = tuple(quarters / 4 for quarters in range(-10, 11))
 _MOST_LINES, _LONGEST_LINE = 200, 50
 _IMPOSSIBLE = 1e-12
-
-
-class Sides(Struct, frozen=True, gc=False):
-    home: Band
-    away: Band
-
-
-class ResultOdds(Struct, frozen=True, gc=False):
-    """Fair decimal odds, at which a bet's expected profit is nothing. None where it cannot win."""
-
-    home: Band | None
-    draw: Band | None
-    away: Band | None
-
-
-class BothScore(Struct, frozen=True, gc=False):
-    yes: Band
-    no: Band
-    yes_odds: Band | None
-    no_odds: Band | None
-
-
-class Total(Struct, frozen=True, gc=False):
-    """The expected shares of a stake that go over, are returned and go under.
-
-    They are plain probabilities, but for a quarter line, which puts half the stake on each neighbour.
-    """
-
-    line: float
-    over: Band
-    push: Band
-    under: Band
-    over_odds: Band | None
-    under_odds: Band | None
-
-
-class Handicap(Struct, frozen=True, gc=False):
-    """The same for an Asian handicap, whose line is added to the home side's final goals."""
-
-    line: float
-    home: Band
-    push: Band
-    away: Band
-    home_odds: Band | None
-    away_odds: Band | None
-
-
-class Markets(Struct, frozen=True, gc=False):
-    expected_goals: Sides
-    result: Result
-    fair_odds: ResultOdds
-    both_score: BothScore
-    totals: list[Total]
-    handicaps: list[Handicap]
 
 
 def price(

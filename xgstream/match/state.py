@@ -90,6 +90,7 @@ class MatchState:
             home=sides[0],
             away=sides[1],
             result=result,
+            shots_known=True,
             shoot_out=Tally(home.shoot_out, away.shoot_out) if has_shoot_out else None,
             corrected=corrected,
             abandoned=bool(end and end.abandoned),
