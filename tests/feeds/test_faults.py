@@ -178,4 +178,5 @@ def test_the_stated_score_is_passed_on_where_the_events_fall_short():
 def test_the_clock_is_that_of_the_feed():
     feed = json.loads(*made_up.sportradar([OPENER], False))
     feed["sport_event_status"] |= {"match_status": "2nd_half", "clock": {"played": "70:30"}}
-    assert snapshot(feed).events()[-1] == Clock(match="sr:sport_event:7", period=2, minute=70.5)
+    clock = snapshot(feed).events()[-1]
+    assert clock == Clock(match="sr:sport_event:7", period=2, minute=70.5, score=Tally(0, 0))

@@ -3,18 +3,28 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, Unpack
 
 from xgstream.events import End, Event
 from xgstream.feeds.choosing import select
 from xgstream.feeds.loading import load, parse_snapshot, survey
-from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.options import ReadKeywords, ReadOptions
 from xgstream.feeds.record import Record
 
-__all__ = ["ReadOptions", "Record", "load", "merge", "parse_snapshot", "read", "select", "survey"]
+__all__ = [
+    "ReadKeywords",
+    "ReadOptions",
+    "Record",
+    "load",
+    "merge",
+    "parse_snapshot",
+    "read",
+    "select",
+    "survey",
+]
 
 
-def read(*sources: Any, **options: Any) -> Iterator[Event]:
+def read(*sources: Any, **options: Unpack[ReadKeywords]) -> Iterator[Event]:
     """Return the events of every match in the sources, merged by kick-off.
 
     A source is a file, a folder, a URL, "-", a polars or pandas frame, or a kloppy EventDataset.

@@ -54,10 +54,13 @@ class Document:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """Open the content, unzipped. Errors raised meanwhile are given the document's name."""
-        with self.named(), self.opener() as stream:
-            zipped = stream.read(2) == b"\x1f\x8b"
-            stream.seek(0)
-            yield cast(IO[bytes], _Unzipped(fileobj=stream, mode="rb")) if zipped else stream
+        with self.named(), self.opener() as raw:
+            stream = raw
+            for _ in range(2):  # a server may zip a file that is zipped already
+                zipped = stream.read(2) == b"\x1f\x8b"
+                stream.seek(0)
+                stream = cast(IO[bytes], _Unzipped(stream, raw)) if zipped else stream
+            yield stream
 
     @contextmanager
     def named(self) -> Iterator[None]:
@@ -135,6 +138,10 @@ class Document:
 
 
 class _Unzipped(gzip.GzipFile):
+    def __init__(self, zipped: IO[bytes], raw: IO[bytes]) -> None:
+        super().__init__(fileobj=zipped, mode="rb")
+        self._raw = raw
+
     def read(self, size: int | None = -1) -> bytes:
         return self._checked(super().read(size))
 
@@ -142,18 +149,14 @@ class _Unzipped(gzip.GzipFile):
         return self._checked(super().read1(size))
 
     def _checked(self, chunk: bytes) -> bytes:
-        _check_expansion(self.tell(), cast(IO[bytes], self.fileobj).tell())
+        if self.tell() > max(16 * MB, MAX_EXPANSION * self._raw.tell()):
+            raise LimitError(f"unpacks to more than {MAX_EXPANSION} times its size, which no match data does")
         return chunk
 
 
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
         raise LimitError(f"larger than the limit of {limit // MB:,} MB for one file of its kind")
-
-
-def _check_expansion(unpacked: int, packed: int) -> None:
-    if unpacked > max(16 * MB, MAX_EXPANSION * packed):
-        raise LimitError(f"unpacks to more than {MAX_EXPANSION} times its size, which no match data does")
 
 
 def find(source: str | os.PathLike[str]) -> Iterator[Document]:
@@ -205,15 +208,14 @@ def _download(url: str) -> Iterator[bytes]:
     import httpx
 
     try:
-        with httpx.stream("GET", url, follow_redirects=True, timeout=TIMEOUT_SECONDS) as reply:
+        headers = {"Accept-Encoding": "gzip"}
+        with httpx.stream(
+            "GET", url, headers=headers, follow_redirects=True, timeout=TIMEOUT_SECONDS
+        ) as reply:
             if not reply.is_success:
                 phrase = httpx.codes.get_reason_phrase(reply.status_code)
                 raise InputError(f"the server answered {reply.status_code} {phrase}")
-            size = 0
-            for chunk in reply.iter_bytes():
-                size += len(chunk)
-                _check_expansion(size, reply.num_bytes_downloaded)
-                yield chunk
+            yield from reply.iter_raw()  # still zipped: Document.open unzips within the limits
     except (httpx.HTTPError, httpx.InvalidURL) as error:  # their own text may quote the URL
         cause = error if isinstance(error, httpx.NetworkError) else type(error).__name__
         raise InputError(f"could not be fetched ({cause})") from None

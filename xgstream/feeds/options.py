@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from os import PathLike
+from typing import TypedDict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,3 +17,20 @@ class ReadOptions:
     odds: str | PathLike[str] | None = None  # odds to join to the matches
     statistics: str | PathLike[str] | None = None  # match statistics to join to the matches
     extra: tuple[str, ...] = ()  # the user's own numeric columns to carry along
+    skip_bad_rows: bool = False  # leave out a table's rows that cannot be understood, naming them
+
+
+class ReadKeywords(TypedDict, total=False):
+    """The fields of `ReadOptions` as keyword arguments, for `**options: Unpack[ReadKeywords]`."""
+
+    columns: dict[str, str] | None
+    pitch: tuple[float, float] | None
+    origin: str | None
+    direction: str | None
+    date_order: str | None
+    sheet: str | None
+    aliases: str | PathLike[str] | None
+    odds: str | PathLike[str] | None
+    statistics: str | PathLike[str] | None
+    extra: tuple[str, ...]
+    skip_bad_rows: bool

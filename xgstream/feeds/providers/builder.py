@@ -4,6 +4,7 @@ from collections.abc import Container, Hashable, Mapping
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from xgstream.errors import LimitError
 from xgstream.events import (
@@ -43,6 +44,11 @@ def first(meanings: Mapping[Any, Any], marks: Container[Any]) -> Any:
     return next((meaning for mark, meaning in meanings.items() if mark in marks), None)
 
 
+def tally(pair: Any) -> Tally | None:
+    """Return a provider's (home, away) counts, or None unless it gives both."""
+    return Tally(*map(int, pair)) if pair and None not in pair and "" not in pair else None
+
+
 class Builder:
     def __init__(self, match: Match, pitch: Pitch) -> None:
         self.match = _checked(match)
@@ -52,6 +58,7 @@ class Builder:
         self.lists_goals = False  # true for a full list; otherwise listed goals need the score's support
         self._listed: list[Play] = []
         self._clocks: dict[int, float] = {}
+        self._added: dict[int, float] = {}
 
     def shot(self, id: Any, when: When, team: Side, x: Any, y: Any, **fields: Any) -> None:
         """Add a shot from (x, y) on the provider's pitch, where None means unknown."""
@@ -61,13 +68,13 @@ class Builder:
         self.plays.append(self._play(OwnGoal, id, when, team=credited, player=player))
 
     def listed_goal(
-        self, id: Any, when: When, credited: Side, player: str | None, own: bool, penalty: bool
+        self, id: Any, when: When, credited: Side, player: str | None, own: bool, penalty: bool, **fields: Any
     ) -> None:
         """Add a goal from a list that the provider keeps beside its shots. It counts if no shot does."""
         if own:
             self._listed.append(self._play(OwnGoal, id, when, team=credited, player=player))
         else:
-            fields = {"goal": True, "player": player, "situation": "penalty" if penalty else None}
+            fields |= {"goal": True, "player": player, "situation": "penalty" if penalty else None}
             self._listed.append(self._shot(id, when, credited, None, None, **fields))
 
     def red_card(self, id: Any, when: When, team: Side, player: str | None, player_id: Hashable) -> None:
@@ -79,23 +86,47 @@ class Builder:
         self.off_pitch.add(leaving)
         self.off_pitch.discard(joining)
 
-    def clock(self, when: When) -> None:
-        """Say that the period has run at least this far."""
-        clock = self._timed(Clock, when)
+    def clock(self, when: When, added: float | None = None) -> None:
+        """Say that the period has run at least this far, and how much added time was announced for it."""
+        clock = self._timed(Clock, when, added=None if added is None else float(added))
         self._clocks[clock.period] = max(clock.minute, self._clocks.get(clock.period, 0))
+        if clock.added is not None:
+            self._added[clock.period] = clock.added
 
-    def record(self, spool: Spool, finished: bool, score: Any = None, abandoned: bool = False) -> Record:
-        """Return the match. `score` is the stated pair of goals so far, if there is one."""
-        stated = Tally(*map(int, score)) if score and None not in score else None
+    def record(
+        self, spool: Spool, finished: bool, score: Any = None, abandoned: bool = False, *,
+        awarded: bool = False, shots: Any = None, shoot_out: Any = None,
+    ) -> Record:  # fmt: skip
+        """Return the match. `score`, `shots` and `shoot_out` are (home, away) as the feed states them now.
+
+        While the match is in play, they go on its last clock. With no clock and no play, it is scheduled.
+        """
+        id, stated = self.match.match, tally(score)
+        if awarded:
+            return Record(self.match, spool.keep([End(match=id, score=stated, awarded=True)]))
         for side in SIDES:
             self._reconcile(side, getattr(stated, side, None))
+        over = finished or abandoned
+        latest = max(self.plays, key=lambda play: (play.period, play.minute), default=None)
+        for play in self.plays:
+            if play.period in self._clocks or (play is latest and not over and (stated or tally(shots))):
+                self.clock((play.period, play.minute))
         clocks = [
-            self._timed(Clock, (period, max([minute, *(p.minute for p in self.plays if p.period == period)])))
-            for period, minute in self._clocks.items()
+            self._timed(Clock, when, added=self._added.get(when[0])) for when in sorted(self._clocks.items())
         ]
+        if clocks and not over:
+            clocks[-1] = replace(clocks[-1], score=stated, shots=tally(shots))
         events: list[Event] = [*sorted([*self.plays, *clocks], key=lambda e: (e.period, e.minute))]
-        if finished or abandoned:
-            events.append(End(match=self.match.match, score=stated, abandoned=abandoned))
+        if over:
+            events.append(
+                End(
+                    match=id,
+                    score=stated,
+                    shots=tally(shots),
+                    shoot_out=tally(shoot_out),
+                    abandoned=abandoned,
+                )
+            )
         return Record(self.match, spool.keep(events))
 
     def _reconcile(self, side: Side, stated: int | None) -> None:

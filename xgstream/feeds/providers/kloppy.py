@@ -46,7 +46,7 @@ def read_dataset(dataset: Any) -> Record:
         # kloppy has no final whistle, and its score is only sometimes the provider's own.
         finished = lengths.get(2, 0) >= 44
         score = (about.score.home, about.score.away) if about.score and SHOOT_OUT not in lengths else None
-        return reader.builder.record(Spool(), finished, score)
+        return reader.builder.record(Spool(), finished, score if finished else None)
 
 
 class _Reader:

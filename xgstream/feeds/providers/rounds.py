@@ -1,19 +1,45 @@
 """What the names of a competition and a round say about a match."""
 
 import re
+from typing import Any
 
 _KNOCKOUT = re.compile(r"final|round[ _]of[ _]\d+|last \d+|1/\d+|play-?offs?|3rd[ _]place|knockout", re.I)
 _TOURNAMENT = re.compile(
     r"world cup|\beuro\b|european championship|copa am[eé]rica|cup of nations|asian cup|gold cup|olympic",
     re.I,
 )
+_CUP = re.compile(
+    r"cup|cop+a|coupe|pokal|ta[cç]a|beker|shield|trophy|(champions|europa|conference) league", re.I
+)
+_FINAL = re.compile(r"(^|, | - )(the )?finale?$", re.I)
+_LEGS = {
+    1: re.compile(r"(1st|first)[ _]leg|leg[ _]1", re.I),
+    2: re.compile(r"(2nd|second)[ _]leg|leg[ _]2", re.I),
+}
+
+
+def setting(competition: str | None, stage: str | None, at_home: bool = False) -> dict[str, Any]:
+    """Return a `Match`'s `neutral`, `knockout` and `leg`."""
+    leg = next((leg for leg, words in _LEGS.items() if words.search(stage or "")), None)
+    return {
+        "neutral": not leg and is_neutral(competition, stage, at_home),
+        "knockout": bool(leg) or is_knockout(stage),
+        "leg": leg,
+    }
+
+
+def colour(text: Any) -> str | None:
+    """Return a colour in hexadecimal as #rrggbb, or None if it is anything else."""
+    found = re.fullmatch("#?([0-9a-f]{6})", str(text).strip().lower())
+    return f"#{found[1]}" if found else None
 
 
 def is_knockout(stage: str | None) -> bool:
-    return bool(stage and _KNOCKOUT.search(stage))
+    return bool(stage and _KNOCKOUT.search(stage) and not re.search("(?i)group|matchday", stage))
 
 
 def is_neutral(competition: str | None, stage: str | None, at_home: bool = False) -> bool:
-    """Whether the match is at a tournament's finals. `at_home` says that the home side is the host."""
+    """Whether it is a cup's final, or at a tournament's finals, unless the home side is the host."""
     name = f"{competition} {stage}"
-    return bool(_TOURNAMENT.search(name)) and "qual" not in name.lower() and not at_home
+    is_cup_final = _CUP.search(competition or "") and _FINAL.search((stage or "").strip())
+    return bool(is_cup_final or _TOURNAMENT.search(name)) and "qual" not in name.lower() and not at_home

@@ -155,7 +155,7 @@ def _record(document: Document, listed: dict[str, tuple[Match, tuple]], spool: S
         last = max(reversed(events), key=attrgetter("period"))
         reader.builder.clock((last.period, last.seconds / 60))
         finished = last.period in reader.periods_ended & {2, 4, SHOOT_OUT}
-        return reader.builder.record(spool, finished, score)
+        return reader.builder.record(spool, finished, score if finished else None)
 
 
 def _header(document: Document, events: list[_Event], listed: dict[str, tuple[Match, tuple]]) -> tuple:

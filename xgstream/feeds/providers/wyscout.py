@@ -155,7 +155,7 @@ def _record(
     reader.finish()
     # No event marks the final whistle.
     finished = fixture.status == "Played" if fixture else reader.reached.get(2, 0) >= 89
-    return builder.record(spool, finished, score)
+    return builder.record(spool, finished, score if finished else None)
 
 
 def _unescaped(name: str) -> str:
