@@ -1,8 +1,12 @@
-"""How numerical kernels are compiled: once, with a word to the user, then from a cache."""
+"""Compiles numerical loops with numba, once, and caches the machine code on disk.
+
+With `NUMBA_DISABLE_JIT=1` nothing is compiled, so a debugger can step through every kernel.
+"""
 
 import contextlib
 import functools
 import hashlib
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,9 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import caching, event
-from numba.core.runtime import rtsys
-from numba.extending import register_jitable
+from numba.extending import register_jitable, typeof_impl
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -22,23 +24,19 @@ Records = Any  # an array of named fields, or one item of it
 ZERO, TRUE = cast(int, np.int64(0)), cast(bool, np.True_)
 Function = TypeVar("Function", bound=Callable[..., object])
 
-# Arithmetic is strict, since otherwise a first run rounds differently from a cached one.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-# Where kernels find the functions and constants that they share.
-_SOURCES = ("numerics/*.py", "events.py", "updates.py", "shots/*.py", "teams/*.py", "match/*.py")
+# No fastmath: with it, a first run rounds differently from a cached one.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy"}
+_IMPORT = re.compile(r"^from (xgstream[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def kernel(function: Function, *, threaded: bool = False) -> Function:
-    """Compile a function on first use, and cache it beside the source or in the user's cache folder."""
-    dispatcher = numba.njit(nogil=threaded, **_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # no folder at all can be written
-        dispatcher._cache = _Cache(function)
-    return cast(Function, dispatcher)
+def kernel(function: Function) -> Function:
+    """Compile a function on its first call, and cache it beside the source or in the user's cache folder."""
+    return function if numba.config.DISABLE_JIT else cast(Function, _Kernel(function, nogil=False))
 
 
 def threaded_kernel(function: Function) -> Function:
     """Compile a kernel that runs long enough to be worth letting other threads run meanwhile."""
-    return kernel(function, threaded=True)
+    return function if numba.config.DISABLE_JIT else cast(Function, _Kernel(function, nogil=True))
 
 
 def jitable(function: Function) -> Function:
@@ -46,38 +44,59 @@ def jitable(function: Function) -> Function:
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
-class _Cache(caching.FunctionCache):
-    def __init__(self, function: Callable[..., object]) -> None:
-        """Numba would watch the kernel's own file only, and miss changes to what it uses from others."""
-        super().__init__(function)
-        stamp = self._impl.locator.get_source_stamp(), _digest()
-        self._cache_file = caching.IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+class _Kernel:
+    """A numba function that tells the user when it has to be compiled."""
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba would first import all that it can compile, which takes longer than a replay."""
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+    def __init__(self, function: Callable[..., object], nogil: bool) -> None:
+        functools.update_wrapper(self, function)
+        # Numba names cache files after the function, and watches only the file that defines it. With this
+        # in the name, it also notices a change to a function or constant that comes from another file.
+        function.__qualname__ += "_" + _source_digest(function.__module__)
+        self._function, self._nogil = function, nogil
+        self._dispatcher: Any = None
+
+    def __call__(self, *arguments: object, **named: object) -> object:
+        return (self._dispatcher or self.dispatcher())(*arguments, **named)
+
+    def dispatcher(self) -> Any:
+        if self._dispatcher is None:
+            dispatcher, cached = numba.njit(nogil=self._nogil, **_OPTIONS)(self._function), False
+            with contextlib.suppress(RuntimeError):  # raised if no folder at all can be written
+                dispatcher = numba.njit(cache=True, nogil=self._nogil, **_OPTIONS)(self._function)
+                cached = any(Path(dispatcher.stats.cache_path).glob(f"*.{self._function.__qualname__}-*"))
+            if not cached:
+                _announce_compiling()
+            self._dispatcher = dispatcher
+        return self._dispatcher
+
+
+@typeof_impl.register(_Kernel)
+def _type_of_kernel(called: _Kernel, context: object) -> object:
+    """Let one kernel call another."""
+    return numba.typeof(called.dispatcher())
 
 
 @functools.cache
-def _digest() -> bytes:
-    paths = sorted(path for pattern in _SOURCES for path in Path(__file__).parents[1].glob(pattern))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
-
-
-@functools.cache
-def _announce() -> None:
+def _announce_compiling() -> None:
     print("xgstream: compiling its numerical code, on this first run only…", file=sys.stderr)
 
 
-class _Announcer(event.Listener):
-    def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("xgstream."):
-            _announce()
+@functools.cache
+def _source_digest(module: str) -> str:
+    """Return a hash of a module's source and that of the xgstream modules it imports, directly or not."""
+    digest, modules = hashlib.sha256(f"{sys.version} {numba.__version__}".encode()), [module]
+    for name in modules:  # which grows as imports are found
+        source, imported = _read_module(name)
+        digest.update(source)
+        modules += [it for it in imported if it not in modules]
+    return digest.hexdigest()[:12]
 
-    def on_end(self, ended: event.Event) -> None:
-        pass
 
-
-event.register("numba:compile", _Announcer())
+@functools.cache
+def _read_module(module: str) -> tuple[bytes, list[str]]:
+    """Return a module's source, and the xgstream modules that it imports."""
+    source = Path(sys.modules[module].__file__ or "").read_bytes()
+    imported = []
+    for parent, names in _IMPORT.findall(source.decode()):
+        imported += [parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
+    return source, [name for name in imported if name in sys.modules]
