@@ -54,6 +54,8 @@ SIGNATURES = (
     ("api_football", "fixtures", "response errors"),
     ("football_data", "match", "utcDate homeTeam score"),
     ("football_data", "matches", "filters matches"),
+    ("openfootball", "json", "name matches"),
+    ("openfootball", "json", "name rounds"),
     ("wyscout", "bundle", "events"),
 )
 _LINES = {".jsonl", ".ndjson"}
@@ -71,6 +73,9 @@ def recognise(document: Document) -> str | None:
     with document.open() as stream:
         start = stream.read(_HEAD_BYTES)
     head = start.decode(json.detect_encoding(start), errors="replace").lstrip()
+    if document.suffix in ("", ".txt") and re.match(r"(#.*\s+)*=+ \w.*\d{4}", head):
+        document.role = "text"
+        return "openfootball"
     if not is_data and not head.startswith(("{", "[", "<")):
         return TABLE if _starts_as_table(document, head) else None
     if not head:

@@ -1,11 +1,12 @@
 """One match as a reader hands it over."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from xgstream.events import Event, Match
+from xgstream.events import MAX_TEXT, Event, Match
 from xgstream.teams.names import team_key
 
 
@@ -24,6 +25,11 @@ class Record:
 def identity(match: Match) -> tuple[str, str, str]:
     """Return what tells matches apart, as providers' ids collide: teams and date, or id if undated."""
     return team_key(match.home), team_key(match.away), match.kickoff[:10] if match.kickoff else match.match
+
+
+def made_up_id(when: str, home: str, away: str) -> str:
+    """Return an id for a match whose source gives none."""
+    return "-".join(re.findall(r"\w+", f"{when} {home[:70]} {away[:70]}")).lower()[: MAX_TEXT - 10]
 
 
 def unpriced(record: Record) -> Record:

@@ -47,6 +47,8 @@ _SPELLINGS = {
     "score": "score ft fulltime finalscore result",
     "home_shots": "homeshots hs shotshome",
     "away_shots": "awayshots as shotsaway",
+    "home_xg": "homexg xghome xg1",
+    "away_xg": "awayxg xgaway xg2",
     "goals_for": "goalsfor gf",
     "goals_against": "goalsagainst ga",
     "home_odds": "homeclose homeodds oddshome oddsh oddh odds1 1",

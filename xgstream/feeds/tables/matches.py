@@ -1,13 +1,13 @@
 """What shot tables and results tables both say about a match."""
 
-import re
 from collections import Counter
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from xgstream.events import MAX_TEXT, Match
+from xgstream.events import Match
+from xgstream.feeds.record import made_up_id
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.teams.names import team_key
@@ -49,8 +49,7 @@ class MatchMaker:
         if team_key(home) == team_key(away):
             self._table.refuse(f"{home!r} cannot play {away!r}, which is the same team", row)
         if id is None:
-            words = re.findall(r"\w+", f"{kickoff[:10] if kickoff else self._stem} {home[:70]} {away[:70]}")
-            id = "-".join(words).lower()[: MAX_TEXT - 10]
+            id = made_up_id(kickoff[:10] if kickoff else self._stem, home, away)
             if kickoff is None:
                 self._undated[id] += 1
                 id += f"-{self._undated[id]}" if self._undated[id] > 1 else ""

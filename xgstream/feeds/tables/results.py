@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from xgstream.events import End, Match, Statistics, Tally
+from xgstream.events import End, Match, Statistics, Tally, XgTotals
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.dates import kickoffs, with_times
@@ -42,6 +42,8 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     scores, shots = _scores(table), _tallies(table, "home_shots", "away_shots")
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
+    xg = zip(table.numbers("home_xg").tolist(), table.numbers("away_xg").tolist(), strict=True)
+    totals = [XgTotals(home, away) if home >= 0 and away >= 0 else None for home, away in xg]
     ids = table.parsed("match", cells.label)[:]
     competitions, seasons = table.parsed("competition")[:], table.parsed("season", cells.label)[:]
     neutral, odds = table.parsed("neutral", cells.flag)[:], read_odds(table)
@@ -56,7 +58,9 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
             season=seasons[row], neutral=bool(neutral[row]), odds=odds[row][0], opening_odds=odds[row][1],
         )  # fmt: skip
         statistics = Statistics(home, away) if home or away else None
-        end = End(match=match.match, score=scores[row], shots=shots[row], statistics=statistics)
+        end = End(
+            match=match.match, score=scores[row], shots=shots[row], statistics=statistics, xg=totals[row]
+        )
         key = match.match, match.home, match.away, (match.kickoff or "")[:10]
         if key in results:
             earlier = results[key][1]

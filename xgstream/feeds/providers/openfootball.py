@@ -1,0 +1,147 @@
+"""openfootball's results and fixtures: football.json, and the Football.TXT text that it is made from."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from typing import Any
+
+from xgstream.events import End, Match, Tally
+from xgstream.feeds.documents import Document
+from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.providers.builder import tally
+from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.providers.rounds import is_knockout, is_neutral
+from xgstream.feeds.record import Record, made_up_id
+
+Entry = dict[str, Any]  # a match, as football.json has it
+
+# A league's file is named after its country, as in en.1.json.
+_COUNTRIES = {
+    "ar": "Argentina", "at": "Austria", "au": "Australia", "be": "Belgium", "br": "Brazil", "cn": "China",
+    "ch": "Switzerland", "co": "Colombia", "cz": "Czech Republic", "de": "Germany", "dz": "Algeria",
+    "eg": "Egypt", "en": "England", "es": "Spain", "fr": "France", "gr": "Greece", "hu": "Hungary",
+    "it": "Italy", "jp": "Japan", "ma": "Morocco", "mls": "United States", "mx": "Mexico", "ru": "Russia",
+    "nl": "Netherlands", "pt": "Portugal", "sco": "Scotland", "tr": "Turkey",
+}  # fmt: skip
+_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+_WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+_DAY = re.compile(
+    rf"(?:\(\d+\) +)?\[?(?:({'|'.join(_WEEKDAYS)})\w* )?({'|'.join(_MONTHS)})\w*[/ ](\d\d?)\b(?: (\d{{4}}))?\]?"
+)
+_SCORE = r"(?:(?P<p>\d+-\d+) pen\.? +)?(?P<ft>\d+-\d+)(?: a\.e\.t\.?)?(?: *\([-\d, ]+\))?"
+_TIME = r"(?:\d\d?[.:]\d\d(?: UTC\S*)? +)?"
+_LINES = [
+    re.compile(
+        rf"{_TIME}(?P<team1>\S.*?) +vs?\.? +(?P<team2>\S.*?)(?: +{_SCORE})?(?: +\[(?P<status>\w+)\])?"
+    ),
+    re.compile(rf"{_TIME}(?P<team1>\S.*?) +(?:{_SCORE}|-) +(?P<team2>\S.*?)(?: +\[(?P<status>\w+)\])?"),
+]
+
+
+def read(documents: list[Document], options: ReadOptions) -> Iterator[Record]:
+    for document in documents:
+        with expecting(document, "openfootball's results"):
+            title, entries = _from_text(document) if document.role == "text" else _from_json(document)
+            season = _Season(title, _COUNTRIES.get(document.stem.partition(".")[0]), entries)
+            each(document, entries, season.add)
+        yield from season.records
+
+
+def _from_json(document: Document) -> tuple[str, list[Entry]]:
+    whole = document.json(dict[str, Any])
+    rounds = whole.get("rounds") or [{"matches": whole["matches"]}]
+    return whole["name"], [{"round": it.get("name"), **entry} for it in rounds for entry in it["matches"]]
+
+
+def _from_text(document: Document) -> tuple[str, list[Entry]]:
+    title, stage, day, entries = "", "", None, []
+    for whole_line in document.content().decode("utf-8-sig").splitlines():
+        line = " ".join(re.split("[#@]", whole_line[:300])[0].split())
+        if line.startswith("="):
+            title = title or line.strip("= ")
+        elif dated := _DAY.match(line):
+            day, line = _day(dated, title), line[dated.end() :].strip()
+        if not line or line[0] in "=([" or "|" in line or re.search(r"\d'", line):  # groups' teams, scorers
+            continue
+        if line[0] in "»▪" or not (found := _LINES[0].fullmatch(line) or _LINES[1].fullmatch(line)):
+            stage = line.lstrip("»▪ ")
+        else:
+            score = {name: found[name].split("-") for name in ("ft", "p") if found[name]}
+            entries.append(found.groupdict() | {"round": stage, "date": day, "score": score})
+    return title, entries
+
+
+def _day(found: re.Match[str], title: str) -> str:
+    """Most dates have no year. It is the one of the season's in which that day is that weekday."""
+    weekday, month, day = found[1], _MONTHS.index(found[2]) + 1, int(found[3])
+    if found[4]:
+        return date(int(found[4]), month, day).isoformat()
+    first, second = re.findall(r"(\d{4})([/-]\d+)?", title)[-1]
+    year = int(first) + bool(second and month < 7)
+    if weekday and _WEEKDAYS[date(year, month, day).weekday()] != weekday:
+        year += _WEEKDAYS[date(year + 1, month, day).weekday()] == weekday
+    return date(year, month, day).isoformat()
+
+
+class _Season:
+    def __init__(self, title: str, country: str | None, entries: list[Entry]) -> None:
+        named = re.fullmatch(r"(.*?) *(\d{4}(?:[/-]\d+)?)?", title.replace(" | ", " ").strip())
+        assert named
+        self.competition, self.season, self.country = named[1] or None, named[2], country
+        self.records: list[Record] = []
+        self._ties = {
+            (_stage(entry), _name(entry.get("team1")), _name(entry.get("team2"))) for entry in entries
+        }
+        self._scores: dict[tuple[str, str, str], Tally | None] = {}
+        # A club's country, as in Nacional (URU), is dropped unless only that tells two clubs apart.
+        names = {name for _, *pair in self._ties for name in pair}
+        bare = {name: re.sub(r" \([A-Z]{3}\)$", "", name) for name in names}
+        self._names = {name: name if [*bare.values()].count(bare[name]) > 1 else bare[name] for name in names}
+
+    def add(self, entry: Entry) -> None:
+        stage, home, away, status = (
+            _stage(entry),
+            _name(entry["team1"]),
+            _name(entry["team2"]),
+            entry.get("status"),
+        )
+        if "N.N." in (home, away):  # not yet decided
+            return
+        scores = entry.get("score") or {"ft": [entry.get("score1"), entry.get("score2")]}
+        scores = scores if isinstance(scores, dict) else {"ft": scores}
+        score, kicks = tally(scores.get("et") or scores.get("ft")), tally(scores.get("p"))
+        knockout = is_knockout(stage) or bool(kicks)
+        leg = None
+        if (stage, away, home) in self._ties and (knockout or re.match(r"(\d\. )?Round( \d)?$", stage)):
+            leg, knockout = 2 if (stage, away, home) in self._scores else 1, True
+        first = self._scores.get((stage, away, home)) if leg else None
+        self._scores[stage, home, away] = score
+        home, away = self._names[home], self._names[away]
+        match = Match(
+            match=made_up_id(entry.get("date") or f"{self.competition} {self.season} {stage}", home, away),
+            home=home,
+            away=away,
+            competition=self.competition,
+            season=self.season,
+            country=self.country,
+            kickoff=entry.get("date"),  # the times are local, with no zone
+            neutral=not leg and is_neutral(self.competition, stage),
+            knockout=knockout,
+            leg=leg,
+            first_leg=first and Tally(first.away, first.home),
+            postponed=status == "postponed" and not score,
+        )
+        called_off = status in ("cancelled", "canceled", "abandoned")
+        end = End(
+            match=match.match, score=score, shoot_out=kicks, abandoned=called_off, awarded=status == "awarded"
+        )
+        self.records.append(Record(match, partial(list, (end,) if score or called_off else ())))
+
+
+def _stage(entry: Entry) -> str:
+    return ", ".join(filter(None, (entry.get("stage"), entry.get("round"))))
+
+
+def _name(team: Any) -> str:
+    return team["name"] if isinstance(team, dict) else team or ""
