@@ -13,6 +13,7 @@ from xgstream.updates import Band, Update
 
 _FAN_MINUTES = range(3, 91, 3)
 _CLOCKS_A_MINUTE = 2
+_MOST_CORRECTIONS = 100
 
 
 class Step(Struct):
@@ -33,7 +34,7 @@ class FanPoint(Struct):
 class Report(Struct):
     match: Match
     steps: list[Step]  # as corrected, with at most two clock events a minute
-    corrections: list[Update]  # in order of arrival
+    corrections: list[Update]  # the latest 100, in order of arrival
     fan: list[FanPoint]
     age: float | None  # seconds since its newest event was received; null once the match is closed
 
@@ -78,8 +79,10 @@ class Rendered(Struct):
     def timeline(self) -> bytes:
         return json.encode([Raw(update) for _, update in self.steps])
 
-    def report(self, corrections: list[bytes], age: float | None) -> bytes:
-        """Return a `Report` as JSON."""
+    def report(self, sent: list[bytes], age: float | None) -> bytes:
+        """Return a `Report` as JSON, given the match's updates as they were sent."""
+        # Inside a name the quotes would be escaped, so this finds only the field.
+        corrections = [data for data in sent if b',"corrected":true' in data][-_MOST_CORRECTIONS:]
         steps = [{"event": Raw(event), "update": Raw(update)} for event, update in self.steps if event]
         parts = Raw(self.match), steps, list(map(Raw, corrections)), Raw(self.fan), age
         return json.encode(dict(zip(Report.__struct_fields__, parts, strict=True)))
