@@ -13,7 +13,7 @@ from xgstream.events import Event, Match
 from xgstream.feeds.jsonl import from_dict
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.live import LiveMatch
-from xgstream.match.log import ADDED, CORRECTED, NONE, Change, MatchLog
+from xgstream.match.log import Change, MatchLog
 from xgstream.match.rates import Rates
 from xgstream.model import Model
 from xgstream.storage import files
@@ -77,7 +77,7 @@ class Tracker:
         change = self.apply(event)
         if not change:
             return None
-        return self[event.match].state.update(event, change is CORRECTED)
+        return self[event.match].state.update(event, change is Change.CORRECTED)
 
     def learn(self, events: Iterable[Event | dict[str, Any]]) -> None:
         """Take in many events, without the work of making updates."""
@@ -108,7 +108,7 @@ class Tracker:
             return self._open(event)
         followed = self._correctable(event)
         if followed is None:
-            return NONE
+            return Change.NONE
         match, standing = followed
         change = match.apply(event)
         if change:
@@ -210,7 +210,7 @@ class Tracker:
             self._note_newcomers(header, fixture)
         match = LiveMatch(MatchLog(header), self.model.shots.released(), self._rates(header), self.scoring)
         self._rearranging()[header.match] = match, TrackingStatus(self._time, _end_day(header, fixture.day))
-        return ADDED
+        return Change.ADDED
 
     def _note_newcomers(self, header: Match, fixture: Fixture) -> None:
         for key, name in zip(fixture.keys, fixture.names, strict=True):

@@ -1,0 +1,147 @@
+"""What a match is. Files, polling, forwarding, the tracker and the model all ask here.
+
+Providers' ids collide and are used again, so there are two questions:
+
+- `announces_another`: does a header under a known id correct that match, or open a new one?
+- `same_match`: do two accounts, whatever their ids, tell of one match?
+"""
+
+import re
+from collections.abc import Mapping
+from datetime import date, datetime
+
+from msgspec import Struct
+
+from xgstream.events import End, Match
+from xgstream.teams.names import aliased_key, lookalike, team_key
+from xgstream.versions import is_stamp
+
+LONGEST_FIX_DAYS = 45  # a date that moves further belongs to another meeting of the same teams
+_SECONDS_A_MATCH = 2 * 3600
+
+_WOMEN = re.compile(
+    r"\b(women|womens|woman|ladies|girls|f[eé]m[ei]n\w*|femminile|frauen|damen|dames|vrouwen|kvinne\w*|kvinde\w*"
+    r"|n?wsl|uwcl|damallsvenskan|toppserien|liga f|we league|w league)\b"
+)
+_AGE_GROUP = re.compile(r"\b(?:u|under|sub) ?([12]\d)\b|\b(youth|reserves?|primavera|premier league 2)\b")
+# An undated table's ids are its file's name, a checksum of its first rows, and the teams.
+_FILE_NAME = re.compile(r"^.*?-(?=[0-9a-f]{8}-)")
+
+
+class Identity(Struct, frozen=True, gc=False, array_like=True):
+    """What tells one match from another."""
+
+    teams: tuple[str, str]  # the keys of home and away
+    id: str
+    kickoff: str | None
+    source: str | None
+    competition: str | None
+    squad: str | None  # "" for senior men, else such as "women" or "u21"; None if nothing says
+
+    @classmethod
+    def of(cls, match: Match, aliases: Mapping[str, str] | None = None) -> "Identity":
+        teams = aliased_key(match.home, aliases or {}), aliased_key(match.away, aliases or {})
+        return cls(teams, match.match, match.kickoff, match.source, match.competition, squad_of(match))
+
+    @property
+    def day(self) -> int | None:
+        """The ordinal of its date."""
+        return None if self.kickoff is None else date.fromisoformat(self.kickoff[:10]).toordinal()
+
+    @property
+    def bare_id(self) -> str:
+        """Its id, less the name of the file that it came from."""
+        return _FILE_NAME.sub("", self.id)
+
+
+def squad_of(match: Match) -> str | None:
+    """Return which of their clubs' sides play, going by the gender and the competition's name."""
+    if not (match.competition or match.gender):
+        return None
+    name = re.sub(r"[\W_]+", " ", (match.competition or "").casefold())
+    women = match.gender == "women" or (match.gender is None and _WOMEN.search(name))
+    age = _AGE_GROUP.search(name)
+    words = ["women"] if women else []
+    return " ".join([*words, f"u{age[1]}" if age[1] else "youth"] if age else words)
+
+
+def same_match(one: Identity, other: Identity) -> bool:
+    """Return whether two accounts are of one match: the same sides, on the same day or under the same id.
+
+    Two sources may disagree by a day, since one's date may be local, and about who is at home.
+    """
+    two_sources = one.source != other.source
+    if one.teams != other.teams and not (two_sources and one.teams == other.teams[::-1]):
+        return False
+    if not same_squads(one, other):
+        return False
+    if one.day is None or other.day is None:
+        return one.day == other.day and one.bare_id == other.bare_id
+    if two_sources:
+        return abs(one.day - other.day) <= 1
+    return one.day == other.day and (one.id == other.id or not _played_in_turn(one.kickoff, other.kickoff))
+
+
+def same_squads(one: Identity, other: Identity) -> bool:
+    """Return false if one is, say, a women's match and the other a men's."""
+    if one.squad == other.squad or one.squad is None or other.squad is None:
+        return True
+    only_one_is_marked = not (one.squad and other.squad)
+    return only_one_is_marked and one.competition is not None and one.competition == other.competition
+
+
+def announces_another(old: Match, new: Match, end: End | None = None) -> bool:
+    """Return whether `new` opens another match under the id of `old`, rather than correcting it.
+
+    `end` is the old match's, if it has one. Versions that xgstream stamps on a feed change nothing here,
+    except that a header with an earlier stamp is a retry.
+    """
+    if is_stamp(old.version) and new.version is not None and new.version <= (old.version or 0):
+        return False
+    own_version = new.version is not None and not is_stamp(new.version) and new.version != old.version
+    shared = _shared_teams(old, new)
+    days = _days_moved(old.kickoff, new.kickoff)
+    if not shared:  # in play at the very same kick-off, it has only been given its teams' proper names
+        renamed = old.kickoff == new.kickoff and (own_version or (old.kickoff is not None and end is None))
+        return not renamed
+    if end and end.abandoned and days > 0 and not (own_version and (new.version or 0) < (old.version or 0)):
+        return True  # it is played again from 0–0
+    if own_version:  # the feed itself says that this is a revision
+        return False
+    if shared < 2:
+        return old.kickoff != new.kickoff if end else days != 0
+    if _is_same_team(old.home, new.away) and not _is_same_team(old.home, new.home):
+        return abs(days) > 1  # the return match
+    if days and not same_squads(Identity.of(old), Identity.of(new)):
+        return True
+    return not is_date_fix(old.kickoff, new.kickoff)
+
+
+def is_date_fix(old: str | None, new: str | None) -> bool:
+    """Return whether one kick-off may be the other put right: near it, or with a slip in year or order."""
+    if old is None or new is None or abs(_days_moved(old, new)) <= LONGEST_FIX_DAYS:
+        return True
+    was, now = date.fromisoformat(old[:10]), date.fromisoformat(new[:10])
+    wrong_year = (was.month, was.day) == (now.month, now.day) and now.year != was.year + 1
+    swapped = (was.year, was.month, was.day) == (now.year, now.day, now.month)
+    return wrong_year or swapped or was == date(1970, 1, 1)
+
+
+def _days_moved(old: str | None, new: str | None) -> int:
+    return (date.fromisoformat(new[:10]) - date.fromisoformat(old[:10])).days if old and new else 0
+
+
+def _played_in_turn(one: str | None, other: str | None) -> bool:
+    """Whether two kick-offs have times so far apart that one match was over before the other."""
+    if not (one and other and "T" in one and "T" in other):
+        return False
+    gap = datetime.fromisoformat(one) - datetime.fromisoformat(other)
+    return abs(gap.total_seconds()) >= _SECONDS_A_MATCH
+
+
+def _shared_teams(old: Match, new: Match) -> int:
+    return sum(any(_is_same_team(was, now) for was in (old.home, old.away)) for now in (new.home, new.away))
+
+
+def _is_same_team(one: str, other: str) -> bool:
+    return team_key(one) == team_key(other) or lookalike(one, [other]) is not None
