@@ -1,0 +1,1 @@
+"""HTTP for everything that fetches or posts: polling, downloads, forwarding and alerts."""

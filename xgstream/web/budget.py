@@ -1,0 +1,103 @@
+"""How often one host may be asked: a sliding-window rate limit that also follows the host's quota headers."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from xgstream.web.headers import LONGEST_PAUSE_SECONDS, header_number, retry_after
+
+if TYPE_CHECKING:
+    from pyrate_limiter import InMemoryBucket
+
+_SECONDS_A_DAY = 86_400
+_MARGIN_SECONDS = 0.1  # added to each window, as requests may arrive closer together than they left
+_CAUTION_SECONDS = 300.0  # for which requests are spaced out after a 429
+_LEAST_TIMESTAMP = 1e9  # a reset above this is a Unix time, not a wait
+
+_LEFT_IN_WINDOW = "RateLimit-Remaining", "X-RateLimit-Remaining", "X-Requests-Available-Minute"
+_WINDOW_RESET = "RateLimit-Reset", "X-RateLimit-Reset", "X-RequestCounter-Reset"
+_LEFT_TODAY = "X-RateLimit-Requests-Remaining"
+
+
+class Rate(NamedTuple):
+    """At most `requests` in any `seconds`."""
+
+    requests: int
+    seconds: float = 1.0
+
+    @property
+    def spacing(self) -> float:
+        """The mean time between requests, in seconds, when the rate is fully used."""
+        return (self.seconds + _MARGIN_SECONDS) / self.requests
+
+
+def seconds_left_today() -> float:
+    """Return the time until midnight UTC, when a daily allowance starts again."""
+    return _SECONDS_A_DAY - time.time() % _SECONDS_A_DAY
+
+
+class Budget:
+    """One host's allowance, shared by every thread that asks it."""
+
+    def __init__(self, rate: Rate | None, closed: threading.Event) -> None:
+        self.left_today: int | None = None  # where the host counts a daily allowance
+        self._closed, self._queue, self._lock = closed, threading.Lock(), threading.Lock()
+        self._bucket = _bucket(rate) if rate else None
+        self._paused_until = self._cautious_until = self._cautious_spacing = self._last_sent = 0.0
+        self._answered: deque[float] = deque(maxlen=1000)  # when the latest requests were accepted
+
+    def take(self) -> None:
+        """Wait until a request may be sent, or the client is closed."""
+        with self._queue:
+            while (wait := self._pause() or self._rate_limit()) and not self._closed.wait(wait):
+                pass
+            self._last_sent = time.monotonic()
+
+    def follow(self, status: int, headers: Mapping[str, str]) -> None:
+        """Take note of what a reply says about the allowance."""
+        with self._lock:
+            now, pause = time.monotonic(), 0.0
+            if status == 429:
+                # The host took this many requests in its last second, so keep to that for a while.
+                accepted = sum(moment > now - 1 for moment in self._answered)
+                self._cautious_spacing = Rate(max(accepted, 1)).spacing
+                self._cautious_until, pause = now + _CAUTION_SECONDS, retry_after(headers) or 1.0
+            else:
+                self._answered.append(now)
+            if header_number(headers, *_LEFT_IN_WINDOW) == 0:
+                reset = header_number(headers, *_WINDOW_RESET)
+                if reset is None:
+                    reset = retry_after(headers) or 60.0
+                pause = max(pause, reset - time.time() if reset > _LEAST_TIMESTAMP else reset)
+            if (left := header_number(headers, _LEFT_TODAY)) is not None:
+                self.left_today = max(int(left), 0)
+                pause = pause if self.left_today else seconds_left_today()
+            self._paused_until = max(self._paused_until, now + min(pause, LONGEST_PAUSE_SECONDS))
+
+    def _pause(self) -> float:
+        now = time.monotonic()
+        spacing = self._cautious_spacing if now < self._cautious_until else 0
+        return max(self._paused_until - now, self._last_sent + spacing - now, 0)
+
+    def _rate_limit(self) -> float:
+        """Count a request and return 0, or return the seconds until there is room for one."""
+        if self._bucket is None:
+            return 0
+        from pyrate_limiter import RateItem
+
+        request = RateItem("request", round(1000 * time.monotonic()))
+        self._bucket.leak(request.timestamp)
+        if self._bucket.put(request):
+            return 0
+        milliseconds = self._bucket.waiting(request)
+        assert isinstance(milliseconds, int)
+        return max(milliseconds, 1) / 1000
+
+
+def _bucket(rate: Rate) -> "InMemoryBucket":
+    import pyrate_limiter
+
+    window = round(1000 * (rate.seconds + _MARGIN_SECONDS))
+    return pyrate_limiter.InMemoryBucket([pyrate_limiter.Rate(rate.requests, window)])
