@@ -3,7 +3,7 @@
 from xgstream.storage.packing import Numbers
 
 
-class Threat(Numbers, frozen=True):
+class XgWeights(Numbers, frozen=True):
     """Weights that blend a side's chances into one steadier stand-in for its goals."""
 
     shots: float
@@ -20,10 +20,13 @@ class Threat(Numbers, frozen=True):
     noise_correlation: float
 
 
+Threat = XgWeights
+
+
 class TeamSettings(Numbers, frozen=True):
     """Log goal rates throughout. Drifts are sds over one year."""
 
-    threat: Threat
+    threat: XgWeights
     start_sd: float
     correlation: float  # of attack and defence
     drift: float

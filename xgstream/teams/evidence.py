@@ -4,11 +4,12 @@ import math
 from datetime import date
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import Struct
 
 from xgstream.events import Match, Statistics
-from xgstream.numerics.jit import jitable
-from xgstream.storage.team_settings import Threat
+from xgstream.numerics.jit import Floats, jitable
+from xgstream.storage.team_settings import XgWeights
 from xgstream.teams.kalman import Pair
 from xgstream.teams.names import aliased_key
 
@@ -36,7 +37,8 @@ class Chances(NamedTuple):
 
 
 @jitable
-def threat(made: Chances, weights: Threat) -> float:
+def adjusted_xg(made: Chances, weights: XgWeights) -> float:
+    """Return a blend of xG, shots and goals that is a steadier stand-in for goals."""
     return (
         weights.shots * made.shots
         + weights.xg * made.xg
@@ -49,9 +51,12 @@ def threat(made: Chances, weights: Threat) -> float:
     )
 
 
+threat = adjusted_xg
+
+
 @jitable
-def opportunity(exposure: tuple[float, float, float], weights: Threat) -> float:
-    """Return the threat expected of a side that makes 1 in a whole match at level scores."""
+def opportunity(exposure: tuple[float, float, float], weights: XgWeights) -> float:
+    """Return the adjusted xG expected of a side that makes 1 in a whole match at level scores."""
     behind, level, ahead = exposure
     return behind * math.exp(-weights.lead) + level + ahead * math.exp(weights.lead)
 
@@ -84,3 +89,23 @@ class Evidence(Struct, frozen=True, gc=False):
     market: Pair | None = None  # the log rates that the closing odds imply
     statistics: Statistics | None = None
     late_shots: Pair = (0.0, 0.0)  # both sides' in minutes 60 to 90, and in the stoppage time after
+    xg: Pair | None = None  # if it only gives each side's total
+
+
+class Expectation(Struct, frozen=True):
+    """Both sides' log goal rates over a whole match, before form on the day."""
+
+    mean: Floats
+    covariance: Floats
+    threat_per_goal: float  # in the competition, as a log
+    stoppage: float  # the minutes usually added to the second half
+    rated: tuple[bool, bool]
+    notes: tuple[str, ...] = ()  # what a reader of the forecast should know about the ratings behind it
+
+    @property
+    def log_xg_per_goal(self) -> float:
+        return self.threat_per_goal
+
+
+# For a match that is only learned from, and whose forecast nobody sees.
+UNINFORMED = Expectation(np.array([0.4, 0.14]), 0.1 * np.eye(2), 0.0, 4.2, (False, False))

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from xgstream.numerics.jit import Floats, jitable, kernel
-from xgstream.numerics.lanes import WIDTH, add_product, load, store
 
 Pair = tuple[float, float]  # home, away
 Noise = tuple[float, float, float]  # of two values: the first's variance, their covariance, the second's
@@ -29,9 +28,9 @@ def project(mean: Floats, covariance: Floats, design: Floats) -> tuple[Pair, Noi
     cross = np.zeros((2, len(mean)))
     for row in range(2):
         for term in range(len(mean)):
-            for at in range(0, len(mean) if design[row, term] else 0, WIDTH):
-                more = load(covariance, (term, at))
-                store(cross, (row, at), add_product(load(cross, (row, at)), design[row, term], more))
+            if design[row, term]:
+                for other in range(len(mean)):
+                    cross[row, other] += design[row, term] * covariance[term, other]
     first = second = a = b = c = 0.0
     for term in range(len(mean)):
         ours, theirs = design[0, term], design[1, term]
@@ -45,16 +44,13 @@ def _condition(
     mean: Floats, covariance: Floats, cross: Floats, errors: Pair, spread: Noise, noise: Noise
 ) -> None:
     a, b, c = spread[0] + noise[0], spread[1] + noise[1], spread[2] + noise[2]
-    scale, gains = 1 / (a * c - b * b), np.empty(cross.shape)
+    determinant = a * c - b * b
     for term in range(len(mean)):
-        gains[0, term] = scale * (c * cross[0, term] - b * cross[1, term])
-        gains[1, term] = scale * (a * cross[1, term] - b * cross[0, term])
-        mean[term] += gains[0, term] * errors[0] + gains[1, term] * errors[1]
-    for at in range(0, len(mean), WIDTH):
-        first, second = -1.0 * load(cross, (0, at)), -1.0 * load(cross, (1, at))
-        for term in range(len(mean)):
-            row = add_product(load(covariance, (term, at)), gains[0, term], first)
-            store(covariance, (term, at), add_product(row, gains[1, term], second))
+        home_gain = (c * cross[0, term] - b * cross[1, term]) / determinant
+        away_gain = (a * cross[1, term] - b * cross[0, term]) / determinant
+        mean[term] += home_gain * errors[0] + away_gain * errors[1]
+        for other in range(len(mean)):
+            covariance[term, other] -= home_gain * cross[0, other] + away_gain * cross[1, other]
 
 
 @kernel

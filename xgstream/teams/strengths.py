@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
 from xgstream.numerics.jit import Floats
@@ -11,7 +10,7 @@ from xgstream.storage.settings import Settings
 from xgstream.storage.team_settings import TeamSettings, Threat
 from xgstream.teams import dynamics
 from xgstream.teams.dynamics import ATTACK, DEFENCE, FINISHING, FORM, TEAM_TERMS, UNKNOWN
-from xgstream.teams.evidence import Evidence, Fixture, opportunity, threat
+from xgstream.teams.evidence import Evidence, Expectation, Fixture, opportunity, threat
 from xgstream.teams.kalman import Pair
 from xgstream.teams.pool import Pool, Team
 from xgstream.teams.stakes import add_result
@@ -20,16 +19,6 @@ _GOALS_A_SHOT = 0.105
 _SHOT_COUNT_STRETCH = 1.45  # the side with more shots has better ones too
 _MATCHES_REMEMBERED = {"statistics": 10, "stoppage": 150}
 _ABSENT_DAYS, _ABSENT_MATCHES = 300, 100  # a team gone for longer on both counts returns as promoted
-
-
-class Expectation(Struct, frozen=True):
-    """Both sides' log goal rates over a whole match, before form on the day."""
-
-    mean: Floats
-    covariance: Floats
-    threat_per_goal: float  # in the competition, as a log
-    stoppage: float  # the minutes usually added to the second half
-    rated: tuple[bool, bool]
 
 
 class Strengths(NamedTuple):
