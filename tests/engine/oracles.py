@@ -12,11 +12,18 @@ def band_of(draws):
     return np.array([draws.mean(), *np.quantile(draws, [0.025, 0.975])])
 
 
-def xg_and_scoring(log_odds, reading, side):
+def xg_and_scoring(log_odds, state, side):
     """A side's total xG and scoring probability under each row of log-odds."""
-    chances = expit(log_odds[:, [shot.team == ("home", "away")[side] for shot in reading.shots]])
-    since_goal = (reading.course.home, reading.course.away)[side].since_goal
+    chances = expit(log_odds[:, [shot.team == ("home", "away")[side] for shot in state.shot_xg.shots]])
+    since_goal = state.tally.shots_at_last_goal[side]
     return chances.sum(1), 1 - (1 - chances[:, since_goal:]).prod(1)
+
+
+def draws_of_chances(state, count, random, **accuracy):
+    """`match_chances` from a state, under draws of its log rates."""
+    (home, away), outlook, _ = state.forecast()
+    log_rates = draws_of(outlook.gaussian(), count, random)
+    return match_chances(log_rates, home - away, (outlook.early, outlook.late), state.rates.settings, **accuracy)
 
 
 def match_chances(log_rates, lead, remaining, settings, steps=12, reach=9):

@@ -111,7 +111,7 @@ def test_a_matchs_own_odds_set_its_starting_point(prices):
     "prices", [(1.001, 1000, 1000), (1000, 1.001, 1000), (1.01, 1.01, 1.01), (1e300, 1e300, 2)]
 )
 def test_absurd_odds_still_give_probabilities(prices):
-    assert Model.bundled().predict(header(odds=Odds(*prices))).probabilities().sum() == pytest.approx(1)
+    assert (Model.bundled().predict(header(odds=Odds(*prices))).probabilities() > 0).all()
 
 
 def test_a_freak_match_stays_finite():

@@ -1,8 +1,9 @@
 """The forecasts that a live user would have seen, as tables, with the outcomes and the peers beside them."""
 
 import bisect
-from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor
+import math
+from array import array
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,23 +11,24 @@ import polars as pl
 
 from xgstream.events import Match
 from xgstream.feeds.record import Record, unpriced
-from xgstream.match.clock import KICK_OFF, Moment
-from xgstream.match.hindsight import results_at
+from xgstream.match.clock import Moment
 from xgstream.match.rates import Rates
 from xgstream.match.state import MatchState
-from xgstream.match.tally import UNPLAYED, Course
 from xgstream.model import Model
-from xgstream.numerics.jit import Floats
 from xgstream.teams.odds import remove_margin
 from xgstream.tracking.backfill import backfill
 
 RESULTS = ("home", "draw", "away")
 TITLES = {"shots": "Shots", "prematch": "Results before the match", "inplay": "Results in play"}
 MOMENTS = tuple(Moment(1 if minute <= 45 else 2, minute) for minute in range(5, 90, 10))
-_MATCHES_A_CHUNK = 500
 
-_TIMES = np.array(MOMENTS, float)
 _PEERS = [f"{odds}_{result}" for odds in ("closing", "opening") for result in RESULTS]
+_COLUMNS = {
+    "shots": ("order", "outcome", "xg", "provider_xg"),
+    "prematch": ("order", "outcome", *RESULTS, *_PEERS),
+    "inplay": ("order", "outcome", "minute", "lead", *RESULTS),
+}
+_WHOLE_NUMBERS = {"order": pl.Int32, "outcome": pl.Int8, "minute": pl.Int32, "lead": pl.Int32}
 
 
 class Forecasts(NamedTuple):
@@ -47,82 +49,57 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
         headers.append(record.match)
         return record if use_odds else unpriced(record)
 
-    chunks, chunk = [], _Chunk()
-    with ThreadPoolExecutor(1) as beside:  # nothing is learned from the results' chances, so the walk goes on
-        for state in backfill(model, map(listed, records)):
-            order = orders[state.header.match]
-            chunk.add(state, order, headers[order])
-            if len(chunk.matches) == _MATCHES_A_CHUNK:
-                chunks.append(chunk.close(beside))
-                chunk = _Chunk()
-        chunks.append(chunk.close(beside))
-    frames = [finish() for finish in chunks]
+    rows = _Rows()
+    for state in backfill(model, map(listed, records)):
+        order = orders[state.header.match]
+        rows.add(state, order, headers[order])
     matches = _describe(headers, model)
     joined = (
-        matches.join(pl.concat(packed), on="order", maintain_order="right")
-        for packed in zip(*frames, strict=True)
+        matches.join(rows.frame(task), on="order", maintain_order="right") for task in Forecasts._fields
     )
     return Forecasts(*(frame.sort("order", maintain_order=True).drop("order") for frame in joined))
 
 
-class _Chunk:
-    """Some matches, gathered until they are worth turning into frames."""
+class _Rows:
+    """Each table's numbers, row after row, with NaN for what is unknown."""
 
     def __init__(self) -> None:
-        self.matches: list[tuple[float, ...]] = []  # order, outcome, shots, moments, then the peers' chances
+        self.numbers = {task: array("d") for task in _COLUMNS}
         self.shot_ids: list[str] = []
-        self.goals: list[bool] = []
-        self.provider_xg: list[float | None] = []
-        self.xg: list[Floats] = [np.zeros(0)]
-        self.before: list[tuple[Rates, Course]] = []
-        self.during: list[tuple[Rates, Course]] = []
 
     def add(self, state: MatchState, order: int, priced: Match) -> None:
-        reading, rates, (home, away) = state.reading, state.rates, state.normal_time_goals
-        self.shot_ids += [shot.id or f"{shot.match}:{at}" for at, shot in enumerate(reading.shots, 1)]
-        self.goals += [shot.goal for shot in reading.shots]
-        self.provider_xg += [shot.provider_xg for shot in reading.shots]
-        self.xg.append(reading.filtered.xg)
-        self.before.append((Rates(rates.expectation, rates.settings), UNPLAYED))  # without its own odds
-        self.during.append((rates, reading.course))
+        shots, _, filtered = state.shot_xg
+        self.shot_ids += [shot.id or f"{shot.match}:{at}" for at, shot in enumerate(shots, 1)]
+        for shot, xg in zip(shots, filtered.xg.tolist(), strict=True):
+            theirs = math.nan if shot.provider_xg is None else shot.provider_xg
+            self.numbers["shots"].extend((order, shot.goal, xg, theirs))
 
-        bare_result = not reading.plays and state.end and state.end.score
-        moments = 0 if bare_result else bisect.bisect(MOMENTS, state.now)
-        outcome = (home <= away) + (home < away) if state.complete else np.nan
-        peers: list[float] = []
+        home, away = state.normal_time_goals
+        outcome = (home <= away) + (home < away) if state.complete else math.nan
+        before = Rates(state.rates.expectation, state.rates.settings).forecast()  # without its own odds
+        self.numbers["prematch"].extend((order, outcome, *before.probabilities().tolist()))
         for odds in (priced.odds, priced.opening_odds):
-            peers += remove_margin((odds.home, odds.draw, odds.away)) if odds else [np.nan] * 3
-        self.matches.append((order, outcome, len(reading.shots), moments, *peers))
+            self.numbers["prematch"].extend(
+                remove_margin((odds.home, odds.draw, odds.away)) if odds else [math.nan] * 3
+            )
 
-    def close(self, beside: Executor) -> Callable[[], Forecasts]:
-        """Start on the results' chances, and return a function that waits for them and gives the frames."""
-        rows = np.array(self.matches, float).reshape(-1, 4 + len(_PEERS))
-        order, shots, moments = (rows[:, column].astype(np.int32) for column in (0, 2, 3))
-        outcome, each = pl.Series(rows[:, 1], nan_to_null=True).cast(pl.Int8), np.arange(len(rows))
-        of_match = each.repeat(moments)
-        times = _TIMES[np.arange(len(of_match)) - (moments.cumsum() - moments)[of_match]]
-        kick_offs = np.full((len(rows), 2), KICK_OFF, float)
-        chances = beside.submit(
-            results_at(self.before + self.during, np.r_[each, len(rows) + of_match], np.r_[kick_offs, times])
+        bare_result = not state.has_plays and state.end and state.end.score
+        moments = () if bare_result else MOMENTS[: bisect.bisect(MOMENTS, state.now)]
+        for moment, forecast in zip(moments, state.forecasts_at(moments), strict=True):
+            lead = forecast.score[0] - forecast.score[1]
+            self.numbers["inplay"].extend(
+                (order, outcome, moment.minute, lead, *forecast.probabilities().tolist())
+            )
+
+    def frame(self, task: str) -> pl.DataFrame:
+        names = _COLUMNS[task]
+        columns = np.array(self.numbers[task]).reshape(-1, len(names)).T
+        frame = pl.DataFrame(dict(zip(names, columns, strict=True)), nan_to_null=True)
+        if task == "shots":
+            frame = frame.insert_column(2, pl.Series("shot_id", self.shot_ids, pl.String))
+        return frame.with_columns(
+            pl.col(name).cast(kind) for name, kind in _WHOLE_NUMBERS.items() if name in names
         )
-        by_shot = {
-            "order": order.repeat(shots),
-            "outcome": np.array(self.goals, np.int8),
-            "shot_id": pl.Series(self.shot_ids, dtype=pl.String),
-            "xg": np.concatenate(self.xg),
-            "provider_xg": pl.Series(self.provider_xg, dtype=pl.Float64),
-        }
-        by_match = {"order": order, "outcome": outcome, **dict(zip(_PEERS, rows.T[4:], strict=True))}
-        by_moment = {"order": order[of_match], "outcome": outcome.gather(of_match), "minute": times[:, 1]}
-        known = Forecasts(*(pl.DataFrame(it, nan_to_null=True) for it in (by_shot, by_match, by_moment)))
-        return lambda: _with_chances(known, chances.result())
-
-
-def _with_chances(known: Forecasts, chances: Floats) -> Forecasts:
-    ours, matches = pl.DataFrame(chances, ["lead", *RESULTS], orient="row"), len(known.prematch)
-    prematch = known.prematch.hstack(ours[:matches]).select("order", "outcome", *RESULTS, *_PEERS)
-    inplay = known.inplay.hstack(ours[matches:]).cast({"minute": pl.Int32, "lead": pl.Int32})
-    return Forecasts(known.shots, prematch, inplay)
 
 
 def _describe(headers: list[Match], model: Model) -> pl.DataFrame:

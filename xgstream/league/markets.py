@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xgstream.errors import InputError
-from xgstream.match import bands, nodes
+from xgstream.match.quadrature import NODES, WEIGHTS, bands
 from xgstream.match.scoreline import Forecast
 from xgstream.numerics.jit import Floats, Ints
 from xgstream.updates import Band, BothScore, Handicap, Markets, Result, ResultOdds, Sides, Total
@@ -23,14 +23,15 @@ def price(
     forecast: Forecast, totals: Sequence[float] = TOTALS, handicaps: Sequence[float] = HANDICAPS
 ) -> Markets:
     """Return the markets on the score after normal time, at these lines."""
-    plan = _plan(forecast.grids.shape[:2], forecast.score, tuple(totals), tuple(handicaps))
-    at_nodes = plan.weights @ forecast.grids.reshape(-1, nodes.NODES)
-    goals = Sides(*(Band(*band) for band in bands.bands(at_nodes[-2:], False).tolist()))
-    means = at_nodes @ nodes.WEIGHTS
+    grids = forecast.grids()
+    plan = _plan(grids.shape[:2], forecast.score, tuple(totals), tuple(handicaps))
+    at_nodes = plan.weights @ grids.reshape(-1, NODES)
+    goals = Sides(*(Band(*band) for band in bands(at_nodes[-2:], False).tolist()))
+    means = at_nodes @ WEIGHTS
     part, whole = plan.quotients
 
     # Each quotient, then its complement. Its mean is that of the part over that of the whole.
-    found = bands.bands(at_nodes[part] / np.maximum(at_nodes[whole], _IMPOSSIBLE), True)
+    found = bands(at_nodes[part] / np.maximum(at_nodes[whole], _IMPOSSIBLE), True)
     found[:, 0] = mean = (means[part] / np.maximum(means[whole], _IMPOSSIBLE)).clip(0, 1)
     found[:, 1], found[:, 2] = np.minimum(found[:, 1], mean), np.maximum(found[:, 2], mean)
     shares = [Band(*band) for band in np.concatenate((found, 1 - found[:, (0, 2, 1)])).tolist()]

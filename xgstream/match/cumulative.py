@@ -1,7 +1,8 @@
 """Bands for one shot's xG, for a team's total, and for its cumulative scoring probability.
 
-Over a team's shots since its last goal, p = 1 − Π(1 − sigmoid(ηᵢ)) = 1 − exp(−Σ softplus(ηᵢ)). The
-log-odds η are jointly Gaussian, and both p and the total xG rise with a sum over the shots.
+Over a team's shots since its last goal, p = 1 − Π(1 − sigmoid(ηᵢ)) = 1 − exp(−Σ softplus(ηᵢ)). The log-odds η
+are jointly Gaussian, and both p and the total xG rise with a sum over the shots. Its quantiles come from a
+comonotonic approximation: condition on the one combination of the η that changes the sum most.
 """
 
 import math
@@ -9,10 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from xgstream.match.bands import bands
-from xgstream.match.nodes import ACROSS, ALONG
-from xgstream.match.tally import Course, shots_of
-from xgstream.numerics.jit import TRUE, ZERO, Floats, Ints, Records, jitable, kernel
+from xgstream.match.quadrature import ACROSS, ALONG, bands
+from xgstream.numerics.jit import Floats, Ints, jitable, kernel
 from xgstream.shots.posterior import Filtered, Gaussian
 from xgstream.updates import BAND_SDS, Band, TeamUpdate
 
@@ -22,7 +21,7 @@ NOTHING = Band(0.0, 0.0, 0.0)
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 _WEIGHTS /= _WEIGHTS.sum()
 _ROOT_3 = math.sqrt(3)
-_Three = tuple[float, float, float]
+_MOVES = np.r_[-BAND_SDS, BAND_SDS, _NODES]  # in sds: the two edges, then the nodes for a mean
 
 
 def shot_band(filtered: Filtered, shot: int) -> Band:
@@ -33,10 +32,14 @@ def shot_band(filtered: Filtered, shot: int) -> Band:
     return Band(xg, min(low, xg), max(high, xg))
 
 
-def side_bands(log_odds: Gaussian, course: Course) -> list[tuple[Band, Band]]:
-    """Return each side's total xG and scoring probability."""
-    home, away = _side_bands(*log_odds, course.plays, (course.home.since_goal, course.away.since_goal))
-    return [(Band(*home[0]), Band(*home[1])), (Band(*away[0]), Band(*away[1]))]
+def total_xg(log_odds: Gaussian, shots: Ints) -> Band:
+    """Return the band of the summed xG of the shots at these positions."""
+    return _band_of_sum(log_odds, shots, hazard=False)
+
+
+def scoring(log_odds: Gaussian, shots: Ints) -> Band:
+    """Return the band of the chance that at least one of the shots at these positions goes in."""
+    return _band_of_sum(log_odds, shots, hazard=True)
 
 
 def carried_on(team: TeamUpdate, ahead: Band) -> Band:
@@ -47,7 +50,7 @@ def carried_on(team: TeamUpdate, ahead: Band) -> Band:
     past, goals = team.scoring, team.goals
     mean = 1 - (1 - past.mean) * (1 - ahead.mean)
     at_nodes = -np.expm1(-_hazards(past, ALONG) - _hazards(ahead, ACROSS))
-    _, low, high = bands(at_nodes[None], True)[0].tolist()
+    _, low, high = bands(at_nodes[None])[0].tolist()
     return Band(goals + mean, goals + min(low, mean), goals + max(high, mean))
 
 
@@ -62,7 +65,7 @@ def closed_form_scoring(log_odds: Gaussian, shots: Ints) -> Band:
         return NOTHING
     counts = np.arange(1, len(shots) + 1)
     sds = np.sqrt(log_odds.covariance[np.ix_(shots, shots)].cumsum(0).cumsum(1).diagonal())
-    sums = log_odds.mean[shots].cumsum() + np.r_[-BAND_SDS, BAND_SDS, _NODES][:, None] * sds
+    sums = log_odds.mean[shots].cumsum() + _MOVES[:, None] * sds
     low, high, *at_nodes = (-np.expm1(-counts * np.logaddexp(0, sums / counts))).max(1).tolist()
     return Band(float(_WEIGHTS @ at_nodes), low, high)
 
@@ -75,21 +78,11 @@ def sampled_scoring(draws: Floats, shots: Ints) -> Band:
     return Band(float(chances.mean()), *np.quantile(chances, [0.025, 0.975]).tolist())
 
 
-@kernel
-def _side_bands(
-    means: Floats, covariance: Floats, plays: Records, since_goal: tuple[int, int]
-) -> tuple[tuple[_Three, _Three], tuple[_Three, _Three]]:
-    home, away = shots_of(plays, ZERO), shots_of(plays, ZERO + 1)
-    return (
-        (
-            _sum_band(means, covariance, home, not TRUE),
-            _sum_band(means, covariance, home[since_goal[0] :], TRUE),
-        ),
-        (
-            _sum_band(means, covariance, away, not TRUE),
-            _sum_band(means, covariance, away[since_goal[1] :], TRUE),
-        ),
-    )
+def _band_of_sum(log_odds: Gaussian, shots: Ints, hazard: bool) -> Band:
+    if not len(shots):
+        return NOTHING
+    mean, low, high = _sum_over_shots(*log_odds, shots, hazard, np.zeros((4, len(shots))))
+    return Band(float(mean), float(min(low, mean)), float(max(high, mean)))
 
 
 @jitable
@@ -98,17 +91,14 @@ def _term(log_odds: float, hazard: bool) -> float:
     return math.log1p(odds) if hazard else odds / (1 + odds)
 
 
-@jitable
-def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> _Three:
-    """Return the band of Σ sigmoid(η), or with `hazard` of 1 − exp(−Σ softplus(η)).
+@kernel
+def _sum_over_shots(
+    means: Floats, covariance: Floats, shots: Ints, hazard: bool, scratch: Floats
+) -> tuple[float, float, float]:
+    """Return the mean and edges of Σ sigmoid(η), or with `hazard` of 1 − exp(−Σ softplus(η))."""
+    count, sds, slopes, bends, along = len(shots), scratch[0], scratch[1], scratch[2], scratch[3]
 
-    The log-odds move together along the one direction that changes the sum most, and what is left of each
-    is averaged over. The move is then lengthened to take in the variance that this direction misses.
-    """
-    count = len(shots)
-    if count == 0:
-        return 0.0, 0.0, 0.0
-    sds, slopes, bends = np.empty(count), np.zeros(count), np.zeros(count)
+    # Each term's mean, and its first two Hermite coefficients in its own standardised log-odds.
     expected = 0.0
     for i in range(count):
         sds[i] = math.sqrt(max(covariance[shots[i], shots[i]], 1e-300))
@@ -116,38 +106,38 @@ def _sum_band(means: Floats, covariance: Floats, shots: Ints, hazard: bool) -> _
             term = _WEIGHTS[node] * _term(means[shots[i]] + sds[i] * _NODES[node], hazard)
             expected += term
             slopes[i] += term * _NODES[node]
-            bends[i] += term * (_NODES[node] ** 2 - 1)
+            bends[i] += term * (_NODES[node] * _NODES[node] - 1)
 
-    along, linear, curved = np.zeros(count), 0.0, 0.0
+    # The variances of the sum's linear and quadratic parts, and each η's correlation with the linear part.
+    linear = quadratic = caught = 0.0
     for i in range(count):
         for j in range(count):
             correlation = covariance[shots[i], shots[j]] / (sds[i] * sds[j])
             along[i] += slopes[j] * correlation
-            curved += bends[i] * bends[j] * correlation**2 / 2
+            quadratic += bends[i] * bends[j] * correlation * correlation / 2
         linear += slopes[i] * along[i]
-    caught = 0.0
     for i in range(count):
         along[i] = min(max(along[i] / math.sqrt(max(linear, 1e-300)), -1.0), 1.0)
-        caught += bends[i] * along[i] ** 2
-    stretch = math.sqrt(max((linear + curved) / max(linear + caught**2 / 2, 1e-300), 1.0))
+        caught += bends[i] * along[i] * along[i]
 
-    # Lengthening the move must not raise the mean.
-    lift = math.exp(-(stretch**2 - 1) * caught / (2 * max(expected, 1e-300)))
-    low = lift * _sum_at(-BAND_SDS * stretch, means, shots, sds, along, hazard)
-    high = lift * _sum_at(BAND_SDS * stretch, means, shots, sds, along, hazard)
+    # The edges lie a little further out for the variance that conditioning misses; `lift` keeps the mean.
+    stretch = math.sqrt(max((linear + quadratic) / max(linear + caught * caught / 2, 1e-300), 1.0))
+    lift = math.exp(-(stretch * stretch - 1) * caught / (2 * max(expected, 1e-300)))
+    low = high = chance = 0.0
+    for at in range(len(_MOVES) if hazard else 2):
+        move, total = _MOVES[at] * (stretch if at < 2 else 1.0), 0.0
+        for i in range(count):  # averaging what is left of each η by three-point quadrature
+            centre = means[shots[i]] + sds[i] * along[i] * move
+            rest = _ROOT_3 * sds[i] * math.sqrt(1 - along[i] * along[i])
+            total += (
+                4 * _term(centre, hazard) + _term(centre - rest, hazard) + _term(centre + rest, hazard)
+            ) / 6
+        if at == 0:
+            low = lift * total
+        elif at == 1:
+            high = lift * total
+        else:
+            chance -= _WEIGHTS[at - 2] * math.expm1(-total)
     if hazard:
-        low, high, expected = -math.expm1(-low), -math.expm1(-high), 0.0
-        for node in range(len(_NODES)):
-            expected -= _WEIGHTS[node] * math.expm1(-_sum_at(_NODES[node], means, shots, sds, along, hazard))
-        expected = min(expected, 1.0)
-    return expected, min(low, expected), max(high, expected)
-
-
-@jitable
-def _sum_at(move: float, means: Floats, shots: Ints, sds: Floats, along: Floats, hazard: bool) -> float:
-    total = 0.0
-    for i in range(len(shots)):
-        centre = means[shots[i]] + sds[i] * along[i] * move
-        rest = _ROOT_3 * sds[i] * math.sqrt(max(1 - along[i] ** 2, 0.0))
-        total += (4 * _term(centre, hazard) + _term(centre - rest, hazard) + _term(centre + rest, hazard)) / 6
-    return total
+        return min(chance, 1.0), -math.expm1(-low), -math.expm1(-high)
+    return expected, low, high

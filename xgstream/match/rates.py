@@ -1,117 +1,126 @@
-"""Both sides' log goal rates in a match: at kick-off, and as play reveals the day's form."""
+"""Both sides' log goal rates in a match: at kick-off, and as play reveals the day's form.
+
+    log rate = strength + form on the day + effect of red cards + fatigue of the weaker side
+
+Strength and form are jointly Gaussian. Each side's chances so far are an over-dispersed Poisson count with
+mean exposure × exp(strength + form), and update both by one step of an extended Kalman filter.
+"""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
+from msgspec import Struct
 
-from xgstream.match import clock, nodes
-from xgstream.match.clock import KICK_OFF, Moment
-from xgstream.match.scoreline import Forecast
-from xgstream.match.tally import UNPLAYED, Course, exposure
-from xgstream.numerics.jit import Floats, Records, jitable, kernel
+from xgstream.match import clock
+from xgstream.match.chain import Outlook
+from xgstream.match.chances import Exposure
+from xgstream.match.scoreline import Forecast, score_effects
+from xgstream.match.tally import MatchTally, Spell, card_effects
+from xgstream.numerics.jit import Floats
 from xgstream.storage.play_settings import PlaySettings
-from xgstream.teams import kalman
-from xgstream.teams.evidence import opportunity, threat
 from xgstream.teams.kalman import Pair
 from xgstream.teams.strengths import Expectation
 
-# The log rates' mean and covariance before form on the day, the log threat a goal, and the usual stoppage.
-Start = tuple[Floats, Floats, float, float]
+_LARGEST_SURPRISE = 4.0  # relative to the count expected, so that a freak score cannot throw the rates
+_UNPLAYED = MatchTally()
 
 
-class Rates:
-    """A match's starting point. `market` is what its own odds imply, if it has any.
+class Rates(Struct):
+    """A match's starting point. `market` is the log rates that its own odds imply, if it has any."""
 
-    The expectation may be a function, to be called when first needed: a bare result never needs it.
-    """
+    expectation: Expectation
+    settings: PlaySettings
+    market: Pair | None = None
 
-    __slots__ = ("_expectation", "market", "settings")
+    def __post_init__(self) -> None:
+        if callable(self.expectation):
+            self.expectation = self.expectation()
 
-    def __init__(
-        self,
-        expectation: Expectation | Callable[[], Expectation],
-        settings: PlaySettings,
-        market: Pair | None = None,
-    ) -> None:
-        self._expectation, self.settings, self.market = expectation, settings, market
-
-    @property
-    def expectation(self) -> Expectation:
-        if callable(self._expectation):
-            self._expectation = self._expectation()
-        return self._expectation
-
-    @property
     def profile(self) -> clock.Profile:
         return clock.profile_of(self.settings.tempo, self.expectation.stoppage)
 
-    def given(self, course: Course = UNPLAYED, now: Moment = KICK_OFF) -> tuple[Floats, Floats]:
-        """Return the mean and covariance of the log rates from now on, before the effect of the score."""
-        return _given(self.start(), course.running[-1], int(now[0]), float(now[1]), self.settings.packed)
+    def forecast(
+        self, tally: MatchTally = _UNPLAYED, made: Pair = (0.0, 0.0), now: tuple[int, float] | None = None
+    ) -> Forecast:
+        """Return the forecast after a tally, at its own moment or a later one.
 
-    def forecast(self, course: Course = UNPLAYED, now: Moment = KICK_OFF, plays: int = -1) -> Forecast:
-        """Return the forecast after all of a course's plays, or after this many."""
-        start, packed = self.start(), self.settings.packed
-        return Forecast._make(
-            forecast_after(start, course.running, plays, int(now[0]), float(now[1]), packed)
+        `made` is each side's chances so far, as adjusted xG.
+        """
+        settings, profile, now = self.settings, self.profile(), now or tally.now
+        played, weights = clock.elapsed(profile, *now), settings.threat
+        if self.market:
+            (home, away), a, b, c = self.market, settings.market_sd**2, 0.0, settings.market_sd**2
+        else:
+            home, away = self.expectation.mean.tolist()
+            (a, b), (_, c) = self.expectation.covariance.tolist()
+        half_gap, day = (home - away) / 2, settings.day_sd**2
+        home, away, a, b, c = (
+            home - day / 2,
+            away - day / 2,
+            a + day,
+            b + settings.day_correlation * day,
+            c + day,
         )
 
-    def start(self) -> Start:
-        known = self.expectation
-        mean, covariance = (
-            priced(self.market, self.settings) if self.market else (known.mean, known.covariance)
+        if played or max(made):
+            tilt, scale = (settings.elasticity - 1) * half_gap, self.expectation.threat_per_goal
+            ours, theirs = (
+                behind * math.exp(-weights.lead) + level + ahead * math.exp(weights.lead)
+                for behind, level, ahead in exposures(tally.spells, profile, played, settings)
+            )
+            ours = max(ours * math.exp(scale + tilt + home + a / 2), 1e-12)
+            theirs = max(theirs * math.exp(scale - tilt + away + c / 2), 1e-12)
+            first, second, noise = _surprise(made[0], ours), _surprise(made[1], theirs), weights.noise_sd**2
+            p = a + weights.dispersion / ours + noise
+            q = b + weights.noise_correlation * noise
+            r = c + weights.dispersion / theirs + noise
+            det = p * r - q * q
+            hh, ha, ah, aa = (
+                (a * r - b * q) / det,
+                (b * p - a * q) / det,
+                (b * r - c * q) / det,
+                (c * p - b * q) / det,
+            )
+            home, away = home + hh * first + ha * second, away + ah * first + aa * second
+            a, b, c = a - hh * a - ha * b, b - hh * b - ha * c, c - ah * b - aa * c
+
+        fatigue = settings.stamina * half_gap * min(played, 1.0)
+        cards = card_effects(tally.spells[-1].extra_players, settings)
+        home_sd = math.sqrt(a)
+        shared = b / home_sd
+        outlook = Outlook(
+            home + cards[0] + fatigue,
+            away + cards[1] - fatigue,
+            home_sd,
+            0.0,
+            shared,
+            math.sqrt(max(c - shared**2, 0.0)),
+            *clock.remaining(profile, *now, tally.added if now[0] == tally.now[0] else None),
         )
-        return mean, covariance, known.threat_per_goal, known.stoppage
+        return Forecast(tally.normal_time_goals, outlook, score_effects(settings))
 
 
-def priced(log_rates: Pair, settings: PlaySettings) -> tuple[Floats, Floats]:
-    """Return the Gaussian of log rates that a match's own odds have set."""
-    variance = settings.market_sd**2
-    return np.array(log_rates), np.array(((variance, 0.0), (0.0, variance)))
-
-
-@jitable
 def on_the_day(mean: Floats, covariance: Floats, settings: PlaySettings) -> tuple[Floats, Floats]:
-    """Add the day's form, which leaves each rate's expectation as it was."""
-    mean, covariance, variance = mean.copy(), covariance.copy(), settings.day_sd**2
-    for side in range(2):
-        mean[side] -= variance / 2
-        covariance[side, side] += variance
-        covariance[side, 1 - side] += settings.day_correlation * variance
-    return mean, covariance
+    """Add the day's form to Gaussian log rates, which leaves each rate's expectation as it was."""
+    variance, correlation = settings.day_sd**2, settings.day_correlation
+    return mean - variance / 2, covariance + variance * np.array(((1, correlation), (correlation, 1)))
 
 
-@kernel
-def _given(
-    start: Start, sides: Records, period: int, minute: float, packed: Records
-) -> tuple[Floats, Floats]:
-    (mean, covariance, scale, stoppage), settings, home, away = start, packed[0], sides[0], sides[1]
-    half_gap, weights = (mean[0] - mean[1]) / 2, settings.threat
-    played = clock.elapsed(clock.profile_of(settings.tempo, stoppage), period, minute)
-    tilt = (settings.elasticity - 1) * half_gap
-    exposures = (
-        opportunity(exposure(home, away, played), weights) * math.exp(scale + tilt),
-        opportunity(exposure(away, home, played), weights) * math.exp(scale - tilt),
-    )
-    mean, covariance = on_the_day(mean, covariance, settings)
-    threats = threat(home, weights), threat(away, weights)
-    if played or max(threats):
-        noise = weights.dispersion, weights.noise_sd, weights.noise_correlation
-        kalman.observe_counts(
-            mean, covariance, np.array(((1.0, 0.0), (0.0, 1.0))), threats, exposures, *noise
-        )
-    tiring = settings.stamina * half_gap * min(played, 1.0)  # of the weaker side
-    mean[0] += home.card_effect + tiring
-    mean[1] += away.card_effect - tiring
-    return mean, covariance
+def exposures(
+    spells: Sequence[Spell], profile: clock.Profile, until: float, settings: PlaySettings
+) -> tuple[Exposure, Exposure]:
+    """Return each side's shares of a match spent behind, level and ahead, weighted for red cards."""
+    home, away, since = [0.0, 0.0, 0.0], [0.0, 0.0, 0.0], 0.0
+    for at, (_, lead, extra_players) in enumerate(spells, 1):
+        end = clock.elapsed(profile, *spells[at].start) if at < len(spells) else until
+        if end > since:
+            state, cards = (lead > 0) - (lead < 0), card_effects(extra_players, settings)
+            home[1 + state] += (end - since) * math.exp(cards[0])
+            away[1 - state] += (end - since) * math.exp(cards[1])
+            since = end
+    return (home[0], home[1], home[2]), (away[0], away[1], away[2])
 
 
-@kernel
-def forecast_after(
-    start: Start, running: Records, plays: int, period: int, minute: float, packed: Records
-) -> tuple[tuple[int, int], Floats]:
-    mean, covariance = _given(start, running[plays], period, minute, packed)
-    left = clock.remaining(clock.profile_of(packed[0].tempo, start[3]), period, minute)
-    home, away = running[plays, 0].goals, running[plays, 1].goals
-    return (home, away), nodes.score_grids(mean, covariance, home - away, left, packed)
+def _surprise(count: float, expected: float) -> float:
+    return min(count - expected, _LARGEST_SURPRISE * max(expected, 0.5)) / expected

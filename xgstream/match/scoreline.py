@@ -1,60 +1,61 @@
-"""The final-score grid, from which every forecast of the result and of the goals is read."""
+"""The distribution of the final score, from which every forecast of the result and of the goals is read."""
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xgstream.match import nodes
-from xgstream.match.bands import bands, match_bands
+from xgstream.match import chain
+from xgstream.match.chain import Outlook
+from xgstream.match.quadrature import NODES, WEIGHTS, bands
 from xgstream.numerics.jit import Floats, Ints
 from xgstream.storage.play_settings import PlaySettings
 from xgstream.updates import Band, Result
+
+_OVER = Outlook(*[0.0] * len(Outlook._fields))
 
 
 class Forecast(NamedTuple):
     """The score after normal time, with the uncertainty in both sides' rates."""
 
     score: tuple[int, int]  # so far
-    grids: Floats  # by more home goals, more away goals and quadrature node
-
-    @classmethod
-    def of(
-        cls,
-        mean: Floats,
-        covariance: Floats,
-        remaining: tuple[float, float],
-        settings: PlaySettings,
-        score: tuple[int, int] = (0, 0),
-    ) -> "Forecast":
-        """Return the forecast from Gaussian log rates and the early and late shares of the match left."""
-        return cls(
-            score, nodes.score_grids(mean, covariance, score[0] - score[1], remaining, settings.packed)
-        )
+    outlook: Outlook
+    effects: Floats  # the factors on a side's rate by [phase, its lead + 2]
 
     @classmethod
     def certain(cls, score: tuple[int, int]) -> "Forecast":
-        return cls(score, np.ones((1, 1, nodes.NODES)))
+        """Return the forecast of a match that has ended on this score."""
+        return cls(score, _OVER, np.ones((2, 5)))
+
+    def grids(self) -> Floats:
+        """Return the chances by [further home goals, further away goals, quadrature node].
+
+        The last row and column also hold the rare scores beyond them.
+        """
+        rows, columns = chain.goals_needed(self.outlook)
+        states = chain.score_states(rows, columns, self.score[0] - self.score[1])
+        return chain.solve(states, self.outlook, self.effects).reshape(rows, columns, NODES)
 
     @property
     def grid(self) -> Floats:
         """The chance of each final score, as [home goals, away goals]."""
-        return np.pad(self.grids @ nodes.WEIGHTS, ((self.score[0], 0), (self.score[1], 0)))
-
-    def probabilities(self) -> Floats:
-        """Return the chances of a home win, a draw and an away win, without bands."""
-        return np.array(nodes.result_chances(self.grids, self.score[0] - self.score[1]))
-
-    def summary(self) -> tuple[Result, Band, Band]:
-        """Return the result, and the chances that the home and the away side score again."""
-        home, draw, away, home_scores, away_scores = self._bands(5)
-        return Result(Band(*home), Band(*draw), Band(*away)), Band(*home_scores), Band(*away_scores)
+        return np.pad(self.grids() @ WEIGHTS, ((self.score[0], 0), (self.score[1], 0)))
 
     @property
     def result(self) -> Result:
-        home, draw, away = self._bands(3)
-        return Result(Band(*home), Band(*draw), Band(*away))
+        """The chances of a home win, a draw and an away win."""
+        return Result(*self.bands(self.results_by_node()))
+
+    def probabilities(self) -> Floats:
+        """Return the chances of a home win, a draw and an away win, without bands."""
+        return self.results_by_node() @ WEIGHTS
+
+    def summary(self) -> tuple[Result, Band, Band]:
+        """Return the result, and the chances that the home and the away side score again."""
+        home, draw, away, home_scores, away_scores = self.bands(self._by_node())
+        return Result(home, draw, away), home_scores, away_scores
 
     def chance(self, happens: Callable[[Ints, Ints], ArrayLike]) -> Band:
         """Return the chance of anything about the score, such as `lambda home, away: home + away > 2`."""
@@ -64,11 +65,41 @@ class Forecast(NamedTuple):
         """Return each side's expected final goals."""
         return self._average(lambda home, _: home, False), self._average(lambda _, away: away, False)
 
-    def _bands(self, count: int) -> list[list[float]]:
-        return match_bands(self.grids, self.score[0] - self.score[1], count).tolist()
+    def results_by_node(self) -> Floats:
+        return self._by_node()[:3]
+
+    def bands(self, by_node: Floats, bounded: bool = True) -> list[Band]:
+        """Return the band of each row of values at the quadrature nodes."""
+        return [Band(*band) for band in bands(by_node, bounded).tolist()]
+
+    def _by_node(self) -> Floats:
+        grids = self.grids()
+        return _questions(*grids.shape[:2], self.score[0] - self.score[1]) @ grids.reshape(-1, NODES)
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
-        home, away = np.meshgrid(*map(np.arange, self.grids.shape[:2]), indexing="ij")
+        grids = self.grids()
+        home, away = np.indices(grids.shape[:2])
         values = np.broadcast_to(function(home + self.score[0], away + self.score[1]), home.shape)
-        at_nodes = values.reshape(1, -1) @ self.grids.reshape(-1, nodes.NODES)
-        return Band(*bands(at_nodes, bounded)[0].tolist())
+        return self.bands(values.reshape(1, -1) @ grids.reshape(-1, NODES), bounded)[0]
+
+
+@functools.lru_cache(maxsize=512)
+def _questions(rows: int, columns: int, lead: int) -> Floats:
+    home, away = np.indices((rows, columns)).reshape(2, -1)
+    margin = lead + home - away
+    return np.array((margin > 0, margin == 0, margin < 0, home > 0, away > 0), float)
+
+
+@functools.lru_cache(maxsize=16)
+def score_effects(settings: PlaySettings) -> Floats:
+    """Return the factors on a side's rate by [phase, its lead + 2]."""
+    return np.exp((settings.early_effects, settings.late_effects))
+
+
+def draw_scores(
+    log_rates: Floats, remaining: tuple[float, float], settings: PlaySettings, random: np.random.Generator
+) -> Ints:
+    """Return a score played out from 0–0 for each row of known log rates."""
+    scores = np.empty((len(log_rates), 2), np.int64)
+    chain.play_out(scores, log_rates, *remaining, score_effects(settings), random)
+    return scores

@@ -1,55 +1,158 @@
 """A match at one moment: a pure function of its starting point and its corrected events."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import bisect
+import itertools
+from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
+from typing import Any
+
+from msgspec import Struct
 
 from xgstream.errors import InputError
-from xgstream.events import SHOOT_OUT, End, Event, Match, Shot, Tally
-from xgstream.match import clock
-from xgstream.match.clock import FULL_TIME, KICK_OFF, Moment
-from xgstream.match.cumulative import NOTHING
-from xgstream.match.rates import Rates
+from xgstream.events import End, Event, Match, Play, Shot, Tally
+from xgstream.match import chances, clock, cumulative
+from xgstream.match.clock import FULL_TIME, Moment
+from xgstream.match.cumulative import NOTHING, ScoringMethod
+from xgstream.match.rates import Rates, exposures
 from xgstream.match.scoreline import Forecast
-from xgstream.match.shot_xg import Reading
-from xgstream.match.tally import plays_before
+from xgstream.match.shot_xg import ShotXg
+from xgstream.match.tally import Counts, MatchTally, Timed, shots_with_leads, side_of, step
+from xgstream.shots.model import ShotModel
+from xgstream.shots.posterior import Factors
 from xgstream.teams.evidence import Evidence, Fixture
-from xgstream.updates import Band, TeamUpdate, Update
+from xgstream.teams.kalman import Pair
+from xgstream.updates import Band, Deserved, Status, TeamUpdate, Update
 
 
-class MatchState:
-    def __init__(
-        self,
+class MatchState(Struct, frozen=True, eq=False):
+    """A match as far as its events go, with the forecasts of the rest."""
+
+    header: Match
+    rates: Rates
+    method: ScoringMethod
+    events: list[Timed]  # in playing order
+    end: End | None
+    tallies: list[MatchTally]  # before each of the events, and after the last
+    tally: MatchTally  # after `end` too
+    shot_xg: ShotXg
+
+    @classmethod
+    def of(
+        cls,
         header: Match,
-        rates: Rates,
-        reading: Reading,
-        clocks: Sequence[Sequence[float]],
+        events: list[Timed],
         end: End | None,
-    ) -> None:
-        """`clocks` are the periods and minutes of the clock events, in order."""
-        self.header, self.rates, self.reading, self.end = header, rates, reading, end
-        self.complete = end is not None and not end.abandoned
-        plays, home, away = reading.plays, reading.course.home, reading.course.away
-        self.now = FULL_TIME if self.complete else KICK_OFF
-        if clocks and (latest := (int(clocks[-1][0]), clocks[-1][1])) > self.now:
-            self.now = Moment(*latest)
-        if plays and (latest := (plays[-1].period, plays[-1].minute)) > self.now:
-            self.now = Moment(*latest)
-        self.goals, self.normal_time_goals = (home.score, away.score), (home.goals, away.goals)
-        if end and end.score:
-            self.goals = end.score.home, end.score.away
-            if self.now[0] <= 2 or not {3, 4} & {*(play.period for play in plays), *(it[0] for it in clocks)}:
-                self.normal_time_goals = self.goals
+        start: tuple[ShotModel, Rates, ScoringMethod],
+        earlier: "MatchState | None" = None,
+    ) -> "MatchState":
+        """Fold the events. An `earlier` state from the same header and start spares the work it has done."""
+        model, rates, method = start
+        if earlier and events[: len(earlier.events)] == earlier.events:
+            tallies, new = earlier.tallies.copy(), events[len(earlier.events) :]
+        else:
+            first_leg = header.first_leg
+            tallies, new = [MatchTally(first_leg.home - first_leg.away if first_leg else 0)], events
+        done = len(tallies) - 1
+        tallies[done:] = itertools.accumulate(new, step, initial=tallies[done])
+
+        shots, leads = shots_with_leads(new, tallies[done:])
+        shot_xg = earlier.shot_xg if earlier and done else ShotXg()
+        if shots:
+            plays = [it for it in events if isinstance(it, Play)]
+            shot_xg = ShotXg.of(
+                [*shot_xg.shots, *shots], [*shot_xg.leads, *leads], header.source, model, plays
+            )
+        return cls(
+            header,
+            rates,
+            method,
+            events,
+            end,
+            tallies,
+            step(tallies[-1], end) if end else tallies[-1],
+            shot_xg,
+        )
+
+    @property
+    def now(self) -> Moment:
+        return Moment(*self.tally.now)
+
+    @property
+    def goals(self) -> Counts:
+        """The score, extra time included. One that the feed states overrides the goals that it lists."""
+        return self.tally.goals
+
+    @property
+    def normal_time_goals(self) -> Counts:
+        return self.tally.normal_time_goals
+
+    @property
+    def counted_goals(self) -> Counts:
+        """The score before `end` stated its own."""
+        return self.tallies[-1].goals
+
+    @property
+    def complete(self) -> bool:
+        """Whether the match was played to its end."""
+        return self.end is not None and not (self.end.abandoned or self.end.awarded)
+
+    @property
+    def has_plays(self) -> bool:
+        """Whether any shot, goal or card is listed."""
+        return bool(self.shot_xg.shots or any(self.tally.listed_goals) or any(self.tally.red_cards))
+
+    @property
+    def shots_known(self) -> bool:
+        """Whether the feed lists its misses, without which xG and shot counts are unknown."""
+        return self.tally.lists_misses
+
+    @property
+    def factors(self) -> Factors:
+        """What the match teaches the shot model."""
+        return self.shot_xg.filtered.factors
+
+    @property
+    def status(self) -> Status:
+        if self.end:
+            return "finished"
+        return "postponed" if self.header.postponed else "live" if self.events else "scheduled"
+
+    @property
+    def reading(self) -> Any:
+        """The former names, until their callers have moved."""
+        plays, xg = [it for it in self.events if isinstance(it, Play)], self.shot_xg
+        course = SimpleNamespace(goals=self.counted_goals)
+        return SimpleNamespace(plays=plays, shots=xg.shots, filtered=xg.filtered, course=course)
 
     def forecast(self) -> Forecast:
         """Return the forecast of the score after normal time."""
-        if self.complete or self.now.period > 2:
+        if (self.end and not self.end.abandoned) or self.tally.now[0] > 2:
             return Forecast.certain(self.normal_time_goals)
-        return self.rates.forecast(self.reading.course, self.now)
+        tally = self.tallies[-1]
+        return self.rates.forecast(tally, self._made(tally, self._running_xg()))
 
     def forecasts_at(self, moments: Iterable[Moment]) -> Iterator[Forecast]:
-        """Yield the forecasts as they stood at earlier moments, from the plays before each."""
-        course = self.reading.course
+        """Yield the forecasts as they stood at earlier moments, from the events before each."""
+        running, times = self._running_xg(), [tally.now for tally in self.tallies]
         for moment in moments:
-            yield self.rates.forecast(course, moment, plays_before(course.plays, moment[0], float(moment[1])))
+            tally = self.tallies[bisect.bisect_left(times, moment, 1) - 1]
+            yield self.rates.forecast(tally, self._made(tally, running), moment)
+
+    def _running_xg(self) -> list[Pair]:
+        home = away = 0.0
+        running = [(home, away)]
+        for shot, xg in zip(self.shot_xg.shots, self.shot_xg.filtered.xg.tolist(), strict=True):
+            home, away = (home + xg, away) if shot.team == "home" else (home, away + xg)
+            running.append((home, away))
+        return running
+
+    def _made(self, tally: MatchTally, running: list[Pair]) -> Pair:
+        weights, xg = self.rates.settings.threat, running[sum(tally.shots)]
+        home, away = (
+            weights.shots * tally.shots[side] + weights.xg * xg[side] + weights.goals * tally.goals[side]
+            for side in (0, 1)
+        )
+        return home, away
 
     def scoring_by(self, minute: float) -> tuple[Band, Band]:
         """Return each side's chance of scoring between now and a later minute; 90 means full time."""
@@ -57,55 +160,96 @@ class MatchState:
             raise InputError(f"the minute must be 0 or more, not {minute}")
         if self.end or self.now.period > 2:
             return NOTHING, NOTHING
-        profile = self.rates.profile
-        early, late = clock.remaining(profile, *self.now)
+        forecast = self.forecast()
         if minute < FULL_TIME.minute:
-            then = clock.remaining(profile, *max(Moment(1 if minute <= 45 else 2, minute), self.now))
-            early, late = max(early - then[0], 0.0), max(late - then[1], 0.0)
-        rates = self.rates.given(self.reading.course, self.now)
-        return Forecast.of(*rates, (early, late), self.rates.settings, self.normal_time_goals).summary()[1:]
+            profile, later = self.rates.profile(), max(Moment(1 if minute <= 45 else 2, minute), self.now)
+            now, then = clock.remaining(profile, *self.now), clock.remaining(profile, *later)
+            outlook = forecast.outlook._replace(
+                early=max(now[0] - then[0], 0.0), late=max(now[1] - then[1], 0.0)
+            )
+            forecast = forecast._replace(outlook=outlook)
+        return forecast.summary()[1:]
 
-    def update(self, event: Event, corrected: bool = False) -> Update:
+    def shot_bands(self) -> list[tuple[Shot, Band]]:
+        """Return each shot outside a shoot-out, with its xG from before its outcome was learned."""
+        shots, _, filtered = self.shot_xg
+        return [(shot, cumulative.shot_band(filtered, at)) for at, shot in enumerate(shots)]
+
+    def deserved(self) -> Deserved | None:
+        """Return the result that the shots so far deserve, or None if they are unknown."""
+        if not self.shots_known or "opponent" in self.header.missing:
+            return None
+        return chances.deserved(self.shot_xg.shots, self.shot_xg.filtered.xg.tolist())
+
+    def update(self, event: Event, corrected: bool = False, markets: bool = False) -> Update:
         """Return the update that reports this state, as the result of the event."""
-        reading, end, (period, minute) = self.reading, self.end, self.now
-        home, away = reading.course.home, reading.course.away
+        tally, end = self.tally, self.end
         result, *scores_again = self.forecast().summary()
-        counts = end.shots if end and end.shots and not reading.shots else None
+        shots = tally.shot_totals.shots if tally.shot_totals and not self.shots_known else tally.shots
         sides = []
-        for side, team, totals in (0, self.header.home, home), (1, self.header.away, away):
-            (xg, scoring), goals = reading.bands()[side], self.goals[side]
-            shifted = Band(goals + scoring.mean, goals + scoring.low, goals + scoring.high)
-            shots = (counts.home, counts.away)[side] if counts else totals.attempts
-            again, rated = NOTHING if end else scores_again[side], self.rates.expectation.rated[side]
-            sides.append(TeamUpdate(team, goals, shots, totals.red_cards, xg, scoring, shifted, again, rated))
-        has_shoot_out = reading.plays and reading.plays[-1].period == SHOOT_OUT
+        for side, (xg, scoring) in enumerate(self.shot_xg.side_bands(tally.shots_at_last_goal, self.method)):
+            goals = tally.goals[side]
+            sides.append(
+                TeamUpdate(
+                    team=self.header.away if side else self.header.home,
+                    goals=goals,
+                    shots=shots[side],
+                    red_cards=tally.red_cards[side],
+                    xg=xg,
+                    scoring=scoring,
+                    shifted=Band(goals + scoring.mean, goals + scoring.low, goals + scoring.high),
+                    scores_again=NOTHING if end else scores_again[side],
+                    rated=self.rates.expectation.rated[side],
+                )
+            )
+        kicks = Tally(tally.kicks.count((0, True)), tally.kicks.count((1, True))) if tally.kicks else None
         return Update(
             match=self.header.match,
             event=getattr(event, "id", None),
             type=str(event.__struct_config__.tag),
-            status="finished" if end else "live",
-            period=int(period),
-            minute=float(minute),
-            shot=reading.shot_band(event) if isinstance(event, Shot) else None,
+            status=self.status,
+            period=int(tally.now[0]),
+            minute=float(tally.now[1]),
+            shot=self.shot_xg.band(event) if isinstance(event, Shot) else None,
             home=sides[0],
             away=sides[1],
             result=result,
-            shots_known=True,
-            shoot_out=Tally(home.shoot_out, away.shoot_out) if has_shoot_out else None,
+            shots_known=self.shots_known,
+            shoot_out=end.shoot_out if end and end.shoot_out else kicks,
             corrected=corrected,
             abandoned=bool(end and end.abandoned),
+            awarded=bool(end and end.awarded),
+            added=None if end else tally.added,
+            deserved=self.deserved() if self.complete else None,
         )
 
     def evidence(self, fixture: Fixture) -> Evidence:
         """Return what the finished match says about its teams."""
-        course, end, (home_goals, away_goals) = self.reading.course, self.end, self.normal_time_goals
-        home, away = course.home, course.away
+        end, (home_goals, away_goals), made = self.end, self.normal_time_goals, None
+        counted = [
+            it
+            for it in chances.moves(self.shot_xg.shots, self.shot_xg.filtered.xg.tolist())
+            if it[0].period <= 2
+        ]
+        if self.shot_xg.shots:
+            profile = self.rates.profile()
+            whistle = clock.elapsed(profile, 2, 90 + profile.stoppage)
+            spent = exposures(self.tally.spells, profile, whistle, self.rates.settings)
+            goals = self.tallies[-1].normal_time_goals
+            home, away = (
+                chances.side_chances(
+                    [it for it in counted if side_of(it[0]) == side], goals[side], spent[side]
+                )
+                for side in (0, 1)
+            )
+            made = home, away
+        minutes = [it[0].minute for it in counted]
         return Evidence(
             fixture,
             goals=(float(home_goals), float(away_goals)),
-            chances=course.chances() if self.reading.shots else None,
+            chances=made,
             shots=(end.shots.home, end.shots.away) if end and end.shots else None,
             market=self.rates.market,
             statistics=end.statistics if end else None,
-            late_shots=(home.late_shots + away.late_shots, home.added_shots + away.added_shots),
+            late_shots=(float(sum(60 <= it < 90 for it in minutes)), float(sum(it >= 90 for it in minutes))),
         )

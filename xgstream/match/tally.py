@@ -1,192 +1,189 @@
-"""The course of a match: each side's goals, cards and chances after every play."""
+"""What has happened in a match, as one pure fold over its events: `step(tally, event)`."""
 
-import math
-import operator
-import struct
-from collections.abc import Sequence
-from typing import NamedTuple, get_type_hints
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, assert_never
 
-import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
-from xgstream.events import SHOOT_OUT, Play, RedCard, Shot
-from xgstream.match import clock
-from xgstream.numerics.jit import Floats, Ints, Records, jitable, kernel
-from xgstream.shots.encoding import ASSIST, ASSIST_CODES, FOLLOW_UP_MINUTES, SITUATION, SITUATION_CODES
+from xgstream.events import SHOOT_OUT, Clock, End, LiveOdds, OwnGoal, Play, RedCard, Shot, Tally
+from xgstream.match.clock import FULL_TIME, KICK_OFF
 from xgstream.storage.play_settings import PlaySettings
-from xgstream.teams.evidence import Chances
-from xgstream.teams.kalman import Pair
 
-_PENALTY = SITUATION_CODES["penalty"]
-_SET_PIECES = tuple(SITUATION_CODES[name] for name in ("corner", "set_piece", "free_kick"))
-_BREAKTHROUGHS = tuple(ASSIST_CODES[name] for name in ("through_ball", "take_on"))
-_MOST_PLAYERS_DOWN = 4
+Counts = tuple[int, int]  # home, away
+Timed = Play | Clock | LiveOdds
 
-_MISS, _GOAL, _OWN_GOAL, _RED_CARD = range(4)
-_PLAY = np.dtype([("kind", "i8"), ("side", "i8"), ("period", "i8"), ("minute", "f8")])
-_pack_play = struct.Struct("=qqqd").pack
+# A feed may state a new score before it lists the goal, and then round the goal's minute up.
+_SAME_GOAL_MINUTES = 1.0
+_NONE: Counts = (0, 0)
 
 
-class Totals(NamedTuple):
-    """One side's so far. Those that `Chances` takes are of normal time."""
+class Spell(NamedTuple):
+    """A part of normal time with one score and one number of players."""
 
-    shots: float
-    xg: float
-    root_xg: float
-    set_piece_xg: float
-    penalty_xg: float
-    overlap_xg: float
-    breakthrough_xg: float
-    goals: int
-    behind: float  # its exposure in each state, up to the last goal or card
-    level: float
-    ahead: float
-    since: float  # the share of the match that those cover
-    card_effect: float  # on its log rate
-    late_shots: float  # in minutes 60 to 90
-    added_shots: float  # in the stoppage time after them
-    score: int  # extra time included, here and below
-    attempts: int
-    since_goal: int  # how many of its attempts came before or with its last goal
-    red_cards: int
-    shoot_out: int
+    start: tuple[int, float]
+    lead: int  # the home side's
+    extra_players: int  # likewise
 
 
-_TOTALS = np.dtype(list(get_type_hints(Totals).items()))
-_made = operator.attrgetter(*(name for name in Chances._fields if name != "exposure"))
+class ShotTotals(NamedTuple):
+    """The shots that a feed has counted without listing them, and when."""
+
+    shots: Counts
+    at: tuple[int, float]
 
 
-class Course(NamedTuple):
-    plays: Records
-    running: Records  # `Totals` by the number of plays so far, and by side
-    home: Totals
-    away: Totals
-    exposures: tuple[tuple[float, float, float], ...]  # over a whole match, had it no more plays
+class MatchTally(Struct, frozen=True, gc=False):
+    """The counts so far. They include extra time, unless their name says otherwise."""
 
-    @classmethod
-    def of(
-        cls, plays: Sequence[Play], described: Floats, xg: Floats, stoppage: float, settings: PlaySettings
-    ) -> "Course":
-        """The plays are in playing order, and `xg` is what each shot was worth as it was struck."""
-        packed = [
-            _pack_play(
-                (_GOAL if play.goal else _MISS)
-                if isinstance(play, Shot)
-                else _RED_CARD
-                if isinstance(play, RedCard)
-                else _OWN_GOAL,
-                play.team == "away",
-                play.period,
-                play.minute,
-            )
-            for play in plays
-        ]
-        table = np.frombuffer(bytearray().join(packed), _PLAY)
-        running, exposures = _follow(table, described, xg, stoppage, settings.packed)
-        home, away = running[-1].tolist()
-        return cls(table, running, Totals._make(home), Totals._make(away), exposures)
+    first_leg_lead: int = 0  # the home side's
+    now: tuple[int, float] = KICK_OFF
+    goals: Counts = _NONE  # as the feed last stated them, and those listed since
+    normal_time_goals: Counts = _NONE
+    listed_goals: Counts = _NONE
+    shots: Counts = _NONE  # listed
+    shots_at_last_goal: Counts = _NONE  # each side's own
+    lists_misses: bool = False
+    shot_totals: ShotTotals | None = None
+    red_cards: Counts = _NONE
+    spells: tuple[Spell, ...] = (Spell(KICK_OFF, 0, 0),)
+    announced: tuple[int, float] | None = None  # the last period whose added time was given, and its minutes
+    unlisted_goals: tuple[
+        tuple[int, int, float], ...
+    ] = ()  # side, period and minute at which each was stated
+    extra_time: bool = False
+    kicks: tuple[tuple[int, bool], ...] = ()  # of a shoot-out: the side, and whether it scored
 
     @property
-    def goals(self) -> tuple[int, int]:
-        return self.home.score, self.away.score
-
-    def chances(self) -> tuple[Chances, Chances]:
-        """Return those of a finished match. Its whistle is taken to have gone at the usual time."""
-        home, away = self.exposures
-        return Chances._make((*_made(self.home), home)), Chances._make((*_made(self.away), away))
+    def added(self) -> float | None:
+        """The added time announced for the present period."""
+        return self.announced[1] if self.announced and self.announced[0] == self.now[0] else None
 
 
-_NOTHING = Totals._make(np.zeros((), _TOTALS).item())
-UNPLAYED = Course(np.zeros(0, _PLAY), np.zeros((1, 2), _TOTALS), _NOTHING, _NOTHING, ())
+def step(tally: MatchTally, event: Timed | End) -> MatchTally:
+    """Return the tally after one more event. Events come in playing order, and `End` last."""
+    if isinstance(event, End):
+        return _ended(tally, event)
+    now = event.period, event.minute
+    if event.period in (3, 4) and not tally.extra_time:
+        tally = replace(tally, extra_time=True)
+    if isinstance(event, Shot):
+        return _shot(tally, event, now)
+    tally = replace(tally, now=now)
+    if isinstance(event, Clock):
+        return _clock(tally, event)
+    if isinstance(event, OwnGoal):
+        return tally if event.period == SHOOT_OUT else _goal(tally, side_of(event))
+    if isinstance(event, RedCard):
+        if event.period == SHOOT_OUT:
+            return tally
+        return _new_spell(replace(tally, red_cards=_plus(tally.red_cards, side_of(event))))
+    if isinstance(event, LiveOdds):
+        return tally
+    assert_never(event)
 
 
-@kernel
-def _follow(
-    plays: Records, described: Floats, xg: Floats, stoppage: float, packed: Records
-) -> tuple[Records, tuple[tuple[float, float, float], ...]]:
-    settings, running = packed[0], np.zeros((len(plays) + 1, 2), _TOTALS)
-    profile, shot = clock.profile_of(settings.tempo, stoppage), 0
-    miss_side, miss_minute, unconverted = -1, 0.0, 1.0  # the last is the chance that its move has no goal yet
-    for at in range(len(plays)):
-        running[at + 1, 0], running[at + 1, 1] = running[at, 0], running[at, 1]
-        play = plays[at]
-        us, them = running[at + 1, play.side], running[at + 1, 1 - play.side]
-        if play.period == SHOOT_OUT:
-            us.shoot_out += play.kind == _GOAL
-            continue
-        if play.kind <= _GOAL:
-            us.attempts += 1
-            if play.period <= 2:
-                if play.side != miss_side or abs(play.minute - miss_minute) >= FOLLOW_UP_MINUTES:
-                    unconverted = 1.0
-                _count_shot(us, described[shot], xg[shot], play.minute, unconverted)
-                miss_side, miss_minute = play.side if play.kind == _MISS else -1, play.minute
-                unconverted *= 1 - xg[shot]
-            shot += 1
-        if play.kind != _MISS:
-            if play.period <= 2:
-                _end_spell(us, them, play.kind, clock.elapsed(profile, play.period, play.minute), settings)
-            if play.kind == _RED_CARD:
-                us.red_cards += 1
-            else:
-                us.score, us.since_goal = us.score + 1, us.attempts
-    home, away, whistle = running[-1, 0], running[-1, 1], clock.elapsed(profile, 2, 90 + stoppage)
-    return running, (exposure(home, away, whistle), exposure(away, home, whistle))
-
-
-@jitable
-def _count_shot(us: Records, shot: Floats, chance: float, minute: float, unconverted: float) -> None:
-    us.shots += 1
-    us.xg += chance
-    us.overlap_xg += chance * (1 - unconverted)
-    us.penalty_xg += chance * (shot[SITUATION] == _PENALTY)
-    us.root_xg += math.sqrt(chance) * (shot[SITUATION] != _PENALTY)
-    us.set_piece_xg += chance * (int(shot[SITUATION]) in _SET_PIECES)
-    us.breakthrough_xg += chance * (int(shot[ASSIST]) in _BREAKTHROUGHS)
-    us.late_shots += 60 <= minute < 90
-    us.added_shots += minute >= 90
-
-
-@jitable
-def _end_spell(us: Records, them: Records, kind: int, now: float, settings: Records) -> None:
-    """Our goal or red card in normal time ends a spell of steady rates."""
-    us.behind, us.level, us.ahead = exposure(us, them, now)
-    them.behind, them.level, them.ahead = exposure(them, us, now)
-    us.since = them.since = max(us.since, now)
-    if kind == _RED_CARD:
-        us.card_effect, them.card_effect = card_effects(them.red_cards - us.red_cards - 1, settings)
-    else:
-        us.goals += 1
-
-
-@jitable
-def exposure(us: Totals, them: Totals, until: float) -> tuple[float, float, float]:
-    """Return a side's exposure while behind, level and ahead, had the present spell run until then."""
-    spell, lead = max(until - us.since, 0.0) * math.exp(us.card_effect), us.goals - them.goals
-    return us.behind + spell * (lead < 0), us.level + spell * (lead == 0), us.ahead + spell * (lead > 0)
-
-
-@kernel
-def shots_of(plays: Records, side: int) -> Ints:
-    """Return a side's positions among the match's shots."""
-    positions, count, shot = np.empty(len(plays), np.int64), 0, 0
-    for at in range(len(plays)):
-        if plays[at].kind <= _GOAL and plays[at].period != SHOOT_OUT:
-            positions[count] = shot
-            count, shot = count + (plays[at].side == side), shot + 1
-    return positions[:count]
-
-
-@kernel
-def plays_before(plays: Records, period: int, minute: float) -> int:
-    count = 0
-    while count < len(plays) and (plays[count].period, plays[count].minute) < (period, minute):
-        count += 1
-    return count
-
-
-@jitable
-def card_effects(extra_players: int, settings: PlaySettings) -> Pair:
+def card_effects(extra_players: int, settings: PlaySettings) -> tuple[float, float]:
     """Return what red cards add to the log rates of a side with this many more players, and of the other."""
-    count = min(abs(extra_players), _MOST_PLAYERS_DOWN)
+    count = min(abs(extra_players), 4)
     more, fewer = count * settings.extra_player, count * settings.short_handed
     return (more, fewer) if extra_players > 0 else (fewer, more)
+
+
+def side_of(play: Play) -> int:
+    """Return 0 for the home side and 1 for the away side."""
+    return int(play.team == "away")
+
+
+def shots_with_leads(
+    events: Sequence[Timed], tallies: Iterable[MatchTally] | None = None
+) -> tuple[list[Shot], list[int]]:
+    """Return the shots outside a shoot-out, and the shooter's lead before each.
+
+    `tallies` are those before each event, if they are known already.
+    """
+    shots, leads = [], []
+    before = itertools.accumulate(events, step, initial=MatchTally()) if tallies is None else tallies
+    for event, tally in zip(events, before, strict=False):
+        if isinstance(event, Shot) and event.period != SHOOT_OUT:
+            home, away = tally.goals
+            shots.append(event)
+            leads.append(home - away if event.team == "home" else away - home)
+    return shots, leads
+
+
+def _plus(counts: Counts, side: int, more: int = 1) -> Counts:
+    return (counts[0], counts[1] + more) if side else (counts[0] + more, counts[1])
+
+
+def _shot(tally: MatchTally, shot: Shot, now: tuple[int, float]) -> MatchTally:
+    side = side_of(shot)
+    if shot.period == SHOOT_OUT:
+        return replace(tally, now=now, kicks=(*tally.kicks, (side, bool(shot.goal))))
+    # Feeds of goals and cards list missed penalties too, so those say nothing of other misses.
+    lists_misses = tally.lists_misses or not (shot.goal or shot.situation == "penalty")
+    tally = replace(tally, now=now, shots=_plus(tally.shots, side), lists_misses=lists_misses)
+    return _goal(tally, side) if shot.goal else tally
+
+
+def _goal(tally: MatchTally, side: int) -> MatchTally:
+    (period, minute), before = tally.now, tally.shots_at_last_goal
+    tally = replace(
+        tally,
+        listed_goals=_plus(tally.listed_goals, side),
+        shots_at_last_goal=_plus(before, side, tally.shots[side] - before[side]),
+    )
+    for at, (scorer, stated_in, stated_at) in enumerate(tally.unlisted_goals):
+        if (scorer, stated_in) == (side, period) and minute - stated_at <= _SAME_GOAL_MINUTES:
+            return replace(tally, unlisted_goals=tally.unlisted_goals[:at] + tally.unlisted_goals[at + 1 :])
+    goals = _plus(tally.goals, side)
+    if period > 2:
+        return replace(tally, goals=goals)
+    return _new_spell(replace(tally, goals=goals, normal_time_goals=goals))
+
+
+def _new_spell(tally: MatchTally) -> MatchTally:
+    if tally.now[0] > 2:
+        return tally
+    (home, away), (home_cards, away_cards) = tally.goals, tally.red_cards
+    return replace(tally, spells=(*tally.spells, Spell(tally.now, home - away, away_cards - home_cards)))
+
+
+def _clock(tally: MatchTally, clock: Clock) -> MatchTally:
+    if clock.added is not None:
+        tally = replace(tally, announced=(clock.period, clock.added))
+    if clock.shots:
+        tally = replace(tally, shot_totals=ShotTotals((clock.shots.home, clock.shots.away), tally.now))
+    return _stated(tally, clock.score) if clock.score else tally
+
+
+def _ended(tally: MatchTally, end: End) -> MatchTally:
+    if not end.abandoned:
+        tally = replace(tally, now=max(tally.now, FULL_TIME))
+    if end.shots:
+        tally = replace(tally, shot_totals=ShotTotals((end.shots.home, end.shots.away), tally.now))
+    # The spells stay as they were, since nothing says when the missing goals were scored.
+    return replace(_stated(tally, end.score), spells=tally.spells) if end.score else tally
+
+
+def _stated(tally: MatchTally, score: Tally) -> MatchTally:
+    """Return the tally once the feed's own score has overridden the goals counted."""
+    goals = score.home, score.away
+    if goals == tally.goals:
+        return tally
+    missing = [stated - counted for stated, counted in zip(goals, tally.goals, strict=True)]
+    unlisted = tuple(it for it in tally.unlisted_goals if missing[it[0]] >= 0)
+    unlisted += tuple((side, *tally.now) for side in (0, 1) for _ in range(missing[side]))
+    normal_time = _before_extra_time(tally, missing) if tally.extra_time else goals
+    return _new_spell(replace(tally, goals=goals, normal_time_goals=normal_time, unlisted_goals=unlisted))
+
+
+def _before_extra_time(tally: MatchTally, missing: Sequence[int]) -> Counts:
+    """Return the score after normal time. Goals first heard of later belong to it if they level the tie."""
+    counted, carried = tally.normal_time_goals, tally.first_leg_lead
+    home, away = max(counted[0] + missing[0], 0), max(counted[1] + missing[1], 0)
+    level = min(home, away - carried), min(away, home + carried)
+    if level[0] >= counted[0] and level[1] >= counted[1]:
+        return level
+    return min(counted[0], tally.goals[0] + missing[0]), min(counted[1], tally.goals[1] + missing[1])

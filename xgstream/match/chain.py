@@ -1,0 +1,178 @@
+"""The rest of a match as a continuous-time Markov chain, solved by uniformisation.
+
+A side scores at exp(its log rate + the effect of its lead), with other effects late in the match. If Q is the
+chain's generator over one of those phases, and c at least its fastest rate, the states' chances move on by
+
+    p·exp(Q) = exp(−c) · Σ p·(Q + c)ⁿ / n!
+
+which has no negative terms. The two log rates are Gaussian, so the chain is solved at each of 4 × 4
+Gauss-Hermite nodes.
+"""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from xgstream.match.quadrature import ACROSS, ALONG, NODES
+from xgstream.numerics.jit import Floats, Ints, kernel
+
+HIGHEST_RATE = 20.0  # goals a match
+
+
+class Outlook(NamedTuple):
+    """The sides' log goal rates from now on, and how much of the match is left.
+
+    With independent standard normals u and v, the home log rate is `home` + `home_along`·u + `home_across`·v.
+    """
+
+    home: float
+    away: float
+    home_along: float
+    home_across: float
+    away_along: float
+    away_across: float
+    early: float  # the shares of a match left before and after the late minute
+    late: float
+
+    def gaussian(self) -> tuple[Floats, Floats]:
+        """Return the mean and covariance of the two log rates."""
+        loadings = np.array(((self.home_along, self.home_across), (self.away_along, self.away_across)))
+        return np.array((self.home, self.away)), loadings @ loadings.T
+
+
+class States(NamedTuple):
+    """A chain's states in a row, along which a goal moves by a fixed number of places."""
+
+    leads: Ints  # the home side's in each state
+    open_to: Floats  # by side and state: 1, or 0 at the edge, where further goals are not told apart
+    start: int
+    home_step: int
+    away_step: int
+
+
+@functools.lru_cache(maxsize=512)
+def score_states(rows: int, columns: int, lead: int) -> States:
+    """Return the grid of further home goals by further away goals, row by row."""
+    home, away = np.indices((rows, columns)).reshape(2, -1)
+    return States(lead + home - away, np.array((home < rows - 1, away < columns - 1), float), 0, columns, 1)
+
+
+def goals_needed(outlook: Outlook) -> tuple[int, int]:
+    """Return how many numbers of further goals, from 0 up, cover all but the rarest scores of each side."""
+    left = outlook.early + outlook.late
+    if left <= 0:
+        return 1, 1
+    home = math.exp(outlook.home + math.hypot(outlook.home_along, outlook.home_across))
+    away = math.exp(outlook.away + math.hypot(outlook.away_along, outlook.away_across))
+    home, away = min(home, HIGHEST_RATE) * left, min(away, HIGHEST_RATE) * left
+    return int(home + 4 * math.sqrt(home) + 3.5), int(away + 4 * math.sqrt(away) + 3.5)
+
+
+def solve(states: States, outlook: Outlook, effects: Floats) -> Floats:
+    """Return the chance of ending in each state, by [state, node].
+
+    `effects` are the factors on a side's rate by [phase, its lead + 2].
+    """
+    leads, open_to, start, home_step, away_step = states
+    margin = NODES * max(abs(home_step), abs(away_step))
+    chances, scratch = np.zeros((len(leads), NODES)), np.zeros((7, NODES * len(leads) + 2 * margin))
+    _uniformise(chances, scratch, leads, open_to, start, home_step, away_step, effects, *outlook[:8])
+    return chances
+
+
+@kernel
+def _uniformise(
+    chances: Floats,
+    scratch: Floats,
+    leads: Ints,
+    open_to: Floats,
+    start: int,
+    home_step: int,
+    away_step: int,
+    effects: Floats,
+    home: float,
+    away: float,
+    home_along: float,
+    home_across: float,
+    away_along: float,
+    away_across: float,
+    early: float,
+    late: float,
+) -> None:
+    """Fill in `chances`. The rows of `scratch` hold all states and nodes, between margins of zeros."""
+    size, margin = len(leads) * NODES, (scratch.shape[1] - len(leads) * NODES) // 2
+    home_goal, away_goal, no_goal, before, rates = scratch[2], scratch[3], scratch[4], scratch[5], scratch[6]
+    busiest = 0.0
+    for node in range(NODES):
+        u, v = ALONG[node], ACROSS[node]
+        rates[node] = min(math.exp(home + home_along * u + home_across * v), HIGHEST_RATE)
+        rates[NODES + node] = min(math.exp(away + away_along * u + away_across * v), HIGHEST_RATE)
+        busiest = max(busiest, rates[node] + rates[NODES + node])
+        chances[start, node] = 1.0
+
+    for phase in range(2):
+        share, fastest = late if phase else early, 0.0
+        if share <= 0:
+            continue
+        for lead in range(5):
+            fastest = max(fastest, share * effects[phase, lead])
+        terms = int(busiest * fastest + 4 * math.sqrt(busiest * fastest) + 3)
+        for state in range(len(leads)):
+            lead = min(max(leads[state], -2), 2)
+            home_pace = share * effects[phase, 2 + lead] * open_to[0, state]
+            away_pace = share * effects[phase, 2 - lead] * open_to[1, state]
+            for node in range(NODES):
+                at = margin + state * NODES + node
+                home_goal[at], away_goal[at] = rates[node] * home_pace, rates[NODES + node] * away_pace
+                no_goal[at] = (rates[node] + rates[NODES + node]) * fastest - home_goal[at] - away_goal[at]
+                before[at] = scratch[terms % 2, at] = chances[state, node]
+
+        # Horner's rule, back and forth between the first two rows of `scratch`.
+        from_home, from_away = margin - NODES * home_step, margin - NODES * away_step
+        first, stay, up, down = (
+            before[margin:],
+            no_goal[margin:],
+            home_goal[from_home:],
+            away_goal[from_away:],
+        )
+        for term in range(terms, 0, -1):
+            old, new, weight = scratch[term % 2], scratch[1 - term % 2, margin:], 1 / term
+            same, below, above = old[margin:], old[from_home:], old[from_away:]
+            for at in range(size):
+                new[at] = first[at] + weight * (
+                    stay[at] * same[at] + up[at] * below[at] + down[at] * above[at]
+                )
+
+        for node in range(NODES):  # dividing by the total stands in for exp(−c)
+            total = 0.0
+            for state in range(len(leads)):
+                total += scratch[0, margin + state * NODES + node]
+            for state in range(len(leads)):
+                chances[state, node] = scratch[0, margin + state * NODES + node] * (1 / total)
+
+
+@kernel
+def play_out(
+    scores: Ints, log_rates: Floats, early: float, late: float, effects: Floats, random: np.random.Generator
+) -> None:
+    """Fill in `scores` by playing the chain from 0–0, goal by goal, for each row of known log rates."""
+    for match in range(len(log_rates)):
+        home = min(math.exp(log_rates[match, 0]), HIGHEST_RATE)
+        away = min(math.exp(log_rates[match, 1]), HIGHEST_RATE)
+        goals = lead = 0
+        wait = random.standard_exponential()  # until the next goal, in expected goals
+        for phase in range(2):
+            left = late if phase else early
+            while True:
+                state = min(max(lead, -2), 2)
+                ours = home * effects[phase, 2 + state]
+                both = ours + away * effects[phase, 2 - state]
+                if wait >= both * left:
+                    wait -= both * left
+                    break
+                left -= wait / both
+                goals, lead = goals + 1, lead + 2 * (random.random() * both < ours) - 1
+                wait = random.standard_exponential()
+        scores[match, 0], scores[match, 1] = (goals + lead) // 2, (goals - lead) // 2
