@@ -10,7 +10,7 @@ from tests.engine import oracles
 from tests.real_data import real
 from xgstream import Model, Shot, Tracker, feeds
 from xgstream.match.clock import remaining
-from xgstream.refit.shots import described
+from xgstream.refit.shots import encoded
 
 SEASON = "understat/serie_a_16-17.csv.gz"
 _BAYESIAN_SAMPLE = 300  # shots; its cost a shot does not change along the season
@@ -20,7 +20,7 @@ def bulk_learning():
     from river import linear_model
 
     records, blank = feeds.load(real(SEASON)), Model.blank().shots
-    matches = [(blank.rows(shots), outcomes) for shots, outcomes in described(records)]
+    matches = [(blank.rows(shots), outcomes) for shots, outcomes in encoded(records)]
     samples = [
         (
             dict(zip(rows.columns[start:stop].tolist(), rows.values[start:stop].tolist(), strict=True)),

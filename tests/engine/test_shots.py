@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 import scipy.integrate
-import scipy.sparse
 import scipy.stats
 from msgspec.structs import replace
 from scipy.special import expit
@@ -9,24 +8,17 @@ from scipy.special import expit
 from tests.engine.made_up import follow, header, played, shot
 from tests.real_data import real, unpacked
 from xgstream import End, Model, Notice, Shot, analysis, feeds
-from xgstream.analysis.season import ShotSet
+from xgstream.analysis.learned import encoded_shots
 from xgstream.events import Bystander
 from xgstream.feeds.jsonl import encode
-from xgstream.refit.__main__ import is_held_out
+from xgstream.refit.shots import is_held_out
 from xgstream.shots import gibbs
-from xgstream.shots.features import BLOCKS
-from xgstream.shots.posterior import Gaussian, Rows, filter_shots, fold
-
-
-def rows_of(design, offsets=0.0):
-    sparse = scipy.sparse.csr_array(design)
-    return Rows(
-        sparse.indptr.astype(int), sparse.indices.astype(int), sparse.data, np.zeros(len(design)) + offsets
-    )
+from xgstream.shots.blocks import OWN_BLOCKS, column_ranges
+from xgstream.shots.posterior import Gaussian, Rows, apply_factors, filter_shots
 
 
 def problem(seed, shots=11, columns=None):
-    columns = columns or (7, 32, 37)[seed]  # less than a vector register holds, a multiple, and with a rest
+    columns = columns or (7, 32, 37)[seed]
     random = np.random.default_rng(seed)
     root = random.normal(0, 0.25, (columns, columns)) * min(7 / columns, 1)
     design = random.normal(size=(shots, columns)) * (random.random((shots, columns)) < 0.6)
@@ -46,7 +38,7 @@ def test_moment_matching_gives_the_exact_moments(mean, sd, goal):
 
     exact_mean = moment(1) / moment(0)
     filtered = filter_shots(
-        Gaussian(np.array([mean]), np.array([[sd**2]])), rows_of([[1.0]]), np.array([goal])
+        Gaussian(np.array([mean]), np.array([[sd**2]])), Rows.of(np.ones((1, 1))), np.array([goal])
     )
 
     # Sixteen nodes leave about this much on a smooth integrand.
@@ -66,7 +58,9 @@ def test_quadratic_update_is_a_newton_step_a_shot(seed):
         precision = precision + chance * (1 - chance) * np.outer(x, x)
         mean = mean + np.linalg.solve(precision, x * (goal - chance))
 
-    posterior = fold(prior, filter_shots(prior, rows_of(design, offsets), goals, "quadratic").factors)
+    posterior = apply_factors(
+        prior, filter_shots(prior, Rows.of(design, offsets), goals, "quadratic").factors
+    )
 
     np.testing.assert_allclose(posterior.mean, mean, atol=1e-12)
     np.testing.assert_allclose(posterior.covariance, np.linalg.inv(precision), atol=1e-12)
@@ -77,18 +71,18 @@ def test_a_match_at_once_equals_its_shots_one_by_one_and_can_be_undone(seed):
     prior, design, offsets, goals = problem(seed)
     stepped = prior
     for at in range(len(goals)):
-        stepped = fold(
-            stepped, filter_shots(stepped, rows_of(design[[at]], offsets[at]), goals[[at]]).factors
+        stepped = apply_factors(
+            stepped, filter_shots(stepped, Rows.of(design[[at]], offsets[at]), goals[[at]]).factors
         )
 
-    filtered = filter_shots(prior, rows_of(design, offsets), goals)
-    posterior = fold(prior, filtered.factors)
+    filtered = filter_shots(prior, Rows.of(design, offsets), goals)
+    posterior = apply_factors(prior, filtered.factors)
 
     np.testing.assert_allclose(posterior.mean, stepped.mean, atol=1e-12)
     np.testing.assert_allclose(posterior.covariance, stepped.covariance, atol=1e-12)
     np.testing.assert_allclose(filtered.log_odds.mean, offsets + design @ posterior.mean, atol=1e-12)
     np.testing.assert_allclose(
-        fold(posterior, filtered.factors.inverse()).covariance, prior.covariance, atol=1e-12
+        apply_factors(posterior, filtered.factors.inverse()).covariance, prior.covariance, atol=1e-12
     )
 
 
@@ -108,7 +102,7 @@ def test_gibbs_sampler_agrees_with_a_grid():
 
 def test_online_posterior_is_close_to_gibbs_on_a_real_season():
     model = Model.blank()
-    shots, _, design, _ = ShotSet.of(feeds.load(real("understat/serie_a_16-17.csv.gz")), model)
+    shots, goals = encoded_shots(feeds.load(real("understat/serie_a_16-17.csv.gz")), model.shots)
     blocks = (
         "intercept",
         "penalty",
@@ -119,14 +113,14 @@ def test_online_posterior_is_close_to_gibbs_on_a_real_season():
         "situation",
         "assist",
     )
-    columns = np.r_[*(BLOCKS[name] for name in (*blocks, "follow_up", "game_state"))]
-    design, goals = design.toarray()[:, columns], np.array([shot.goal for shot in shots], float)
+    columns = np.r_[*(column_ranges(OWN_BLOCKS)[name] for name in (*blocks, "follow_up", "game_state"))]
     mean, covariance = model.shots.posterior
+    design = model.shots.rows(shots).dense(len(mean))[:, columns]
     online = prior = Gaussian(mean[columns], covariance[np.ix_(columns, columns)])
     for start in range(0, len(goals), 25):
-        online = fold(
+        online = apply_factors(
             online,
-            filter_shots(online, rows_of(design[start : start + 25]), goals[start : start + 25]).factors,
+            filter_shots(online, Rows.of(design[start : start + 25]), goals[start : start + 25]).factors,
         )
 
     draws = gibbs.sample(design, goals, prior, draws=2000)
@@ -165,9 +159,9 @@ def total_xg(records, model, **hidden):
     def hiding(record):
         return lambda: [replace(it, **hidden) if isinstance(it, Shot) else it for it in record.events()]
 
-    shots, _, design, offsets = ShotSet.of([feeds.Record(it.match, hiding(it)) for it in records], model)
-    chances = expit(offsets + design @ model.shots.posterior.mean)
-    return chances.sum(), sum(shot.goal for shot in shots), np.sqrt((chances * (1 - chances)).sum())
+    shots, goals = encoded_shots([feeds.Record(it.match, hiding(it)) for it in records], model.shots)
+    chances = expit(model.shots.rows(shots[goals >= 0]).log_odds(model.shots.posterior.mean))
+    return chances.sum(), (goals == 1).sum(), np.sqrt((chances * (1 - chances)).sum())
 
 
 @pytest.mark.parametrize("fields", ["body", "situation", "assist assisted", "body situation assist assisted"])
@@ -217,11 +211,14 @@ def test_provider_xg_counts_only_when_asked_for():
     assert informed.xg(shot("s", 30)).mean == pytest.approx(plain.xg(low).mean)
 
 
-def test_shots_without_a_position_teach_nothing():
+@pytest.mark.parametrize(("x", "y"), [(None, None), (94.0, None), (None, 34.0)])
+def test_shots_without_a_position_teach_nothing(x, y):
     model = Model.bundled()
     before = model.shots.posterior.mean.copy()
 
-    model.learn([header(), shot("s", 10, goal=True, x=None, y=None, located=False), End(match="m")])
+    shots = [shot(str(goal), 10, goal=goal, x=x, y=y, located=False) for goal in (False, True)]
+
+    model.learn([header(), *shots, End(match="m")])
 
     np.testing.assert_array_equal(model.shots.posterior.mean, before)
 

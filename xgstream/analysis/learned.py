@@ -1,16 +1,21 @@
 """What the shot model has learned, told through shots rather than through its hundreds of coefficients."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES, Shot
+from xgstream import feeds
+from xgstream.errors import InputError
+from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, SHOOT_OUT, TECHNIQUES, Shot
+from xgstream.match.log import MatchLog
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
-from xgstream.shots.gibbs import design_matrix
+from xgstream.shots.encoding import outcomes
+from xgstream.shots.model import ShotModel
+from xgstream.tracking.backfill import load_for
 from xgstream.updates import BAND_SDS
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
@@ -28,8 +33,8 @@ BASELINE = "a shot by foot from 13 m after a pass in open play"
 def _log_odds(model: Model, shots: list[dict[str, Any]]) -> tuple[Floats, Floats]:
     """Return the mean log-odds of separate shots, and their feature rows."""
     probes = (Shot(match="probe", minute=45.0, team="home", goal=False, **shot) for shot in shots)
-    rows = model.shots.rows(np.concatenate([model.shots.describe([probe], None) for probe in probes]))
-    design = design_matrix(rows, len(model.shots.posterior.mean)).toarray()
+    rows = model.shots.rows(np.concatenate([model.shots.encode([probe], [0], None) for probe in probes]))
+    design = rows.dense(len(model.shots.posterior.mean))
     return rows.offsets + design @ model.shots.posterior.mean, design
 
 
@@ -78,3 +83,36 @@ def xg_surface(model: Model | None = None, **shot: Any) -> pl.DataFrame:
         model, [{"x": a, "y": b, **shot} for a, b in zip(x.tolist(), y.tolist(), strict=True)]
     )
     return pl.DataFrame({"x": x, "y": y, **_xg_columns(means, _sds(model, design))})
+
+
+def encoded_shots(records: Iterable[feeds.Record], model: ShotModel) -> tuple[Floats, Floats]:
+    """Return every shot of the matches as finally corrected, encoded, and their outcomes."""
+    encoded, goals = [model.encode([], [], None)], [outcomes([])]
+    for record in records:
+        log = MatchLog.of(record.match, record.events())
+        shots = [play for play in log.plays() if isinstance(play, Shot) and play.period != SHOOT_OUT]
+        encoded.append(model.describe(log.plays(), log.header.source))
+        goals.append(outcomes(shots))
+    return np.concatenate(encoded), np.concatenate(goals)
+
+
+def exact_posterior(
+    *sources: Any,
+    model: Model | None = None,
+    draws: int = 2000,
+    seed: int = 0,
+    **options: Unpack[feeds.ReadKeywords],
+) -> Floats:
+    """Return Pólya-Gamma Gibbs draws of the shot coefficients, one a row, given the sources' shots.
+
+    The prior is `model`, blank by default. The draws are what `model.shots.posterior` approximates
+    once it has learned the same sources, and `model.shots.column_names()` names their columns.
+    """
+    from xgstream.shots import gibbs
+
+    model = model.copy() if model else Model.blank()
+    encoded, goals = encoded_shots(load_for(model, sources, feeds.ReadOptions(**options)), model.shots)
+    if not len(goals):
+        raise InputError("the sources hold no shots")
+    rows, prior = model.shots.rows(encoded), model.shots.posterior
+    return gibbs.sample(rows.dense(len(prior.mean)), goals, prior, rows.offsets, draws, seed)

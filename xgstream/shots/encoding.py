@@ -1,4 +1,4 @@
-"""What was known of each shot as it was struck, as a row of numbers. Its outcome is kept apart."""
+"""Encodes what was known of each shot as it was struck as a row of numbers. Its outcome is kept apart."""
 
 import math
 import struct
@@ -14,9 +14,9 @@ from xgstream.events import (
     SHOOT_OUT,
     TECHNIQUES,
     Bystander,
-    OwnGoal,
     Play,
     Shot,
+    is_goal,
 )
 from xgstream.numerics.jit import Floats
 from xgstream.shots.posterior import IGNORED
@@ -27,52 +27,58 @@ BODY_CODES = {"right_foot": 0, "left_foot": 1, "head": 2, "other": 3, "foot": 4}
 SITUATION_CODES = {"open_play": 0, "corner": 1, "set_piece": 2, "free_kick": 3, "penalty": 4, "counter": 5}
 ASSIST_CODES = {assist: code for code, assist in enumerate(ASSISTS)}
 TECHNIQUE_CODES: dict[str, int] = {technique: code for code, technique in enumerate(TECHNIQUES)}
-# Understat is the yardstick. The first two others have been fitted; the rest calibrate as they are learned.
+# The providers that the model tells apart. Each has an offset from the last, Understat.
 SOURCES = ("statsbomb", "wyscout", "opta", "sportec", "fotmob", "sofascore", "sportradar", "understat")
-FRAME_FEATURES = 12
+FRAME_FEATURES = (
+    "has_frame", "keeper_cover", "keeper_off_aim", "keeper_advanced", "keeper_near", "no_keeper",
+    "defenders_cover", "defenders_in_cone", "nearest_defender", "nearest_ahead", "crowd", "goal_side",
+)  # fmt: skip
 
-# The columns of a description; the freeze frame's and then the user's own features follow.
+# The columns of an encoded shot; the freeze frame's and then the user's own features follow.
 (
     X, Y, BODY, SITUATION, ASSIST, ASSISTED, TECHNIQUE, FIRST_TIME, UNDER_PRESSURE,
     PROVIDER_XG, SOURCE, MINUTE, LEAD, FOLLOWS_UP, FRAME,
 ) = range(15)  # fmt: skip
-EXTRA = FRAME + FRAME_FEATURES
+EXTRA = FRAME + len(FRAME_FEATURES)
 
 FOLLOW_UP_MINUTES = 1 / 3  # a shot this soon after a miss is part of the same move
-_NO_FRAME = bytes(8 * FRAME_FEATURES)
-_pack_fields = struct.Struct(f"{FRAME}d").pack
+_NO_FRAME = bytes(8 * len(FRAME_FEATURES))
+_FIELDS = struct.Struct(f"{FRAME}d")
 
 
-def describe(
-    plays: Iterable[Play], source: str | None = None, extra: Sequence[str] = (), known: Floats | None = None
+def encode(
+    shots: Sequence[Shot], leads: Sequence[int], source: str | None = None, extra: Sequence[str] = ()
 ) -> Floats:
-    """Return a row for each shot among plays in playing order. The first rows may be `known`."""
+    """Return a row for each of a match's shots, given in playing order with the shooter's lead before each.
+
+    `extra` names the user's own features.
+    """
     source_code = SOURCES.index(source) if source in SOURCES else UNKNOWN
-    # Bytes, as numpy would take far longer over a list of numbers.
-    rows, passed_over = (bytearray(), 0) if known is None else (bytearray(known.tobytes()), len(known))
-    home_lead, last_miss_team, last_miss_minute = 0, None, 0.0
+    numbers = array("d")
+    last_miss, last_minute = None, 0.0
+    for shot, lead in zip(shots, leads, strict=True):
+        follows_up = last_miss == (shot.team, lead) and abs(shot.minute - last_minute) < FOLLOW_UP_MINUTES
+        numbers.frombytes(_encode_shot(shot, source_code, lead, follows_up))
+        if extra:
+            numbers.extend((shot.extra or {}).get(name, 0.0) for name in extra)
+        last_miss, last_minute = None if shot.goal else (shot.team, lead), shot.minute
+    return np.array(numbers).reshape(-1, EXTRA + len(extra))
+
+
+def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[str] = ()) -> Floats:
+    shots, leads, home_lead = [], [], 0
     for play in plays:
-        if play.period == SHOOT_OUT:
-            break
-        team, minute = play.team, play.minute
-        sign = 1 if team == "home" else -1
-        if isinstance(play, Shot):
-            if (passed_over := passed_over - 1) < 0:
-                follows_up = team == last_miss_team and abs(minute - last_miss_minute) < FOLLOW_UP_MINUTES
-                rows += _row(play, source_code, sign * home_lead, follows_up)
-                if extra:
-                    rows += array("d", [(play.extra or {}).get(name, 0.0) for name in extra])
-            last_miss_team, last_miss_minute = team, minute
-            if play.goal:
-                home_lead, last_miss_team = home_lead + sign, None
-        elif isinstance(play, OwnGoal):
-            home_lead, last_miss_team = home_lead + sign, None
-    return np.frombuffer(rows).reshape(-1, EXTRA + len(extra))
+        sign = 1 if play.team == "home" else -1
+        if isinstance(play, Shot) and play.period != SHOOT_OUT:
+            shots.append(play)
+            leads.append(sign * home_lead)
+        home_lead += sign * is_goal(play)
+    return encode(shots, leads, source, extra)
 
 
-def _row(shot: Shot, source: int, lead: int, follows_up: bool) -> bytes:
+def _encode_shot(shot: Shot, source: int, lead: int, follows_up: bool) -> bytes:
     x, y = (UNKNOWN, UNKNOWN) if shot.x is None or shot.y is None else (shot.x, shot.y)
-    fields = _pack_fields(
+    fields = _FIELDS.pack(
         x,
         y,
         BODY_CODES[shot.body] if shot.body else UNKNOWN,
@@ -92,8 +98,8 @@ def _row(shot: Shot, source: int, lead: int, follows_up: bool) -> bytes:
 
 
 def outcomes(shots: Iterable[Shot]) -> Floats:
-    """Return what each shot may teach. One with no position teaches nothing: feeds list only such goals."""
-    return np.array([IGNORED if shot.x is None else 1.0 if shot.goal else 0.0 for shot in shots])
+    """Return each shot's outcome, or IGNORED if it has no position: feeds list only the goals among those."""
+    return np.array([IGNORED if shot.x is None or shot.y is None else shot.goal for shot in shots], float)
 
 
 def _frame_features(x: float, y: float, frame: Iterable[Bystander]) -> bytes:
@@ -134,7 +140,7 @@ def _frame_features(x: float, y: float, frame: Iterable[Bystander]) -> bytes:
         in_cone += off_aim < mouth / 2
         clear *= 1 - 0.8 * hidden
     features = (
-        3.0,  # that there is a frame; large, so that it and not the source takes up the others' mean
+        3.0,  # has_frame is scaled up, so that it absorbs the others' mean and the source's offset need not
         *keeper,
         3 * (0.75 - clear),
         min(in_cone, 3) - 0.8,

@@ -1,353 +1,143 @@
-"""The columns of the shot model, and how described shots fill them.
+"""Turns encoded shots into the rows of a design matrix, as the blocks describe it.
 
-Curves and surfaces are linear B-splines ("hats"), so a shot touches about 30 of some 330 columns.
+Each column is a product of the shot's variables and spline values, times a product of the traits of its type.
+The two are worked out apart, so that a shot of unknown type needs only its traits averaged.
 """
 
-import math
+import functools
+from collections.abc import Sequence
 
 import numpy as np
 
-from xgstream.events import ASSISTS, PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES
-from xgstream.numerics.jit import Floats, Ints, jitable, kernel
-from xgstream.numerics.lanes import WIDTH, add_product, load, spread, store, summed
-from xgstream.shots import encoding as field
-from xgstream.shots.encoding import BODY_CODES, GOAL_WIDTH, SITUATION_CODES, SOURCES, UNKNOWN
+from xgstream.numerics.jit import Floats, Ints, kernel
+from xgstream.shots import shot_types
+from xgstream.shots.blocks import USERS_BLOCK, Block, Spline
+from xgstream.shots.encoding import UNKNOWN
+from xgstream.shots.posterior import Rows
+from xgstream.shots.shot_types import TRAITS, ZONES
+from xgstream.shots.variables import VARIABLES, variables_of
 
-_LOG_DISTANCES = np.array([0.5, 1.4, 1.9, 2.3, 2.6, 2.9, 3.2, 3.5, 3.7])
-_RANGES = np.array([1.2, 2.2, 2.8, 3.5])  # log distances, for curves that vary by kind of shot
-_DEPTHS = np.array([0, 2, 4, 5.5, 8, 11, 14, 16.5, 20, 25, 40.0])
-_WIDTHS = np.array([0, 2, 4, 6, 9, 13, 20.0])
-_SURFACE_DEPTHS, _SURFACE_WIDTHS = np.array([0, 3, 5.5, 8, 11, 14, 17, 24]), np.array([0, 3, 6, 10, 15, 20.0])
-_HEADER_DEPTHS, _HEADER_WIDTHS = np.array([0, 3, 5.5, 9, 16]), np.array([0, 4, 10.0])
-_PROVIDER_LOG_ODDS = np.array([-3, -2, -1, 0, 1, 2, 3, 5.0])
-_SOURCE_TERMS = 8
-_FITTED_SOURCES = 2
-TYPICAL_LOG_ODDS = -2.3
-
-# Each block of columns shares one prior standard deviation.
-BLOCKS: dict[str, slice] = {}
+_SHOTS_AT_ONCE = 512  # which bounds the dense working arrays
+_MOST_VARIABLES = 3  # in one column's product
 
 
-def _block(name: str, size: int) -> int:
-    start = max((block.stop for block in BLOCKS.values()), default=0)
-    BLOCKS[name] = slice(start, start + size)
-    return start
+class Design:
+    """The blocks of one model, as the tables from which its rows are built."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        users = [name for block in blocks if block.name == USERS_BLOCK for name in block.terms()]
+        self._provider_xg = any(block.shots == "provider" for block in blocks)
+        self._inputs = len(VARIABLES) + len(users)
+
+        # The basis is the variables, the user's features, and then each spline's values at its knots.
+        splines = dict.fromkeys(axis for block in blocks for axis in block.axes if isinstance(axis, Spline))
+        self._spline_inputs = np.array([VARIABLES.index(it.variable) for it in splines], np.int64)
+        self._knots = np.array([knot for spline in splines for knot in spline.knots], float)
+        self._knot_starts = np.cumsum([0, *(len(spline.knots) for spline in splines)])
+        spline_starts = dict(zip(splines, self._inputs + self._knot_starts, strict=False))
+
+        variables, traits = [], []
+        for block in blocks:
+            places = {name: place for place, name in enumerate(VARIABLES)}
+            for axis in block.axes:
+                if isinstance(axis, Spline):
+                    places |= {term: spline_starts[axis] + knot for knot, term in enumerate(axis.terms)}
+            for column, term in enumerate(block.terms()):
+                if block.name == USERS_BLOCK:
+                    names, found = [], [len(VARIABLES) + column]
+                else:
+                    names = term.split(":") + ([] if block.shots == "all" else [block.shots, "not_penalty"])
+                    found = [places[name] for name in names if name not in TRAITS and name != "1"]
+                variables.append(found + [places["1"]] * (_MOST_VARIABLES - len(found)))
+                traits.append(tuple(name for name in names if name in TRAITS))
+        self._variables = np.array(variables, np.int64)
+
+        distinct = {names: place for place, names in enumerate(dict.fromkeys(traits))}
+        self._trait_of_column = np.array([distinct[names] for names in traits])
+        self._traits = np.ones((len(TRAITS["header"]), len(distinct)))  # a row for each type
+        for names, place in distinct.items():
+            for name in names:
+                self._traits[:, place] *= TRAITS[name]
+
+    def rows(self, shots: Floats, mean: Floats) -> Rows:
+        """Return the rows of encoded shots. Those with missing fields are linearised at `mean`."""
+        if len(shots) > _SHOTS_AT_ONCE:
+            starts = range(0, len(shots), _SHOTS_AT_ONCE)
+            return Rows.stacked([self.rows(shots[at : at + _SHOTS_AT_ONCE], mean) for at in starts])
+        products, types = self.variable_products(shots), shot_types.types_of(shots)
+        traits, offsets = self._traits[types], np.zeros(len(shots))
+        if (missing := types == UNKNOWN).any():
+            coefficients = np.zeros((np.count_nonzero(missing), traits.shape[1]))
+            _sum_by_trait(products[missing], mean, self._trait_of_column, coefficients)
+            traits[missing], offsets[missing] = shot_types.average_traits(
+                shots[missing], zones_of(shots[missing]), self._traits, coefficients
+            )
+        starts, columns = np.zeros(len(shots) + 1, np.int64), np.empty(products.size, np.int64)
+        values = np.empty(products.size)
+        _compress(products, traits, self._trait_of_column, starts, columns, values)
+        return Rows(starts, columns[: starts[-1]].copy(), values[: starts[-1]].copy(), offsets)
+
+    def variable_products(self, shots: Floats) -> Floats:
+        """Return the dense rows that encoded shots would have if every trait were 1."""
+        basis = np.zeros((len(shots), self._inputs + len(self._knots)))
+        basis[:, : self._inputs] = variables_of(shots, self._provider_xg)[:, : self._inputs]
+        _evaluate_splines(basis, self._inputs, self._spline_inputs, self._knot_starts, self._knots)
+        products = np.empty((len(shots), len(self._variables)))
+        _multiply(basis, self._variables, products)
+        return products
 
 
-_INTERCEPT = _block("intercept", 1)
-_PENALTY = _block("penalty", 1)
-_UNLOCATED = _block("unlocated", 1)
-_GEOMETRY = _block("distance_and_angle", 2)
-_DISTANCE = _block("distance_curve", len(_LOG_DISTANCES))
-_DEPTH = _block("depth_curve", len(_DEPTHS))
-_WIDTH = _block("width_curve", len(_WIDTHS))
-_SURFACE = _block("surface", len(_SURFACE_DEPTHS) * len(_SURFACE_WIDTHS))
-_HEADER_SURFACE = _block("header_surface", len(_HEADER_DEPTHS) * len(_HEADER_WIDTHS))
-_BODY = _block("body", 4)
-_FOOT = _block("foot", 3)
-_SITUATION = _block("situation", 5)
-_SITUATION_RANGE = _block("situation_by_distance", 4 * len(_RANGES))
-_SITUATION_PRODUCTS = _block("situation_products", 6)
-_ASSIST = _block("assist", len(ASSISTS))
-_ASSIST_RANGE = _block("assist_by_distance", len(ASSISTS) * len(_RANGES))
-_ASSIST_PRODUCTS = _block("assist_products", len(ASSISTS) * 4)
-_FOLLOW_UP = _block("follow_up", 5)
-_GAME_STATE = _block("game_state", 7)
-_TECHNIQUE = _block("technique", len(TECHNIQUES) + 2)
-_FRAME = _block("freeze_frame", field.FRAME_FEATURES)
-_STRAY = _block("stray_balls", 3)
-_SOURCE = _block("source", len(SOURCES) - 1)
-_SOURCE_PRODUCTS = _block("source_products", _FITTED_SOURCES * _SOURCE_TERMS)
-# A shot with the provider's xG, where that is used, fills only these, so the rest stay right without it.
-OWN_COLUMNS = _PROVIDER = _block("provider", 2)
-_PROVIDER_CURVE = _block("provider_curve", len(_PROVIDER_LOG_ODDS))
-_PROVIDER_ASSIST = _block("provider_assist", len(ASSISTS))
-_PROVIDER_PLACE = _block("provider_place", len(_DEPTHS) + len(_WIDTHS))
-_PROVIDER_PRODUCTS = _block("provider_products", 18)
-_PROVIDER_STRAY = _block("provider_stray_balls", 3)
-_PROVIDER_SOURCE = _block("provider_source", 2 * (len(SOURCES) - 1))
-ALL_COLUMNS = BLOCKS["provider_source"].stop
-
-PRIOR_MEANS = {
-    _INTERCEPT: TYPICAL_LOG_ODDS,
-    _PENALTY: 1.1,
-    _UNLOCATED: -2.1,
-    _GEOMETRY: -0.5,
-    _GEOMETRY + 1: 0.4,
-    _SOURCE + SOURCES.index("sportradar"): 0.17,  # it omits blocked shots, which hold a seventh of all xG
-    _PROVIDER: TYPICAL_LOG_ODDS,
-    _PROVIDER + 1: 1.0,
-}
-
-_RIGHT_FOOT, _LEFT_FOOT, _HEAD, _OTHER_BODY, _EITHER_FOOT = BODY_CODES.values()
-_OPEN_PLAY, _CORNER, _SET_PIECE, _FREE_KICK, _IS_PENALTY, _COUNTER = SITUATION_CODES.values()
-_CROSS, _THROUGH_BALL, _REBOUND = (ASSISTS.index(name) for name in ("cross", "through_ball", "rebound"))
-_UNDERSTAT = SOURCES.index("understat")
-_TECHNIQUE_COUNT = len(TECHNIQUES)
-
-# Habits say how often each kind of shot (body, situation, assist, assisted) is taken from each zone.
-_ZONE_DISTANCES, _ZONE_BEARINGS = np.array([1.2, 1.8, 2.2, 2.5, 2.8, 3.1, 3.5]), np.array([0, 0.6, 1.3])
-_SPOT_ZONE = len(_ZONE_DISTANCES) * len(_ZONE_BEARINGS)
-HABITS_SHAPE = (_SPOT_ZONE + 1, 4, 5, len(ASSISTS), 2)
-_RAREST_KIND = 0.005
+@functools.cache
+def _zone_design() -> Design:
+    return Design(ZONES)
 
 
-@jitable
-def _locate(value: float, knots: Floats) -> tuple[int, float]:
-    """Return the knot at or below the value, and the weight of the one after it."""
-    value = min(max(value, knots[0]), knots[-1])
-    index = 0
-    while value > knots[index + 1]:
-        index += 1
-    return index, (value - knots[index]) / (knots[index + 1] - knots[index])
+def zones_of(shots: Floats) -> Floats:
+    """Return each encoded shot's weight in each zone of `shot_type_frequencies`."""
+    return _zone_design().variable_products(shots)
 
 
-@jitable
-def _curve(row: Floats, start: int, value: float, knots: Floats) -> None:
-    index, weight = _locate(value, knots)
-    row[start + index] += 1 - weight
-    row[start + index + 1] += weight
-
-
-@jitable
-def _surface(
-    row: Floats, start: int, along: float, along_knots: Floats, across: float, knots: Floats
-) -> None:
-    index, weight = _locate(along, along_knots)
-    column, share = _locate(across, knots)
-    for step in range(2):
-        at, height = start + (index + step) * len(knots) + column, weight if step else 1 - weight
-        row[at] += height * (1 - share)
-        row[at + 1] += height * share
-
-
-@jitable
-def _geometry(shot: Floats) -> tuple[float, float, float, float, float]:
-    """Return depth and width from the goal's centre, log distance, bearing, and the angle of its mouth."""
-    depth, width = PITCH_LENGTH - shot[field.X], abs(shot[field.Y] - PITCH_WIDTH / 2)
-    squared = depth**2 + width**2
-    angle = math.atan2(GOAL_WIDTH * depth, squared - (GOAL_WIDTH / 2) ** 2)
-    return depth, width, math.log1p(math.sqrt(squared)), math.atan2(width, depth), angle
-
-
-@jitable
-def _fill(
-    row: Floats,
-    shot: Floats,
-    geometry: tuple[float, float, float, float, float],
-    kind: tuple[int, int, int, int],
-    with_provider: bool,
-) -> None:
-    """Write the features of a shot whose kind is fully known into a row."""
-    (body, situation, assist, assisted), extras = kind, len(shot) - field.EXTRA
-    row[:] = 0
-    for extra in range(extras):
-        row[len(row) - extras + extra] = shot[field.EXTRA + extra]
-    if situation == _IS_PENALTY:
-        row[_PENALTY] = 1
-        return
-    if shot[field.X] == UNKNOWN:
-        row[_UNLOCATED] = 1
-        return
-    depth, width, log_distance, bearing, angle = geometry
-    far, wide, open_goal = 2 * (log_distance - 2.7), bearing - 0.5, (math.log(angle + 0.02) + 1) / 0.6
-    header, corner, set_piece = body == _HEAD, situation == _CORNER, situation == _SET_PIECE
-    dead_ball, free_kick = corner or set_piece, situation == _FREE_KICK
-    foot = (body == _RIGHT_FOOT) * 1.0 - (body == _LEFT_FOOT) * 1.0
-    cutting_in = foot * math.copysign(bearing, shot[field.Y] - PITCH_WIDTH / 2)
-    lead, minute, source = min(max(shot[field.LEAD], -2.0), 2.0), shot[field.MINUTE], int(shot[field.SOURCE])
-    ahead, follows_up = min(max(lead, -1.0), 1.0), shot[field.FOLLOWS_UP]
-    other_source = source != UNKNOWN and source != _UNDERSTAT
-    if source != UNKNOWN:
-        # Providers log a cross or a long punt as a shot mostly when it goes in. That is true of their
-        # data and not of football, so it is kept out of the curves that serve a typed-in shot.
-        at = _PROVIDER_STRAY if with_provider else _STRAY
-        row[at], row[at + 1] = max(width - 20, 0.0) / 14, max(width - 27, 0.0) / 7
-        row[at + 2] = min(max(log_distance - 3.6, 0.0), 0.5) * 2
-
-    if with_provider:
-        chance = min(max(shot[field.PROVIDER_XG], 0.001), 0.999)
-        theirs = math.log(chance / (1 - chance)) - TYPICAL_LOG_ODDS
-        row[_PROVIDER], row[_PROVIDER + 1], row[_PROVIDER_ASSIST + assist] = 1, theirs, 1
-        _curve(row, _PROVIDER_CURVE, theirs, _PROVIDER_LOG_ODDS)
-        _curve(row, _PROVIDER_PLACE, depth, _DEPTHS)
-        _curve(row, _PROVIDER_PLACE + len(_DEPTHS), width, _WIDTHS)
-        for index, flag in enumerate((header, assisted == 1, dead_ball, free_kick)):
-            at = _PROVIDER_PRODUCTS + 3 * index
-            row[at], row[at + 1], row[at + 2] = flag, flag * theirs, flag * far
-        for index, value in enumerate((lead, follows_up, cutting_in, (minute >= 80) * ahead, far, open_goal)):
-            row[_PROVIDER_PRODUCTS + 12 + index] = value
-        if other_source:
-            row[_PROVIDER_SOURCE + 2 * source], row[_PROVIDER_SOURCE + 2 * source + 1] = 1, theirs / 2
-        return
-
-    row[_INTERCEPT], row[_GEOMETRY], row[_GEOMETRY + 1] = 1, far, open_goal
-    _curve(row, _DISTANCE, log_distance, _LOG_DISTANCES)
-    _curve(row, _DEPTH, depth, _DEPTHS)
-    _curve(row, _WIDTH, width, _WIDTHS)
-    _surface(row, _SURFACE, depth, _SURFACE_DEPTHS, width, _SURFACE_WIDTHS)
-    if header:
-        _surface(row, _HEADER_SURFACE, depth, _HEADER_DEPTHS, width, _HEADER_WIDTHS)
-    if body >= _HEAD:
-        row[_BODY + 2 * (body - _HEAD)], row[_BODY + 2 * (body - _HEAD) + 1] = 1, far
-    row[_FOOT], row[_FOOT + 1], row[_FOOT + 2] = foot, cutting_in, cutting_in * far
-
-    row[_SITUATION + 3], row[_SITUATION + 4] = assisted * dead_ball, shot[field.SITUATION] == _COUNTER
-    for index, flag in enumerate((corner, set_piece, assisted == 1, free_kick)):
-        if flag:
-            _curve(row, _SITUATION_RANGE + index * len(_RANGES), log_distance, _RANGES)
-        if flag and index < 3:
-            row[_SITUATION + index] = 1
-            row[_SITUATION_PRODUCTS + 2 * index], row[_SITUATION_PRODUCTS + 2 * index + 1] = header, wide
-
-    row[_ASSIST + assist] = 1
-    _curve(row, _ASSIST_RANGE + assist * len(_RANGES), log_distance, _RANGES)
-    for index, value in enumerate((header * 1.0, wide, dead_ball * 1.0, assisted * 1.0)):
-        row[_ASSIST_PRODUCTS + 4 * assist + index] = value
-    for index, value in enumerate((1.0, far, (assist == _REBOUND) * 1.0, assisted * 1.0, dead_ball * 1.0)):
-        row[_FOLLOW_UP + index] = follows_up * value
-    late, elapsed = (minute >= 80) * ahead, min(minute / 90, 1.1) - 0.5
-    states = (lead, (lead == 0) * 1.0, late, (minute >= 90) * 1.0, lead * far, ahead * dead_ball, elapsed)
-    for index, value in enumerate(states):
-        row[_GAME_STATE + index] = value
-
-    if shot[field.TECHNIQUE] != UNKNOWN:
-        row[_TECHNIQUE + int(shot[field.TECHNIQUE])] = 1
-    for index, flag_or_unknown in enumerate((shot[field.FIRST_TIME], shot[field.UNDER_PRESSURE])):
-        if flag_or_unknown != UNKNOWN:
-            row[_TECHNIQUE + _TECHNIQUE_COUNT + index] = flag_or_unknown - 0.25  # zero for the usual mix
-    for index in range(field.FRAME_FEATURES):
-        row[_FRAME + index] = shot[field.FRAME + index]
-    if other_source:
-        row[_SOURCE + source] = 1
-    if 0 <= source < _FITTED_SOURCES:
-        at = _SOURCE_PRODUCTS + source * _SOURCE_TERMS
-        row[at], row[at + 1] = far, wide
-        for index, flag in enumerate(
-            (header, dead_ball, assisted == 1, assist == _CROSS, assist == _THROUGH_BALL, assist == _REBOUND)
-        ):
-            row[at + 2 + index] = flag
-
-
-@kernel
 def zones(shot: Floats) -> Floats:
-    """Return the shot's weight in each zone of the habits."""
-    weights = np.zeros(_SPOT_ZONE + 1)
-    depth, width, log_distance, bearing, _ = _geometry(shot)
-    # Providers stamp penalties on the spot, whereas someone typing that place means a shot from there.
-    if shot[field.SOURCE] != UNKNOWN and math.hypot(depth - 11, width) < 0.05:
-        weights[_SPOT_ZONE] = 1
-    else:
-        _surface(weights, 0, log_distance, _ZONE_DISTANCES, bearing, _ZONE_BEARINGS)
-    return weights
-
-
-@jitable
-def _kind(shot: Floats) -> tuple[int, int, int, int]:
-    """Return the shot's body, situation, assist and whether it was assisted, as the habits number them."""
-    situation = _OPEN_PLAY if shot[field.SITUATION] == _COUNTER else int(shot[field.SITUATION])
-    return int(shot[field.BODY]), situation, int(shot[field.ASSIST]), int(shot[field.ASSISTED])
-
-
-@jitable
-def _candidates(shot: Floats, habits: Floats) -> tuple[Ints, Floats]:
-    """Return the kinds that a shot with missing fields may be, and how likely each is."""
-    known, lowest, beyond = _kind(shot), np.zeros(4, np.int64), np.array(habits.shape[1:])
-    count = 1
-    for axis in range(4):
-        if axis == 0 and known[axis] == _EITHER_FOOT:
-            beyond[axis] = _HEAD
-        elif known[axis] != UNKNOWN:
-            lowest[axis], beyond[axis] = known[axis], known[axis] + 1
-        count *= beyond[axis] - lowest[axis]
-    kinds, shares, nearby = np.empty((count, 4), np.int64), np.zeros(count), zones(shot)
-    for index in range(count):
-        rest = index
-        for axis in range(3, -1, -1):
-            rest, kinds[index, axis] = divmod(rest, beyond[axis] - lowest[axis])
-            kinds[index, axis] += lowest[axis]
-    for zone in range(len(nearby)):
-        for index in range(count if nearby[zone] else 0):
-            body, situation, assist, assisted = kinds[index]
-            shares[index] += nearby[zone] * habits[zone, body, situation, assist, assisted]
-    return kinds, shares
+    return zones_of(shot[None])[0]
 
 
 @kernel
-def build_rows(
-    shots: Floats, mean: Floats, habits: Floats, provider_xg: bool, known: tuple[Ints, Ints, Floats, Floats]
-) -> tuple[Ints, Ints, Floats, Floats]:
-    """Return described shots as the parts of `Rows`, of which the first are `known`."""
-    count, size = len(shots), len(mean)
-    starts, offsets = np.zeros(count + 1, np.int64), np.zeros(count)
-    row, used = np.empty(size), len(known[1])
-    columns = np.empty(used + (count - len(known[3])) * 32 + size, np.int64)
-    values = np.empty(len(columns))
-    for index in range(len(known[3])):
-        starts[index + 1], offsets[index] = known[0][index + 1], known[3][index]
-    for entry in range(used):
-        columns[entry], values[entry] = known[1][entry], known[2][entry]
-    for index in range(len(known[3]), count):
-        shot = shots[index]
-        with_provider, kind = provider_xg and shot[field.PROVIDER_XG] != UNKNOWN, _kind(shot)
-        if kind[0] == _EITHER_FOOT or min(kind) == UNKNOWN:
-            offsets[index] = _fill_averaged(row, shot, mean, habits, with_provider)
-        else:
-            _fill(row, shot, _geometry(shot), kind, with_provider)
-        if used + size > len(columns):
-            columns = np.concatenate((columns, np.empty(used + size, np.int64)))
-            values = np.concatenate((values, np.empty(used + size)))
-        for column in range(size):
-            columns[np.uint64(used)] = column
-            used += row[column] != 0
-        for entry in range(starts[index], used):
-            values[entry] = row[columns[entry]]
-        starts[index + 1] = used
-    return starts, columns[:used].copy(), values[:used].copy(), offsets
+def _evaluate_splines(basis: Floats, first: int, inputs: Ints, knot_starts: Ints, knots: Floats) -> None:
+    """Share a weight of 1 between the knots on either side of each value. Past the ends, splines are flat."""
+    for shot in range(len(basis)):
+        for spline in range(len(inputs)):
+            knot, last = knot_starts[spline], knot_starts[spline + 1] - 1
+            value = min(max(basis[shot, inputs[spline]], knots[knot]), knots[last])
+            while value > knots[knot + 1]:
+                knot += 1
+            weight = (value - knots[knot]) / (knots[knot + 1] - knots[knot])
+            basis[shot, first + knot], basis[shot, first + knot + 1] = 1 - weight, weight
 
 
-@jitable
-def _fill_averaged(row: Floats, shot: Floats, mean: Floats, habits: Floats, with_provider: bool) -> float:
-    """Write the row of a shot with missing fields, and return its offset.
-
-    Its xG is the average over the kinds it may be. The row is the tangent of that average's log-odds at
-    `mean`, which keeps the model linear and the forecast calibrated.
-    """
-    (kinds, shares), geometry, one = _candidates(shot, habits), _geometry(shot), np.empty(len(row))
-    least = _RAREST_KIND * shares.sum()
-    total, chance, rare = 0.0, 0.0, least / 2
-    row[:] = 0
-    for candidate in range(len(shares)):
-        share = shares[candidate]
-        if share < least:  # sample the rare kinds evenly; dropping them would bias xG
-            rare += share
-            if rare < least:
-                continue
-            rare, share = rare - least, least
-        body, situation, assist, assisted = kinds[candidate]
-        _fill(one, shot, geometry, (body, situation, assist, assisted), with_provider)
-        scores = 1 / (1 + math.exp(-min(max(_inner(one, mean), -25.0), 25.0)))
-        total, chance = total + share, chance + share * scores
-        for at in range(0, len(row), WIDTH):
-            store(row, at, add_product(load(row, at), share * scores * (1 - scores), load(one, at)))
-    for column in range(len(row)):
-        row[column] *= total / (chance * (total - chance))
-    return math.log(chance / (total - chance)) - _inner(row, mean)
+@kernel
+def _multiply(basis: Floats, variables: Ints, products: Floats) -> None:
+    for shot in range(len(basis)):
+        for column in range(len(variables)):
+            a, b, c = variables[column, 0], variables[column, 1], variables[column, 2]
+            products[shot, column] = basis[shot, a] * basis[shot, b] * basis[shot, c]
 
 
-@jitable
-def _inner(first: Floats, second: Floats) -> float:
-    sums = spread(0.0)
-    for at in range(0, len(first), WIDTH):
-        sums = add_product(sums, load(first, at), load(second, at))
-    return summed(sums)
+@kernel
+def _sum_by_trait(products: Floats, mean: Floats, trait_of_column: Ints, sums: Floats) -> None:
+    for shot in range(len(products)):
+        for column in range(len(mean)):
+            sums[shot, trait_of_column[column]] += products[shot, column] * mean[column]
 
 
-def count_habits(shots: Floats) -> Floats:
-    """Return the habits of fully described shots: in each zone, the share of each kind."""
-    counts = np.zeros(HABITS_SHAPE)
-    for shot in shots:
-        counts[:, *shot[field.BODY : field.ASSISTED + 1].astype(int)] += zones(shot)
-    counts[:_SPOT_ZONE, :, _IS_PENALTY] = 0
-    counts += 5 * counts.sum(0) / counts.sum() * (np.arange(5) != _IS_PENALTY)[:, None, None] + 1e-4
-    return counts / counts.sum((1, 2, 3, 4), keepdims=True)
+@kernel
+def _compress(
+    products: Floats, traits: Floats, trait_of_column: Ints, starts: Ints, columns: Ints, values: Floats
+) -> None:
+    """Multiply the variables by the traits, and keep what is not zero."""
+    used = 0
+    for shot in range(len(products)):
+        for column in range(products.shape[1]):
+            value = products[shot, column] * traits[shot, trait_of_column[column]]
+            columns[used], values[used] = column, value
+            used += value != 0
+        starts[shot + 1] = used

@@ -1,11 +1,17 @@
-"""The exact posterior of a logistic regression, by Pólya-Gamma Gibbs sampling (Polson, Scott and Windle)."""
+"""The exact posterior of a logistic regression, by Pólya-Gamma Gibbs sampling (Polson, Scott and Windle).
+
+Given the prior β ~ N(m, S), the design X and the outcomes y, it alternates
+
+    ωᵢ | β ~ PG(1, offsetᵢ + xᵢ·β)
+    β | ω ~ N(V(S⁻¹m + Xᵀ(y − ½ − ω·offset)), V),    V = (S⁻¹ + XᵀΩX)⁻¹
+"""
 
 import numpy as np
 import scipy.linalg
 import scipy.sparse
-from polyagamma import random_polyagamma
 from threadpoolctl import threadpool_limits
 
+from xgstream.errors import needs_extra
 from xgstream.numerics.jit import Floats
 from xgstream.shots.posterior import IGNORED, Gaussian, Rows
 
@@ -26,6 +32,9 @@ def sample(
     seed: int = 0,
 ) -> Floats:
     """Return draws of β, one a row, where `goal ~ Bernoulli(sigmoid(offset + design·β))`."""
+    with needs_extra("papers"):  # it comes with a plain install wherever it has a wheel
+        from polyagamma import random_polyagamma
+
     taught = goals != IGNORED
     design, goals, offsets = design[taught], goals[taught], np.broadcast_to(offsets, taught.shape)[taught]
     random, burn_in = np.random.default_rng(seed), max(draws // 10, 50)

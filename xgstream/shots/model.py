@@ -7,36 +7,36 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.events import Play
+from xgstream.events import Play, Shot
 from xgstream.numerics.jit import Floats
-from xgstream.shots import features
-from xgstream.shots.encoding import describe
+from xgstream.shots.blocks import OWN_BLOCKS, PRIOR_MEANS, PROVIDER_BLOCKS, USERS_BLOCK, Block, column_names
+from xgstream.shots.encoding import describe, encode
+from xgstream.shots.features import Design
 from xgstream.shots.posterior import (
-    NO_LOG_ODDS,
-    NO_ROWS,
     Factors,
     Filtered,
     Gaussian,
     Rows,
     UpdateMethod,
+    apply_factors,
     filter_shots,
-    fold,
 )
-from xgstream.storage.settings import DATA
+from xgstream.shots.shot_types import shot_type_frequencies
+from xgstream.storage.settings import fitted_settings
 from xgstream.storage.shot_settings import ShotSettings
 
 _MATCHES_A_DRIFT = 64
-_OWN_FEATURE_SD = 0.5
+_USERS_FEATURE_SD = 0.5
 
 
 class ShotOptions(Struct, frozen=True):
     method: UpdateMethod = "moments"
     provider_xg: bool = False
-    features: tuple[str, ...] = ()  # the user's own, named in Shot.extra; they are the last columns
+    features: tuple[str, ...] = ()  # the user's own, named in Shot.extra
 
-    @property
-    def built_in_columns(self) -> int:
-        return features.ALL_COLUMNS if self.provider_xg else features.OWN_COLUMNS
+    def blocks(self) -> tuple[Block, ...]:
+        users = (Block(USERS_BLOCK, (self.features,), "all"),) if self.features else ()
+        return OWN_BLOCKS + (PROVIDER_BLOCKS if self.provider_xg else ()) + users
 
 
 class Lineage(Struct, frozen=True, eq=False):
@@ -46,11 +46,8 @@ class Lineage(Struct, frozen=True, eq=False):
     factors: Factors
 
 
-_LAST_REBUILT: list[tuple[Lineage | Gaussian, Gaussian]] = []
-
-
 class ShotModel(Struct, frozen=True, eq=False):
-    """An immutable state: learning returns a new one."""
+    """The Gaussian posterior of the xG coefficients. It is immutable: learning returns a new one."""
 
     options: ShotOptions
     settings: ShotSettings
@@ -59,33 +56,50 @@ class ShotModel(Struct, frozen=True, eq=False):
     undrifted: int = 0  # matches learned since the coefficients last drifted
 
     @classmethod
+    def of(cls, posterior: Gaussian, options: ShotOptions, settings: ShotSettings) -> "ShotModel":
+        return cls(options, settings, posterior, posterior)
+
+    @classmethod
+    def blank(cls, options: ShotOptions, settings: ShotSettings) -> "ShotModel":
+        """Return the prior."""
+        return cls.of(
+            Gaussian(prior_means(options), np.diag(prior_variances(options, settings))), options, settings
+        )
+
+    @classmethod
     def starting_from(
         cls, known: Gaussian | None, options: ShotOptions, settings: ShotSettings
     ) -> "ShotModel":
-        """Return the prior, with the built-in coefficients replaced by those known."""
-        variances = prior_variances(options, settings)
-        mean, covariance = np.zeros(len(variances)), np.diag(variances)
-        for column, value in features.PRIOR_MEANS.items():
-            mean[column : min(column + 1, options.built_in_columns)] = value
+        model = cls.blank(options, settings)
         if known:
-            size = options.built_in_columns
+            (mean, covariance), size = model.posterior, len(model.posterior.mean) - len(options.features)
             mean[:size], covariance[:size, :size] = known.mean[:size], known.covariance[:size, :size]
-        posterior = Gaussian(mean, covariance)
-        return cls(options, settings, posterior, posterior)
+        return model
 
     @property
     def posterior(self) -> Gaussian:
-        if self.held:
-            return self.held
+        """The coefficients' `mean` and `covariance`, in the order of `column_names()`."""
+        if self.held is None:
+            raise ValueError("this shot model has released its posterior: use holding()")
+        return self.held
+
+    def column_names(self) -> list[str]:
+        """Return the name of each coefficient, such as `body[header:distance]`."""
+        return column_names(self.options.blocks())
+
+    def released(self) -> "ShotModel":
+        """Return the model without its covariance matrix, to save memory."""
+        return replace(self, held=None)
+
+    def holding(self) -> "ShotModel":
+        """Return the model with its posterior, rebuilt from its lineage if it was released."""
+        if self.held is not None:
+            return self
         origin, steps = self.ancestry()
-        for link, posterior in _LAST_REBUILT[:]:  # finished matches are most often read in their order
-            if isinstance(link, Lineage) and link in steps:
-                origin, steps = posterior, steps[steps.index(link) + 1 :]
-        rebuilt = functools.reduce(fold, (step.factors for step in steps), origin)
-        _LAST_REBUILT[:] = [(self.lineage, rebuilt)]
-        return rebuilt
+        return replace(self, held=functools.reduce(apply_factors, (step.factors for step in steps), origin))
 
     def ancestry(self) -> tuple[Gaussian, list[Lineage]]:
+        """Return the posterior that the lineage starts from, and the steps since, oldest first."""
         steps, origin = [], self.lineage
         while isinstance(origin, Lineage):
             steps.append(origin)
@@ -93,52 +107,55 @@ class ShotModel(Struct, frozen=True, eq=False):
         return origin, steps[::-1]
 
     def untaught_features(self) -> list[str]:
-        """Return those of the user's own that are still independent of every other coefficient."""
+        """Return those of the user's own features that are still independent of every other coefficient."""
         names = self.options.features
-        own = self.posterior.covariance[self.options.built_in_columns :] if names else ()
-        return [name for name, row in zip(names, own, strict=True) if np.count_nonzero(row) == 1]
+        rows = self.posterior.covariance[-len(names) :] if names else ()
+        return [name for name, row in zip(names, rows, strict=True) if np.count_nonzero(row) == 1]
 
-    def holding(self) -> "ShotModel":
-        return self if self.held else replace(self, held=self.posterior)
+    def encode(self, shots: Sequence[Shot], leads: Sequence[int], source: str | None) -> Floats:
+        return encode(shots, leads, source, self.options.features)
 
-    def released(self) -> "ShotModel":
-        return replace(self, held=None)
+    def describe(self, plays: Sequence[Play], source: str | None, known: object = None) -> Floats:
+        return describe(plays, source, self.options.features)
 
-    def describe(self, plays: Sequence[Play], source: str | None, known: Floats | None = None) -> Floats:
-        return describe(plays, source, self.options.features, known)
+    def rows(self, encoded: Floats, known: object = None) -> Rows:
+        return _design(self.options).rows(encoded, self.posterior.mean)
 
-    def rows(self, described: Floats, known: Rows = NO_ROWS) -> Rows:
-        mean, provider_xg = self.posterior.mean, self.options.provider_xg
-        return Rows._make(features.build_rows(described, mean, habits(), provider_xg, known[:]))
-
-    def filter(self, rows: Rows, goals: Floats, known: Gaussian = NO_LOG_ODDS) -> Filtered:
-        return filter_shots(self.posterior, rows, goals, self.options.method, known)
+    def filter(self, rows: Rows, goals: Floats, known: object = None) -> Filtered:
+        return filter_shots(self.posterior, rows, goals, self.options.method)
 
     def learn(self, factors: Factors, matches: int = 1) -> "ShotModel":
         if not len(factors.shifts):
             return self
-        posterior, lineage = fold(self.posterior, factors), Lineage(self.lineage, factors)
+        posterior, lineage = apply_factors(self.posterior, factors), Lineage(self.lineage, factors)
         return ShotModel(self.options, self.settings, lineage, posterior, self.undrifted + matches)
 
     def forget(self, factors: Factors) -> "ShotModel":
         return self.learn(factors.inverse(), matches=-1)
 
     def drifted(self) -> "ShotModel":
-        """Let the coefficients wander, if that is due, so that the model follows the game as it changes."""
+        """Take a step of the coefficients' random walk if one is due, to follow the game as it changes."""
         if self.undrifted < _MATCHES_A_DRIFT:
             return self
         noise = prior_variances(self.options, self.settings) * self.settings.drift**2
-        posterior = Gaussian(self.posterior.mean, self.posterior.covariance.copy())
-        posterior.covariance.flat[:: len(noise) + 1] += noise * self.undrifted / _MATCHES_A_DRIFT
-        return ShotModel(self.options, self.settings, posterior, posterior)
+        covariance = self.posterior.covariance + np.diag(noise * self.undrifted / _MATCHES_A_DRIFT)
+        return self.of(Gaussian(self.posterior.mean, covariance), self.options, self.settings)
+
+
+@functools.lru_cache(maxsize=16)
+def _design(options: ShotOptions) -> Design:
+    return Design(options.blocks())
+
+
+def prior_means(options: ShotOptions) -> Floats:
+    return np.array([PRIOR_MEANS.get(name, 0.0) for name in column_names(options.blocks())])
 
 
 def prior_variances(options: ShotOptions, settings: ShotSettings) -> Floats:
-    sds = [settings.prior_sds[name] for name in features.BLOCKS]
-    built_in = np.repeat(sds, [block.stop - block.start for block in features.BLOCKS.values()])
-    return np.r_[built_in[: options.built_in_columns], [_OWN_FEATURE_SD] * len(options.features)] ** 2
+    """Blocks that are newer than the settings take today's widths."""
+    sds = {USERS_BLOCK: _USERS_FEATURE_SD} | fitted_settings().shots.prior_sds | settings.prior_sds
+    blocks = options.blocks()
+    return np.repeat([sds[block.name] ** 2 for block in blocks], [block.size for block in blocks])
 
 
-@functools.cache
-def habits() -> Floats:
-    return np.load(DATA / "habits.npy").astype(float)
+habits = shot_type_frequencies

@@ -1,22 +1,30 @@
-"""The Gaussian posterior of `goal ~ Bernoulli(sigmoid(x·β))`, and its update shot by shot.
+"""Assumed-density filtering for Bayesian logistic regression.
 
-A match's few shots see β only through their log-odds η = x·β. So the posterior is projected on them,
-updated in that small space, and the result folded back as one Gaussian factor a shot.
+    goal ~ Bernoulli(sigmoid(η)),    η = offset + x·β,    β ~ N(m, S)
+
+After each shot, the posterior is replaced by the Gaussian with the same mean and variance of η. If Z(μ) is
+the probability of the outcome when η ~ N(μ, v), slope = (log Z)′ and curvature = −(log Z)″, then
+
+    m ← m + slope · Sx,    S ← S − curvature · Sx(Sx)ᵀ
+
+A match's few shots see β only through their own η. So `filter_shots` learns them in that small space, and
+`apply_factors` later multiplies the posterior by one Gaussian factor a shot.
 """
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from xgstream.numerics.jit import Floats, Ints, jitable, kernel
-from xgstream.numerics.lanes import WIDTH, add_product, aligned, load, spread, store, store_down
 
 UpdateMethod = Literal["moments", "quadratic"]
 
+IGNORED = -1.0  # in place of an outcome: forecast the shot, but learn nothing from it
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
 _WEIGHTS /= _WEIGHTS.sum()
-IGNORED = -1.0
+_SHOTS_A_PASS = 4
 
 
 class Gaussian(NamedTuple):
@@ -25,12 +33,39 @@ class Gaussian(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Shots' features in compressed sparse rows; a shot's log-odds are `offset + x·β`."""
+    """Shots' features X in compressed sparse rows; their log-odds are `offsets + X·β`."""
 
     starts: Ints
     columns: Ints
     values: Floats
     offsets: Floats
+
+    @classmethod
+    def of(cls, design: Floats, offsets: Floats | float = 0.0) -> "Rows":
+        """Return the rows of a dense matrix."""
+        shots, columns = np.nonzero(design)
+        starts = np.searchsorted(shots, np.arange(len(design) + 1))
+        return cls(starts, columns.copy(), design[shots, columns], np.zeros(len(design)) + offsets)
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Rows"]) -> "Rows":
+        lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+        _, columns, values, offsets = map(np.concatenate, zip(*parts, strict=True))
+        return cls(lengths.cumsum(), columns, values, offsets)
+
+    def times(self, matrix: Floats) -> Floats:
+        """Return X·matrix."""
+        product = np.zeros((len(self.offsets), matrix.shape[1]))
+        _add_sparse_product(self.starts, self.columns, self.values, np.ascontiguousarray(matrix), product)
+        return product
+
+    def log_odds(self, coefficients: Floats) -> Floats:
+        return self.offsets + self.times(coefficients[:, None])[:, 0]
+
+    def dense(self, columns: int) -> Floats:
+        design = np.zeros((len(self.offsets), columns))
+        design[np.arange(len(design)).repeat(np.diff(self.starts)), self.columns] = self.values
+        return design
 
 
 class Factors(NamedTuple):
@@ -57,196 +92,131 @@ class Filtered(NamedTuple):
 
 
 _NONE = np.zeros(0)
-NO_ROWS, NO_LOG_ODDS = (
-    Rows(np.zeros(1, np.int64), np.zeros(0, np.int64), _NONE, _NONE),
-    Gaussian(_NONE, np.zeros((0, 0))),
-)
-NO_SHOTS = Filtered(_NONE, _NONE, _NONE, NO_LOG_ODDS, NO_LOG_ODDS, Factors(NO_ROWS, _NONE, _NONE))
+_NO_ROWS = Rows(np.zeros(1, np.int64), np.zeros(0, np.int64), _NONE, _NONE)
+_NO_LOG_ODDS = Gaussian(_NONE, np.zeros((0, 0)))
+NO_SHOTS = Filtered(_NONE, _NONE, _NONE, _NO_LOG_ODDS, _NO_LOG_ODDS, Factors(_NO_ROWS, _NONE, _NONE))
 
 
 def filter_shots(
-    posterior: Gaussian,
-    rows: Rows,
-    goals: Floats,
-    method: UpdateMethod = "moments",
-    known: Gaussian = NO_LOG_ODDS,
+    posterior: Gaussian, rows: Rows, goals: Floats, method: UpdateMethod = "moments"
 ) -> Filtered:
-    """Forecast each shot, then learn its outcome: 1, 0, or IGNORED to learn nothing from it.
+    """Forecast each shot, then learn its outcome: 1, 0 or IGNORED.
 
-    `known` is the prior of the first shots' log-odds, from an earlier call with the same posterior.
+    The `quadratic` method is Nipoti and Schiavon's: it expands the log likelihood at the mean of η.
     """
-    prior = _project(posterior.mean, posterior.covariance, *rows, known.mean, known.covariance)
-    mean, gram, (xg, means, variances, precisions, shifts) = _filter(
-        *prior, rows.offsets, goals, method == "quadratic"
-    )
-    return Filtered(
-        xg, means, variances, Gaussian(*prior), Gaussian(mean, gram), Factors(rows, precisions, shifts)
-    )
+    prior = Gaussian(rows.log_odds(posterior.mean), rows.times(rows.times(posterior.covariance).T))
+    log_odds = Gaussian(prior.mean.copy(), prior.covariance.copy())
+    xg, means, variances, slopes, curvatures = steps = np.empty((5, len(goals)))
+    _filter(*log_odds, goals, method == "quadratic", steps)
+    variance_kept = 1 - variances * curvatures
+    shifts = (slopes + (means - rows.offsets) * curvatures) / variance_kept
+    return Filtered(xg, means, variances, prior, log_odds, Factors(rows, curvatures / variance_kept, shifts))
 
 
-def fold(posterior: Gaussian, factors: Factors) -> Gaussian:
+def apply_factors(posterior: Gaussian, factors: Factors) -> Gaussian:
     """Return the posterior multiplied by the factors."""
-    (starts, columns, values, _), precisions, shifts = factors
-    return Gaussian(*_fold(*posterior, starts, columns, values, precisions, shifts))
-
-
-@jitable
-def _times_covariance(covariance: Floats, starts: Ints, columns: Ints, values: Floats) -> Floats:
-    """Return X·S, its rows padded with zeros to whole lanes."""
-    product = aligned((len(starts) - 1, (len(covariance) + 2 * WIDTH - 1) // (2 * WIDTH) * 2 * WIDTH))
-    for column in range(0, product.shape[1], 2 * WIDTH):
-        for shot in range(len(product)):
-            first = second = spread(0.0)
-            for entry in range(starts[shot], starts[shot + 1]):
-                row, value = columns[np.uint64(entry)], values[np.uint64(entry)]
-                first = add_product(first, value, load(covariance, (row, column)))
-                second = add_product(second, value, load(covariance, (row, column + WIDTH)))
-            store(product, (shot, column), first)
-            store(product, (shot, column + WIDTH), second)
-    return product
-
-
-@jitable
-def _dot(starts: Ints, columns: Ints, values: Floats, shot: int, vector: Floats) -> float:
-    total = 0.0
-    for entry in range(np.uint64(starts[shot]), np.uint64(starts[shot + 1])):  # unsigned, so none wraps round
-        total += values[entry] * vector[np.uint64(columns[entry])]
-    return total
-
-
-@kernel
-def _project(
-    mean: Floats,
-    covariance: Floats,
-    starts: Ints,
-    columns: Ints,
-    values: Floats,
-    offsets: Floats,
-    known_means: Floats,
-    known_gram: Floats,
-) -> tuple[Floats, Floats]:
-    count, known = len(offsets), len(known_means)
-    product = _times_covariance(covariance, starts[known:], columns, values)
-    means, gram = np.empty(count), np.empty((count, count))
-    for shot in range(known):
-        means[shot] = known_means[shot]
-        for other in range(known):
-            gram[shot, other] = known_gram[shot, other]
-    for shot in range(known, count):
-        means[shot] = offsets[shot] + _dot(starts, columns, values, shot, mean)
-        for other in range(shot + 1):
-            gram[shot, other] = gram[other, shot] = _dot(
-                starts, columns, values, other, product[shot - known]
-            )
-    return means, gram
-
-
-@kernel
-def _filter(
-    means: Floats, gram: Floats, offsets: Floats, goals: Floats, quadratic: bool
-) -> tuple[Floats, Floats, tuple[Floats, Floats, Floats, Floats, Floats]]:
-    """Condition the shots' log-odds on each outcome in turn.
-
-    An outcome moves the mean by variance × slope and cuts the variance by variance² × curvature, where
-    slope and −curvature are the derivatives of the outcome's log probability in the mean. Moment
-    matching averages that probability over η; the paper's quadratic update expands it at the mean.
-    """
-    means, gram, count = means.copy(), gram.copy(), len(means)
-    xg, means_before, variances = np.empty(count), np.empty(count), np.empty(count)
-    precisions, shifts, gain = np.empty(count), np.empty(count), np.empty(count)
-    for shot in range(count):
-        mean, variance, goal = means[shot], max(gram[shot, shot], 0.0), goals[shot]
-        chance = evidence = first = second = 0.0
-        for node in range(len(_NODES)):
-            scores = 1 / (1 + math.exp(-min(max(mean + math.sqrt(variance) * _NODES[node], -30.0), 30.0)))
-            weight = _WEIGHTS[node] * (scores if goal else 1 - scores)
-            chance += _WEIGHTS[node] * scores
-            evidence += weight
-            first += weight * (goal - scores)
-            second += weight * (scores * (1 - scores) - (goal - scores) ** 2)
-        slope = first / evidence
-        # The quadrature is coarse under a very vague prior: never let it add variance, or remove nearly all.
-        curvature = min(max(second / evidence + slope**2, 0.0), 0.9 / (variance + 1e-300))
-        if quadratic:
-            scores = 1 / (1 + math.exp(-mean))
-            damping = 1 + variance * scores * (1 - scores)
-            slope, curvature = (goal - scores) / damping, scores * (1 - scores) / damping
-        if goal == IGNORED:
-            slope = curvature = 0.0
-
-        xg[shot], means_before[shot], variances[shot] = chance, mean, variance
-        precisions[shot] = curvature / (1 - variance * curvature)
-        shifts[shot] = (slope + (mean - offsets[shot]) * curvature) / (1 - variance * curvature)
-        for other in range(count):
-            gain[other] = gram[shot, other]
-        for other in range(count):
-            means[other] += slope * gain[other]
-            _add_multiple(gram[other], -curvature * gain[other], gain)
-    return means, gram, (xg, means_before, variances, precisions, shifts)
+    rows, precisions, shifts = factors
+    mean, covariance = posterior.mean.copy(), posterior.covariance.copy()
+    gains, curvatures = rows.times(covariance), np.empty(len(shifts))
+    _update_in_turn(mean, gains, curvatures, rows.starts, rows.columns, rows.values, precisions, shifts)
+    padding = np.zeros((-len(gains) % _SHOTS_A_PASS, len(mean)))
+    left, right = np.concatenate((curvatures[:, None] * gains, padding)), np.concatenate((gains, padding))
+    _subtract_products(covariance, left, right)
+    return Gaussian(mean, covariance)
 
 
 @jitable
 def _add_multiple(target: Floats, scale: float, source: Floats) -> None:
-    for at in range(0, len(target), WIDTH):
-        store(target, at, add_product(load(target, at), scale, load(source, at)))
+    for index in range(len(target)):
+        target[index] += scale * source[index]
 
 
 @kernel
-def _fold(
+def _add_sparse_product(starts: Ints, columns: Ints, values: Floats, matrix: Floats, product: Floats) -> None:
+    for shot in range(len(product)):
+        for entry in range(starts[shot], starts[shot + 1]):
+            column, value = columns[entry], values[entry]
+            for index in range(product.shape[1]):
+                product[shot, index] += value * matrix[column, index]
+
+
+@kernel
+def _filter(means: Floats, covariance: Floats, goals: Floats, quadratic: bool, steps: Floats) -> None:
+    """Condition the log-odds on each outcome in turn, in place.
+
+    Each shot's column of `steps` gets its xG, the mean and variance of its η, its slope and its curvature.
+    """
+    gain = np.empty(len(means))
+    for shot in range(len(means)):
+        mean, variance, goal = means[shot], max(covariance[shot, shot], 0.0), goals[shot]
+        xg = evidence = first = second = 0.0  # the last three are Z, Z′ and −Z″, by Gauss-Hermite quadrature
+        for node in range(len(_NODES)):
+            chance = 1 / (1 + math.exp(-min(max(mean + math.sqrt(variance) * _NODES[node], -30.0), 30.0)))
+            weight = _WEIGHTS[node] * (chance if goal else 1 - chance)
+            xg += _WEIGHTS[node] * chance
+            evidence += weight
+            first += weight * (goal - chance)
+            second += weight * (chance * (1 - chance) - (goal - chance) * (goal - chance))
+        slope = first / evidence
+        # The quadrature is coarse under a very vague prior: never let it add variance, or remove nearly all.
+        curvature = min(max(second / evidence + slope * slope, 0.0), 0.9 / (variance + 1e-300))
+        if quadratic:
+            chance = 1 / (1 + math.exp(-mean))
+            damping = 1 + variance * chance * (1 - chance)
+            slope, curvature = (goal - chance) / damping, chance * (1 - chance) / damping
+        if goal == IGNORED:
+            slope = curvature = 0.0
+
+        steps[0, shot], steps[1, shot], steps[2, shot] = xg, mean, variance
+        steps[3, shot], steps[4, shot] = slope, curvature
+        for other in range(len(means)):
+            gain[other] = covariance[shot, other]
+        for other in range(len(means)):
+            means[other] += slope * gain[other]
+            _add_multiple(covariance[other], -curvature * gain[other], gain)
+
+
+@kernel
+def _update_in_turn(
     mean: Floats,
-    covariance: Floats,
+    gains: Floats,
+    curvatures: Floats,
     starts: Ints,
     columns: Ints,
     values: Floats,
     precisions: Floats,
     shifts: Floats,
-) -> tuple[Floats, Floats]:
-    gains = _times_covariance(covariance, starts, columns, values)
-    scaled, mean, shares = aligned(gains.shape), mean.copy(), np.empty(len(gains))
+) -> None:
+    """Move the mean by each factor, and make each gain Sx that of the S which the earlier factors leave."""
     for shot in range(len(gains)):
-        # Its row of X·S becomes that under the covariance which the earlier shots leave.
+        gain, log_odds, variance = gains[shot], 0.0, 0.0
         for earlier in range(shot):
-            shares[earlier] = _dot(starts, columns, values, shot, scaled[earlier])
-        for column in range(0, gains.shape[1], 2 * WIDTH):
-            first, second = load(gains, (shot, column)), load(gains, (shot, column + WIDTH))
-            for earlier in range(shot):
-                first = add_product(first, shares[earlier], load(gains, (earlier, column)))
-                second = add_product(second, shares[earlier], load(gains, (earlier, column + WIDTH)))
-            store(gains, (shot, column), first)
-            store(gains, (shot, column + WIDTH), second)
-        damping = 1 + precisions[shot] * _dot(starts, columns, values, shot, gains[shot])
-        slope = (shifts[shot] - precisions[shot] * _dot(starts, columns, values, shot, mean)) / damping
-        _add_multiple(mean, slope, gains[shot])
-        for column in range(0, gains.shape[1], WIDTH):
-            store(scaled, (shot, column), -precisions[shot] / damping * load(gains, (shot, column)))
-    return mean, _plus_products(covariance, scaled, gains)
+            shared = 0.0
+            for entry in range(starts[shot], starts[shot + 1]):
+                shared += values[entry] * gains[earlier, columns[entry]]
+            _add_multiple(gain, -curvatures[earlier] * shared, gains[earlier])
+        for entry in range(starts[shot], starts[shot + 1]):
+            log_odds += values[entry] * mean[columns[entry]]
+            variance += values[entry] * gain[columns[entry]]
+        damping = 1 + precisions[shot] * variance
+        curvatures[shot] = precisions[shot] / damping
+        _add_multiple(mean, (shifts[shot] - precisions[shot] * log_odds) / damping, gain)
 
 
-@jitable
-def _plus_products(square: Floats, left: Floats, right: Floats) -> Floats:
-    """Return square + leftᵀ·right, which is symmetric: the blocks below its diagonal are copied."""
-    size, used = len(square), 0
-    for shot in range(len(right)):  # the last columns serve other sources, and often stay independent
-        for column in range(size - 1, used - 1, -1):
-            if right[shot, column]:
-                used = column + 1
-                break
-    result = np.empty((size, size))
-    for top in range(0, size, WIDTH):
-        for column in range(top, size, WIDTH):
-            for row in range(top, min(top + WIDTH, size), 4):
-                first, second = np.uint64(row), np.uint64(min(row + 1, size - 1))
-                third, fourth = np.uint64(min(row + 2, size - 1)), np.uint64(min(row + 3, size - 1))
-                a, b = load(square, (first, column)), load(square, (second, column))
-                c, d = load(square, (third, column)), load(square, (fourth, column))
-                for shot in range(len(right) if column < used else 0):
-                    lanes = load(right, (shot, column))
-                    a, b = add_product(a, left[shot, first], lanes), add_product(b, left[shot, second], lanes)
-                    c, d = add_product(c, left[shot, third], lanes), add_product(d, left[shot, fourth], lanes)
-                store(result, (first, column), a)
-                store(result, (second, column), b)
-                store(result, (third, column), c)
-                store(result, (fourth, column), d)
-                if column > top:
-                    store_down(result, (column, row), (a, b, c, d))
-    return result
+@kernel
+def _subtract_products(symmetric: Floats, left: Floats, right: Floats) -> None:
+    """Subtract leftᵀ·right from the lower triangle, and mirror that.
+
+    Learning spends most of its time here. BLAS is not used, since its threads stall a busy machine.
+    """
+    for row in range(len(symmetric)):
+        for at in range(0, len(left), _SHOTS_A_PASS):
+            a, b, c, d = left[at, row], left[at + 1, row], left[at + 2, row], left[at + 3, row]
+            if a or b or c or d:  # columns that no shot has filled are still independent of the rest
+                for column in range(row + 1):
+                    first_two = a * right[at, column] + b * right[at + 1, column]
+                    symmetric[row, column] -= (
+                        first_two + c * right[at + 2, column] + d * right[at + 3, column]
+                    )
+        for column in range(row):
+            symmetric[column, row] = symmetric[row, column]

@@ -1,0 +1,148 @@
+"""A shot's type: its body part, situation, last action and whether it was assisted.
+
+A shot with any of these missing may be of several types t, with shares wₜ that depend on where it was taken.
+Its xG is their average, p = Σ wₜ pₜ with pₜ = sigmoid(xₜ·β). To keep the model linear, logit(p) is replaced
+by its tangent at the posterior mean:
+
+    x = Σ wₜ pₜ(1 − pₜ) xₜ / (p(1 − p)),    offset = logit(p) − x·m
+"""
+
+import functools
+import math
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xgstream.events import ASSISTS
+from xgstream.numerics.jit import Floats, Ints, kernel
+from xgstream.shots import encoding as field
+from xgstream.shots.blocks import Block, Spline
+from xgstream.shots.encoding import BODY_CODES, SITUATION_CODES, UNKNOWN
+
+FREQUENCIES_FILE = Path(__file__).parents[1] / "data" / "shot_type_frequencies.npy"
+# Of bodies, situations, assists and assisted. "foot" is either foot, and a counter is open play.
+SHAPE = (len(BODY_CODES) - 1, len(SITUATION_CODES) - 1, len(ASSISTS), 2)
+_BODY, _SITUATION, _ASSIST, _ASSISTED = np.indices(SHAPE).reshape(len(SHAPE), -1)
+_RARE_SHARE = 0.005
+
+# The value of each trait for every type.
+TRAITS: dict[str, NDArray[np.generic]] = {
+    "header": BODY_CODES["head"] == _BODY,
+    "other_body": BODY_CODES["other"] == _BODY,
+    "right_foot": 1 * (BODY_CODES["right_foot"] == _BODY) - (BODY_CODES["left_foot"] == _BODY),
+    **{name: SITUATION_CODES[name] == _SITUATION for name in ("corner", "set_piece", "free_kick", "penalty")},
+    "not_penalty": SITUATION_CODES["penalty"] != _SITUATION,
+    "dead_ball": (SITUATION_CODES["corner"] == _SITUATION) | (SITUATION_CODES["set_piece"] == _SITUATION),
+    "assisted": _ASSISTED,
+    **{f"after_{name}": code == _ASSIST for code, name in enumerate(ASSISTS)},
+}  # fmt: skip
+# The parts of the pitch in which the types' frequencies are counted. They overlap, so that xG has no steps.
+_ZONE_DISTANCES = Spline("log_distance", (1.2, 1.8, 2.2, 2.5, 2.8, 3.1, 3.5))
+ZONES = (
+    Block("field", (("off_spot",), _ZONE_DISTANCES, Spline("radians", (0, 0.6, 1.3))), "all"),
+    Block("spot", (("on_spot",),), "all"),
+)
+
+
+def _types_by_code(of_type: Ints, *more: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return which types agree with each code of a field. UNKNOWN indexes the last row, which has all."""
+    return np.vstack((of_type == np.unique(of_type)[:, None], *more, np.ones(len(of_type), bool)))
+
+
+_AGREEING = (
+    _types_by_code(_BODY, BODY_CODES["head"] > _BODY),
+    _types_by_code(_SITUATION, SITUATION_CODES["open_play"] == _SITUATION),
+    _types_by_code(_ASSIST),
+    _types_by_code(_ASSISTED),
+)
+
+
+def possible_types(shots: Floats) -> NDArray[np.bool_]:
+    """Return, for each encoded shot, whether it may be of each type."""
+    body, situation, assist, assisted = _codes(shots)
+    return _AGREEING[0][body] & _AGREEING[1][situation] & _AGREEING[2][assist] & _AGREEING[3][assisted]
+
+
+def types_of(shots: Floats) -> Ints:
+    """Return the type of each encoded shot, or UNKNOWN if it may be of several."""
+    return _type_by_codes()[_codes(shots)]
+
+
+def _codes(shots: Floats) -> tuple[Ints, ...]:
+    return tuple(shots[:, field.BODY : field.ASSISTED + 1].T.astype(np.int64))
+
+
+@functools.cache
+def _type_by_codes() -> Ints:
+    types = np.full([len(codes) for codes in _AGREEING], UNKNOWN)
+    types[_BODY, _SITUATION, _ASSIST, _ASSISTED] = np.arange(len(_BODY))
+    types[:, SITUATION_CODES["counter"]] = types[:, SITUATION_CODES["open_play"]]
+    return types
+
+
+@functools.cache
+def shot_type_frequencies() -> Floats:
+    """Return the share of each type among the shots from each zone, with the shape (zones, *SHAPE)."""
+    return np.load(FREQUENCIES_FILE).astype(float)
+
+
+def average_traits(
+    shots: Floats, zones: Floats, traits: Floats, coefficients: Floats
+) -> tuple[Floats, Floats]:
+    """Return the traits that give each shot's tangent, and its offset.
+
+    Each row of `traits` is a type's, and a shot's log-odds as that type are its `coefficients` times these.
+    """
+    frequencies = shot_type_frequencies()
+    shares = np.zeros((len(shots), len(traits)))
+    _add_shares(zones, frequencies.reshape(len(frequencies), -1), shares)
+    shares *= possible_types(shots)
+    averaged, xg = np.zeros(coefficients.shape), np.empty(len(shots))
+    _average(shares, _RARE_SHARE * shares.sum(1), traits, coefficients, averaged, xg)
+    averaged /= (xg * (1 - xg))[:, None]
+    return averaged, np.log(xg / (1 - xg)) - (averaged * coefficients).sum(1)
+
+
+@kernel
+def _add_shares(zones: Floats, frequencies: Floats, shares: Floats) -> None:
+    for shot in range(len(zones)):
+        for zone in range(len(frequencies)):
+            weight = zones[shot, zone]
+            for kind in range(shares.shape[1] if weight else 0):
+                shares[shot, kind] += weight * frequencies[zone, kind]
+
+
+@kernel
+def _average(
+    shares: Floats, rare: Floats, traits: Floats, coefficients: Floats, slopes: Floats, xg: Floats
+) -> None:
+    """Write each shot's Σ wₜ pₜ to `xg`, and Σ wₜ pₜ(1 − pₜ) × traits to `slopes`."""
+    for shot in range(len(shares)):
+        total, scored, skipped = 0.0, 0.0, rare[shot] / 2
+        for kind in range(len(traits)):
+            share = shares[shot, kind]
+            if share < rare[shot]:  # rare types are sampled systematically; dropping them would bias xG
+                skipped += share
+                if skipped < rare[shot]:
+                    continue
+                skipped, share = skipped - rare[shot], rare[shot]
+            log_odds = 0.0
+            for trait in range(traits.shape[1]):
+                log_odds += traits[kind, trait] * coefficients[shot, trait]
+            chance = 1 / (1 + math.exp(-min(max(log_odds, -25.0), 25.0)))
+            total, scored = total + share, scored + share * chance
+            for trait in range(traits.shape[1]):
+                slopes[shot, trait] += share * chance * (1 - chance) * traits[kind, trait]
+        xg[shot] = scored / total
+        for trait in range(traits.shape[1]):
+            slopes[shot, trait] /= total
+
+
+def count_frequencies(shots: Floats, zones: Floats) -> Floats:
+    """Return the share of each type in each zone among fully described shots, smoothed towards the whole."""
+    counts = np.zeros((len(_BODY), zones.shape[1]))
+    np.add.at(counts, types_of(shots), zones)
+    counts[SITUATION_CODES["penalty"] == _SITUATION, :-1] = 0  # only the last zone, the spot, has penalties
+    counts += (5 * counts.sum(1) / counts.sum() * TRAITS["not_penalty"])[:, None] + 1e-4
+    return (counts / counts.sum(0)).T.reshape(-1, *SHAPE)
