@@ -9,7 +9,6 @@ from tests.benchmarks.harness import XGSTREAM, Row, best_time, run_process
 from tests.engine import oracles
 from tests.real_data import real
 from xgstream import Model, Shot, Tracker, feeds
-from xgstream.match.clock import remaining
 from xgstream.refit.shots import encoded
 
 SEASON = "understat/serie_a_16-17.csv.gz"
@@ -67,7 +66,7 @@ def live_update():
     tracker, states = Tracker(model), []
     for event in events:
         tracker.apply(event)
-        states += [tracker[event.match].state] * isinstance(event, Shot)
+        states += [tracker[event.match].fold()] * isinstance(event, Shot)
 
     def ours():
         tracker = Tracker(model)
@@ -76,19 +75,16 @@ def live_update():
 
     def by_draws():
         for state in states:
-            course = state.reading.course
-            log_odds = oracles.draws_of(state.reading.filtered.log_odds, 10_000, random)
-            log_rates = oracles.draws_of(state.rates.given(course, state.now), 10_000, random)
-            left, lead = remaining(state.rates.profile, *state.now), course.goals[0] - course.goals[1]
-            drawn = [*oracles.match_chances(log_rates, lead, left, state.rates.settings, steps=4, reach=6)]
+            log_odds = oracles.draws_of(state.shot_xg.filtered.log_odds, 10_000, random)
+            drawn = [*oracles.draws_of_chances(state, 10_000, random, steps=4, reach=6)]
             for side in (0, 1):
-                drawn += oracles.xg_and_scoring(log_odds, state.reading, side)
+                drawn += oracles.xg_and_scoring(log_odds, state, side)
             for draws in drawn:
                 oracles.band_of(draws)
 
     seconds, brute = best_time(ours, 30) / len(events), best_time(by_draws, 2) / len(states)
     yield Row(
-        "Live update with all bands", "API", "one event", seconds, "10,000 vectorised draws", brute, 1 / 20
+        "Live update with all bands", "API", "one event", seconds, "10,000 vectorised draws", brute, 1 / 100
     )
 
 
@@ -101,7 +97,7 @@ def whole_evaluation():
             theirs.append(run_process([sys.executable, "-m", "tests.benchmarks.dixon_coles", folder]))
     (seconds, peak), (peer, _) = min(ours), min(theirs)
     yield Row(
-        "`evaluate`", "command", "all of Understat", seconds, "penaltyblog, weekly refits", peer, 1 / 4, peak
+        "`evaluate`", "command", "all of Understat", seconds, "penaltyblog, weekly refits", peer, 1 / 3, peak
     )
 
 

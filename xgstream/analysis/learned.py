@@ -9,8 +9,9 @@ from scipy.special import expit
 
 from xgstream import feeds
 from xgstream.errors import InputError
-from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, SHOOT_OUT, TECHNIQUES, Shot
+from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES, Shot
 from xgstream.match.log import MatchLog
+from xgstream.match.tally import shots_with_leads
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
 from xgstream.shots.encoding import outcomes
@@ -90,8 +91,8 @@ def encoded_shots(records: Iterable[feeds.Record], model: ShotModel) -> tuple[Fl
     encoded, goals = [model.encode([], [], None)], [outcomes([])]
     for record in records:
         log = MatchLog.of(record.match, record.events())
-        shots = [play for play in log.plays() if isinstance(play, Shot) and play.period != SHOOT_OUT]
-        encoded.append(model.describe(log.plays(), log.header.source))
+        shots, leads = shots_with_leads(log.plays())
+        encoded.append(model.encode(shots, leads, log.header.source))
         goals.append(outcomes(shots))
     return np.concatenate(encoded), np.concatenate(goals)
 

@@ -20,8 +20,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Records = Any  # an array of named fields, or one item of it
-# For arguments: numba would compile a function once more for a plain 0 or True.
-ZERO, TRUE = cast(int, np.int64(0)), cast(bool, np.True_)
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # No fastmath: with it, a first run rounds differently from a cached one.
@@ -31,12 +29,7 @@ _IMPORT = re.compile(r"^from (xgstream[\w.]*) import (\([^)]*\)|.*)", re.MULTILI
 
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and cache it beside the source or in the user's cache folder."""
-    return function if numba.config.DISABLE_JIT else cast(Function, _Kernel(function, nogil=False))
-
-
-def threaded_kernel(function: Function) -> Function:
-    """Compile a kernel that runs long enough to be worth letting other threads run meanwhile."""
-    return function if numba.config.DISABLE_JIT else cast(Function, _Kernel(function, nogil=True))
+    return function if numba.config.DISABLE_JIT else cast(Function, _Kernel(function))
 
 
 def jitable(function: Function) -> Function:
@@ -47,12 +40,12 @@ def jitable(function: Function) -> Function:
 class _Kernel:
     """A numba function that tells the user when it has to be compiled."""
 
-    def __init__(self, function: Callable[..., object], nogil: bool) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         functools.update_wrapper(self, function)
         # Numba names cache files after the function, and watches only the file that defines it. With this
         # in the name, it also notices a change to a function or constant that comes from another file.
         function.__qualname__ += "_" + _source_digest(function.__module__)
-        self._function, self._nogil = function, nogil
+        self._function = function
         self._dispatcher: Any = None
 
     def __call__(self, *arguments: object, **named: object) -> object:
@@ -60,9 +53,9 @@ class _Kernel:
 
     def dispatcher(self) -> Any:
         if self._dispatcher is None:
-            dispatcher, cached = numba.njit(nogil=self._nogil, **_OPTIONS)(self._function), False
+            dispatcher, cached = numba.njit(**_OPTIONS)(self._function), False
             with contextlib.suppress(RuntimeError):  # raised if no folder at all can be written
-                dispatcher = numba.njit(cache=True, nogil=self._nogil, **_OPTIONS)(self._function)
+                dispatcher = numba.njit(cache=True, **_OPTIONS)(self._function)
                 cached = any(Path(dispatcher.stats.cache_path).glob(f"*.{self._function.__qualname__}-*"))
             if not cached:
                 _announce_compiling()

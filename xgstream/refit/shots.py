@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from xgstream.events import SHOOT_OUT, Play, Shot
+from xgstream.events import Play
 from xgstream.feeds.record import Record
+from xgstream.match.tally import shots_with_leads
 from xgstream.numerics.jit import Floats
 from xgstream.refit.sources import Sources, before
 from xgstream.shots import encoding as field
@@ -35,9 +36,8 @@ class Encoded(NamedTuple):
 def encoded(records: Iterable[Record]) -> list[Encoded]:
     matches = []
     for record in records:
-        plays = [event for event in record.events() if isinstance(event, Play) and event.period != SHOOT_OUT]
-        outcomes = field.outcomes(play for play in plays if isinstance(play, Shot))
-        matches.append(Encoded(field.describe(plays, record.match.source), outcomes))
+        shots, leads = shots_with_leads([event for event in record.events() if isinstance(event, Play)])
+        matches.append(Encoded(field.encode(shots, leads, record.match.source), field.outcomes(shots)))
     return matches
 
 
