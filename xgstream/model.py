@@ -1,73 +1,37 @@
-"""What is learned and saved: the shot posterior, the team strengths and the matches behind them."""
+"""The model: a shot posterior, team ratings, and the matches behind them."""
 
-import copy
-import functools
-import hashlib
-import itertools
 import os
-from collections.abc import Container, Iterable, Mapping, Sequence
-from typing import get_args
-
-import numpy as np
-from msgspec import Struct
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, get_args
 
 from xgstream.errors import InputError
-from xgstream.events import Event, Match, Shot
-from xgstream.keys import Keys
+from xgstream.events import SHOOT_OUT, Event, Match, Shot
+from xgstream.feeds.jsonl import from_dict
+from xgstream.learning import stored
+from xgstream.learning.fold import Fold
+from xgstream.learning.learned import Learned
+from xgstream.learning.ledger import Ledger
 from xgstream.match.cumulative import shot_band
-from xgstream.match.market import market_rates
 from xgstream.match.rates import Rates
 from xgstream.match.scoreline import Forecast
-from xgstream.numerics.jit import Floats
+from xgstream.shots import stored as stored_shots
 from xgstream.shots.encoding import outcomes
 from xgstream.shots.model import ShotModel, ShotOptions
-from xgstream.shots.posterior import Gaussian, UpdateMethod
+from xgstream.shots.posterior import UpdateMethod
 from xgstream.storage import files
-from xgstream.storage.settings import DATA, Settings, fitted_settings
-from xgstream.teams.evidence import Fixture, date_of
-from xgstream.teams.history import Entry, History
-from xgstream.teams.names import aliased_key, lookalike, suggestions, team_key
-from xgstream.teams.pool import Pool
-from xgstream.teams.strengths import Strengths
+from xgstream.storage.settings import Settings, fitted_settings
+from xgstream.teams.ratings import TeamRatings
 from xgstream.updates import Band
-
-BUNDLED = DATA / "bundled.xgs"
-_IDENTITIES_KEPT = 256
-_LOOKALIKES_SEARCHED = 400  # the latest teams; searching all would make a huge cup quadratic
-
-
-class SavedModel(Struct):
-    options: ShotOptions
-    posterior: Gaussian
-    undrifted: int
-    covariates: tuple[str, ...]
-    pools: tuple[Pool, ...]
-    aliases: dict[str, str]
-    matches: list[int]
-    last_date: str | None
-
-
-class Coefficients(Struct):
-    """The bundled model: the shot posterior and nothing of any team."""
-
-    mean: Floats
-    upper_covariance: Floats  # the upper triangle, row by row
-    last_date: str | None
-
-
-MODEL = files.Format("model", SavedModel)
-COEFFICIENTS = files.Format("coefficients", Coefficients)
 
 
 class Model:
-    """Make one with `bundled`, `blank` or `load`. One Tracker at a time may teach it."""
+    """What has been learned: the xG of shots, and the ratings of teams.
 
-    def __init__(self, shots: ShotModel, strengths: Strengths, last_date: str | None = None) -> None:
-        self.shots, self.history, self.settings = shots, History(strengths), strengths.settings
-        self.settled_date = last_date  # of the latest match learned for good
-        self.aliases: dict[str, str] = {}
-        self.settled = Keys()  # of the matches learned for good
-        self._identities: dict[Match, tuple[Fixture, int]] = {}  # of the latest headers, asked for many times
+    Make one with `bundled`, `blank` or `load`. Any number of trackers and threads may share it.
+    """
+
+    def __init__(self, learned: Learned) -> None:
+        self._learned = learned
 
     @classmethod
     def blank(
@@ -81,16 +45,16 @@ class Model:
     ) -> "Model":
         """Return a model that has seen nothing.
 
-        `features` name numbers in `Shot.extra` that bear on xG, and `covariates` name numbers in
-        `End.statistics` that bear on team strength.
+        Args:
+            method: How a shot is learned: by matching `moments`, or by the paper's `quadratic` expansion.
+            provider_xg: Whether the provider's own xG is a feature.
+            features: The names of numbers in `Shot.extra` that bear on xG.
+            covariates: The names of numbers in `End.statistics` that bear on a team's strength.
+            settings: Constants to use in place of the fitted ones. They are saved with the model.
         """
-        if method not in get_args(UpdateMethod):
-            raise InputError(f"method is {method!r}, but must be moments or quadratic")
         settings = settings or fitted_settings()
-        shots = ShotModel.starting_from(
-            None, ShotOptions(method, provider_xg, tuple(features)), settings.shots
-        )
-        return cls(shots, Strengths(settings, tuple(covariates)))
+        shots = ShotModel.blank(_shot_options(method, provider_xg, features), settings.shots)
+        return cls(Learned(settings, shots, TeamRatings.blank(settings, covariates), Ledger(), None))
 
     @classmethod
     def bundled(
@@ -101,171 +65,137 @@ class Model:
         features: Sequence[str] = (),
         covariates: Sequence[str] = (),
     ) -> "Model":
-        """Return the model that ships with xgstream, which knows shots but no teams."""
-        model = cls.blank(method=method, provider_xg=provider_xg, features=features, covariates=covariates)
-        fitted = COEFFICIENTS.loads(files.read(BUNDLED), str(BUNDLED))
-        upper = np.triu_indices(len(fitted.mean))
-        covariance = np.empty((len(fitted.mean),) * 2)
-        covariance[upper] = covariance.T[upper] = fitted.upper_covariance
-        known = Gaussian(fitted.mean, covariance)
-        model.shots = ShotModel.starting_from(known, model.shots.options, model.settings.shots)
-        model.settled_date = fitted.last_date
-        return model
+        """Return the coefficients and ratings that ship with xgstream. The options are those of `blank`."""
+        settings = fitted_settings()
+        shots, date = stored_shots.bundled(_shot_options(method, provider_xg, features), settings.shots)
+        return cls(Learned(settings, shots, TeamRatings.bundled(settings, covariates), Ledger(), date))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Model":
-        return cls.restore(MODEL.loads(files.read(path), str(path)))
+        """Return the model that this or an earlier release saved at `path`."""
+        return cls.from_bytes(files.read(path), str(path))
 
     @classmethod
-    def restore(cls, saved: SavedModel) -> "Model":
-        settings = fitted_settings()
-        shots = ShotModel(saved.options, settings.shots, saved.posterior, saved.posterior, saved.undrifted)
-        model = cls(shots, Strengths(settings, saved.covariates, saved.pools), saved.last_date)
-        model.aliases, model.settled = saved.aliases, Keys(saved.matches)
-        return model
-
-    def saved(self, *, recent: bool = True) -> SavedModel:
-        """Return the stored form. Without `recent`, the teams are as before the correctable matches."""
-        shots, strengths = self.shots, self.strengths if recent else self.history.settled
-        matches = [*self.settled, *(entry.key for entry in self.history.entries if recent)]
-        last_date = self.last_date if recent else self.settled_date
-        teams = strengths.covariates, strengths.pools, self.aliases
-        return SavedModel(shots.options, shots.posterior, shots.undrifted, *teams, matches, last_date)
+    def from_bytes(cls, data: bytes, name: str = "the model") -> "Model":
+        """Return the model that `to_bytes` gave. An error calls it by `name`."""
+        return cls(stored.restore(stored.MODEL.loads(data, name)))
 
     def to_bytes(self) -> bytes:
-        return MODEL.dumps(self.saved())
+        """Return what `save` writes."""
+        with self._learned.lock:
+            return stored.MODEL.dumps(stored.store(self._learned))
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, with its settings. A crash or a full disk leaves any older file whole."""
         files.write_atomically(path, self.to_bytes())
 
     def copy(self) -> "Model":
-        twin = copy.copy(self)
-        twin.history, twin._identities = self.history.copy(), {}
-        twin.aliases, twin.settled = dict(self.aliases), Keys(self.settled)
-        return twin
+        """Return a model that learns apart from this one."""
+        return Model(self._learned.copy())
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
+        return Model.from_bytes, (self.to_bytes(),)
+
+    def __repr__(self) -> str:
+        return f"<Model that has learned {self.matches:,} matches>"
 
     @property
-    def strengths(self) -> Strengths:
-        return self.history.current
+    def settings(self) -> Settings:
+        """The constants that it was made with."""
+        return self._learned.settings
+
+    @property
+    def shots(self) -> ShotModel:
+        """The shot model, whose `posterior` holds the coefficients' mean and covariance."""
+        return self._learned.shots
+
+    @property
+    def ratings(self) -> TeamRatings:
+        """The teams' ratings, which `xgstream.league.ratings` turns into a table."""
+        return self._learned.ratings
 
     @property
     def teams(self) -> list[str]:
-        """The names of the teams it has rated."""
-        names = {
-            key: team.name for pool in reversed(self.strengths.pools) for key, team in pool.teams.items()
-        }
-        return sorted(names.values())
+        """The names of the teams that it has rated."""
+        with self._learned.lock:
+            return self.ratings.names()
 
     @property
     def matches(self) -> int:
-        """How many matches it has learned, beyond those in the bundled coefficients."""
-        return len(self.settled) + len(self.history.entries)
+        """How many matches it has learned, beyond those behind the bundled coefficients and ratings."""
+        return len(self._learned.ledger.accounts)
 
     @property
     def last_date(self) -> str | None:
-        """The date of the latest match it has learned from."""
-        return _latest(self.settled_date, self.history.entries)
+        """The date of the latest match that it has learned from."""
+        with self._learned.lock:
+            return max(filter(None, (self._learned.shots_date, self.ratings.last_date)), default=None)
 
-    def settle(self, correctable: Container[int]) -> None:
-        """Make final what the oldest matches taught, given the keys of those that can still be corrected."""
-        entries = self.history.settle(correctable)
-        for entry in entries:
-            self.settled.add(entry.key)
-        self.settled_date = _latest(self.settled_date, entries)
+    def holds(self, match: Match) -> bool:
+        """Return whether it has learned this match, from any source and under any id."""
+        with self._learned.lock:
+            return self._learned.ledger.key_of(self._learned.identity(match)) is not None
 
     def add_aliases(self, aliases: Mapping[str, str]) -> None:
         """From now on, take each name as the team that it maps to."""
-        self.aliases.update({team_key(alias): team_key(name) for alias, name in aliases.items()})
-        self._identities = {}
+        with self._learned.lock:
+            self.ratings.add_aliases(aliases)
+            self._learned.edits += 1
 
-    def key_of(self, name: str) -> str:
-        return aliased_key(name, self.aliases)
+    def learn(self, events: Iterable[Event | dict[str, Any]]) -> "Model":
+        """Learn every match that ends in the events, and return the model.
 
-    def fixture(self, match: Match) -> Fixture:
-        fixture = Fixture.of(match, self.aliases)
-        if fixture.keys[0] == fixture.keys[1]:
-            raise InputError(f"{match.home!r} and {match.away!r} are the same team")
-        return fixture
-
-    def identify(self, match: Match) -> tuple[Fixture, int]:
-        """Return a match's fixture and its key.
-
-        Providers' ids collide, so a match is known by its teams and date, or teams and id if undated.
+        A match that it holds already counts once: a corrected or fuller account replaces the earlier one.
         """
-        if (known := self._identities.get(match)) is None:
-            fixture = self.fixture(match)
-            text = "\n".join((*fixture.keys, match.kickoff[:10] if match.kickoff else match.match))
-            digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
-            if len(self._identities) >= _IDENTITIES_KEPT:
-                self._identities.clear()
-            known = self._identities[match] = fixture, int.from_bytes(digest, signed=True)
-        return known
-
-    def match_key(self, match: Match) -> int:
-        return self.identify(match)[1]
-
-    def holds(self, key: int) -> bool:
-        return key in self.settled or key in self.history.keys
-
-    def rates(self, match: Match, strengths: Strengths | None = None, *, deferred: bool = False) -> Rates:
-        """Return a match's starting point, from the current strengths unless others are given.
-
-        If `deferred`, it holds on to the current ones, and is worked out when first used.
-        """
-        play = self.settings.play
-        market = market_rates(match.odds, play) if match.odds else None
-        if deferred:
-            return Rates(
-                functools.partial(self.history.stages[-1].expect, self.identify(match)[0]), play, market
-            )
-        return Rates((strengths or self.history.current).expect(self.fixture(match)), play, market)
-
-    def require_team(self, name: str) -> str:
-        """Return the key of a rated team, or refuse the name with a suggestion."""
-        key = self.key_of(name)
-        if self.strengths.pool_of(key) is None:
-            if not (teams := self.teams):
-                raise InputError(
-                    f"the model has no rating for {name!r}, or any team: first `learn` some matches"
-                )
-            close = " or ".join(repr(team) for team in suggestions(name, teams)[:3])
-            raise InputError(
-                f"the model has no rating for {name!r}" + (f"; did you mean {close}?" if close else "")
-            )
-        return key
-
-    def lookalike(self, name: str, match: Match) -> str | None:
-        """Return a rated team, other than the match's own, that is probably the club of this new name."""
-        recent = (team.name for pool in self.strengths.pools for team in reversed(pool.teams.values()))
-        return lookalike(name, set(itertools.islice(recent, _LOOKALIKES_SEARCHED)) - {match.home, match.away})
-
-    def learn(self, events: Iterable[Event]) -> "Model":
-        """Learn every finished match that it does not hold yet, and return itself."""
-        from xgstream.tracking.tracker import Tracker  # which is built on this module
-
-        Tracker(self).learn(events)
+        learned = self._learned
+        fold = Fold(learned)
+        with fold.teacher.in_bulk():
+            for event in events:
+                with learned.lock:
+                    fold.apply(from_dict(event) if isinstance(event, dict) else event)
+                    learned.undo.run_effects()
         return self
 
     def predict(self, match: Match | str, away: str = "", *, neutral: bool = False) -> Forecast:
-        """Return the forecast at kick-off, of a match or of two rated teams on their competition's last day.
+        """Return the forecast at kick-off.
 
-        In a match, a team that it has never seen starts average, or as promoted.
+        Args:
+            match: A `Match`, with its date and any odds, in which a team never seen starts average or as
+                promoted. Or the name of a rated home team, for a match on its competition's latest day.
+            away: With a name, that of the away team.
+            neutral: With names, whether neither side is at home.
         """
         if isinstance(match, str):
-            pool, _ = self.strengths.pool_of(self.require_team(match)), self.require_team(away)
-            kickoff = date_of(pool.day if pool else None)
-            match = Match(match="fixture", home=match, away=away, kickoff=kickoff, neutral=neutral)
-        return self.rates(match).forecast()
+            with self._learned.lock:
+                match = self.ratings.upcoming(Match(match="fixture", home=match, away=away, neutral=neutral))
+        return self._rates(match).forecast()
 
     def xg(self, shot: Shot, source: str | None = None) -> Band:
-        """Return the xG of one shot, taken at level scores."""
-        described = self.shots.describe([shot], source)
-        if not len(described):
+        """Return the xG of one shot taken at level scores, as the provider `source` would record it."""
+        if not isinstance(shot, Shot):
+            raise InputError(
+                f"xg takes one Shot, not a {type(shot).__name__}: for a frame of shots, use "
+                "xgstream.analysis.shots or xgstream.estimator.XGClassifier"
+            )
+        if shot.period == SHOOT_OUT:
             raise InputError("a kick in a shoot-out has no xG")
-        filtered = self.shots.filter(self.shots.rows(described), outcomes([shot]))
-        return shot_band(filtered, 0)
+        shots = self.shots
+        return shot_band(shots.filter(shots.rows(shots.encode([shot], [0], source)), outcomes([shot])), 0)
+
+    # To be deleted once their callers use `ratings`.
+    strengths = property(lambda self: self.ratings.strengths())
+    fixture = property(lambda self: self.ratings.fixture)
+    key_of = property(lambda self: self.ratings.key_of)
+    require_team = property(lambda self: self.ratings.require)
+    match_key = property(lambda self: lambda match: match)
+    rates = property(lambda self: self._rates)
+
+    def _rates(self, match: Match) -> Rates:
+        with self._learned.lock:
+            return self._learned.rates(match, self._learned.expect(match))
 
 
-def _latest(known: str | None, entries: Iterable[Entry]) -> str | None:
-    days = [day for entry in entries if (day := entry.evidence.fixture.day) is not None]
-    return max(known or "", date_of(max(days)) or "") if days else known
+def _shot_options(method: UpdateMethod, provider_xg: bool, features: Sequence[str]) -> ShotOptions:
+    if method not in get_args(UpdateMethod):
+        raise InputError(f"method is {method!r}, but must be moments or quadratic")
+    return ShotOptions(method, provider_xg, tuple(features))

@@ -42,5 +42,7 @@ def state_of(update):
 
 
 def learned(model):
-    pools = sorted(model.strengths.pools, key=lambda pool: sorted(pool.teams))
-    return np.array(numbers([model.shots.posterior, [(pool.mean, pool.covariance) for pool in pools]]))
+    """The shot posterior, and the forecast of a later meeting of each pair in the matches learned."""
+    pairs = sorted({evidence.fixture.names for _, evidence in model.ratings.items()})
+    forecasts = [model.predict(header("later", *pair, kickoff="2040-01-01")).result for pair in pairs[:20]]
+    return np.array(numbers([model.shots.posterior, forecasts]))

@@ -12,7 +12,6 @@ from tests.engine.made_up import learned, played
 from xgstream import InputError, Model, feeds, simulate
 from xgstream.cli import main
 from xgstream.feeds.jsonl import encode
-from xgstream.keys import Keys
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def test_a_damaged_model_is_refused_by_name(saved, seed):
 
 
 def test_a_later_format_is_refused(saved):
-    saved.write_bytes(saved.read_bytes().replace(b"model 1\n", b"model 99\n", 1))
+    saved.write_bytes(saved.read_bytes().replace(b"model 2\n", b"model 99\n", 1))
 
     with pytest.raises(InputError, match="version 99"):
         Model.load(saved)
@@ -106,15 +105,3 @@ def test_learn_never_overwrites_a_file_that_is_no_model(halves):
 
     assert (done.exit_code, "not an xgstream model" in done.stderr) == (2, True)
     assert Path(halves[1]).read_bytes() == before
-
-
-def test_a_models_keys_are_an_ordered_set():
-    numbers = np.random.default_rng(0).integers(-(2**63), 2**63, 12_000).tolist()
-    keys = Keys(numbers[:100])
-    for number in numbers[100:10_000]:
-        keys.add(number)
-    assert [number in keys for number in numbers] == [True] * 10_000 + [False] * 2000
-
-    keys.truncate(4000)
-
-    assert list(keys) == [number for number in numbers if number in keys] == numbers[:4000]

@@ -63,7 +63,7 @@ class ModelChoice:
             ("--update", self.update, options.method),
             ("--provider-xg", self.provider_xg, options.provider_xg),
             ("--feature", self.features, options.features),
-            ("--covariate", self.covariates, model.strengths.covariates),
+            ("--covariate", self.covariates, model.ratings.covariates),
         ):
             if asked and asked != saved:
                 raise InputError(

@@ -65,15 +65,17 @@ def squad_of(match: Match) -> str | None:
     return " ".join([*words, f"u{age[1]}" if age[1] else "youth"] if age else words)
 
 
-def same_match(one: Identity, other: Identity) -> bool:
+def same_match(one: Identity, other: Identity, scores_differ: bool = False) -> bool:
     """Return whether two accounts are of one match: the same sides, on the same day or under the same id.
 
     Two sources may disagree by a day, since one's date may be local, and about who is at home.
+    One source that gives another score in another competition means another match.
     """
     two_sources = one.source != other.source
     if one.teams != other.teams and not (two_sources and one.teams == other.teams[::-1]):
         return False
-    if not same_squads(one, other):
+    two_competitions = one.competition and other.competition and one.competition != other.competition
+    if not same_squads(one, other) or (two_competitions and scores_differ and not two_sources):
         return False
     if one.day is None or other.day is None:
         return one.day == other.day and one.bare_id == other.bare_id

@@ -180,12 +180,13 @@ class MatchLog(Struct):
         # Without an id its content stands in, so that a repeat is known.
         key = play.id or json.encode(replace(play, version=None), enc_hook=plain).decode()
         slot = self.slots.get(key)
-        if slot is None or slot.play is None:
-            self._check_room(play)
         if slot is None:
+            self._check_room(play)
             self.slots[key] = Slot(play, play.version, self._arrive())
             return Change.ADDED
         wins, version = supersedes(play, slot.version, slot.play is None, slot.arrival is not None)
+        if wins and slot.play is None:
+            self._check_room(play)
         corrects = wins and not (slot.play and _same(slot.play, play))
         change = self._revise(slot.play, play) if corrects else Change.NONE
         self.slots[key] = Slot(play if wins else slot.play, version, slot.arrival or self._arrive())

@@ -4,7 +4,6 @@ import hashlib
 import os
 import secrets
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -42,7 +41,7 @@ class Format(Generic[Stored]):
         return len(self.migrations) + 1
 
     def dumps(self, value: Stored) -> bytes:
-        body = _encode(value)
+        body = pack(value)
         return f"xgstream {self.kind} {self.version}\n".encode() + hashlib.sha256(body).digest() + body
 
     def loads(self, data: bytes, name: str) -> Stored:
@@ -50,10 +49,8 @@ class Format(Generic[Stored]):
         version, body = self._verified(data, name)
         try:
             for migrate in self.migrations[version - 1 :]:
-                body = _encode(migrate(msgspec.msgpack.decode(body)))
-            return msgspec.msgpack.decode(
-                body, type=self.shape, dec_hook=lambda _, packed: unpack_array(packed), strict=False
-            )
+                body = pack(migrate(msgspec.msgpack.decode(body)))
+            return unpack(body, self.shape)
         except (msgspec.DecodeError, IndexError) as error:
             raise InputError(f"{name}: this {self.kind} is damaged ({error})") from None
 
@@ -83,8 +80,13 @@ def _pack_array(array: Any) -> Any:
     return _DTYPES.index(array.dtype), array.shape, array.tobytes()
 
 
-def _encode(value: object) -> bytes:
+def pack(value: object) -> bytes:
+    """Return structs and arrays as MessagePack."""
     return msgspec.msgpack.encode(value, enc_hook=_pack_array)
+
+
+def unpack(data: bytes, shape: type[Stored]) -> Stored:
+    return msgspec.msgpack.decode(data, type=shape, dec_hook=lambda _, it: unpack_array(it), strict=False)
 
 
 def read(path: str | os.PathLike[str]) -> bytes:
@@ -116,9 +118,19 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
 
 @contextmanager
 def locked(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Make writers of one file take turns, so that neither loses what the other added."""
+    """Make writers of one file take turns, so that neither loses what the other added.
+
+    The lock is a hidden file beside it, the only place that every writer is sure to share.
+    """
     from filelock import FileLock
 
-    digest = hashlib.sha256(bytes(Path(path).resolve())).hexdigest()[:24]
-    with FileLock(Path(tempfile.gettempdir()) / f"xgstream-{digest}.lock"):
+    target = Path(path).resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"), mode=0o666)
+    try:
+        lock.acquire()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    try:
         yield
+    finally:
+        lock.release()

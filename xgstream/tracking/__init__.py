@@ -1,1 +1,1 @@
-"""The fold of events into matches and a model, with corrections, transactions and checkpoints."""
+"""The tracker: live updates, transactions, checkpoints, and backfills of past matches."""

@@ -1,4 +1,4 @@
-"""Walking through past matches as a live user would have met them."""
+"""Going through past matches as a live user would have met them."""
 
 import dataclasses
 import functools
@@ -8,6 +8,7 @@ from typing import Any
 from xgstream import feeds
 from xgstream.events import Clock, Event
 from xgstream.feeds.record import Record
+from xgstream.match.live import LiveMatch
 from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.teams.names import read_aliases
@@ -20,10 +21,10 @@ def load_for(model: Model, sources: Iterable[Any], options: feeds.ReadOptions) -
 
 
 def reading_for(model: Model, options: feeds.ReadOptions) -> feeds.ReadOptions:
-    """Do the same for sources that are read later."""
+    """Give the model the options' aliases, and return options that also read the columns it needs."""
     if options.aliases:
         model.add_aliases(read_aliases(options.aliases))
-    covariates = () if options.statistics else model.strengths.covariates  # else they are in that file
+    covariates = () if options.statistics else model.ratings.covariates  # else they are in that file
     extra = (*options.extra, *model.shots.options.features, *covariates)
     return dataclasses.replace(options, extra=tuple(dict.fromkeys(extra)))
 
@@ -34,15 +35,21 @@ def backfill(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
     A state holds the match's starting point, so `forecasts_at` gives what was forecast at any moment.
     Matches come as they close, which is not quite the order of kick-off.
     """
-    closed: list[MatchState] = []
-    tracker = Tracker(model, on_close=lambda match: closed.extend([match.state] if match.log.clocks else []))
-    with tracker.in_bulk(repeats=False):  # each record comes once
+    left: list[LiveMatch] = []
+    unended: dict[str, None] = {}  # those that left memory may yet come back
+    tracker = Tracker(model, on_close=left.append)
+    with tracker.in_bulk():
         for event in feeds.merge(Record(it.match, functools.partial(_kicked_off, it)) for it in records):
             tracker.apply(event)
-            if closed:
-                yield from closed
-                closed.clear()
-    yield from (match.state for match in tracker.matches.values() if match.log.clocks)
+            while left:
+                match = left.pop(0)
+                if match.log.end:
+                    unended.pop(match.header.match, None)
+                    yield match.fold()
+                elif match.log.clocks:
+                    unended[match.header.match] = None
+    yield from (tracker[id].fold() for id in unended if id not in tracker)
+    yield from (match.fold() for match in tracker.matches.values() if match.log.clocks)
 
 
 def _kicked_off(record: Record) -> list[Event]:

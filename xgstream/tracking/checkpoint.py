@@ -1,36 +1,32 @@
-"""A tracker's whole state as bytes. Resuming from them gives the very same updates."""
+"""A tracker's whole state as bytes. Resuming from them gives the very same updates.
 
-from msgspec import Struct
+Each match has its own shot posterior, of about 2 MB. They are stored as a tree: a few whole posteriors,
+and the factors that lead from those to the others.
+"""
+
+from typing import Any
+
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from xgstream.learning import stored
+from xgstream.learning.archive import Archive, Closed, SavedArchive, TrackingStatus
+from xgstream.learning.correction_window import FeedTime
+from xgstream.learning.fold import Fold, Followed
+from xgstream.learning.ledger import UNDESCRIBED
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.live import LiveMatch
 from xgstream.match.log import MatchLog
-from xgstream.match.rates import Rates
-from xgstream.model import Model, SavedModel
 from xgstream.shots.model import Lineage, ShotModel
 from xgstream.shots.posterior import Factors, Gaussian
+from xgstream.shots.stored import ColumnMap
 from xgstream.storage import files
-from xgstream.teams.history import Entry
-from xgstream.teams.kalman import Pair
-from xgstream.teams.strengths import Expectation
-from xgstream.tracking.closed import ClosedMatches
-from xgstream.tracking.correction_window import FeedTime
-
-
-class TrackingStatus(Struct, gc=False):
-    """Where a match stands with the tracker."""
-
-    since: FeedTime  # when play started, or until then when it was announced
-    day: float | None  # on which it should end
-    started: bool = False
-    ended: int | None = None  # the ends seen before its own
-    taught: tuple[int, Factors] | None = None  # its key in the model, and its shots' contribution
-    gap_reported: bool = False
+from xgstream.teams.evidence import Expectation
+from xgstream.teams.migration import migrate_expectation
 
 
 class _Step(Struct):
-    """A link of a lineage. Links are numbered from 0, and the posteriors they start at from -1 down."""
+    """A link of the tree. Links are numbered from 0, and the whole posteriors from -1 down."""
 
     parent: int
     factors: Factors
@@ -40,29 +36,24 @@ class _SavedMatch(Struct):
     log: MatchLog
     lineage: int
     expectation: Expectation
-    market: Pair | None
-    standing: TrackingStatus
+    status: TrackingStatus
 
 
 class _SavedTracker(Struct):
-    model: SavedModel
+    model: stored.SavedModel
     lineage: int
-    entries: tuple[Entry, ...]
     scoring: ScoringMethod
     origins: list[Gaussian]
     steps: list[_Step]
     matches: list[_SavedMatch]
-    closed: dict[str, tuple[int, bytes]]
+    archive: SavedArchive
+    met: list[int]
     time: FeedTime
+    events: int
+    admissions: int
 
 
-_FORMAT = files.Format("checkpoint", _SavedTracker)
-Followed = dict[str, tuple[LiveMatch, TrackingStatus]]
-
-
-def dumps(
-    model: Model, scoring: ScoringMethod, followed: Followed, closed: ClosedMatches, time: FeedTime
-) -> bytes:
+def dumps(fold: Fold) -> bytes:
     origins: list[Gaussian] = []
     steps: list[_Step] = []
     places: dict[int, int] = {}
@@ -79,30 +70,70 @@ def dumps(
                     steps.append(_Step(places[id(link.parent)], link.factors))
         return places[id(shots.lineage)]
 
-    matches = [
-        _SavedMatch(match.log, place(match.shots), match.rates.expectation, match.rates.market, standing)
-        for match, standing in followed.values()
-    ]
-    learned = model.saved(recent=False), place(model.shots), model.history.entries
-    return _FORMAT.dumps(_SavedTracker(*learned, scoring, origins, steps, matches, closed.known, time))
+    followed = sorted(fold.followed.values(), key=lambda it: it.status.order)
+    matches = [_SavedMatch(it.log, place(it.shots), it.rates.expectation, status) for it, status in followed]
+    model = stored.store(fold.learned), place(fold.learned.shots)
+    progress = sorted(fold.teacher.met), fold.time, fold.events, fold.admissions
+    return _FORMAT.dumps(
+        _SavedTracker(*model, fold.scoring, origins, steps, matches, fold.archive.saved(), *progress)
+    )
 
 
-def loads(
-    data: bytes, name: str
-) -> tuple[Model, tuple[Entry, ...], ScoringMethod, Followed, ClosedMatches, FeedTime]:
+def loads(data: bytes, name: str) -> Fold:
     saved = _FORMAT.loads(data, name)
-    links: dict[int, Lineage | Gaussian] = {-number: origin for number, origin in enumerate(saved.origins, 1)}
+    learned = stored.restore(saved.model)
+    columns = ColumnMap(saved.model.shots, learned.settings.shots)
+    links: dict[int, Lineage | Gaussian] = {
+        -number: columns.posterior(origin) for number, origin in enumerate(saved.origins, 1)
+    }
     for number, step in enumerate(saved.steps):
-        links[number] = Lineage(links[step.parent], step.factors)
-    model = Model.restore(saved.model)
-    model.shots = replace(model.shots, lineage=links[saved.lineage])
+        links[number] = Lineage(links[step.parent], columns.factors(step.factors))
+    learned.shots = replace(learned.shots, lineage=links[saved.lineage])
 
-    followed: Followed = {}
-    held: dict[int, ShotModel] = {}  # matches that started together share one posterior
-    for match in saved.matches:
-        shots = replace(model.shots, lineage=links[match.lineage], held=None)
-        if match.standing.started and match.log.end is None:
-            shots = held[match.lineage] = held.get(match.lineage) or shots.holding()
-        rates = Rates(match.expectation, model.settings.play, match.market)
-        followed[match.log.header.match] = LiveMatch(match.log, shots, rates, saved.scoring), match.standing
-    return model, saved.entries, saved.scoring, followed, ClosedMatches(saved.closed), saved.time
+    fold = Fold(learned, saved.scoring)
+    fold.archive, fold.teacher.met = Archive.restore(saved.archive, learned.undo), dict.fromkeys(saved.met)
+    fold.time, fold.events, fold.admissions = saved.time, saved.events, saved.admissions
+    held = {saved.lineage: learned.shots}  # matches that started together share one posterior
+    for it in saved.matches:
+        shots, status = replace(learned.shots, lineage=links[it.lineage], held=None), it.status
+        if status.started and it.log.end is None:
+            shots = held[it.lineage] = held.get(it.lineage) or shots.holding()
+        if status.taught and status.taught.factors:
+            status.taught = replace(status.taught, factors=columns.factors(status.taught.factors))
+        match = LiveMatch(it.log, shots, learned.rates(it.log.header, it.expectation), saved.scoring)
+        fold.followed[match.header.match] = Followed(match, status)
+    return fold
+
+
+def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
+    # Of the oldest closed matches it kept only a hash, which the model has too.
+    logs = [(id, msgpack.decode(log)) for id, (_, log) in old["closed"].items() if log]
+    closed = {id: Closed(order, True, files.pack({"log": log})) for order, (id, log) in enumerate(logs)}
+    matches = [
+        _match_from_version_1(it, old["time"], order) for order, it in enumerate(old["matches"], len(logs))
+    ]
+    return old | {
+        "model": stored.from_version_1(old["model"], old["entries"], old["time"]["ends"]),
+        "matches": matches,
+        "archive": SavedArchive(closed=closed),
+        "met": [],
+        "events": len(logs) + len(matches),
+        "admissions": 0,
+    }
+
+
+def _match_from_version_1(old: dict[str, Any], now: dict[str, Any], order: int) -> dict[str, Any]:
+    standing = old["standing"]
+    key, factors = standing["taught"] or (None, None)
+    taught = None if key is None else {"key": key, "account": UNDESCRIBED, "factors": factors}
+    status = standing | {
+        "heard": now,
+        "order": order,
+        "moment": standing["since"]["ends"],
+        "key": key,
+        "taught": taught,
+    }
+    return old | {"expectation": migrate_expectation(old["expectation"]), "status": status}
+
+
+_FORMAT = files.Format("checkpoint", _SavedTracker, (_from_version_1,))

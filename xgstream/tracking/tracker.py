@@ -1,39 +1,44 @@
-"""Events in, updates out: the one fold behind replay, live tracking, learning and evaluation."""
+"""Events in, updates out."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from xgstream.errors import InputError, LimitError, notify
-from xgstream.events import Event, Match
+from xgstream.errors import InputError
+from xgstream.events import Clock, Event
 from xgstream.feeds.jsonl import from_dict
+from xgstream.learning.fold import Fold
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.match.live import LiveMatch
-from xgstream.match.log import Change, MatchLog
-from xgstream.match.rates import Rates
+from xgstream.match.log import Change
 from xgstream.model import Model
 from xgstream.storage import files
-from xgstream.teams.evidence import SECONDS_A_DAY, Fixture
-from xgstream.teams.history import Entry, History
 from xgstream.tracking import checkpoint
-from xgstream.tracking.checkpoint import Followed, TrackingStatus
-from xgstream.tracking.closed import ClosedMatches
-from xgstream.tracking.correction_window import CORRECTION_DAYS, FeedTime
 from xgstream.updates import Update
 
-MAX_OPEN_MATCHES = 2000
-_STARTS_BETWEEN_SWEEPS, _STARTS_BETWEEN_TRIMS = 64, 500
-_MOST_DEFERRED = 128
+
+@dataclass
+class Transaction:
+    """What the events of a transaction have so far done to other matches."""
+
+    stale: list[Update] = field(default_factory=list)  # one for each match that has gone stale
 
 
 class Tracker:
-    """Follows any number of interleaved matches, and teaches each to `model` as it ends.
+    """Follows any number of interleaved matches, and teaches each to its model as it ends.
 
-    `on_close` is given each match as it leaves memory, once it can no longer be corrected.
+    Threads may share a tracker, and trackers a model.
+
+    Args:
+        model: The model to start from and to teach. By default it is the bundled one.
+        scoring: How the scoring probability's band is found: `quadrature`, `closed_form` or `gibbs`.
+        markets: Whether updates carry `markets`.
+        on_close: Is given each match as it leaves memory. One that has not ended may come back.
+        on_stale: Is given an update with the status `stale` for each match that has fallen silent.
     """
 
     def __init__(
@@ -41,43 +46,67 @@ class Tracker:
         model: Model | None = None,
         *,
         scoring: ScoringMethod = "quadrature",
+        markets: bool = False,
         on_close: Callable[[LiveMatch], object] | None = None,
+        on_stale: Callable[[Update], object] | None = None,
     ) -> None:
         if scoring not in get_args(ScoringMethod):
             raise InputError(
                 f"scoring is {scoring!r}, but must be one of {', '.join(get_args(ScoringMethod))}"
             )
-        self.model, self.scoring, self.on_close = model or Model.bundled(), scoring, on_close
-        self.model.settle(correctable=())  # a model has one tracker at a time
-        self._followed: Followed = {}
-        self._closed = ClosedMatches()
-        self._time = FeedTime()
-        self._rated: set[str] = set()  # teams that the model is known to have met
-        # In a transaction: the dictionary it began with, and what that held for each match since copied.
-        self._shared: Followed | None = None
-        self._originals: dict[str, tuple[LiveMatch, TrackingStatus] | None] | None = None
-        self._effects: list[Callable[[], object]] = []  # held back until it succeeds
-        self._gathered: dict[str, list[str]] | None = None  # notices by kind, while learning in bulk
+        self.model, self.scoring, self.markets = model or Model.bundled(), scoring, markets
+        self.on_close, self.on_stale = on_close, on_stale
+        self._learned = self.model._learned
+        self._transaction: Transaction | None = None
+        self._use(Fold(self._learned, scoring))
 
     @property
     def matches(self) -> dict[str, LiveMatch]:
         """The matches in memory by id: announced, in play, or finished but still correctable."""
-        return {id: match for id, (match, _) in self._followed.items()}
-
-    def __getitem__(self, match: str) -> LiveMatch:
-        return self._followed[match][0]
+        with self._learned.lock:
+            return {id: followed.match for id, followed in self._fold.followed.items()}
 
     def __contains__(self, match: str) -> bool:
-        return match in self._followed
+        """Whether the match with this id is in memory."""
+        return match in self._fold.followed
+
+    def __getitem__(self, match: str) -> LiveMatch:
+        """Return the match with this id, if it is in memory or has not ended."""
+        with self._learned.lock:
+            if followed := self._fold.followed.get(match):
+                return followed.match
+            archived = self._fold.archive.get(match)
+            if archived is None or archived.log.end:
+                raise KeyError(match)
+            return self._fold.thaw(archived)
+
+    def recall(self, match: str) -> list[Event]:
+        """Return a match's events as corrected, even if it has left memory, or none if it is not known."""
+        with self._learned.lock:
+            if followed := self._fold.followed.get(match):
+                return followed.match.log.events()
+            archived = self._fold.archive.get(match)
+            return archived.log.events() if archived else []
 
     def update(self, event: Event | dict[str, Any]) -> Update | None:
-        """Take in an event, or its JSON as a dict, and return its update, or None if it changed nothing."""
+        """Take in an event, or its JSON as a dict, and return its update, or None if it changed nothing.
+
+        An event that is refused raises `InputError` and changes nothing.
+        """
         if isinstance(event, dict):
             event = from_dict(event)
-        change = self.apply(event)
-        if not change:
-            return None
-        return self[event.match].state.update(event, change is Change.CORRECTED)
+        with self._learned.lock:
+            change = self.apply(event)
+            if not change:
+                return None
+            return self[event.match].fold().update(event, change is Change.CORRECTED, self.markets)
+
+    def apply(self, event: Event) -> Change:
+        """Take in an event without the work of making its update, and say whether it changed anything."""
+        with self._learned.lock:
+            change = self._fold.apply(event)
+            self._learned.undo.run_effects()
+        return change
 
     def learn(self, events: Iterable[Event | dict[str, Any]]) -> None:
         """Take in many events, without the work of making updates."""
@@ -85,223 +114,71 @@ class Tracker:
             for event in events:
                 self.apply(from_dict(event) if isinstance(event, dict) else event)
 
-    @contextmanager
-    def in_bulk(self, *, repeats: bool = True) -> Iterator[None]:
-        """Give each kind of notice once, at the end, with a count of the other matches that it fits.
+    def in_bulk(self) -> AbstractContextManager[None]:
+        """Within this block, give each kind of notice once, at the end, with a count of its matches."""
+        return self._fold.teacher.in_bulk()
 
-        Without `repeats` no closed match's events will come again, so they are not kept to be recognised.
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """Undo everything taken in within the block if it raises.
+
+        Other threads wait until it ends. So do notices, `on_stale` and `on_close`.
         """
-        gathered, before = defaultdict[str, list[str]](list), self.model.shots
-        self._gathered, self._closed.keeps_logs = gathered, repeats
-        try:
-            yield
-        finally:
-            self._gathered, self._closed.keeps_logs = None, True
-        for first, *others in gathered.values():
-            notify(first + (f"; so too in {len(others):,} more" if others else ""))
-        for name in self.model.shots.untaught_features() if self.model.shots is not before else ():
-            notify(f"the feature {name!r} is missing or 0 in every shot's `extra`, so it has no effect")
+        with self._learned.transaction():
+            self._fold.share()
+            outer, self._transaction = self._transaction, Transaction()
+            try:
+                yield self._transaction
+                if outer:
+                    outer.stale += self._transaction.stale
+            finally:
+                self._transaction = outer
+                self._fold.share()
 
-    def apply(self, event: Event) -> Change:
-        """Take in an event. One that is refused changes nothing."""
-        if type(event) is Match and self._is_new(event):
-            return self._open(event)
-        followed = self._correctable(event)
-        if followed is None:
-            return Change.NONE
-        match, standing = followed
-        change = match.apply(event)
-        if change:
-            if type(event) is Match:
-                self._restart(match, standing)
-            elif not standing.started:
-                self._start(match, standing)
-            if match.log.end:
-                self._teach(match, standing)
-        return change
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Undo everything taken in within the block if it raises."""
-        model, settled, followed = self.model, len(self.model.settled), self._followed
-        before = self._time, model.shots, model.history.copy(), model.settled_date
-        originals = self._originals = {}
-        self._shared = followed
-        self._closed.begin()
-        try:
-            yield
-        except BaseException:
-            self._time, model.shots, model.history, model.settled_date = before
-            self._followed = followed
-            followed.update((id, original) for id, original in originals.items() if original)
-            self._closed.end(keep=False)
-            model.settled.truncate(settled)
-            raise
-        else:
-            self._closed.end(keep=True)
-        finally:
-            effects, self._effects, self._originals, self._shared = self._effects, [], None, None
-        for effect in effects:
-            effect()
+    def copy(self) -> "Tracker":
+        """Return a tracker with a model of its own, to try events out on. It has no callbacks or notices."""
+        with self._learned.lock:
+            twin = Tracker(self.model.copy(), scoring=self.scoring, markets=self.markets)
+            twin._use(self._fold.copy(twin._learned))
+        twin._fold.teacher.quiet = True
+        return twin
 
     def to_bytes(self) -> bytes:
-        """Return everything needed to resume, matches in play included."""
-        return checkpoint.dumps(self.model, self.scoring, self._followed, self._closed, self._time)
+        """Return everything needed to resume: the model, its settings, and the matches."""
+        with self._learned.lock:
+            return checkpoint.dumps(self._fold)
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "the checkpoint") -> "Tracker":
-        model, entries, scoring, followed, closed, time = checkpoint.loads(data, name)
-        tracker = cls(model, scoring=scoring)
-        model.history = History(model.history.settled, entries)
-        tracker._followed, tracker._closed, tracker._time = followed, closed, time
+        """Return the tracker that `to_bytes` gave. An error calls it by `name`."""
+        fold = checkpoint.loads(data, name)
+        tracker = cls(Model(fold.learned), scoring=fold.scoring)
+        tracker._use(fold)
         return tracker
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a checkpoint. A crash or a full disk leaves any older file whole."""
         files.write_atomically(path, self.to_bytes())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Tracker":
+        """Resume from a checkpoint, which gives the very same updates as an unbroken run."""
         return cls.from_bytes(files.read(path), str(path))
 
-    def _correctable(self, event: Event) -> tuple[LiveMatch, TrackingStatus] | None:
-        """Return the event's match, ours to change, or None if it is closed and the event a mere repeat."""
-        id = event.match
-        if id in self._followed:
-            match, standing = self._followed[id]
-            if not (match.log.end and self._time.seems_to_have_left(standing.since, standing.day)):
-                if self._originals is not None and id not in self._originals:
-                    self._originals[id] = self._followed[id] if self._followed is self._shared else None
-                    self._followed[id] = match.copy(), replace(standing)
-                return self._followed[id]
-        elif self._closed.key(id) is None:
-            raise InputError(f"match {id!r} is unknown: its `match` event must come first")
-        log = self[id].log.copy() if id in self else self._closed.log(id)
-        if log and not log.apply(event):
-            return None
-        raise InputError(f"match {id!r} is closed: corrections are taken for {CORRECTION_DAYS} days only")
+    def __reduce__(self) -> tuple[Callable[[bytes], "Tracker"], tuple[bytes], dict[str, bool]]:
+        return Tracker.from_bytes, (self.to_bytes(),), {"markets": self.markets}
 
-    def _is_new(self, header: Match) -> bool:
-        """Whether a header opens a match. Providers use ids again, so even a known one may."""
-        _, key = self.model.identify(header)  # which refuses a team that plays itself
-        if header.match not in self._followed:
-            return self._closed.key(header.match) != key
-        old = self[header.match]
-        return old.log.end is not None and header.is_other_than(old.header)
+    def _use(self, fold: Fold) -> None:
+        self._fold, fold.on_leave = fold, self._left
 
-    def _restart(self, match: LiveMatch, standing: TrackingStatus) -> None:
-        """Its header has changed: work its starting point out again, from the teams as they then stood."""
-        model, header = self.model, match.log.header
-        strengths = model.history.before(standing.since.ends) if standing.started else None
-        match.start_from(match.shots, model.rates(header, strengths))
-        day = model.fixture(header).day
-        standing.day, self._time = _end_day(header, day), self._time.redated(header.match, day)
-
-    def _open(self, header: Match) -> Change:
-        everything = self._followed.values()
-        if (
-            len(everything) >= MAX_OPEN_MATCHES
-            and sum(not other.log.end for other, _ in everything) >= MAX_OPEN_MATCHES
-        ):
-            raise LimitError(f"{MAX_OPEN_MATCHES:,} matches are open, which is the limit: end some first")
-        if header.match in self._followed:
-            self._close([header.match])
-        fixture, _ = self.model.identify(header)
-        if not self._rated.issuperset(fixture.keys):
-            self._note_newcomers(header, fixture)
-        match = LiveMatch(MatchLog(header), self.model.shots.released(), self._rates(header), self.scoring)
-        self._rearranging()[header.match] = match, TrackingStatus(self._time, _end_day(header, fixture.day))
-        return Change.ADDED
-
-    def _note_newcomers(self, header: Match, fixture: Fixture) -> None:
-        for key, name in zip(fixture.keys, fixture.names, strict=True):
-            if self.model.strengths.knows(key):
-                self._later(self._rated.add, key)
-            elif twin := self.model.lookalike(name, header):
-                self._later(
-                    notify, f"{name!r} is taken as a new team; if it is {twin!r}, say so with --aliases"
-                )
-
-    def _rates(self, header: Match) -> Rates:
-        """A starting point that is put off keeps the teams' matrices alive, so only so many may be."""
-        return self.model.rates(header, deferred=len(self._followed) < _MOST_DEFERRED)
-
-    def _start(self, match: LiveMatch, standing: TrackingStatus) -> None:
-        """Play has begun: the match takes the model as it stands, and the feed has moved on."""
-        model, before = self.model, self._time
-        model.shots = model.shots.drifted()
-        announced_just_now = standing.since == before
-        match.start_from(model.shots, match.rates if announced_just_now else self._rates(match.log.header))
-        standing.started, standing.since = True, before
-        self._time = now = before.after_start(match.log.header.match, model.identify(match.log.header)[0].day)
-        if now.day != before.day or now.starts % _STARTS_BETWEEN_SWEEPS == 0:
-            others = self._followed.items()
-            if left := [id for id, (_, it) in others if now.has_left(it.since, it.day, it.ended is not None)]:
-                self._close(left)
-        if now.starts % _STARTS_BETWEEN_TRIMS == 0:
-            self._later(ClosedMatches.trim, self._closed)
-
-    def _teach(self, match: LiveMatch, standing: TrackingStatus) -> None:
-        """Put a finished match into the model, in place of what it taught before."""
-        model, header, state = self.model, match.log.header, match.state
-        if standing.taught:
-            key, factors = standing.taught
-            model.shots, standing.taught = model.shots.forget(factors), None
-            model.history.remove(key)
-        first = standing.ended is None
-        standing.ended = self._time.ends if standing.ended is None else standing.ended
-        self._time = self._time.after_end(first)
-        match.shots = match.shots.released()
-
-        (fixture, key), end = model.identify(header), match.log.end
-        if end and not end.abandoned and not model.holds(key):
-            factors = state.reading.filtered.factors
-            model.shots, standing.taught = model.shots.learn(factors), (key, factors)
-            rank = standing.since.ends, fixture.day or 0.0, key
-            model.history.add(Entry(rank, standing.ended, state.evidence(fixture)))
-
-        if (
-            state.reading.plays
-            and state.goals != (counted := state.reading.course.goals)
-            and not standing.gap_reported
-        ):
-            standing.gap_reported = True
-            gap = (
-                f"{header.title} ({header.match}): the events add up to {counted[0]}–{counted[1]}, "
-                f"so the stated score of {state.goals[0]}–{state.goals[1]} is used"
-            )
-            self._tell("score", gap)
-
-    def _close(self, ids: list[str]) -> None:
-        for id in ids:
-            match, standing = self._rearranging().pop(id)
-            if standing.started:
-                self._closed.add(self.model.identify(match.log.header)[1], match.log)
-            if standing.started and standing.ended is None:
-                self._tell("open", f"{match.log.header.title} ({id}) never ended, so it is closed unlearned")
-            if self.on_close:
-                self._later(self.on_close, match)
-        self.model.settle({other.taught[0] for _, other in self._followed.values() if other.taught})
-
-    def _rearranging(self) -> Followed:
-        """Return the matches for one to be added or dropped, which a transaction does on a copy."""
-        if self._followed is self._shared:
-            self._followed = dict(self._followed)
-        return self._followed
-
-    def _tell(self, kind: str, notice: str) -> None:
-        self._later(notify if self._gathered is None else self._gathered[kind].append, notice)
-
-    def _later(self, effect: Callable[..., object], argument: object) -> None:
-        """Do now what cannot be undone, or in a transaction once it has succeeded."""
-        if self._originals is None:
-            effect(argument)
-        else:
-            self._effects.append(lambda: effect(argument))
-
-
-def _end_day(header: Match, day: float | None) -> float | None:
-    return (
-        None
-        if day is None
-        else (round(day * SECONDS_A_DAY) + header.duration.total_seconds()) / SECONDS_A_DAY
-    )
+    def _left(self, match: LiveMatch, stale: bool) -> None:
+        later = self._learned.undo.after_success
+        if stale and (self.on_stale or self._transaction):
+            event = Clock(match=match.header.match, minute=0.0)
+            update = replace(match.fold().update(event, markets=self.markets), status="stale")
+            if self._transaction:
+                self._transaction.stale.append(update)
+            if self.on_stale:
+                later(self.on_stale, update)
+        if self.on_close:
+            later(self.on_close, match)

@@ -1,0 +1,1 @@
+"""What is learned, and the fold of events that teaches it. `Model` and `Tracker` are its public faces."""

@@ -1,0 +1,137 @@
+"""The matches that have left memory: stale ones whole on disk, and the latest closed ones packed."""
+
+import tempfile
+import threading
+import weakref
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from xgstream.learning.correction_window import FeedTime
+from xgstream.learning.learned import Taught
+from xgstream.learning.undo import UndoLog
+from xgstream.match.log import MatchLog
+from xgstream.storage.files import pack, unpack
+from xgstream.teams.evidence import Expectation
+
+_IDS_KEPT, _LOGS_KEPT = 20_000, 1000  # of closed matches
+
+
+class TrackingStatus(Struct, gc=False):
+    """Where a match stands with its tracker."""
+
+    since: FeedTime  # when play started, or until then when it was announced
+    heard: FeedTime  # at its latest event
+    order: int  # of that event among all the tracker's
+    moment: int  # of the ratings, when it took its starting point
+    day: float | None  # on which it should end
+    started: bool = False
+    key: int | None = None  # under which the model holds it, from this account or another
+    taught: Taught | None = None
+    gap_reported: bool = False
+
+
+class Archived(Struct):
+    """A match without its shot posterior, which is too large to keep for each."""
+
+    log: MatchLog
+    expectation: Expectation | None = None  # this and the status are None if it can never come back
+    status: TrackingStatus | None = None
+    whole: bool = True  # false once only its header and its end are remembered
+
+
+class Closed(Struct, frozen=True, gc=False, array_like=True):
+    order: int
+    whole: bool
+    packed: bytes
+
+
+class _Scratch:
+    """A temporary file that only grows, so that a tracker and its copies can share it."""
+
+    def __init__(self) -> None:
+        self._file, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def write(self, data: bytes) -> "_Extent":
+        with self._lock:
+            offset = self._file.seek(0, 2)
+            self._file.write(data)
+        return _Extent(self, offset, len(data))
+
+    def read(self, offset: int, size: int) -> bytes:
+        with self._lock:
+            self._file.seek(offset)
+            return self._file.read(size)
+
+
+class _Extent(NamedTuple):
+    scratch: _Scratch
+    offset: int
+    size: int
+
+    def read(self) -> bytes:
+        return self.scratch.read(self.offset, self.size)
+
+
+class SavedArchive(Struct):
+    unended: dict[str, bytes] = {}
+    closed: dict[str, Closed] = {}
+
+
+class Archive:
+    """A match that never ended is kept for good. A closed one is forgotten in time."""
+
+    def __init__(self, undo: UndoLog) -> None:
+        self._undo = undo
+        self._unended: dict[str, _Extent] = {}
+        self._closed: dict[str, Closed] = {}
+        self._scratch: _Scratch | None = None
+
+    @classmethod
+    def restore(cls, saved: SavedArchive, undo: UndoLog) -> "Archive":
+        archive = cls(undo)
+        archive._unended = {id: archive._write(packed) for id, packed in saved.unended.items()}
+        archive._closed = saved.closed
+        return archive
+
+    def saved(self) -> SavedArchive:
+        unended = {id: self._unended[id].read() for id in sorted(self._unended)}
+        return SavedArchive(unended, {id: self._closed[id] for id in sorted(self._closed)})
+
+    def copy(self, undo: UndoLog) -> "Archive":
+        twin = Archive(undo)
+        twin._unended, twin._closed = dict(self._unended), dict(self._closed)
+        return twin
+
+    def get(self, id: str) -> Archived | None:
+        if id in self._unended:
+            return unpack(self._unended[id].read(), Archived)
+        return unpack(self._closed[id].packed, Archived) if id in self._closed else None
+
+    def add(self, match: Archived, order: int) -> None:
+        id = match.log.header.match
+        if match.log.end:
+            self._undo.put(self._closed, id, Closed(order, True, pack(match)))
+        else:
+            self._undo.put(self._unended, id, self._write(pack(match)))
+
+    def remove(self, id: str) -> None:
+        self._undo.discard(self._unended, id)
+        self._undo.discard(self._closed, id)
+
+    def trim(self) -> None:
+        """Forget the oldest closed matches, and the events of the older ones, which keeps memory flat."""
+        closed = self._closed
+        oldest_first = sorted(closed, key=lambda id: closed[id].order)
+        for id in oldest_first[:-_IDS_KEPT]:
+            self._undo.discard(closed, id)
+        for id in oldest_first[-_IDS_KEPT:-_LOGS_KEPT]:
+            if closed[id].whole:
+                log = unpack(closed[id].packed, Archived).log
+                outline = Archived(MatchLog(log.header, end=log.end), whole=False)
+                self._undo.put(closed, id, Closed(closed[id].order, False, pack(outline)))
+
+    def _write(self, data: bytes) -> _Extent:
+        self._scratch = self._scratch or _Scratch()
+        return self._scratch.write(data)

@@ -1,0 +1,150 @@
+"""All that a model has learned, and how one finished match is put into it or taken out again."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from xgstream.events import Match
+from xgstream.learning.ledger import Account, Ledger
+from xgstream.learning.undo import UndoLog
+from xgstream.match.identity import Identity
+from xgstream.match.odds import market_rates
+from xgstream.match.rates import Rates
+from xgstream.shots.model import ShotModel
+from xgstream.shots.posterior import Factors
+from xgstream.storage.settings import Settings
+from xgstream.teams.evidence import Evidence, Expectation
+from xgstream.teams.ratings import TeamRatings
+
+
+class Lesson(Struct, frozen=True):
+    """What a finished match has to teach."""
+
+    account: Account
+    evidence: Evidence
+    factors: Factors
+    started: int  # the ratings' moment at its start
+
+
+class Displaced(Struct, frozen=True):
+    """An earlier account of a match, kept in case the one that replaced it turns out to be of another."""
+
+    key: int
+    account: Account
+    evidence: Evidence
+
+
+class Taught(Struct, frozen=True):
+    """What a match put into the model, which is what a correction must take out."""
+
+    key: int
+    account: bytes  # as the ledger packed it, to tell whether another tracker has replaced it since
+    factors: Factors | None  # None if its shots were not learned, or can no longer be taken out
+    displaced: Displaced | None = None
+
+
+class Learned:
+    """Any number of trackers and threads may share one, as long as they hold its `lock`."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        shots: ShotModel,
+        ratings: TeamRatings,
+        ledger: Ledger,
+        shots_date: str | None,
+    ) -> None:
+        self.settings, self.shots, self.ratings, self.ledger = settings, shots, ratings, ledger
+        self.shots_date = shots_date  # of the last match behind the coefficients that it started from
+        self.edits = 0  # rises whenever the ratings may have changed
+        self.lock, self.undo = threading.RLock(), UndoLog()
+
+    def copy(self) -> "Learned":
+        with self.lock:
+            return Learned(
+                self.settings, self.shots, self.ratings.copy(), self.ledger.copy(), self.shots_date
+            )
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.lock:
+            with self.undo.transaction(), self.ratings.transaction():
+                yield
+            self.undo.run_effects()
+
+    def identity(self, match: Match) -> Identity:
+        return Identity.of(match, self.ratings.aliases)
+
+    def rates(self, match: Match, expectation: Expectation) -> Rates:
+        """Return a match's starting point, given what the ratings expect of it."""
+        play = self.settings.play
+        return Rates(expectation, play, market_rates(match.odds, play) if match.odds else None)
+
+    def expect(self, match: Match, as_of: int | None = None) -> Expectation:
+        """Return what the ratings expect of a match, leaving out its own result if they hold it."""
+        key = self.ledger.key_of(self.identity(match))
+        return self.ratings.expect(self.ratings.fixture(match), key, as_of)
+
+    def drift(self) -> None:
+        self.undo.set(self, "shots", self.shots.drifted())
+
+    def teach(
+        self, lesson: Lesson, before: Taught | None, may_be: Callable[[int], bool]
+    ) -> tuple[int, Taught | None]:
+        """Learn a match in place of what it taught `before`, unless the model holds as good an account.
+
+        Return the key under which the match is held, and what this account taught. `may_be` says which
+        held matches may be this one under a wrong date or id.
+        """
+        vacated, shots_learned = self._withdraw(before, lesson.started)
+        ledger, account = self.ledger, lesson.account
+        held_key = ledger.key_of(account.identity, account.score)
+        if held_key is None:
+            held_key = ledger.relabelled(account, may_be)
+
+        displaced = None
+        if held_key is not None:
+            if vacated is not None:
+                self.ratings.remove(vacated)
+            held, evidence = ledger.account(held_key), self.ratings.evidence(held_key)
+            if held is None or evidence is None or not account.replaces(held):
+                return held_key, None
+            ledger.remove(held_key, self.undo)
+            vacated, displaced = held_key, Displaced(held_key, held, evidence)
+            shots_learned |= held.shots_learned
+
+        factors = None if shots_learned or account.shots is None else lesson.factors
+        if factors:
+            self.undo.set(self, "shots", self.shots.learn(factors))
+        key = ledger.free_key(account.identity)
+        ledger.add(key, replace(account, shots_learned=shots_learned or factors is not None), self.undo)
+        self.ratings.learn(key, lesson.evidence, started=lesson.started, replacing=vacated)
+        return key, Taught(key, ledger.accounts[key], factors, displaced)
+
+    def forget(self, taught: Taught, started: int) -> None:
+        """Take out a match that turns out not to have been played to its end."""
+        vacated, _ = self._withdraw(taught, started)
+        if vacated is not None:
+            self.ratings.remove(vacated)
+
+    def _withdraw(self, taught: Taught | None, started: int) -> tuple[int | None, bool]:
+        """Take a match out of the ledger and the shot posterior.
+
+        Return the key that it still has in the ratings, and whether its shots had to stay in the posterior.
+        """
+        self.edits += 1
+        if taught is None or self.ledger.accounts.get(taught.key) != taught.account:
+            return None, False
+        account = self.ledger.account(taught.key)
+        self.ledger.remove(taught.key, self.undo)
+        if taught.factors:
+            self.undo.set(self, "shots", self.shots.forget(taught.factors))
+        if old := taught.displaced:
+            key = self.ledger.free_key(old.account.identity)
+            self.ledger.add(key, old.account, self.undo)
+            self.ratings.learn(key, old.evidence, started=started, replacing=taught.key)
+            return None, False
+        return taught.key, bool(account and account.shots_learned and not taught.factors)

@@ -1,0 +1,147 @@
+"""The matches that a model has learned, so that none counts twice and a wrong account can be replaced."""
+
+import hashlib
+import zlib
+from array import array
+from collections.abc import Callable, Iterator
+from datetime import date
+
+from msgspec import Struct, msgpack
+
+from xgstream.events import Shot, is_goal, plain
+from xgstream.learning.undo import UndoLog
+from xgstream.match.identity import Identity, is_date_fix, same_match, same_squads
+from xgstream.match.log import MatchLog
+
+_NEAR_DAYS = (0, -1, 1, -2, 2, -3, 3)  # by which a file's date is put right, in the order searched
+_NAMESAKES = range(4)  # matches of the same teams on one day, such as the men's and the women's
+UNDESCRIBED = b""  # the account of a match that a version 1 model learned
+
+
+class Account(Struct, frozen=True, gc=False, array_like=True):
+    """What one source said of a finished match, in just enough detail to compare it with another."""
+
+    identity: Identity
+    score: tuple[int, int]
+    shots: int | None  # a checksum of them, if it lists any
+    details: int  # a checksum of all else that is learned from
+    fullness: int  # higher for an account that has more to teach
+    shots_learned: bool = False  # some account of this match has taught the shot posterior
+
+    @classmethod
+    def of(cls, identity: Identity, log: MatchLog, score: tuple[int, int]) -> "Account":
+        header, end, plays = log.header, log.end, log.plays()
+        assert end
+        shots = array("d")
+        for shot in plays:
+            if isinstance(shot, Shot):
+                shots.extend((shot.team == "home", shot.minute, shot.x or 0, shot.y or 0, shot.goal))
+        others = [(it.team, float(it.minute), is_goal(it)) for it in plays if not isinstance(it, Shot)]
+        extras = end.statistics, end.shots, header.odds, end.xg, len(shots) or None  # the least telling first
+        details = extras, others, header.neutral, header.competition, header.season
+        return cls(
+            identity,
+            (int(score[0]), int(score[1])),
+            zlib.crc32(shots) if shots else None,
+            zlib.crc32(msgpack.encode(details, enc_hook=plain)),
+            sum(2**rank for rank, extra in enumerate(extras) if extra is not None),
+        )
+
+    def replaces(self, held: "Account") -> bool:
+        """Whether it corrects or fills out the account that the model holds of the same match."""
+        if self.score != held.score or self.fullness != held.fullness:
+            return self.score != held.score or self.fullness > held.fullness
+        mine, theirs = self.identity, held.identity
+        changed = (mine.day, self.shots, self.details) != (theirs.day, held.shots, held.details)
+        return changed and mine.source == theirs.source
+
+    def is_relabelled(self, held: "Account") -> bool:
+        """Whether it is the held match with its date put right or, if undated, under another id."""
+        mine, theirs = self.identity, held.identity
+        if mine.teams != theirs.teams or self.score != held.score or not same_squads(mine, theirs):
+            return False
+        if self.shots and held.shots and self.shots != held.shots:
+            return False
+        if mine.bare_id == theirs.bare_id:
+            return is_date_fix(mine.kickoff, theirs.kickoff)
+        if mine.day is None or theirs.day is None:
+            return bool(self.shots and held.shots)
+        return mine.day - theirs.day in _NEAR_DAYS
+
+
+_decode = msgpack.Decoder(Account).decode
+
+
+class Ledger(Struct):
+    """Accounts are kept packed, under a key made of their teams and their date, or id if undated."""
+
+    accounts: dict[int, bytes] = {}
+    other_keys: dict[int, int] = {}  # from teams and id, or teams and shots, to the account's key
+
+    def copy(self) -> "Ledger":
+        return Ledger(dict(self.accounts), dict(self.other_keys))
+
+    def in_order(self) -> "Ledger":
+        return Ledger(dict(sorted(self.accounts.items())), dict(sorted(self.other_keys.items())))
+
+    def account(self, key: int) -> Account | None:
+        """Return a held match's account, which a version 1 model did not keep."""
+        packed = self.accounts[key]
+        return None if packed == UNDESCRIBED else _decode(packed)
+
+    def key_of(self, identity: Identity, score: tuple[int, int] | None = None) -> int | None:
+        """Return the key under which this very match is held, if it is."""
+        for key in self._near(identity, _NEAR_DAYS[:3]):
+            held = self.account(key)
+            if held is None or same_match(identity, held.identity, score is not None and score != held.score):
+                return key
+        return None
+
+    def relabelled(self, account: Account, may_be: Callable[[int], bool]) -> int | None:
+        """Return the key of a held match that is this one under another date or id."""
+        for key in self._near(account.identity, _NEAR_DAYS, account.shots):
+            if may_be(key) and (held := self.account(key)) and account.is_relabelled(held):
+                return key
+        return None
+
+    def free_key(self, identity: Identity) -> int:
+        key = _hash(*identity.teams, identity.kickoff[:10] if identity.kickoff else identity.id)
+        return next(
+            key ^ number for number in range(len(self.accounts) + 1) if key ^ number not in self.accounts
+        )
+
+    def add(self, key: int, account: Account, undo: UndoLog) -> None:
+        undo.put(self.accounts, key, msgpack.encode(account))
+        for other in _other_keys(account.identity, account.shots):
+            undo.put(self.other_keys, other, key)
+
+    def remove(self, key: int, undo: UndoLog) -> None:
+        if account := self.account(key):
+            for other in _other_keys(account.identity, account.shots):
+                if self.other_keys.get(other) == key:
+                    undo.discard(self.other_keys, other)
+        undo.discard(self.accounts, key)
+
+    def _near(self, identity: Identity, days: tuple[int, ...], shots: int | None = None) -> Iterator[int]:
+        """Yield the keys of the held matches that might be this one, the likeliest first."""
+        day, teams = identity.day, identity.teams
+        labels = [identity.id] if day is None else [date.fromordinal(day + it).isoformat() for it in days]
+        for label in labels:
+            key = _hash(*teams, label)
+            yield from (key ^ number for number in _NAMESAKES if key ^ number in self.accounts)
+        for label in labels[:3]:  # another source may have the other side at home
+            if self.accounts.get(key := _hash(*teams[::-1], label)):
+                yield key
+        yield from (self.other_keys[it] for it in _other_keys(identity, shots) if it in self.other_keys)
+
+
+def _other_keys(identity: Identity, shots: int | None) -> list[int]:
+    keys = [_hash(*identity.teams, "id", identity.bare_id)]
+    if shots is not None and identity.kickoff is None:
+        keys.append(_hash(*identity.teams, "shots", str(shots)))
+    return keys
+
+
+def _hash(*words: str) -> int:
+    digest = hashlib.blake2b("\n".join(words).encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)

@@ -1,0 +1,115 @@
+"""One run's dealings with the model: which finished matches teach it, and what the user is told of that."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from xgstream.errors import notify
+from xgstream.events import Match
+from xgstream.learning.archive import TrackingStatus
+from xgstream.learning.learned import Learned, Lesson
+from xgstream.learning.ledger import Account
+from xgstream.match.live import LiveMatch
+from xgstream.match.log import MatchLog
+from xgstream.match.state import MatchState
+
+
+class Teacher:
+    def __init__(self, learned: Learned) -> None:
+        self.learned = learned
+        # The keys of the model's matches that this run has met, so that none is mistaken for one redated.
+        self.met: dict[int, None] = {}
+        self.quiet = False
+        self._gathered: dict[str, list[str]] | None = None  # notices by kind
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Give each kind of notice once, at the end, with a count of the other matches that it fits."""
+        gathered, before = defaultdict[str, list[str]](list), self.learned.shots
+        outer, self._gathered = self._gathered, gathered
+        try:
+            yield
+        finally:
+            self._gathered = outer
+        for first, *others in gathered.values():
+            notify(first + (f"; so too in {len(others):,} more" if others else ""))
+        shots = self.learned.shots
+        for name in shots.untaught_features() if shots is not before and not self.quiet else ():
+            notify(f"the feature {name!r} is missing or 0 in every shot's `extra`, so it has no effect")
+
+    def teach(self, match: LiveMatch, status: TrackingStatus) -> None:
+        """Put a match that has ended into the model, in place of what it taught before."""
+        learned, header, state = self.learned, match.header, match.fold()
+        match.shots = match.shots.released()
+        if not _teaches(match.log):
+            if status.taught:
+                learned.forget(status.taught, status.moment)
+            status.taught = None
+            return
+        self._note_gap(state, status)
+        fixture, identity = learned.ratings.fixture(header), learned.identity(header)
+        if reason := learned.ratings.refusal(fixture):
+            if learned.ledger.key_of(identity) is None:
+                self._tell("older", f"{_name(header)} is not learned: {reason}")
+            return
+        account = Account.of(identity, match.log, state.goals)
+        lesson = Lesson(account, state.evidence(fixture), state.factors, status.moment)
+        was_displacing = status.taught and status.taught.displaced
+        status.key, status.taught = learned.teach(
+            lesson, status.taught, may_be=lambda key: key == status.key or key not in self.met
+        )
+        learned.undo.put(self.met, status.key, None)
+        if status.taught and status.taught.displaced and not was_displacing:
+            self._note_replaced(header, status.taught.displaced.account, account)
+
+    def note_unended(self, header: Match) -> None:
+        self._tell("open", f"{_name(header)} fell silent and never ended, so it is not learned")
+
+    def note_odds(self, match: LiveMatch) -> None:
+        if match.header.odds and match.rates.market is None:
+            self._tell("odds", f"{_name(match.header)}: no forecast agrees with its odds, so they are not used")
+
+    def note_newcomers(self, header: Match) -> None:
+        ratings = self.learned.ratings
+        for key, name in zip(ratings.fixture(header).keys, (header.home, header.away), strict=True):
+            if not ratings.knows(key) and not header.missing and (twin := ratings.lookalike(name, header)):
+                self._tell(None, f"{name!r} is taken as a new team; if it is {twin!r}, say so with --aliases")
+
+    def _note_gap(self, state: MatchState, status: TrackingStatus) -> None:
+        if state.has_plays and state.goals != state.counted_goals and not status.gap_reported:
+            status.gap_reported = True
+            self._tell(
+                "score",
+                f"{_name(state.header)}: the events add up to {_score(state.counted_goals)}, "
+                f"so the stated score of {_score(state.goals)} is used",
+            )
+
+    def _note_replaced(self, header: Match, old: Account, new: Account) -> None:
+        if old.score != new.score:
+            self._tell(
+                "fixed",
+                f"{_name(header)}: {_score(new.score)} replaces the {_score(old.score)} learned before",
+            )
+        elif old.identity.day != new.identity.day and old.identity.source == new.identity.source:
+            when = (old.identity.kickoff or "no date")[:10]
+            self._tell("redated", f"{_name(header)} replaces the same result learned before with {when}")
+
+    def _tell(self, kind: str | None, notice: str) -> None:
+        if not self.quiet:
+            effect = notify if self._gathered is None or kind is None else self._gathered[kind].append
+            self.learned.undo.after_success(effect, notice)
+
+
+def _teaches(log: MatchLog) -> bool:
+    """Whether a match that has ended was played out, and is told in full."""
+    header, end = log.header, log.end
+    unplayed = end is None or end.abandoned or end.awarded or (header.postponed and not log.plays())
+    return not (unplayed or header.missing)
+
+
+def _name(header: Match) -> str:
+    return f"{header.title} ({header.match})"
+
+
+def _score(goals: tuple[int, int]) -> str:
+    return f"{goals[0]}–{goals[1]}"
