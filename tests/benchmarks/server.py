@@ -1,6 +1,7 @@
 """`serve` beside the same stack doing nothing but commit each body and pass it to the viewers."""
 
 import asyncio
+import itertools
 import json
 import multiprocessing
 import socket
@@ -24,7 +25,7 @@ from xgstream import simulate
 from xgstream.events import Clock
 from xgstream.feeds import merge
 from xgstream.feeds.jsonl import parse_line
-from xgstream.server.running import configuration, open_store
+from xgstream.server.listening import configuration
 from xgstream.tracking.tracker import Tracker
 
 FLOOR = "the same stack, only committing"
@@ -32,11 +33,13 @@ MATCHES = 500
 
 
 def _serve_floor(place, listener):
-    store, queues = open_store(place), defaultdict(list)
+    store, queues = store_at(place, accept_loss=False), defaultdict(list)
+    numbers, order = itertools.count(1), asyncio.Lock()
 
     async def post(request):
         content = await request.body()
-        await store.append(content)
+        async with order:
+            await store.append(next(numbers), content)
         for queue in queues[json.loads(content)["match"]] if queues else ():
             queue.put_nowait(content)
         return Response(b"{}")

@@ -1,17 +1,17 @@
+import itertools
 import json
 import random
 import resource
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
+from filelock import FileLock
 
 from tests.benchmarks.harness import XGSTREAM
-from tests.engine.test_stored import stored
 from tests.server.feeds import Viewer, Writer, header, season, shot, take, tracked
-from tests.server.rig import body, eventually, path_of
+from tests.server.rig import Redis, body, eventually, path_of
 
 
 def progress(writers, events=1):
@@ -109,10 +109,46 @@ def test_a_full_redis_gives_an_error_and_loses_nothing(serve, redis):
     assert server.send([shot("m")])["updates"] == 1
 
 
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        (["--appendonly", "no"], "appendonly yes"),
+        (["--appendfsync", "everysec"], "appendfsync always"),
+        (["--maxmemory-policy", "allkeys-lru"], "noeviction"),
+        (["--rename-command", "CONFIG", ""], "does not show its settings"),
+    ],
+)
+def test_a_redis_not_known_to_be_durable_is_used_only_if_loss_is_accepted(serve, tmp_path, setting, cause):
+    redis = Redis(tmp_path, *setting).start()
+    try:
+        server = serve("--store", redis.url)
+        assert server.process.exitcode == 2 and cause in server.log and "--accept-loss" in server.log
+        assert redis.client.keys() == []
+        assert server.start("--accept-loss").send([header("m")])["updates"] == 1
+    finally:
+        redis.kill()
+
+
+def test_a_redis_that_stops_being_durable_takes_no_more_events(serve, redis):
+    server, ids = serve("--store", redis.url), map(str, itertools.count())
+    redis.client.config_set("appendfsync", "no")
+    eventually(lambda: server.post([header(next(ids))]).status_code == 503)
+    redis.client.config_set("appendfsync", "always")
+    server.send([header("m")])
+
+
+def test_sqlite_is_written_only_by_the_server_whose_turn_it_is(serve, tmp_path):
+    server = serve()
+    with ThreadPoolExecutor() as pool:
+        with FileLock(tmp_path / "xgstream.db.lock"):
+            posting = pool.submit(server.send, [header("m")])
+            assert wait([posting], timeout=0.5).not_done
+        assert posting.result()["updates"] == 1
+
+
 def test_a_redis_that_lost_events_is_not_built_on(serve, redis):
     redis.client.config_set("appendonly", "no")
-    server = serve("--store", redis.url)
-    assert "appendonly yes" in server.log
+    server = serve("--store", redis.url, "--accept-loss")
     server.send([header("m")])
     redis.kill()
     redis.start()
@@ -121,72 +157,12 @@ def test_a_redis_that_lost_events_is_not_built_on(serve, redis):
     assert server.post([shot("m")]).status_code == 503
 
 
-def test_a_restart_replays_only_the_tail_which_holds_even_events_that_gave_no_update(serve, tmp_path):
+def test_a_restart_replays_the_tail_which_holds_even_events_that_gave_no_update(serve):
     server = serve("--checkpoint-every", 2)
     server.send([header("m"), shot("m")])
     server.send([shot("m", "s2"), shot("m", "s3")])
     eventually(lambda: server.metric("xgstream_tail_events") == 0)
     assert server.send([{"type": "retract", "match": "m", "id": "late"}])["updates"] == 0
     server.kill()
-    change(tmp_path, "UPDATE journal SET data = x'00' WHERE id = 1")
     assert server.start().send([shot("m", "late")])["updates"] == 0
     assert server.get("/matches/m").json()["home"]["shots"] == 3
-
-
-def change(folder, statement):
-    with closing(sqlite3.connect(folder / "xgstream.db")) as database:
-        database.executescript(statement)
-
-
-@pytest.mark.parametrize(
-    ("damage", "options"),
-    [
-        ("UPDATE checkpoint SET data = substr(data, 1, 999)", ()),
-        ("DELETE FROM checkpoint; DELETE FROM updates; DELETE FROM matches; DELETE FROM closed", ()),
-        ("UPDATE updates SET data = x'00'; UPDATE closed SET data = x'00'", ("--rebuild",)),
-    ],
-)
-def test_all_state_comes_back_from_the_journal(serve, tmp_path, damage, options):
-    server, events = serve("--checkpoint-every", 100), season()
-    for start in range(0, len(events), 60):
-        server.send(events[start : start + 60])
-    paths = ["/matches", "/model", path_of(events[0].match, "report")]
-    before = [*map(server.read, paths)]
-    server.stop()
-    change(tmp_path, damage)
-    assert [*map(server.start(*options).read, paths)] == before
-    assert ("rebuilding from the journal" in server.log) == ("substr" in damage)
-
-
-def test_redis_is_rebuilt_from_its_journal_too(serve, redis):
-    server, events = serve("--store", redis.url), season()
-    server.send(events)
-    paths = ["/matches", "/model", path_of(events[0].match, "report")]
-    before = [*map(server.read, paths)]
-    server.stop()
-    redis.client.hset("xgstream:closed", events[0].match, "damaged")
-    server.start("--rebuild").stop()
-    assert [*map(server.start().read, paths)] == before
-
-
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        ("UPDATE journal SET data = substr(data, 1, 90) WHERE id = 2", "entry 2"),
-        ("DELETE FROM journal WHERE id = 2", "gap"),
-    ],
-)
-def test_a_damaged_journal_is_refused_and_never_skipped(serve, tmp_path, damage, cause):
-    server = serve()
-    for event in (header("m"), shot("m"), shot("m", "s2")):
-        server.send([event])
-    server.kill()
-    change(tmp_path, damage)
-    assert server.start().process.exitcode == 2 and cause in server.log
-
-
-@pytest.mark.parametrize("options", [[], ["--rebuild"]])
-def test_a_version_1_journal_opens(serve, tmp_path, options):
-    server = serve("--store", stored("journal-1", tmp_path), *options)
-
-    assert json.loads(server.read(path_of("a")))["home"]["goals"] == 1

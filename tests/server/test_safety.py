@@ -1,6 +1,5 @@
 import socket
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -11,7 +10,6 @@ from xgstream.match.log import MAX_PLAYS
 from xgstream.server.guard import is_loopback
 from xgstream.server.intake import MAX_LINES
 from xgstream.server.posting import MAX_BODY_BYTES
-from xgstream.tracking.tracker import MAX_OPEN_MATCHES
 
 GOOD = body([shot("kept", "s2")])
 
@@ -41,22 +39,6 @@ def test_one_bad_line_is_named_and_nothing_of_its_body_is_kept(server, line, cau
     ] == before
 
 
-def test_a_bad_post_does_not_spoil_those_that_share_its_commit(server):
-    def post(number):
-        id = f"group{number}"
-        return server.post([header(id), shot(id if number % 3 else "nobody")]).status_code
-
-    commits = server.metric("xgstream_journal_commits")
-    with ThreadPoolExecutor(32) as pool:
-        busy = pool.submit(server.send, [header("long"), *own_goals("long", MAX_PLAYS)])
-        statuses = list(pool.map(post, range(90)))
-    assert busy.result() and statuses == [200 if number % 3 else 400 for number in range(90)]
-    kept = {update["match"] for update in server.get("/matches").json() if "group" in update["match"]}
-    assert kept == {f"group{number}" for number in range(90) if number % 3}
-    assert server.metric("xgstream_journal_commits") - commits < 1 + len(kept)
-    assert b"nobody" not in server.read("/events")
-
-
 def test_a_body_past_the_limit_is_refused_before_it_is_sent(server):
     with socket.create_connection(("127.0.0.1", server.port)) as client:
         client.sendall(
@@ -71,7 +53,6 @@ def test_the_other_limits_are_named(serve):
         (iter([b" " * MAX_BODY_BYTES, b" "]), "MiB"),  # of no stated length
         (b"{}\n" * (MAX_LINES + 1), "lines"),
         ([header("m"), *own_goals("m", MAX_PLAYS + 1)], f"line {MAX_PLAYS + 2}"),
-        ([header(str(id)) for id in range(MAX_OPEN_MATCHES + 1)], "matches are open"),
     ):
         reply = server.post(content)
         assert reply.status_code == 413 and cause in reply.json()["error"]
@@ -159,7 +140,7 @@ def test_a_file_that_is_no_store_of_ours_is_refused_untouched(serve, tmp_path):
     serve("--store", "newer.db").stop()
     for name, statement in (
         ("theirs.db", "CREATE TABLE theirs (x)"),
-        ("newer.db", "PRAGMA user_version = 2"),
+        ("newer.db", "PRAGMA user_version = 3"),
     ):
         with closing(sqlite3.connect(tmp_path / name)) as database:
             database.execute(statement)

@@ -4,10 +4,10 @@ import os
 import sys
 
 from xgstream.cli import main
-from xgstream.server import redis_store, running  # noqa: F401
+from xgstream.server import listening, redis_store, running, service  # noqa: F401
 from xgstream.tracking.tracker import Tracker
 
-running.warm_up(Tracker())
+service.warm_up(Tracker())
 
 
 def serve(arguments, environment, folder, log):

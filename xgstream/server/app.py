@@ -2,8 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
-from pathlib import Path
+from contextlib import aclosing, suppress
 from urllib.parse import unquote
 
 import prometheus_client
@@ -13,24 +12,23 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from xgstream.errors import InputError, LimitError
-from xgstream.server import journal, schema
+from xgstream.feeds.jsonl import encode
+from xgstream.server import journal, pages, schema
 from xgstream.server.board import UnknownMatchError
 from xgstream.server.intake import Intake
 from xgstream.server.metrics import Metrics
 from xgstream.server.posting import Posting
 from xgstream.server.replica import Replica
-from xgstream.server.store import StoreError
+from xgstream.server.store import Message, StoreError
 
 MAX_VIEWERS = 10_000
 MAX_LISTED = 2000
 
-_STATIC = Path(__file__).with_name("static")
-_VIEWS = ("timeline", "report", "stream")
+_VIEWS = ("timeline", "report", "stream", "events")
 _STATUSES = {LimitError: 413, InputError: 400, UnknownMatchError: 404, StoreError: 503, ClientDisconnect: 400}
 
 
@@ -66,7 +64,6 @@ class Api:
     def __init__(self, replica: Replica, intake: Intake) -> None:
         self._replica, self._board, self._intake = replica, replica.board, intake
         self._metrics = Metrics(replica)
-        self._static = StaticFiles(directory=_STATIC, check_dir=False)
 
     def app(self) -> Starlette:
         routes = [
@@ -74,13 +71,13 @@ class Api:
             Route("/events", self.events),
             Route("/matches", self.matches),
             Route("/matches/{rest:anything}", self.match),
+            Route("/headers", self.headers),
             Route("/stream", self.stream),
             Route("/model", self.model),
             Route("/healthz", self.health),
             Route("/metrics", self.metrics),
             Route("/openapi.json", self.openapi),
-            Route("/", self.dashboard),
-            Mount("/static", self._static),
+            *pages.routes(),
         ]
         handlers = dict.fromkeys([*_STATUSES, HTTPException, Exception], self._failure)
         return Starlette(routes=routes, exception_handlers=handlers)
@@ -99,16 +96,34 @@ class Api:
 
     async def events(self, request: Request) -> Response:
         await self._replica.catch_up()
-        entries = journal.read(self._replica.store, 0, self._replica.entries)
+        store, length = self._replica.store, self._replica.entries
+        async for _ in journal.read(store, 0, length):  # once the reply has begun, damage could only cut it
+            await asyncio.sleep(0)
 
         async def lines() -> AsyncGenerator[bytes]:
-            async for entry in entries:
+            async for entry in journal.read(store, 0, length):
                 yield b"".join(line + b"\n" for post in entry.posts for line in post)
                 await asyncio.sleep(0)
 
         return StreamingResponse(lines(), media_type="application/x-ndjson")
 
     async def matches(self, request: Request) -> Response:
+        page, link = await self._page(request)
+        return _json([Raw(message.data) for message in page], headers=link)
+
+    async def headers(self, request: Request) -> Response:
+        page, link = list[Message](), None
+        if ids := request.query_params.getlist("id"):
+            await self._replica.catch_up()
+            for id in ids[:MAX_LISTED]:
+                with suppress(UnknownMatchError):
+                    page.append(await self._board.latest(id))
+        else:
+            page, link = await self._page(request)
+        return _json([Raw(await self._board.header(message)) for message in page], headers=link)
+
+    async def _page(self, request: Request) -> tuple[list[Message], dict[str, str] | None]:
+        """Return matches' latest updates, newest first, and the header that leads to the next page."""
         limit = _whole_number("limit", request.query_params.get("limit"))
         before = _whole_number("before", request.query_params.get("before"))
         if not 0 < (limit := MAX_LISTED if limit is None else limit) <= MAX_LISTED:
@@ -116,7 +131,7 @@ class Api:
         await self._replica.catch_up()
         found = await self._board.newest(10**15 if before is None else before, limit + 1)
         more = found[limit:] and {"link": f'<?limit={limit}&before={found[limit - 1].id}>; rel="next"'}
-        return _json([Raw(message.data) for message in found[:limit]], headers=more or None)
+        return found[:limit], more or None
 
     async def match(self, request: Request) -> Response:
         # The path as it was sent, for once decoded an id's own slashes look like ours.
@@ -130,6 +145,9 @@ class Api:
             return self._event_stream(request, id, await self._board.began(id) - 1)
         if view == "report":
             return _json(await self._board.report(id))
+        if view == "events":
+            lines = b"".join(map(encode, await self._board.events(id)))
+            return Response(lines, media_type="application/x-ndjson")
         if view == "timeline":
             return _json((await self._board.rendered(id)).timeline())
         return _json((await self._board.latest(id)).data)
@@ -147,12 +165,14 @@ class Api:
         )
         if after is None or after > self._board.position:  # that id came from some other store
             after = start
-        return _EventStream(viewers.stream(match, after))
+        return _EventStream(viewers.stream(match, after, beats="beat" in request.query_params))
 
     async def model(self, request: Request) -> Response:
-        await self._replica.catch_up()
+        model = (await self._replica.fork()).model
         headers = {"content-disposition": 'attachment; filename="model.xgs"'}
-        return Response(await self._replica.model(), headers=headers, media_type="application/octet-stream")
+        return Response(
+            await asyncio.to_thread(model.to_bytes), headers=headers, media_type="application/octet-stream"
+        )
 
     async def health(self, request: Request) -> Response:
         await self._replica.catch_up()
@@ -164,6 +184,3 @@ class Api:
 
     async def openapi(self, request: Request) -> Response:
         return _json(schema.openapi(MAX_LISTED))
-
-    async def dashboard(self, request: Request) -> Response:
-        return await self._static.get_response("index.html", request.scope)

@@ -4,16 +4,21 @@ import asyncio
 import bisect
 import time
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec import json
+
 from xgstream.errors import InputError
+from xgstream.events import Event, Match
 from xgstream.match.live import LiveMatch
 from xgstream.server.reports import Rendered
-from xgstream.server.store import Message, Store, StoreError
+from xgstream.server.store import DamageError, Message, Store
 
 _PAGE = 128
 _RENDERED_KEPT = 64
+_HEADERS_KEPT = 4000
 
 
 class UnknownMatchError(LookupError):
@@ -24,7 +29,15 @@ class UnknownMatchError(LookupError):
 class Shown(NamedTuple):
     match: LiveMatch  # never changed, as the tracker's transactions work on copies
     began: int  # the id of its first update; an earlier match may have had the same id
-    received: float | None  # when its newest event came; None once it is closed
+    received: float | None  # when its newest event came; None once it has left the tracker's memory
+
+
+def opened_report(match: str, data: bytes) -> Rendered:
+    with suppress(InputError):
+        rendered = Rendered.from_bytes(data)
+        if Message.of(0, rendered.match).match == match:
+            return rendered
+    raise DamageError(f"the saved report of match {match!r}")
 
 
 class Board:
@@ -36,6 +49,7 @@ class Board:
         self._unsaved: list[Message] = []
         self._latest: dict[str, Message] = {}  # among the unsaved
         self._rendered: dict[tuple[LiveMatch, int, bool], asyncio.Future[Rendered]] = {}
+        self._headers: dict[tuple[str, int], bytes] = {}  # of closed matches, by id and latest update
 
     def add(self, position: int, messages: list[Message], shown: dict[str, Shown]) -> None:
         self.position = position
@@ -63,14 +77,16 @@ class Board:
         return self.position, list(self._unsaved), closed
 
     async def latest(self, match: str) -> Message:
-        if found := self._latest.get(match) or await self.store.latest(match):
+        if found := self._latest.get(match):
             return found
+        if row := await self.store.latest(match):
+            return Message.checked(row, match)
         raise UnknownMatchError(match)
 
     async def newest(self, before: int, limit: int) -> list[Message]:
         """Return the last update of each match, newest first."""
         recent = dict(self._latest)
-        stored = await self.store.newest(before, limit + len(recent))
+        stored = map(Message.checked, await self.store.newest(before, limit + len(recent)))
         every = {message.match: message for message in stored} | recent
         return sorted((message for message in every.values() if message.id < before), reverse=True)[:limit]
 
@@ -78,7 +94,7 @@ class Board:
         """Yield, a page at a time, the updates of one match or of all that follow an id."""
         while after < self.position:
             if after < (end := self.saved):
-                page = await self.store.messages(match, after, _PAGE)
+                page = [Message.checked(row, match) for row in await self.store.rows(match, after, _PAGE)]
             else:
                 start = bisect.bisect(self._unsaved, after, key=lambda message: message.id)
                 wanted = (it for it in islice(self._unsaved, start, None) if match in (None, it.match))
@@ -100,20 +116,33 @@ class Board:
                 del self._rendered[next(iter(self._rendered))]
             return await asyncio.shield(work)
         if data := await self.store.closed(match):
-            try:
-                return Rendered.from_bytes(data)
-            except InputError as error:
-                raise StoreError(f"{error}: start the server with --rebuild") from None
+            return opened_report(match, data)
         raise UnknownMatchError(match)
 
     async def report(self, match: str) -> bytes:
         shown, position = self.shown.get(match), self.position
         rendered = await self.rendered(match, every_clock=False)
-        corrections = [
-            message.data
-            async for page in self.history(match, rendered.began)
-            for message in page
-            if message.id <= position and b',"corrected":true' in message.data  # text would escape the quotes
-        ]
+        pages = self.history(match, rendered.began - 1)
+        sent = [message.data async for page in pages for message in page if message.id <= position]
         age = max(time.time() - shown.received, 0.0) if shown and shown.received else None
-        return rendered.report(corrections, age)
+        return rendered.report(sent, age)
+
+    async def header(self, latest: Message) -> bytes:
+        """Return the `match` event, as JSON, of the match whose latest update this is."""
+        if shown := self.shown.get(latest.match):
+            return json.encode(shown.match.header)
+        key = latest.match, latest.id
+        header = self._headers[key] = self._headers.pop(key, b"") or (await self.rendered(key[0])).match
+        if len(self._headers) > _HEADERS_KEPT:
+            del self._headers[next(iter(self._headers))]
+        await asyncio.sleep(0)
+        return header
+
+    async def events(self, match: str) -> list[Event]:
+        """Return a match's events as they now stand."""
+        if shown := self.shown.get(match):
+            return shown.match.log.events()
+        return [json.decode(event, type=Event) for event, _ in (await self.rendered(match)).steps if event]
+
+    async def unfinished(self) -> list[Match]:
+        return [shown.match.header for shown in self.shown.values() if not shown.match.log.end]

@@ -3,23 +3,26 @@
 import asyncio
 import codecs
 from collections import deque
-
-from msgspec import Struct
+from itertools import islice
+from typing import NamedTuple
 
 from xgstream.errors import InputError, LimitError
 from xgstream.feeds.jsonl import parse_line
+from xgstream.server.commits import BusyError, Committer, RefusedError, TooLongError
+from xgstream.server.drafts import Stopwatch
 from xgstream.server.journal import Post
-from xgstream.server.replica import RefusedError, Replica
+from xgstream.server.replica import Replica
+from xgstream.server.store import Message
 
 MAX_LINES = 50_000
 _POSTS_A_COMMIT = 128
-_EVENTS_A_COMMIT = 1000  # passed only by a post on its own
-_LINES_A_TURN = 1000  # of the event loop
+_SURELY_LONG = 1000  # events
+_BUSY_SECONDS = 0.02
 
 
-class Receipt(Struct):
-    accepted: int  # events, all of them durable
-    updates: int  # how many of them gave an update, which a repeat does not
+class Accepted(NamedTuple):
+    events: int
+    updates: list[Message]
 
 
 def _at(number: int, error: InputError) -> InputError:
@@ -28,17 +31,17 @@ def _at(number: int, error: InputError) -> InputError:
 
 class Intake:
     def __init__(self, replica: Replica) -> None:
-        self._replica = replica
+        self.committer = Committer(replica)
         self._waiting: deque[Post] = deque()
-        self._outcomes: dict[Post, asyncio.Future[Exception | None]] = {}
+        self._outcomes: dict[Post, asyncio.Future[list[Message] | Exception]] = {}
         self._stirred = asyncio.Event()
 
-    async def post(self, body: bytes) -> Receipt:
-        """Return once all of a JSON Lines body is durable, or raise naming the line."""
+    async def post(self, body: bytes) -> Accepted:
+        """Return once all of a JSON Lines body is durable and shown, or raise naming the line."""
         lines = body.removeprefix(codecs.BOM_UTF8).rstrip().split(b"\n", MAX_LINES)
         if len(lines) > MAX_LINES:
             raise LimitError(f"the body has more than the limit of {MAX_LINES:,} lines: send it in parts")
-        post, numbers = Post([], []), []
+        post, numbers, stopwatch = Post([], []), [], Stopwatch()
         for number, line in enumerate(lines, 1):
             if line := line.strip():
                 try:
@@ -47,49 +50,48 @@ class Intake:
                     raise _at(number, error) from None
                 post.lines.append(line)
                 numbers.append(number)
-            if number % _LINES_A_TURN == 0:
-                await asyncio.sleep(0)
-        if not numbers:
-            return Receipt(0, 0)
+            await stopwatch.give_way()
 
-        outcome = self._outcomes[post] = asyncio.get_running_loop().create_future()
+        is_long = len(numbers) > _SURELY_LONG
+        while numbers:
+            try:
+                updates = await (self.committer.commit_in_slices(post) if is_long else self._queued(post))
+                return Accepted(len(numbers), updates)
+            except RefusedError as refusal:
+                match refusal.cause:
+                    case TooLongError():
+                        is_long = True
+                    case BusyError():
+                        await asyncio.sleep(_BUSY_SECONDS)
+                    case InputError() as cause:
+                        raise _at(numbers[refusal.index], cause) from None
+                    case _:
+                        raise
+        return Accepted(0, [])
+
+    async def _queued(self, post: Post) -> list[Message]:
+        future = self._outcomes[post] = asyncio.get_running_loop().create_future()
         self._waiting.append(post)
         self._stirred.set()
-        match await outcome:
-            case None:
-                return Receipt(len(numbers), post.updates)
-            case RefusedError(index=index, cause=InputError() as cause):
-                raise _at(numbers[index], cause)
-            case failure:
-                raise failure
+        if isinstance(outcome := await future, Exception):
+            raise outcome
+        return outcome
 
     async def run(self) -> None:
-        waiting = self._waiting
         while True:
             await self._stirred.wait()
             self._stirred.clear()
-            while waiting:
-                group = [waiting.popleft()]
-                room = _EVENTS_A_COMMIT - len(group[0].events)
-                while (
-                    waiting and len(group) < _POSTS_A_COMMIT and (room := room - len(waiting[0].events)) > 0
-                ):
-                    group.append(waiting.popleft())
-                await self._commit(group)
+            while self._waiting:
+                for outcome in await self._commit(list(islice(self._waiting, _POSTS_A_COMMIT))):
+                    if not (future := self._outcomes.pop(self._waiting.popleft())).cancelled():
+                        future.set_result(outcome)
 
-    async def _commit(self, posts: list[Post]) -> None:
-        failures: dict[Post, Exception]
+    async def _commit(self, posts: list[Post]) -> list[list[Message] | Exception]:
+        """Return what came of the first few posts."""
         try:
-            failures = {refusal.post: refusal for refusal in await self._replica.commit(posts)}
+            return [*await self.committer.commit(posts)]
         except RefusedError as refusal:
-            at = posts.index(refusal.post)
-            self._waiting.extendleft(reversed(posts[at or 1 :]))
-            if at:  # it is judged again once those before it are in
-                return await self._commit(posts[:at])
-            posts, failures = posts[:1], {refusal.post: refusal}
+            before = posts[: posts.index(refusal.post)]  # it is judged again once these are in
+            return await self._commit(before) if before else [refusal]
         except Exception as error:
-            failures = dict.fromkeys(posts, error)
-        for post in posts:
-            if not (outcome := self._outcomes.pop(post)).cancelled():
-                outcome.set_result(failures.get(post))
-        return None
+            return [error] * len(posts)

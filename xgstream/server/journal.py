@@ -1,14 +1,15 @@
-"""The journal: one checksummed entry for each commit."""
+"""The journal: one checksummed entry for each commit, holding its events and the updates they gave."""
 
-from collections.abc import AsyncIterator
+import zlib
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from xgstream.errors import InputError
 from xgstream.events import Event
-from xgstream.feeds.jsonl import parse_line
-from xgstream.server.store import Store, StoreError
+from xgstream.server.store import Message, Store, StoreError
 from xgstream.storage import files
 
 _ENTRIES_A_READ = 32
@@ -20,21 +21,35 @@ class Post:
 
     lines: list[bytes]
     events: list[Event]
-    updates: int = 0  # that they gave
 
 
 class Entry(Struct, array_like=True):
     received: float  # seconds since 1970; no update depends on it
     posts: list[list[bytes]]  # the lines as they came
+    number: int | None  # this and the updates are unknown in version 1
+    updates: bytes | None  # as acknowledged, so that no later release can change them
+    stale: int = 0  # how many matches its events left stale; each takes an id after theirs
+    deferred: list[bytes] = []  # a long body, which later entries take in a slice at a time
+    resumes: int | None = None  # the entry that deferred the body of which this is a slice
 
     def to_bytes(self) -> bytes:
         return _FORMAT.dumps(self)
 
-    def parsed(self) -> list[Post]:
-        return [Post(lines, [*map(parse_line, lines)]) for lines in self.posts]
+    def acknowledged(self) -> list[Message] | None:
+        if self.updates is None:
+            return None
+        return msgpack.decode(zlib.decompress(self.updates), type=list[Message])
 
 
-_FORMAT = files.Format("entry", Entry)
+def pack(messages: Sequence[Message]) -> bytes:
+    return zlib.compress(msgpack.encode(messages), 1)
+
+
+def _from_version_1(entry: list[Any]) -> list[Any]:
+    return [*entry, None, None]
+
+
+_FORMAT = files.Format("entry", Entry, (_from_version_1,))
 
 
 async def read(store: Store, after: int, until: int) -> AsyncIterator[Entry]:
@@ -43,6 +58,9 @@ async def read(store: Store, after: int, until: int) -> AsyncIterator[Entry]:
         for data in page:
             after += 1
             try:
-                yield _FORMAT.loads(data, f"entry {after} of the journal")
+                entry = _FORMAT.loads(data, f"entry {after} of the journal")
             except InputError as error:
                 raise StoreError(str(error)) from None
+            if entry.number not in (None, after):
+                raise StoreError(f"entry {after} of the journal is damaged: it holds entry {entry.number}")
+            yield entry

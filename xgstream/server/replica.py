@@ -2,66 +2,29 @@
 
 import asyncio
 import logging
-import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from msgspec import Struct, json
+from msgspec.structs import replace
 
 from xgstream.errors import InputError
+from xgstream.feeds.jsonl import parse_line
 from xgstream.match.live import LiveMatch
-from xgstream.server import journal
+from xgstream.server import audit, journal
 from xgstream.server.board import Board, Shown
-from xgstream.server.journal import Post
-from xgstream.server.store import Message, Store, StoreError
+from xgstream.server.drafts import Draft, Stopwatch
+from xgstream.server.journal import Entry
+from xgstream.server.snapshots import SNAPSHOT, LongBody, Snapshot
+from xgstream.server.store import DamageError, Message, Store, StoreError
 from xgstream.server.viewers import Viewers
-from xgstream.storage import files
 from xgstream.tracking.tracker import Tracker
 
-_TURN_SECONDS = 0.005  # for which a long post may keep viewers and readers waiting
 _RETRY_SECONDS = 0.25
+_MOST_CHECKPOINTS_BEHIND = 4  # past this, writers wait for the store, which bounds memory
 _LOST = (
     "the journal has lost events that were acknowledged: restore the store from a backup, "
     "or stop every server and start one with --rebuild to go on without them"
 )
 
 log = logging.getLogger("xgstream")
-_encode = json.Encoder().encode
-
-
-class RefusedError(Exception):
-    """The tracker would not take an event, so its whole post is undone."""
-
-    def __init__(self, post: Post, index: int, cause: Exception) -> None:
-        self.post, self.index, self.cause = post, index, cause
-
-
-class _OvertakenError(Exception):
-    """Another replica's entry reached the journal before ours."""
-
-    def __init__(self, number: int) -> None:
-        self.number = number
-
-
-class _Checkpoint(Struct):
-    entries: int
-    position: int
-    stamp: float
-    matches: dict[str, tuple[int, float | None]]  # began and received, as in Shown
-    tracker: bytes
-
-
-@dataclass
-class _Draft:
-    """What an entry's posts have done so far, which nobody sees until it is durable."""
-
-    received: float
-    position: int
-    messages: list[Message] = field(default_factory=list)
-    shown: dict[str, Shown] = field(default_factory=dict)
-
-
-_SNAPSHOT = files.Format("snapshot", _Checkpoint)
 
 
 class Replica:
@@ -70,38 +33,60 @@ class Replica:
         self.board = Board(store)
         self.viewers = Viewers(self.board)
         self.entries = 0  # of the journal, taken in so far
-        self._stamp = 0.0  # when the last of them was received
-        self._in_doubt = False  # whether the store has failed, and so may have lost that entry
+        self.backlog: dict[int, LongBody] = {}
+        self.in_doubt = False  # whether the store has failed, and so may have lost the last entry
         self.lock = asyncio.Lock()  # on the tracker
+        self._stamp = 0.0  # when the last entry was received
+        self._updates = 0  # that all the entries gave
+        self._recomputed = 0  # events of version 1 whose updates had not been saved
         self._closed: list[LiveMatch] = []
         self._saving: asyncio.Task[None] | None = None
         self._attempted = 0  # the position at the last try to save
 
-    async def restore(self, origin: Tracker) -> None:
-        """Resume from the checkpoint, or failing that from the origin, and take in the rest."""
-        self._tracker, board = origin, self.board
+    async def restore(self, origin: Tracker, *, rebuild: bool = False) -> None:
+        """Check the whole store, resume from its checkpoint or else from the origin, and take in the rest."""
+        self.tracker = origin
+        await audit.upgrade(self.store)
+        last = await audit.check_journal(self.store)
         try:
-            if (data := await self.store.checkpoint()) is not None:
-                saved = _SNAPSHOT.loads(data, "the checkpoint")
-                tracker = Tracker.from_bytes(saved.tracker)
-                await self._check_holds(saved.entries, saved.stamp)
-                self._tracker, self.entries, self._stamp = tracker, saved.entries, saved.stamp
-                board.shown = {id: Shown(tracker[id], *notes) for id, notes in saved.matches.items()}
-                board.position = board.saved = self._attempted = saved.position
-        except InputError as error:
-            log.warning("%s; rebuilding from the journal", error)
-        self._tracker.on_close = self._closed.append
+            if not rebuild and (data := await self.store.checkpoint()) is not None:
+                await self._resume(SNAPSHOT.loads(data, "the checkpoint"))
+        except (InputError, DamageError) as error:
+            cause = f"{error.what} is damaged" if isinstance(error, DamageError) else error
+            log.warning("%s: %s; rebuilding from the journal", self.store.name, cause)
+            rebuild = True
+        if not self.entries and ((damaged := await audit.damaged_updates(self.store)) or rebuild):
+            await self.store.forget(damaged, last)
+        self.tracker.on_close = self._closed.append
         await self.catch_up()
+        if self._recomputed:
+            log.warning(
+                "%s: the last release had not saved the updates of %d events, so they are worked out anew",
+                *(self.store.name, self._recomputed),
+            )
+        if self._recomputed or rebuild:
+            await self.save()
 
-    async def model(self) -> bytes:
+    async def _resume(self, saved: Snapshot) -> None:
+        tracker, board = Tracker.from_bytes(saved.tracker), self.board
+        await self._check_holds(saved.entries, saved.stamp)
+        self._updates = await audit.check_saved(self.store, saved)
+        self.tracker, self.entries, self._stamp = tracker, saved.entries, saved.stamp
+        self.backlog = saved.backlog
+        board.shown = {id: Shown(tracker[id], *notes) for id, notes in saved.matches.items()}
+        board.position = board.saved = self._attempted = saved.position
+
+    async def fork(self) -> Tracker:
+        """Return a tracker of the caller's own, which has taken in all that is durable."""
         async with self.lock:
-            return self._tracker.model.to_bytes()
+            await self.refresh()
+            return Tracker.from_bytes(self.tracker.to_bytes())
 
     async def catch_up(self) -> None:
         """Take in all that any replica has acknowledged by now."""
-        if self._in_doubt or await self.store.length() != self.entries:
+        if self.in_doubt or await self.store.length() != self.entries:
             async with self.lock:
-                await self._refresh()
+                await self.refresh()
 
     async def follow(self) -> None:
         """Keep up with the other replicas, for ever."""
@@ -112,54 +97,27 @@ class Replica:
                 if failing:
                     log.warning("%s works again", self.store.name)
                 failing = False
+                if self._checkpoint_is_due():  # it fell due while the last was being saved
+                    async with self.lock:
+                        await self._start_saving()
                 await self.store.wait(self.entries)
             except StoreError as error:
                 if not failing:
                     log.warning("%s: %s", self.store.name, error)
-                failing = self._in_doubt = True
+                failing = self.in_doubt = True
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    async def commit(self, posts: Sequence[Post]) -> list[RefusedError]:
-        """Make the posts durable as one entry, then show them; or raise and change nothing.
-
-        They are tried out first, so what is refused stays out of the journal. Only if another replica
-        gets in between can a journalled post be refused, by every replica alike; those are returned.
-        """
-        async with self.lock:
-            try:
-                if self._in_doubt:
-                    await self._refresh()
-                try:
-                    return await self._write(posts)
-                except RefusedError:
-                    if not await self._refresh():
-                        raise
-                    return await self._write(posts)  # another replica may have announced its match
-            except StoreError:
-                self._in_doubt = True
-                raise
-
-    async def _write(self, posts: Sequence[Post]) -> list[RefusedError]:
-        entry = journal.Entry(time.time(), [post.lines for post in posts])
-        draft = _Draft(entry.received, self.board.position)
-        try:
-            with self._tracker.transaction():
-                await self._apply(posts, draft)
-                if (number := await self.store.append(entry.to_bytes())) != self.entries + 1:
-                    raise _OvertakenError(number)
-        except _OvertakenError as overtaken:
-            await self._read_on(overtaken.number - 1)
-            return await self._take(entry.received, posts)
-        await self._publish(draft)
-        return []
-
-    async def _refresh(self) -> bool:
-        """Return whether the journal held anything new."""
+    async def refresh(self) -> bool:
+        """Under the lock, take in new entries and return whether there were any."""
         known, length = self.entries, await self.store.length()
-        if self._in_doubt:
+        if self.in_doubt:
             await self._check_holds(known, self._stamp)
-        await self._read_on(length)
-        self._in_doubt = False
+            await self.store.check()
+        async for entry in journal.read(self.store, known, length):
+            await self._take(entry)
+        self.in_doubt = self.entries != length
+        if self.in_doubt:
+            raise StoreError(_LOST)
         return length > known
 
     async def _check_holds(self, entries: int, stamp: float) -> None:
@@ -167,75 +125,78 @@ class Replica:
         if entries and last != [stamp]:
             raise StoreError(_LOST)
 
-    async def _read_on(self, until: int) -> None:
-        async for entry in journal.read(self.store, self.entries, until):
-            await self._take(entry.received, entry.parsed())
-        if self.entries != until:
-            self._in_doubt = True
-            raise StoreError(_LOST)
-
-    async def _take(self, received: float, posts: Sequence[Post]) -> list[RefusedError]:
-        """Take in the next entry of the journal."""
-        refusals: list[RefusedError] = []
-        while True:
-            draft = _Draft(received, self.board.position)
-            try:
-                with self._tracker.transaction():
-                    await self._apply(posts, draft, [refusal.post for refusal in refusals])
-            except RefusedError as refusal:
-                if not isinstance(refusal.cause, InputError):
-                    raise refusal.cause from None  # another replica may not have met it, so never skip it
-                refusals.append(refusal)
-            else:
-                await self._publish(draft)
-                return refusals
-
-    async def _apply(self, posts: Sequence[Post], draft: _Draft, skipped: Sequence[Post] = ()) -> None:
-        tracker, turn = self._tracker, time.perf_counter()
-        for post in posts:
-            before = len(draft.messages)
-            for index, event in enumerate(post.events):
-                draft.position += 1
-                if post in skipped:
-                    continue
+    async def _take(self, entry: Entry) -> None:
+        """Take in an entry that another server, or an earlier run, has written."""
+        lines = [line for post in entry.posts for line in post]
+        draft, stopwatch = Draft(self.tracker, self.board, entry.received), Stopwatch()
+        recorded = entry.acknowledged()
+        sent = {it.id: it for it in (await self._saved(len(lines)) if recorded is None else recorded)}
+        with self.tracker.transaction():
+            for position, line in enumerate(lines, draft.position + 1):
                 try:
-                    update = tracker.update(event)
-                except Exception as error:
-                    raise RefusedError(post, index, error) from error
-                id = event.match
-                if update:
-                    draft.messages.append(Message(draft.position, id, _encode(update)))
-                if id in tracker:  # else it was a repeat for a closed match
-                    new = update and update.type == "match" and not update.corrected
-                    began = draft.position if new else (draft.shown.get(id) or self.board.shown[id]).began
-                    draft.shown[id] = Shown(tracker[id], began, draft.received)
-                if time.perf_counter() - turn > _TURN_SECONDS:
-                    await asyncio.sleep(0)
-                    turn = time.perf_counter()
-            post.updates = len(draft.messages) - before
+                    if recorded is None and position not in sent:
+                        before = len(draft.messages)
+                        draft.take(parse_line(line))
+                        self._recomputed += len(draft.messages) - before
+                    else:
+                        draft.retake(parse_line(line), sent)
+                except InputError as error:  # the rules of the release that wrote it may have differed
+                    draft.position = position
+                    log.warning("event %d of the journal is left out: %s", position, error)
+                await stopwatch.give_way()
+            await draft.recall_revived()
+        draft.messages += [message for message in recorded or () if message.id > draft.position]
+        draft.position += entry.stale
+        await self.publish(entry, draft, await _matches_of(entry.deferred))
 
-    async def _publish(self, draft: _Draft) -> None:
+    async def _saved(self, events: int) -> list[Message]:
+        """Return the updates of the next events, which version 1 kept outside its journal."""
+        return list(map(Message.checked, await self.store.rows(None, self.board.position, events)))
+
+    async def publish(self, entry: Entry, draft: Draft, deferred_matches: frozenset[str]) -> None:
+        """Show the next entry, which is durable."""
         board = self.board
-        self.entries, self._stamp = self.entries + 1, draft.received
+        self.entries, self._stamp = self.entries + 1, entry.received
+        self._updates += len(draft.messages)
+        if entry.deferred:
+            self.backlog[self.entries] = LongBody(entry.deferred, deferred_matches)
+        elif entry.resumes:
+            body = self.backlog[entry.resumes]
+            body.done += len(entry.posts[0])
+            if body.done == len(body.lines):
+                del self.backlog[entry.resumes]
         board.add(draft.position, draft.messages, draft.shown)
         self.viewers.send(draft.messages)
         while self._closed:
-            if (id := self._closed.pop().header.match) not in self._tracker:
-                board.shown[id] = board.shown[id]._replace(received=None)
-        if board.position - self._attempted >= self._checkpoint_every:
+            match = self._closed.pop(0)
+            if (id := match.header.match) not in self.tracker:
+                board.shown[id] = Shown(match, board.shown[id].began if id in board.shown else 0, None)
+        if self._checkpoint_is_due():
             await self._start_saving()
+
+    def _checkpoint_is_due(self) -> bool:
+        behind = (self.board.position - self._attempted) // self._checkpoint_every
+        return behind >= (_MOST_CHECKPOINTS_BEHIND if self._saving and not self._saving.done() else 1)
 
     async def _start_saving(self) -> None:
         if self._saving:
-            await self._saving  # holds writers back if they outrun the store, which bounds memory
-        board, self._attempted = self.board, self.board.position
-        matches = {id: (it.began, it.received) for id, it in board.shown.items() if id in self._tracker}
-        saved = _Checkpoint(self.entries, board.position, self._stamp, matches, self._tracker.to_bytes())
+            await self._saving
+        board, self._attempted, tracker = (
+            self.board,
+            self.board.position,
+            Tracker.from_bytes(self.tracker.to_bytes()),
+        )
+        matches = {id: (it.began, it.received) for id, it in board.shown.items() if it.received is not None}
+        backlog = {number: replace(body) for number, body in self.backlog.items()}
+        snapshot = Snapshot(self.entries, board.position, self._stamp, matches, b"", self._updates, backlog)
         unsaved = board.unsaved()
+
+        def packed() -> bytes:
+            return SNAPSHOT.dumps(replace(snapshot, tracker=tracker.to_bytes()))
 
         async def save() -> None:
             try:
-                await board.save(await asyncio.to_thread(_SNAPSHOT.dumps, saved), *unsaved)
+                await board.save(await asyncio.to_thread(packed), *unsaved)
             except Exception as error:  # the journal is whole, so writes can go on
                 log.warning("no checkpoint was saved, so the next start will be slower: %s", error)
 
@@ -246,5 +207,13 @@ class Replica:
         async with self.lock:
             if self.board.position > self._attempted:
                 await self._start_saving()
-            if self._saving:
-                await self._saving
+        if self._saving:
+            await asyncio.shield(self._saving)
+
+
+async def _matches_of(lines: list[bytes]) -> frozenset[str]:
+    matches, stopwatch = set(), Stopwatch()
+    for line in lines:
+        matches.add(Message.of(0, line).match)
+        await stopwatch.give_way()
+    return frozenset(matches)

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from xgstream.events import Event
-from xgstream.server.intake import Receipt
+from xgstream.events import Event, Match
+from xgstream.server.posting import Receipt
 from xgstream.server.reports import Report
 from xgstream.updates import Update
 
@@ -23,9 +23,11 @@ class Health(msgspec.Struct):
 
 @functools.cache
 def openapi(most_listed: int) -> dict[str, Any]:
-    (event, update, updates, report, receipt, health, error), schemas = msgspec.json.schema_components(
-        [Event, Update, list[Update], Report, Receipt, Health, Error],
-        ref_template="#/components/schemas/{name}",
+    (event, update, updates, headers, report, receipt, health, error), schemas = (
+        msgspec.json.schema_components(
+            [Event, Update, list[Update], list[Match], Report, Receipt, Health, Error],
+            ref_template="#/components/schemas/{name}",
+        )
     )
     text, whole = {"type": "string"}, {"type": "integer", "minimum": 0}
 
@@ -50,6 +52,7 @@ def openapi(most_listed: int) -> dict[str, Any]:
     resuming = (
         parameter("Last-Event-ID", "header", whole, "Resume after this message."),
         parameter("after", "query", whole, "The same, for a client that cannot set headers."),
+        parameter("beat", "query", whole, "With 1, a `beat` event comes every two seconds of silence."),
     )
     paging = (
         parameter("limit", "query", {**whole, "minimum": 1, "maximum": most_listed}, "The size of a page."),
@@ -61,6 +64,13 @@ def openapi(most_listed: int) -> dict[str, Any]:
     readings = {
         "/events": operation("The journal, an event a line.", lines, security=token),
         "/matches": operation("Each match's latest update, newest first.", content(updates), *paging),
+        "/headers": operation(
+            "The match events of those matches.",
+            content(headers),
+            *paging,
+            parameter("id", "query", {"type": "array", "items": text}, "Of these matches instead."),
+        ),
+        "/matches/{id}/events": operation("Its events as they now stand, one a line.", lines, id),
         "/matches/{id}": operation("A match's latest update.", content(update), id),
         "/matches/{id}/timeline": operation("Its updates, as corrected.", content(updates), id),
         "/matches/{id}/report": operation("Its events, updates and outlook.", content(report), id),
@@ -74,6 +84,7 @@ def openapi(most_listed: int) -> dict[str, Any]:
     paths["/events"]["post"] = operation(
         "Add events, one a line: all are durable, or none is kept.",
         content(receipt),
+        parameter("results", "query", whole, "With 1, the reply holds the updates too."),
         requestBody={"required": True, **lines},
         security=token,
     )

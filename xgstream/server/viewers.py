@@ -1,18 +1,23 @@
 """Server-Sent Events. Writers never wait for a viewer: one who falls behind reads from the store."""
 
 import asyncio
+import itertools
 from collections.abc import AsyncGenerator, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
+
+from msgspec import json
 
 from xgstream.server.board import Board
-from xgstream.server.store import Message
+from xgstream.server.store import Message, StoreError
 
 _INBOX_SIZE = 256
 _KEEP_ALIVE_SECONDS = 15
+_BEAT_SECONDS = 1.5
 
 
 class _Inbox:
-    def __init__(self) -> None:
+    def __init__(self, beats: bool) -> None:
+        self.beats = beats
         self.messages: list[Message] = []
         self.overflowed = False
         self.stirred = asyncio.Event()
@@ -37,23 +42,24 @@ class Viewers:
                     inbox.overflowed = True
 
     async def keep_alive(self) -> None:
-        """Proxies drop a connection that says nothing."""
-        while True:
-            await asyncio.sleep(_KEEP_ALIVE_SECONDS)
-            self._stir()
+        """Proxies drop a connection that says nothing, and a page must soon tell a hung server."""
+        for beat in itertools.count(1):
+            await asyncio.sleep(_BEAT_SECONDS)
+            self._stir(everyone=beat % round(_KEEP_ALIVE_SECONDS / _BEAT_SECONDS) == 0)
 
     def dismiss(self) -> None:
         self._dismissed = True
-        self._stir()
+        self._stir(everyone=True)
 
-    def _stir(self) -> None:
+    def _stir(self, everyone: bool) -> None:
         for inboxes in self._inboxes.values():
             for inbox in inboxes:
-                inbox.stirred.set()
+                if everyone or inbox.beats:
+                    inbox.stirred.set()
 
     @contextmanager
-    def _inbox(self, match: str | None) -> Iterator[_Inbox]:
-        inbox, others = _Inbox(), self._inboxes.setdefault(match, set())
+    def _inbox(self, match: str | None, beats: bool) -> Iterator[_Inbox]:
+        inbox, others = _Inbox(beats), self._inboxes.setdefault(match, set())
         others.add(inbox)
         try:
             yield inbox
@@ -62,13 +68,14 @@ class Viewers:
             if not others:
                 del self._inboxes[match]
 
-    async def stream(self, match: str | None, after: int) -> AsyncGenerator[bytes]:
-        """Yield every update that follows an id, once and in order, as the text of an event stream."""
-        yield b"retry: 1000\n\n"
+    async def pages(
+        self, match: str | None, after: int, beats: bool = False
+    ) -> AsyncGenerator[list[Message]]:
+        """Yield every update that follows an id, once and in order, and an empty page after a silence."""
         while not self._dismissed:
-            with self._inbox(match) as inbox:  # first, so that nothing slips between the past and the present
+            with self._inbox(match, beats) as inbox:  # first, so that nothing slips between past and present
                 async for page in self._board.history(match, after):
-                    yield _text(page)
+                    yield page
                     after = page[-1].id
                     await asyncio.sleep(0)  # a quick reader of a long past must not keep the loop to itself
                 while not (inbox.overflowed or self._dismissed):
@@ -76,8 +83,18 @@ class Viewers:
                     inbox.stirred.clear()
                     page = [message for message in inbox.messages if message.id > after]
                     inbox.messages = []
-                    yield _text(page) or b": keep-alive\n\n"
+                    yield page
                     after = page[-1].id if page else after
+
+    async def stream(self, match: str | None, after: int, beats: bool) -> AsyncGenerator[bytes]:
+        """Yield the same as the text of an event stream. Scripts cannot see comments, but can see beats."""
+        yield b"retry: 1000\n\n"
+        try:
+            async with aclosing(self.pages(match, after, beats)) as pages:
+                async for page in pages:
+                    yield _text(page) or (b"event: beat\ndata: 1\n\n" if beats else b": keep-alive\n\n")
+        except StoreError as error:  # too late for a status; the viewer will reconnect
+            yield b"event: failure\ndata: %b\n\n" % json.encode({"error": str(error)})
 
 
 def _text(messages: list[Message]) -> bytes:
