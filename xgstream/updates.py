@@ -113,6 +113,7 @@ class Markets(Struct, frozen=True, omit_defaults=True, gc=False):
     handicaps: list[Handicap]
     next_goal: NextGoal | None = None
     correct_score: list[CorrectScore] = []  # the likeliest, in that order
+    grid: list[list[float]] = []  # the chance of every score, as [home goals][away goals]
 
 
 class Deserved(Struct, frozen=True, gc=False):

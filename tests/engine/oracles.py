@@ -23,7 +23,9 @@ def draws_of_chances(state, count, random, **accuracy):
     """`match_chances` from a state, under draws of its log rates."""
     (home, away), outlook, _ = state.forecast()
     log_rates = draws_of(outlook.gaussian(), count, random)
-    return match_chances(log_rates, home - away, (outlook.early, outlook.late), state.rates.settings, **accuracy)
+    return match_chances(
+        log_rates, home - away, (outlook.early, outlook.late), state.rates.settings, **accuracy
+    )
 
 
 def match_chances(log_rates, lead, remaining, settings, steps=12, reach=9):

@@ -3,8 +3,8 @@ import pytest
 
 from tests.league.made_up import result, results
 from xgstream import InputError, Match, Model, Notice, Shot, Tracker, feeds, league
-from xgstream.match.nodes import draw_scores
-from xgstream.match.scoreline import Forecast
+from xgstream.match.chain import Outlook
+from xgstream.match.scoreline import Forecast, draw_scores, score_effects
 from xgstream.storage.settings import fitted_settings
 
 
@@ -59,8 +59,8 @@ def test_a_finished_match_has_no_odds_on_what_cannot_happen():
 
 def test_drawn_scores_follow_the_grid():
     play, rates, left = fitted_settings().play, np.log([1.7, 1.1]), (0.8, 0.2)
-    grid = Forecast.of(rates, np.zeros((2, 2)), left, play).grid[:6, :6]
-    drawn = draw_scores(np.tile(rates, (400_000, 1)), left, play.packed, np.random.default_rng(0))
+    grid = Forecast((0, 0), Outlook(*rates, 0.0, 0.0, 0.0, 0.0, *left), score_effects(play)).grid[:6, :6]
+    drawn = draw_scores(np.tile(rates, (400_000, 1)), left, play, np.random.default_rng(0))
     seen = np.histogram2d(*drawn.T, bins=[np.arange(7) - 0.5] * 2)[0] / len(drawn)
     assert (abs(seen - grid) < 4.5 * np.sqrt(grid / len(drawn))).all()
 

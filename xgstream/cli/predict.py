@@ -92,8 +92,6 @@ def command(
     rows = []
     for prediction in predict_all(model, matches, date=date, new=new):
         row = prediction.row(*lines)
-        if form == "json":
-            row["grid"] = prediction.forecast.grid.tolist()
         rows.append(_by_line(row) if form == "csv" else row)
     if teams and form == "table":
         _print_sheet(prediction, rows[0], every_line=bool(handicaps))
@@ -123,6 +121,7 @@ def _by_line(row: dict[str, Any]) -> dict[str, Any]:
     """Name each line's columns after it, as in total_2.5_over."""
     from msgspec.structs import asdict
 
+    del row["grid"], row["correct_score"]
     for market, style in (("total", "g"), ("handicap", "+g")):
         for line in map(asdict, row.pop(f"{market}s")):
             row[f"{market}_{line.pop('line'):{style}}"] = line

@@ -9,12 +9,13 @@ from msgspec.structs import asdict, replace
 
 from xgstream.errors import notify
 from xgstream.events import Match
-from xgstream.league.markets import HANDICAPS, TOTALS, Markets, price
 from xgstream.league.past import Date, iso
 from xgstream.league.pools import current
+from xgstream.match.markets import HANDICAPS, TOTALS, price
 from xgstream.match.scoreline import Forecast
 from xgstream.model import Model
 from xgstream.teams.evidence import date_of
+from xgstream.updates import Markets
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Prediction:
             "away": match.away,
             "date": date,
             "neutral": match.neutral,
-            **{name: market for name, market in asdict(markets).items() if market},
+            **asdict(markets),
         }
 
 

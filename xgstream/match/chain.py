@@ -35,6 +35,8 @@ class Outlook(NamedTuple):
     away_across: float
     early: float  # the shares of a match left before and after the late minute
     late: float
+    # The shares of u's and v's variance that would go if the teams' strengths were known.
+    knowable: tuple[float, float] = (1.0, 1.0)
 
     def gaussian(self) -> tuple[Floats, Floats]:
         """Return the mean and covariance of the two log rates."""
@@ -57,6 +59,14 @@ def score_states(rows: int, columns: int, lead: int) -> States:
     """Return the grid of further home goals by further away goals, row by row."""
     home, away = np.indices((rows, columns)).reshape(2, -1)
     return States(lead + home - away, np.array((home < rows - 1, away < columns - 1), float), 0, columns, 1)
+
+
+@functools.lru_cache(maxsize=512)
+def lead_states(ups: int, downs: int, lead: int) -> States:
+    """Return the home side's leads, up to this many goals above and below the present one."""
+    leads = np.arange(lead - downs, lead + ups + 1)
+    inside = (leads[0] < leads) & (leads < leads[-1])
+    return States(leads, np.array((inside, inside), float), downs, 1, -1)
 
 
 def goals_needed(outlook: Outlook) -> tuple[int, int]:

@@ -64,7 +64,7 @@ def side_chances(
         penalty_xg=penalty_xg,
         overlap_xg=overlap_xg,
         breakthrough_xg=breakthrough_xg,
-        goals=goals,
+        goals=float(goals),
         exposure=exposure,
     )
 

@@ -6,7 +6,6 @@ With the log rates written in two independent standard normals u and v, E[f] ≈
 import math
 
 import numpy as np
-from scipy.special import expit
 
 from xgstream.numerics.jit import Floats
 
@@ -22,11 +21,12 @@ _U, _V = (np.vander(_RADII * it(_ANGLES), 4) @ np.linalg.inv(np.vander(AXIS)) fo
 _INTERPOLATION = np.einsum("pi,pj->ijp", _U, _V).reshape(NODES, _POINTS)
 
 
-def bands(values: Floats, bounded: bool = True) -> Floats:
+def bands(values: Floats, knowable: tuple[float, float] = (1.0, 1.0), bounded: bool = True) -> Floats:
     """Return the mean and the 2.5% and 97.5% quantiles of each row of values at the nodes."""
     varies, floored = (values != values[:, :1]).any(1), np.maximum(values, 1e-13)
     linked = np.log(floored / np.maximum(1 - floored, 1e-13) if bounded else floored)
     ranked = np.sort(linked @ _INTERPOLATION)
-    low, high = (expit if bounded else np.exp)([ranked[:, 13:19].mean(1), ranked[:, -19:-13].mean(1)])
+    low, high = np.exp([ranked[:, 13:19].mean(1), ranked[:, -19:-13].mean(1)])
+    low, high = (low / (1 + low), high / (1 + high)) if bounded else (low, high)
     mean = np.where(varies, values @ WEIGHTS, values[:, 0]).clip(0, 1 if bounded else None)
     return np.where(varies, [mean, np.minimum(low, mean), np.maximum(high, mean)], mean).T

@@ -33,10 +33,6 @@ class Rates(Struct):
     settings: PlaySettings
     market: Pair | None = None
 
-    def __post_init__(self) -> None:
-        if callable(self.expectation):
-            self.expectation = self.expectation()
-
     def profile(self) -> clock.Profile:
         return clock.profile_of(self.settings.tempo, self.expectation.stoppage)
 

@@ -14,7 +14,7 @@ from xgstream.numerics.jit import Floats, Ints
 from xgstream.storage.play_settings import PlaySettings
 from xgstream.updates import Band, Result
 
-_OVER = Outlook(*[0.0] * len(Outlook._fields))
+_OVER = Outlook(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, early=0.0, late=0.0)
 
 
 class Forecast(NamedTuple):
@@ -65,12 +65,21 @@ class Forecast(NamedTuple):
         """Return each side's expected final goals."""
         return self._average(lambda home, _: home, False), self._average(lambda _, away: away, False)
 
-    def results_by_node(self) -> Floats:
-        return self._by_node()[:3]
+    def results_by_node(self, carried: int = 0) -> Floats:
+        """Return the chances of each result at each node, with `carried` goals added to the home side's."""
+        grids = self.grids()
+        return _questions(*grids.shape[:2], self.score[0] - self.score[1] + carried)[:3] @ grids.reshape(
+            -1, NODES
+        )
+
+    def next_goal_by_node(self) -> Floats:
+        """Return the chances at each node that the home side scores next, the away side, or neither."""
+        states = chain.lead_states(1, 1, self.score[0] - self.score[1])
+        return chain.solve(states, self.outlook, self.effects)[[2, 0, 1]]
 
     def bands(self, by_node: Floats, bounded: bool = True) -> list[Band]:
         """Return the band of each row of values at the quadrature nodes."""
-        return [Band(*band) for band in bands(by_node, bounded).tolist()]
+        return [Band(*band) for band in bands(by_node, self.outlook.knowable, bounded).tolist()]
 
     def _by_node(self) -> Floats:
         grids = self.grids()

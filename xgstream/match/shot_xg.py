@@ -25,12 +25,14 @@ class ShotXg(NamedTuple):
 
     @classmethod
     def of(
-        cls, shots: Sequence[Shot], leads: Sequence[int], source: str | None, model: ShotModel, plays
+        cls, shots: Sequence[Shot], leads: Sequence[int], source: str | None, model: ShotModel
     ) -> "ShotXg":
         if not shots:
             return cls()
         model = model.holding()
-        return cls(shots, leads, model.filter(model.rows(model.describe(plays, source)), outcomes(shots)))
+        return cls(
+            shots, leads, model.filter(model.rows(model.encode(shots, leads, source)), outcomes(shots))
+        )
 
     def band(self, shot: Shot) -> Band | None:
         """Return the xG of one of the match's shots from before its outcome was learned."""

@@ -7,12 +7,14 @@ from types import SimpleNamespace
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xgstream.errors import InputError
 from xgstream.events import End, Event, Match, Play, Shot, Tally
-from xgstream.match import chances, clock, cumulative
+from xgstream.match import chances, clock, cumulative, knockout
 from xgstream.match.clock import FULL_TIME, Moment
 from xgstream.match.cumulative import NOTHING, ScoringMethod
+from xgstream.match.markets import price
 from xgstream.match.rates import Rates, exposures
 from xgstream.match.scoreline import Forecast
 from xgstream.match.shot_xg import ShotXg
@@ -21,7 +23,7 @@ from xgstream.shots.model import ShotModel
 from xgstream.shots.posterior import Factors
 from xgstream.teams.evidence import Evidence, Fixture
 from xgstream.teams.kalman import Pair
-from xgstream.updates import Band, Deserved, Status, TeamUpdate, Update
+from xgstream.updates import Band, Deserved, Markets, Sides, Status, TeamUpdate, Update
 
 
 class MatchState(Struct, frozen=True, eq=False):
@@ -58,10 +60,7 @@ class MatchState(Struct, frozen=True, eq=False):
         shots, leads = shots_with_leads(new, tallies[done:])
         shot_xg = earlier.shot_xg if earlier and done else ShotXg()
         if shots:
-            plays = [it for it in events if isinstance(it, Play)]
-            shot_xg = ShotXg.of(
-                [*shot_xg.shots, *shots], [*shot_xg.leads, *leads], header.source, model, plays
-            )
+            shot_xg = ShotXg.of([*shot_xg.shots, *shots], [*shot_xg.leads, *leads], header.source, model)
         return cls(
             header,
             rates,
@@ -128,6 +127,21 @@ class MatchState(Struct, frozen=True, eq=False):
         """Return the forecast of the score after normal time."""
         if (self.end and not self.end.abandoned) or self.tally.now[0] > 2:
             return Forecast.certain(self.normal_time_goals)
+        return self._from_now()
+
+    def markets(self) -> Markets:
+        """Return the markets on the score after normal time, at the usual lines."""
+        return price(self.forecast())
+
+    def qualify(self) -> Sides | None:
+        """Return each side's chance of going through, if the match must give a winner."""
+        if not knockout.needs_winner(self.header, self.tally, self.end):
+            return None
+        if self.end:
+            return knockout.winner(self.header, self.tally, self.end)
+        return knockout.qualify(self.header, self.tally, self._from_now())
+
+    def _from_now(self) -> Forecast:
         tally = self.tallies[-1]
         return self.rates.forecast(tally, self._made(tally, self._running_xg()))
 
@@ -202,7 +216,7 @@ class MatchState(Struct, frozen=True, eq=False):
                     rated=self.rates.expectation.rated[side],
                 )
             )
-        kicks = Tally(tally.kicks.count((0, True)), tally.kicks.count((1, True))) if tally.kicks else None
+        kicks = knockout.shoot_out(tally, end)
         return Update(
             match=self.header.match,
             event=getattr(event, "id", None),
@@ -215,12 +229,14 @@ class MatchState(Struct, frozen=True, eq=False):
             away=sides[1],
             result=result,
             shots_known=self.shots_known,
-            shoot_out=end.shoot_out if end and end.shoot_out else kicks,
+            shoot_out=Tally(*kicks) if kicks else None,
             corrected=corrected,
             abandoned=bool(end and end.abandoned),
             awarded=bool(end and end.awarded),
             added=None if end else tally.added,
+            qualify=self.qualify(),
             deserved=self.deserved() if self.complete else None,
+            markets=replace(self.markets(), result=result) if markets else None,
         )
 
     def evidence(self, fixture: Fixture) -> Evidence:

@@ -1,5 +1,7 @@
 """The fitted constants of a match in play."""
 
+from typing import Any
+
 from xgstream.storage.packing import Numbers
 from xgstream.storage.team_settings import Threat
 
@@ -16,3 +18,8 @@ class PlaySettings(Numbers, frozen=True):
     day_sd: float  # form on the day
     day_correlation: float
     market_sd: float  # what is left unknown of a rate set by the match's own odds
+
+
+def from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Return the settings that a version-1 file was made with, in today's shape."""
+    return stored

@@ -1,0 +1,145 @@
+"""Every market of a match, read from its one score grid: before kick-off or in play.
+
+A bet with margin m on the final score wins the share clip(2m, 0, 1) of its stake and loses clip(−2m, 0, 1),
+which covers whole, half and quarter lines alike. Its fair odds are (won + lost) / won.
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xgstream.errors import InputError
+from xgstream.match.quadrature import NODES, WEIGHTS, bands
+from xgstream.match.scoreline import Forecast
+from xgstream.numerics.jit import Floats, Ints
+from xgstream.updates import (
+    Band,
+    BothScore,
+    CorrectScore,
+    Handicap,
+    Markets,
+    NextGoal,
+    Result,
+    ResultOdds,
+    Sides,
+    Total,
+)
+
+TOTALS = (0.5, 1.5, 2.5, 3.5, 4.5, 5.5)
+HANDICAPS = tuple(quarters / 4 for quarters in range(-10, 11))
+_CORRECT_SCORES = 10
+_MOST_LINES, _LONGEST_LINE = 200, 50
+_IMPOSSIBLE = 1e-12
+
+
+def price(
+    forecast: Forecast, totals: Sequence[float] | None = None, handicaps: Sequence[float] = HANDICAPS
+) -> Markets:
+    """Return the markets on the score after normal time, at these lines.
+
+    The totals are by default 0.5 to 5.5, and on to 2.5 above the goals so far. A handicap is added to the
+    home side's final goals.
+    """
+    (home_now, away_now), grids = forecast.score, forecast.grids()
+    if totals is None:
+        totals = [
+            goals + 0.5 for goals in range(min(max(len(TOTALS), home_now + away_now + 3), _LONGEST_LINE))
+        ]
+    rows, columns, _ = grids.shape
+    plan = _plan((rows, columns), forecast.score, tuple(totals), tuple(handicaps))
+    cells = grids.reshape(-1, NODES)
+    sums, chances = plan.weights @ cells, cells @ WEIGHTS
+    likeliest = np.argsort(-chances, kind="stable")[:_CORRECT_SCORES]
+
+    (part, whole), means = plan.quotients, sums @ WEIGHTS
+    by_node = (
+        sums[part] / np.maximum(sums[whole], _IMPOSSIBLE),
+        forecast.next_goal_by_node(),
+        cells[likeliest],
+    )
+    found = bands(np.concatenate(by_node), forecast.outlook.knowable)
+    quotients, others = found[: len(part)], list(itertools.starmap(Band, found[len(part) :].tolist()))
+    # Odds must be fair on average, so a quotient's mean is that of its part over that of its whole.
+    quotients[:, 0] = mean = np.minimum(means[part] / np.maximum(means[whole], _IMPOSSIBLE), 1)
+    quotients[:, 1], quotients[:, 2] = np.minimum(quotients[:, 1], mean), np.maximum(quotients[:, 2], mean)
+    shares = list(itertools.starmap(Band, [*quotients.tolist(), *(1 - quotients[:, (0, 2, 1)]).tolist()]))
+
+    home, draw, away, both, *lines = (
+        (shares[won], shares[pushed], shares[lost], _odds(shares[winning]), _odds(shares[losing]))
+        for won, pushed, lost, winning, losing in plan.bets
+    )
+    grid = np.zeros((home_now + rows, away_now + columns))
+    grid[home_now:, away_now:] = chances.reshape(rows, columns)
+    return Markets(
+        expected_goals=Sides(*forecast.bands(sums[-2:], bounded=False)),
+        result=Result(home[0], draw[0], away[0]),
+        fair_odds=ResultOdds(home[3], draw[3], away[3]),
+        both_score=BothScore(both[0], *both[2:]),
+        totals=[Total(line, *bet) for line, bet in zip(totals, lines, strict=False)],
+        handicaps=[Handicap(line, *bet) for line, bet in zip(handicaps, lines[len(totals) :], strict=True)],
+        next_goal=NextGoal(*others[:3]),
+        correct_score=[
+            CorrectScore(home_now + cell // columns, away_now + cell % columns, chance)
+            for cell, chance in zip(likeliest.tolist(), others[3:], strict=True)
+        ],
+        grid=grid.tolist(),
+    )
+
+
+def _odds(share: Band) -> Band | None:
+    """Return the fair odds of a bet that wins this share of the stake that is not returned."""
+    if share.mean < 1e3 * _IMPOSSIBLE:
+        return None
+    return Band(1 / share.mean, 1 / share.high, 1 / max(share.low, _IMPOSSIBLE))
+
+
+class _Plan(NamedTuple):
+    """How to read some bets from a grid. Lines share most of their figures, so each is listed only once."""
+
+    weights: Floats  # rows that sum the grid; the last two give each side's goals
+    quotients: tuple[Ints, Ints]  # every figure is one of those sums over another
+    # For each bet: won, pushed, lost, and won and lost as shares of what is not pushed. Each is a position
+    # among the quotients followed by their complements.
+    bets: list[list[int]]
+
+
+@functools.lru_cache(maxsize=512)
+def _plan(
+    shape: tuple[int, int], score: tuple[int, int], totals: tuple[float, ...], handicaps: tuple[float, ...]
+) -> _Plan:
+    for line in (*totals, *handicaps):
+        if not (abs(line) <= _LONGEST_LINE and 4 * line == math.floor(4 * line)):
+            raise InputError(f"a line must be a multiple of 0.25 up to {_LONGEST_LINE}, not {line:g}")
+    if len(totals) + len(handicaps) > _MOST_LINES:
+        raise InputError(f"at most {_MOST_LINES} lines can be priced at once")
+    home, away = np.indices(shape).reshape(2, -1) + np.array(score, float)[:, None]
+    margins = np.vstack(
+        (
+            (home - away - 0.5, 0.5 - abs(home - away), away - home - 0.5, np.minimum(home, away) - 0.5),
+            home + away - np.array(totals, float)[:, None],
+            home - away + np.array(handicaps, float)[:, None],
+        )
+    )
+    # In half stakes, by [bet, figure, score].
+    won, lost = (4 * margins).clip(0, 2).astype(np.int8), (-4 * margins).clip(0, 2).astype(np.int8)
+    stake, settled = np.full_like(won, 2), won + lost
+    parts = np.stack((won, stake - settled, lost, won, lost), 1).reshape(-1, len(home))
+    wholes = np.stack((stake, stake, stake, settled, settled), 1).reshape(-1, len(home))
+
+    sums: dict[bytes, int] = {}
+    quotients: dict[tuple[int, int], int] = {}
+    places = []
+    for part, rest, whole in zip(
+        *(map(np.ndarray.tobytes, it) for it in (parts, wholes - parts, wholes)), strict=True
+    ):
+        # Of a figure and its complement, only the one that sorts first is kept.
+        quotient = sums.setdefault(min(part, rest), len(sums)), sums.setdefault(whole, len(sums))
+        places.append((quotients.setdefault(quotient, len(quotients)), rest < part))
+    positions = np.array([at + complement * len(quotients) for at, complement in places]).reshape(-1, 5)
+    weights = np.frombuffer(b"".join(sums), np.int8).reshape(len(sums), -1) / 2
+    above, below = np.array(list(quotients)).T
+    return _Plan(np.vstack((weights, home, away)), (above, below), positions.tolist())
