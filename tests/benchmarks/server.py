@@ -26,6 +26,7 @@ from xgstream.events import Clock
 from xgstream.feeds import merge
 from xgstream.feeds.jsonl import parse_line
 from xgstream.server.listening import configuration
+from xgstream.server.service import store_at
 from xgstream.tracking.tracker import Tracker
 
 FLOOR = "the same stack, only committing"

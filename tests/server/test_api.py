@@ -181,3 +181,36 @@ def test_the_demo_plays_on_and_leaves_nothing_behind(serve, tmp_path):
     list(viewer)  # it is ended in good order
     assert not [*tmp_path.rglob("*.db*")]
     assert "drop --store" in server.start("--store", "real.db").log
+
+
+def test_a_silent_match_is_shown_as_stale_and_comes_back_whole(serve, store):
+    server = serve("--store", store, "--checkpoint-every", 10)
+    server.send([header("quiet", kickoff="2026-08-01"), shot("quiet", goal=True)])
+    for day in range(10, 30):
+        id, kickoff = f"day {day}", f"2026-08-{day}"
+        later = header(id, home="Oakmere", away="Ironford", kickoff=kickoff)
+        server.send([later, shot(id), {"type": "end", "match": id}])
+    assert server.get("/matches/quiet").json()["status"] == "stale"
+    server.kill()
+
+    server.start().send([shot("quiet", "s2", minute=80, goal=True)])
+
+    sent = [json.loads(it) for it in take(server.watch("/matches/quiet/stream"), 4)]
+    assert [(it["status"], it["home"]["goals"]) for it in sent] == [
+        ("scheduled", 0), ("live", 1), ("stale", 1), ("live", 2),
+    ]  # fmt: skip
+    before = server.read("/matches")
+    server.kill()
+    assert server.start("--rebuild").read("/matches") == before
+
+
+def test_a_post_can_ask_for_its_updates_and_a_match_gives_its_header_and_events(server):
+    events = [header("asked", competition="Made-up League"), shot("asked"), shot("asked", x=90)]
+
+    receipt = server.post(events, params={"results": 1}).json()
+
+    assert [it["type"] for it in receipt["results"]] == ["match", "shot", "shot"]
+    assert receipt["results"][-1] == server.get("/matches/asked").json()
+    assert server.get("/headers?id=asked&id=nobody").json() == [events[0]]
+    standing = [json.loads(line) for line in server.get("/matches/asked/events").text.splitlines()]
+    assert [it.get("x") for it in standing] == [None, 90]

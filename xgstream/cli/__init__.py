@@ -55,7 +55,3 @@ def main() -> None:
     """
     # The matrices are small, so BLAS threads would only slow the start and spin beside the live path.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def run() -> None:
-    main(prog_name="xgstream")

@@ -146,7 +146,7 @@ class Api:
         if view == "report":
             return _json(await self._board.report(id))
         if view == "events":
-            lines = b"".join(map(encode, await self._board.events(id)))
+            lines = b"".join(map(encode, await self._replica.events(id)))
             return Response(lines, media_type="application/x-ndjson")
         if view == "timeline":
             return _json((await self._board.rendered(id)).timeline())

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec import json
 
 from xgstream.errors import InputError
-from xgstream.events import Event, Match
+from xgstream.events import Match
 from xgstream.match.live import LiveMatch
 from xgstream.server.reports import Rendered
 from xgstream.server.store import DamageError, Message, Store
@@ -137,12 +137,6 @@ class Board:
             del self._headers[next(iter(self._headers))]
         await asyncio.sleep(0)
         return header
-
-    async def events(self, match: str) -> list[Event]:
-        """Return a match's events as they now stand."""
-        if shown := self.shown.get(match):
-            return shown.match.log.events()
-        return [json.decode(event, type=Event) for event, _ in (await self.rendered(match)).steps if event]
 
     async def unfinished(self) -> list[Match]:
         return [shown.match.header for shown in self.shown.values() if not shown.match.log.end]

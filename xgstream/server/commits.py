@@ -37,8 +37,8 @@ class BusyError(Exception):
     """One of the post's matches is in a long body, which goes first."""
 
 
-class _UndoError(Exception):
-    """Rolls a transaction back: another server was ahead, or it was a rehearsal."""
+class _OvertakenError(Exception):
+    """Another server's entry reached the journal before ours."""
 
 
 class Committer:
@@ -118,14 +118,12 @@ class Committer:
 
     async def _rehearse(self, post: Post) -> None:
         tracker, stopwatch = await self._replica.fork(), Stopwatch()
-        with suppress(_UndoError), tracker.transaction():  # which holds back its notices
-            for index, event in enumerate(post.events):
-                try:
-                    tracker.apply(event)
-                except Exception as error:
-                    raise RefusedError(post, index, error) from error
-                await stopwatch.give_way()
-            raise _UndoError
+        for index, event in enumerate(post.events):
+            try:
+                tracker.apply(event)
+            except Exception as error:
+                raise RefusedError(post, index, error) from error
+            await stopwatch.give_way()
 
     async def _next_slice(self, number: int, refusals: list[tuple[int, InputError]]) -> list[Message]:
         async def fill(draft: Draft, entry: Entry) -> tuple[list[Message], list[tuple[int, InputError]]]:
@@ -160,16 +158,16 @@ class Committer:
                             await replica.refresh()
                         entry = Entry(time.time(), [], replica.entries + 1, None)
                         draft = Draft(replica.tracker, replica.board, entry.received)
-                        with replica.tracker.transaction():
+                        with replica.tracker.transaction() as pending:
                             outcome = await fill(draft, entry)
                             await draft.recall_revived()
-                            entry.stale = draft.add_stale(())
+                            entry.stale = draft.add_stale(pending.stale)
                             entry.updates = journal.pack(draft.messages)
                             if not await replica.store.append(replica.entries + 1, entry.to_bytes()):
-                                raise _UndoError
+                                raise _OvertakenError
                     await replica.publish(entry, draft, deferred)
                     return outcome
-                except _UndoError:
+                except _OvertakenError:
                     overtaken = True
                 except RefusedError as refusal:
                     # Another server may have announced the post's match.

@@ -6,6 +6,7 @@ import logging
 from msgspec.structs import replace
 
 from xgstream.errors import InputError
+from xgstream.events import Event
 from xgstream.feeds.jsonl import parse_line
 from xgstream.match.live import LiveMatch
 from xgstream.server import audit, journal
@@ -80,7 +81,16 @@ class Replica:
         """Return a tracker of the caller's own, which has taken in all that is durable."""
         async with self.lock:
             await self.refresh()
-            return Tracker.from_bytes(self.tracker.to_bytes())
+            return self.tracker.copy()
+
+    async def events(self, match: str) -> list[Event]:
+        """Return a match's events as they now stand."""
+        async with self.lock:
+            events = self.tracker.recall(match)
+        if events:
+            return events
+        steps = (await self.board.rendered(match)).steps
+        return [parse_line(event) for event, _ in steps if event]
 
     async def catch_up(self) -> None:
         """Take in all that any replica has acknowledged by now."""
@@ -184,7 +194,7 @@ class Replica:
         board, self._attempted, tracker = (
             self.board,
             self.board.position,
-            Tracker.from_bytes(self.tracker.to_bytes()),
+            self.tracker.copy(),
         )
         matches = {id: (it.began, it.received) for id, it in board.shown.items() if it.received is not None}
         backlog = {number: replace(body) for number, body in self.backlog.items()}

@@ -29,7 +29,7 @@ class Server:
 
     def __init__(self, working: service.Service, url: str | None) -> None:
         self.url, self.store_name = url, working.replica.store.name
-        self._intake, self._board = working.intake, working.replica.board
+        self._replica, self._intake, self._board = *working, working.replica.board
         self._loop, self._stopping = asyncio.get_running_loop(), asyncio.Event()
         self.stopped = threading.Event()  # set early only if it has failed
 
@@ -41,7 +41,7 @@ class Server:
     def events_of(self, match: str) -> list[Event]:
         """Return a match's events as they now stand, or none if it is unknown."""
         with suppress(UnknownMatchError):
-            return self._ask(self._board.events(match))
+            return self._ask(self._replica.events(match))
         return []
 
     def latest(self, match: str) -> bytes | None:
@@ -58,7 +58,8 @@ class Server:
 
 def run(options: Options) -> None:
     """Serve until Ctrl-C or SIGTERM."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), in_background(options) as server:
         log.info("Serving %s at %s", "simulated matches" if options.demo else server.store_name, server.url)
         while not server.stopped.wait(0.5):  # on Windows, an endless wait ignores Ctrl-C
