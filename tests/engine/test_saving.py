@@ -2,26 +2,29 @@ import os
 import random
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 from tests.engine.made_up import learned, played
-from xgstream import InputError, Model, feeds, simulate
+from xgstream import InputError, Model, Tracker, feeds, simulate
 from xgstream.cli import main
 from xgstream.feeds.jsonl import encode
+from xgstream.storage.settings import fitted_settings
 
 
 @pytest.fixture
 def saved(tmp_path):
-    Model.bundled().learn(played(1)).save(tmp_path / "model.xgs")
+    Model.blank().learn(played(1)).save(tmp_path / "model.xgs")
     return tmp_path / "model.xgs"
 
 
 def test_a_model_round_trips(saved):
-    original, loaded = Model.bundled().learn(played(1)), Model.load(saved)
+    original, loaded = Model.blank().learn(played(1)), Model.load(saved)
 
     np.testing.assert_array_equal(learned(loaded), learned(original))
     assert (loaded.teams, loaded.matches, loaded.last_date) == (["Eastvale", "Northbridge"], 1, "2026-08-15")
@@ -57,11 +60,25 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     assert (saved.read_bytes(), list(saved.parent.iterdir())) == (before, [saved])
 
 
-def test_the_bundled_model_knows_no_team():
+def test_the_bundled_model_has_learned_no_match_of_the_users():
     model = Model.bundled()
 
-    assert (model.teams, model.matches) == ([], 0)
+    assert model.matches == 0
     assert model.last_date > "2020"
+
+
+def test_a_model_and_a_checkpoint_keep_their_settings():
+    fitted = fitted_settings()
+    settings = replace(fitted, shots=replace(fitted.shots, drift=2 * fitted.shots.drift))
+    model = Model.blank(settings=settings).learn(played(1))
+
+    assert Model.from_bytes(model.to_bytes()).settings == settings != fitted
+    assert Tracker.from_bytes(Tracker(model).to_bytes()).model.settings == settings
+
+
+def test_a_frame_of_shots_is_pointed_to_the_right_function():
+    with pytest.raises(InputError, match="XGClassifier"):
+        Model.blank().xg({"x": [90.0], "y": [30.0]})
 
 
 @pytest.fixture
@@ -90,7 +107,10 @@ def test_learning_in_parts_and_again_equals_learning_at_once(halves, tmp_path):
 
 def test_two_learners_at_once_lose_nothing(halves, tmp_path):
     runs = [
-        subprocess.Popen([sys.executable, "-m", "xgstream", "learn", it, "--model", tmp_path / "m"])
+        subprocess.Popen(
+            [sys.executable, "-m", "xgstream", "learn", it, "--model", tmp_path / "m"],
+            env=os.environ | {"TMPDIR": tempfile.mkdtemp(dir=tmp_path)},
+        )
         for it in halves
     ]
 

@@ -1,6 +1,7 @@
 """`xgstream learn`."""
 
 import dataclasses
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -11,7 +12,8 @@ from xgstream.cli.sources import reading
 from xgstream.errors import InputError
 
 if TYPE_CHECKING:
-    from xgstream.feeds import ReadOptions
+    from xgstream.feeds import ReadOptions, Record
+    from xgstream.model import Model
 
 
 @click.command("learn")
@@ -22,7 +24,7 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
     """Create or continue a model from finished matches.
 
     The model is saved at --model. A new one starts from the bundled xG coefficients, or with --blank
-    from nothing. A match that it already holds is not counted twice.
+    from nothing. A match that it already holds counts once, and a corrected score replaces the old one.
 
     \b
     Example:
@@ -31,6 +33,7 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
     from xgstream import feeds
     from xgstream.storage.files import locked
     from xgstream.tracking.backfill import reading_for
+    from xgstream.tracking.undated import with_known_ids
 
     if choice.path is None:
         raise click.UsageError("say where to keep the model, with --model PATH")
@@ -43,10 +46,22 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
         model = start.open()
         records = feeds.survey(*files, options=reading_for(model, options))
         before = model.matches
-        model.learn(feeds.merge(progress(records, "Learning", len(records))))
+        model.learn(feeds.merge(progress(with_known_ids(model, records), "Learning", len(records))))
+        if model.matches == before:
+            _check_none_refused(model, records)
         if not model.matches:
             raise InputError(f"{', '.join(files)}: no match is finished, so there is nothing to learn")
         model.save(choice.path)
     learned = model.matches - before
     skipped = f" ({len(records) - learned:,} held already or unfinished)" if learned < len(records) else ""
     say(f"Learned {learned:,} matches{skipped}. {choice.path} now holds {model.matches:,}.")
+
+
+def _check_none_refused(model: "Model", records: Iterable["Record"]) -> None:
+    from xgstream.events import End
+
+    for record in records:
+        match = record.match
+        reason = model.ratings.refusal(model.ratings.fixture(match))
+        if reason and not model.holds(match) and any(isinstance(it, End) for it in record.events()):
+            raise InputError(f"{match.title} ({match.match}) is not learned: {reason}")

@@ -77,12 +77,14 @@ class Ledger(Struct):
 
     accounts: dict[int, bytes] = {}
     other_keys: dict[int, int] = {}  # from teams and id, or teams and shots, to the account's key
+    has_version_1: bool = False
 
     def copy(self) -> "Ledger":
-        return Ledger(dict(self.accounts), dict(self.other_keys))
+        return Ledger(dict(self.accounts), dict(self.other_keys), self.has_version_1)
 
     def in_order(self) -> "Ledger":
-        return Ledger(dict(sorted(self.accounts.items())), dict(sorted(self.other_keys.items())))
+        accounts, other_keys = dict(sorted(self.accounts.items())), dict(sorted(self.other_keys.items()))
+        return Ledger(accounts, other_keys, self.has_version_1)
 
     def account(self, key: int) -> Account | None:
         """Return a held match's account, which a version 1 model did not keep."""
@@ -96,6 +98,10 @@ class Ledger(Struct):
             if held is None or same_match(identity, held.identity, score is not None and score != held.score):
                 return key
         return None
+
+    def is_undescribed(self, identity: Identity) -> bool:
+        """Whether this match is held from a version 1 model."""
+        return self.has_version_1 and (key := self.key_of(identity)) is not None and not self.accounts[key]
 
     def relabelled(self, account: Account, may_be: Callable[[int], bool]) -> int | None:
         """Return the key of a held match that is this one under another date or id."""

@@ -48,7 +48,7 @@ def from_version_1(
         "settings": settings | migrate_team_settings(settings),
         "shots": stored_shots.from_version_1(model),
         "ratings": migrate_ratings(model, entries, ends),
-        "ledger": Ledger(dict.fromkeys(keys, UNDESCRIBED)),
+        "ledger": Ledger(dict.fromkeys(keys, UNDESCRIBED), has_version_1=True),
         "shots_date": model["last_date"],
     }
 

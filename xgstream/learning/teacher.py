@@ -1,5 +1,6 @@
 """One run's dealings with the model: which finished matches teach it, and what the user is told of that."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,12 @@ from xgstream.match.live import LiveMatch
 from xgstream.match.log import MatchLog
 from xgstream.match.state import MatchState
 
+_NO_SCORES = "a version 1 model kept no score to compare, so to correct it, learn a new model"
+
+
+class _Gathering(threading.local):
+    notices: dict[str, list[str]] | None = None  # by kind, while this thread learns in bulk
+
 
 class Teacher:
     def __init__(self, learned: Learned) -> None:
@@ -20,17 +27,17 @@ class Teacher:
         # The keys of the model's matches that this run has met, so that none is mistaken for one redated.
         self.met: dict[int, None] = {}
         self.quiet = False
-        self._gathered: dict[str, list[str]] | None = None  # notices by kind
+        self._thread = _Gathering()
 
     @contextmanager
     def in_bulk(self) -> Iterator[None]:
         """Give each kind of notice once, at the end, with a count of the other matches that it fits."""
         gathered, before = defaultdict[str, list[str]](list), self.learned.shots
-        outer, self._gathered = self._gathered, gathered
+        outer, self._thread.notices = self._thread.notices, gathered
         try:
             yield
         finally:
-            self._gathered = outer
+            self._thread.notices = outer
         for first, *others in gathered.values():
             notify(first + (f"; so too in {len(others):,} more" if others else ""))
         shots = self.learned.shots
@@ -48,9 +55,11 @@ class Teacher:
             return
         self._note_gap(state, status)
         fixture, identity = learned.ratings.fixture(header), learned.identity(header)
+        if status.taught is None and learned.ledger.is_undescribed(identity):
+            self._tell("undescribed", f"{_name(header)} stays as learned: {_NO_SCORES}")
+            return
         if reason := learned.ratings.refusal(fixture):
-            if learned.ledger.key_of(identity) is None:
-                self._tell("older", f"{_name(header)} is not learned: {reason}")
+            self._tell("older", f"{_name(header)} is not learned: {reason}")
             return
         account = Account.of(identity, match.log, state.goals)
         lesson = Lesson(account, state.evidence(fixture), state.factors, status.moment)
@@ -67,7 +76,9 @@ class Teacher:
 
     def note_odds(self, match: LiveMatch) -> None:
         if match.header.odds and match.rates.market is None:
-            self._tell("odds", f"{_name(match.header)}: no forecast agrees with its odds, so they are not used")
+            self._tell(
+                "odds", f"{_name(match.header)}: no forecast agrees with its odds, so they are not used"
+            )
 
     def note_newcomers(self, header: Match) -> None:
         ratings = self.learned.ratings
@@ -96,7 +107,8 @@ class Teacher:
 
     def _tell(self, kind: str | None, notice: str) -> None:
         if not self.quiet:
-            effect = notify if self._gathered is None or kind is None else self._gathered[kind].append
+            gathered = self._thread.notices
+            effect = notify if gathered is None or kind is None else gathered[kind].append
             self.learned.undo.after_success(effect, notice)
 
 

@@ -25,7 +25,7 @@ _WOMEN = re.compile(
 )
 _AGE_GROUP = re.compile(r"\b(?:u|under|sub) ?([12]\d)\b|\b(youth|reserves?|primavera|premier league 2)\b")
 # An undated table's ids are its file's name, a checksum of its first rows, and the teams.
-_FILE_NAME = re.compile(r"^.*?-(?=[0-9a-f]{8}-)")
+_TABLE_ID = re.compile(r"(?P<table>(?P<file>.*?-)[0-9a-f]{8}-).*", re.DOTALL)
 
 
 class Identity(Struct, frozen=True, gc=False, array_like=True):
@@ -51,7 +51,14 @@ class Identity(Struct, frozen=True, gc=False, array_like=True):
     @property
     def bare_id(self) -> str:
         """Its id, less the name of the file that it came from."""
-        return _FILE_NAME.sub("", self.id)
+        parts = _TABLE_ID.fullmatch(self.id)
+        return self.id.removeprefix(parts["file"]) if parts else self.id
+
+
+def undated_table(id: str) -> str | None:
+    """Return the start of an id that all the matches of one undated results table share."""
+    parts = _TABLE_ID.fullmatch(id)
+    return parts["table"] if parts else None
 
 
 def squad_of(match: Match) -> str | None:

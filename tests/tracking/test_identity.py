@@ -1,0 +1,147 @@
+"""What a match is: under one id, across sources, and across runs of `learn`."""
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from tests.engine.made_up import follow, header, learned, played, shot
+from xgstream import End, Model, Notice, Tracker
+from xgstream.cli import main
+from xgstream.match.identity import Identity, announces_another, same_match
+
+ENDED, ABANDONED, STAMP = End(match="m"), End(match="m", abandoned=True), 10**15
+OTHERS = {"home": "Oakmere", "away": "Ironford"}
+
+
+@pytest.mark.parametrize("stamped", [False, True])
+@pytest.mark.parametrize(
+    ("changes", "end", "another"),
+    [
+        (OTHERS, ENDED, True),
+        (OTHERS | {"kickoff": "2026-08-15T17:00Z"}, None, True),
+        (OTHERS, None, False),
+        ({"away": "Ironford"}, ENDED, False),
+        ({"away": "Ironford", "kickoff": "2026-08-22"}, None, True),
+        ({"away": "Eastvale FC", "kickoff": "2026-08-16"}, ENDED, False),
+        ({"home": "Eastvale", "away": "Northbridge"}, ENDED, False),
+        ({"home": "Eastvale", "away": "Northbridge", "kickoff": "2026-08-22"}, ENDED, True),
+        ({"kickoff": "2026-09-15"}, ENDED, False),
+        ({"kickoff": "2025-08-15"}, ENDED, False),
+        ({"kickoff": "2027-08-15"}, ENDED, True),
+        ({"kickoff": "2027-08-20"}, None, True),
+        ({"kickoff": "2026-08-16"}, ABANDONED, True),
+        ({"competition": "Cup"}, ABANDONED, False),
+    ],
+)
+def test_a_header_corrects_its_match_or_opens_another_forwarded_or_not(changes, end, another, stamped):
+    old, new = (STAMP, STAMP + 1) if stamped else (None, None)
+
+    assert announces_another(header(version=old), header(version=new, **changes), end) == another
+
+
+def test_a_retry_and_a_feeds_own_revision_open_nothing():
+    assert not announces_another(header(version=STAMP + 1), header(version=STAMP, **OTHERS), ENDED)
+    assert not announces_another(header(version=1), header(version=2, kickoff="2027-01-01"), ENDED)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ({}, {"match": "other", "home": "NORTHBRIDGE FC"}, True),
+        ({"source": "opta"}, {"kickoff": "2026-08-14"}, True),
+        ({"source": "opta"}, {"home": "Eastvale", "away": "Northbridge"}, True),
+        ({"source": "opta"}, {"kickoff": "2026-08-13"}, False),
+        ({}, {"match": "other", "kickoff": "2026-08-15T18:00Z"}, False),
+        ({"competition": "Premier League"}, {"competition": "WSL"}, False),
+        ({"competition": "Premier League"}, {"competition": "U21 League"}, False),
+        ({"gender": "men"}, {"gender": "women"}, False),
+        ({"competition": "E0"}, {"competition": "Premier League"}, True),
+        ({"competition": "Division 1"}, {"competition": "Division 1", "gender": "women"}, True),
+        ({"kickoff": None}, {"kickoff": None, "match": "other"}, False),
+    ],
+)
+def test_two_accounts(one, other, same):
+    one, other = Identity.of(header(**one)), Identity.of(header(**other))
+
+    assert same_match(one, other) == same_match(other, one) == same
+
+
+def result(home, away, **more):
+    return [header(**more), End(match=more.get("match", "m"), score={"home": home, "away": away})]
+
+
+def test_the_fuller_of_two_accounts_stands_whichever_comes_first():
+    full = played(1, source="opta")
+    goals = follow(full)[-1]
+    bare = result(goals.home.goals, goals.away.goals, match="theirs", kickoff="2026-08-14")
+    alone = learned(Model.blank().learn(full))
+
+    for first, second in (full, bare), (bare, full):
+        np.testing.assert_allclose(learned(Model.blank().learn(first).learn(second)), alone, atol=1e-9)
+
+
+def test_shots_count_once_when_their_match_is_learned_again_with_another_score():
+    events, model = played(1), Model.blank()
+    before = model.learn(events).shots.posterior.mean
+
+    with pytest.warns(Notice) as notices:
+        model.learn([*events, End(match="m", score={"home": 9, "away": 9})])
+
+    assert any("9–9 replaces" in str(it.message) for it in notices)
+    np.testing.assert_array_equal(model.shots.posterior.mean, before)
+    assert [evidence.goals for _, evidence in model.ratings.items()] == [(9, 9)]
+
+
+@pytest.mark.filterwarnings("ignore::xgstream.Notice")
+def test_a_match_that_a_wrong_date_displaced_comes_back():
+    tracker = Tracker(Model.blank())
+    tracker.learn([*result(1, 0), *result(2, 2, match="b"), header("b", kickoff="2026-08-18")])
+
+    assert sorted(evidence.goals for _, evidence in tracker.model.ratings.items()) == [(1, 0), (2, 2)]
+
+
+def test_a_late_fix_to_a_date_never_reopens_the_match():
+    tracker = Tracker(Model.blank())
+    tracker.learn([header(), shot("s", 5, goal=True), ENDED])
+
+    update = tracker.update(header(kickoff="2026-08-22"))
+
+    assert (update.status, update.home.goals, tracker.model.matches) == ("finished", 1, 1)
+
+
+DATED, UNDATED = "date,home,away,home_goals,away_goals\n", "home,away,home_goals,away_goals\n"
+ROWS = "A,B,1,0\nC,D,2,2\nA,C,0,1\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "goals"),
+    [
+        (DATED + "2026-08-15,A,B,9,0", DATED + "2026-08-15,A,B,0,1", [(0, 1)]),
+        (DATED + "2026-08-15,A,B,1,0", DATED + "2026-08-17,A,B,1,0", [(1, 0)]),
+        (DATED + "2026-08-15,A,B,1,0", DATED + "2026-08-15,A,B,1,0\n2026-08-17,A,B,1,0", [(1, 0), (1, 0)]),
+        (DATED + "2026-08-15,A,B,1,0", DATED + "2027-08-15,A,B,1,0", [(1, 0), (1, 0)]),
+        (UNDATED + ROWS, UNDATED + ROWS, [(0, 1), (1, 0), (2, 2)]),
+        (UNDATED + ROWS, UNDATED + ROWS.replace("1,0", "5,0"), [(0, 1), (2, 2), (5, 0)]),
+        (UNDATED + ROWS, UNDATED + "B,D,3,0\n" + ROWS, [(0, 1), (1, 0), (2, 2), (3, 0)]),
+        (UNDATED + "A,B,1,0\nC,D,2,2", UNDATED + "A,B,1,0\nC,D,3,3", [(1, 0), (1, 0), (2, 2), (3, 3)]),
+    ],
+)
+def test_learning_an_edited_and_renamed_file(first, second, goals, tmp_path):
+    for name, text in ("first.csv", first), ("second.csv", second):
+        (tmp_path / name).write_text(text)
+        done = CliRunner().invoke(main, ["learn", str(tmp_path / name), "--model", str(tmp_path / "model")])
+        assert done.exit_code == 0, done.output
+
+    model = Model.load(tmp_path / "model")
+    assert sorted(evidence.goals for _, evidence in model.ratings.items()) == goals
+    assert model.matches == len(goals)
+
+
+@pytest.mark.parametrize(
+    ("details", "end"),
+    [({"missing": ("outcomes",)}, {}), ({"postponed": True}, {}), ({}, {"awarded": True})],
+)
+def test_partial_postponed_and_awarded_matches_teach_nothing(details, end):
+    model = Model.blank().learn([header(**details), End(match="m", score={"home": 3, "away": 0}, **end)])
+
+    assert (model.matches, model.teams) == (0, [])
