@@ -9,7 +9,7 @@ from msgspec import Struct
 from xgstream.learning.learned import Learned
 from xgstream.learning.ledger import UNDESCRIBED, Ledger
 from xgstream.shots import stored as stored_shots
-from xgstream.storage import files
+from xgstream.storage import files, play_settings
 from xgstream.storage.settings import DATA, Settings
 from xgstream.teams.migration import migrate_ratings, migrate_team_settings
 from xgstream.teams.ratings import SavedRatings, TeamRatings
@@ -45,7 +45,9 @@ def from_version_1(
     settings = msgspec.json.decode(_VERSION_1_SETTINGS.read_bytes())
     keys = [*model["matches"], *(entry["rank"][2] for entry in entries)]
     return {
-        "settings": settings | migrate_team_settings(settings),
+        "settings": settings
+        | migrate_team_settings(settings)
+        | {"play": play_settings.from_version_1(settings["play"])},
         "shots": stored_shots.from_version_1(model),
         "ratings": migrate_ratings(model, entries, ends),
         "ledger": Ledger(dict.fromkeys(keys, UNDESCRIBED), has_version_1=True),
