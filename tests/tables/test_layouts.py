@@ -7,7 +7,7 @@ import pytest
 
 from tests.tables.samples import SHOTS, events, goals, records, shots, understat
 from xgstream.errors import InputError, Notice
-from xgstream.events import End, OwnGoal, RedCard, Tally
+from xgstream.events import OwnGoal, RedCard, Tally
 
 
 def test_understats_fields():
@@ -25,14 +25,8 @@ def test_understats_fields():
 
 def test_the_second_half_starts_where_understats_clock_falls_back():
     read = shots(understat(*({"minute": minute} for minute in (44, 45, 47, 46, 80, 78))))
-    assert [(shot.period, shot.minute) for shot in read] == [
-        (1, 44),
-        (1, 45),
-        (1, 47),
-        (2, 46),
-        (2, 78),
-        (2, 80),
-    ]
+    expected = [(1, 44.5), (1, 45.5), (1, 47.5), (2, 46.5), (2, 78.5), (2, 80.5)]
+    assert [(shot.period, shot.minute) for shot in read] == expected
 
 
 def test_a_file_cut_short_gives_the_same_earlier_shots():
@@ -41,10 +35,10 @@ def test_a_file_cut_short_gives_the_same_earlier_shots():
         assert shots(understat(*rows[:kept])) == shots(understat(*rows))[:kept]
 
 
-def test_one_players_shots_finish_no_match():
-    with pytest.warns(Notice, match="one player's shots"):
+def test_one_players_shots_are_not_whole_matches():
+    with pytest.warns(Notice, match="no opponent's shots"):
         read = records(understat({"match_id": 1}, {"match_id": 2, "a_team": "Westmoor"}))
-    assert [[isinstance(event, End) for event in record.events()] for record in read] == [[False], [False]]
+    assert [record.match.missing for record in read] == [("opponent",)] * 2
 
 
 def test_overlapping_exports_count_a_shot_once():

@@ -66,7 +66,7 @@ def test_rounds_are_not_taken_for_ids():
         ("home,away,hg,ag\nNOR,EAS,1.5,0", "whole number"),
         ("home,away,score\nNOR,EAS,02-Jan", "not a score"),
         ("home,away,hg,ag\nNOR,Nor FC,1,0", "the same team"),
-        ("date,home,away,score\n2026-08-15,NOR,EAS,1-0\n2026-08-15,NOR,EAS,2-0", "row 3.*another score"),
+        ("match,home,away,score\n7,NOR,EAS,1-0\n7,NOR,EAS,2-0", "row 3.*another score"),
         ("date,home,away,score\n01/02/2026,NOR,EAS,1-0", "--date-order"),
         ("date,home,away,score\n13/02/2026,NOR,EAS,1-0\n02/14/2026,EAS,NOR,1-0", "row 3.*order dmy"),
         ("date,home,away,score\n15 Aug,NOR,EAS,1-0", "not a date"),

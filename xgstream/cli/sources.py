@@ -44,6 +44,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "aliases": {"metavar": "FILE", "help": "Other names for teams, as lines of alias,name."},
     "odds": {"metavar": "FILE", "help": "Bookmakers' odds to join to the matches."},
     "statistics": {"metavar": "PATH", "help": "Match statistics to join to the matches."},
+    "skip_bad_rows": {"is_flag": True, "help": "Leave out a table's rows that cannot be understood."},
+    "base_url": {"metavar": "URL", "help": "A mirror or stand-in for names such as espn:ID."},
 }
 
 

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
-from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import msgspec
 
 from xgstream.errors import InputError, LimitError, notify
 from xgstream.feeds.spool import scratch_file
+from xgstream.web.urls import safe_url
 
 MB = 1 << 20
 MAX_BYTES = 1024 * MB  # of a table, a download or a pipe
@@ -54,13 +54,10 @@ class Document:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """Open the content, unzipped. Errors raised meanwhile are given the document's name."""
-        with self.named(), self.opener() as raw:
-            stream = raw
-            for _ in range(2):  # a server may zip a file that is zipped already
-                zipped = stream.read(2) == b"\x1f\x8b"
-                stream.seek(0)
-                stream = cast(IO[bytes], _Unzipped(stream, raw)) if zipped else stream
-            yield stream
+        with self.named(), self.opener() as stream:
+            zipped = stream.read(2) == b"\x1f\x8b"
+            stream.seek(0)
+            yield cast(IO[bytes], _Unzipped(fileobj=stream, mode="rb")) if zipped else stream
 
     @contextmanager
     def named(self) -> Iterator[None]:
@@ -138,10 +135,6 @@ class Document:
 
 
 class _Unzipped(gzip.GzipFile):
-    def __init__(self, zipped: IO[bytes], raw: IO[bytes]) -> None:
-        super().__init__(fileobj=zipped, mode="rb")
-        self._raw = raw
-
     def read(self, size: int | None = -1) -> bytes:
         return self._checked(super().read(size))
 
@@ -149,7 +142,7 @@ class _Unzipped(gzip.GzipFile):
         return self._checked(super().read1(size))
 
     def _checked(self, chunk: bytes) -> bytes:
-        if self.tell() > max(16 * MB, MAX_EXPANSION * self._raw.tell()):
+        if self.tell() > max(16 * MB, MAX_EXPANSION * cast(IO[bytes], self.fileobj).tell()):
             raise LimitError(f"unpacks to more than {MAX_EXPANSION} times its size, which no match data does")
         return chunk
 
@@ -159,9 +152,13 @@ def _check_size(size: int, limit: int) -> None:
         raise LimitError(f"larger than the limit of {limit // MB:,} MB for one file of its kind")
 
 
-def find(source: str | os.PathLike[str]) -> Iterator[Document]:
-    """Yield the documents at a path, a URL or "-"."""
-    if source == "-":
+def find(source: str | os.PathLike[str], base_url: str | None = None) -> Iterator[Document]:
+    """Yield the documents at a path, a URL, "-" or a name such as espn:ID."""
+    if isinstance(source, str) and source.lower().startswith(("espn:", "statsbomb:", "understat:")):
+        from xgstream.downloads import past_matches
+
+        yield from (Document(it.name, partial(_open, str(it.path))) for it in past_matches(source, base_url))
+    elif source == "-":
         yield _kept("standard input", iter(partial(sys.stdin.buffer.read, MB), b""))
     elif isinstance(source, str) and source.lower().startswith(("http://", "https://")):
         yield _kept(safe_url(source), _download(source))
@@ -193,32 +190,11 @@ def _files(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield from _files(path, visited)
 
 
-def safe_url(url: str) -> str:
-    """Return the URL without its credentials and query, where keys are kept."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return "the URL"
-    if "@" in parts.path + parts.query + parts.fragment and "@" not in parts.netloc and ":" in parts.netloc:
-        return "the URL"  # perhaps a password with an unescaped / ? or #
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
 def _download(url: str) -> Iterator[bytes]:
-    import httpx
+    from xgstream.web.client import Client
 
-    try:
-        headers = {"Accept-Encoding": "gzip"}
-        with httpx.stream(
-            "GET", url, headers=headers, follow_redirects=True, timeout=TIMEOUT_SECONDS
-        ) as reply:
-            if not reply.is_success:
-                phrase = httpx.codes.get_reason_phrase(reply.status_code)
-                raise InputError(f"the server answered {reply.status_code} {phrase}")
-            yield from reply.iter_raw()  # still zipped: Document.open unzips within the limits
-    except (httpx.HTTPError, httpx.InvalidURL) as error:  # their own text may quote the URL
-        cause = error if isinstance(error, httpx.NetworkError) else type(error).__name__
-        raise InputError(f"could not be fetched ({cause})") from None
+    with Client(timeout=TIMEOUT_SECONDS) as client, client.stream(url) as reply:
+        yield from reply.chunks
 
 
 def _kept(name: str, chunks: Iterable[bytes]) -> Document:

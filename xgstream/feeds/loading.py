@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from xgstream.errors import InputError
 from xgstream.events import Event
 from xgstream.feeds.catalogue import Catalogue
-from xgstream.feeds.documents import MB, Document, find, safe_url
+from xgstream.feeds.documents import MB, Document, find
 from xgstream.feeds.jsonl import encode
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
@@ -19,6 +19,7 @@ from xgstream.feeds.record import Record
 from xgstream.feeds.repeats import once_each
 from xgstream.feeds.spool import Spool
 from xgstream.teams.names import read_aliases
+from xgstream.web.urls import safe_url
 
 if TYPE_CHECKING:
     from xgstream.feeds.tables.table import Table
@@ -40,7 +41,7 @@ def survey(*sources: Any, options: ReadOptions | None = None) -> Catalogue:
     sources = tuple(one for each in sources for one in _spread(each))
     items: list[Any] = []
     for source in sources:
-        items += find(source) if isinstance(source, str | os.PathLike) else [source]
+        items += find(source, options.base_url) if isinstance(source, str | os.PathLike) else [source]
     records = _gather(items, options)
     if not records:
         names = [str(s) if isinstance(s, str | os.PathLike) else f"the {type(s).__name__}" for s in sources]

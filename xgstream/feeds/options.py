@@ -18,6 +18,7 @@ class ReadOptions:
     statistics: str | PathLike[str] | None = None  # match statistics to join to the matches
     extra: tuple[str, ...] = ()  # the user's own numeric columns to carry along
     skip_bad_rows: bool = False  # leave out a table's rows that cannot be understood, naming them
+    base_url: str | None = None  # a mirror for sources such as espn:ID
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -34,3 +35,4 @@ class ReadKeywords(TypedDict, total=False):
     statistics: str | PathLike[str] | None
     extra: tuple[str, ...]
     skip_bad_rows: bool
+    base_url: str | None

@@ -12,6 +12,9 @@ import numpy as np
 
 from xgstream.events import PITCH_LENGTH, PITCH_WIDTH
 
+PENALTY_SPOT = 94.0, 34.0
+OWN_END = 25.0  # metres from a team's own goal line, within which it all but never shoots
+
 
 def _mirrored(half: Sequence[float] | np.ndarray, size: float) -> np.ndarray:
     return np.array([0, *half, *(size - mark for mark in reversed(half)), size])

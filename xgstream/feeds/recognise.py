@@ -11,6 +11,16 @@ from xgstream.feeds.documents import Document
 
 TABLE = "tables"
 _HEAD_BYTES = 1 << 16
+# A list of JSON objects with any of these sets of keys is read as a table.
+_ROWS = (
+    "x y",
+    "X Y",
+    "playerCoordinates",
+    "h a goals",
+    "home away",
+    "home_team away_team",
+    "HomeTeam AwayTeam",
+)
 
 # A reader, the document's role for it, and keys that the JSON object has. A list is known by "[]" and
 # its first item's keys, and XML by its first tags. The first row that fits is taken.
@@ -33,6 +43,7 @@ SIGNATURES = (
     ("wyscout", "names", "[] wyId shortName"),
     ("wyscout", "names", "[] wyId format"),
     ("opta", "json", "matchInfo"),
+    ("opta", "xml", "<matchInfo> <contestant>"),
     ("opta", "f24", "<Games> <Game>"),
     ("opta", "f7", "<SoccerFeed> <SoccerDocument>"),
     ("sportec", "information", "<PutDataRequest> <MatchInformation>"),
@@ -40,9 +51,9 @@ SIGNATURES = (
     ("sportec", "unused", "<PutDataRequest> <Positions>"),
     ("fotmob", "details", "general header"),
     ("fotmob", "page", "pageProps"),
-    ("fotmob", "page", "props buildId"),
+    ("fotmob", "page", "props page"),
     ("sofascore", "event", "event"),
-    ("sofascore", "bare_event", "homeTeam awayTeam homeScore startTimestamp"),
+    ("sofascore", "bare_event", "homeTeam awayTeam homeScore status"),
     ("sofascore", "incidents", "incidents"),
     ("sofascore", "shotmap", "shotmap"),
     ("sportradar", "timeline", "sport_event_status"),
@@ -50,13 +61,22 @@ SIGNATURES = (
     ("sportradar", "push", "heartbeat"),
     ("sportradar", "push", "payload metadata"),
     ("espn", "summary", "header boxscore"),
+    ("espn", "summary", "header commentary"),
+    ("espn", "summary", "header keyEvents"),
     ("espn", "scoreboard", "leagues events"),
     ("api_football", "fixtures", "response errors"),
+    ("api_football", "list", "[] fixture teams goals"),
+    ("football_data", "matches", "resultSet matches"),
     ("football_data", "match", "utcDate homeTeam score"),
     ("football_data", "matches", "filters matches"),
     ("openfootball", "json", "name matches"),
     ("openfootball", "json", "name rounds"),
+    ("opta", "whoscored", "events playerIdNameDictionary"),
+    ("opta", "whoscored", "matchCentreData"),
+    ("opta", "whoscored", "events home away"),
     ("wyscout", "bundle", "events"),
+    (TABLE, "rows", "dates teams"),
+    *((TABLE, "rows", f"[] {keys}") for keys in _ROWS),
 )
 _LINES = {".jsonl", ".ndjson"}
 _MARKUP = {".json", ".xml", *_LINES}

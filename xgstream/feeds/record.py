@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from xgstream.events import MAX_TEXT, Event, Match
-from xgstream.teams.names import team_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,11 +19,6 @@ class Record:
 
     match: Match
     events: Callable[[], list[Event]]
-
-
-def identity(match: Match) -> tuple[str, str, str]:
-    """Return what tells matches apart, as providers' ids collide: teams and date, or id if undated."""
-    return team_key(match.home), team_key(match.away), match.kickoff[:10] if match.kickoff else match.match
 
 
 def made_up_id(when: str, home: str, away: str) -> str:

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
 from functools import partial
 
 from msgspec.structs import replace
 
-from xgstream.events import Clock, End, Event, Play, Shot
+from xgstream.events import SIDES, Clock, End, Event, Match, Play, Shot
 from xgstream.feeds.catalogue import Catalogue
-from xgstream.feeds.record import Record, identity
+from xgstream.feeds.record import Record
 from xgstream.feeds.spilled import Spilled
-from xgstream.teams.names import aliased_key
+from xgstream.match.identity import Identity, same_match
 
-_HEADER_DETAILS = ("competition", "season", "odds", "opening_odds")
+_HEADER_DETAILS = ("competition", "season", "country", "gender", "knockout", "leg")
+_SIDED_DETAILS = ("odds", "opening_odds", "home_colour", "away_colour")
 _MAX_NAMESAKES = 20  # matches of the same teams and day to compare a record with
 
 
@@ -23,38 +23,45 @@ def once_each(batches: Iterable[Iterable[Record]], aliases: Mapping[str, str]) -
     for batch in batches:
         batch_start = len(kept)
         for record in batch:
-            match = record.match
-            when = identity(match)[2]
-            teams = aliased_key(match.home, aliases), aliased_key(match.away, aliases)
-            day = date.fromisoformat(when).toordinal() if match.kickoff else when
+            new = Identity.of(record.match, aliases)
+            teams, day = frozenset(new.teams), new.day
             # One source's local date may be the day before or after another's UTC.
-            days = (day, day - 1, day + 1) if isinstance(day, int) else (day,)
-            for near, at in [(d, at) for d in days for at in places.get(hash((*teams, d))) or ()]:
-                known = kept[at].match
-                told_apart = near != day or (at >= batch_start and known.match != match.match)
-                if not (told_apart and known.source == match.source) and (
-                    both := _combined(kept[at], record)
-                ):
+            keys = [hash((teams, it)) for it in ((new.bare_id,) if day is None else (day, day - 1, day + 1))]
+            for at in (at for key in keys for at in places.get(key) or ()):
+                known = Identity.of(kept[at].match, aliases)
+                told_apart = at >= batch_start and known.source == new.source and known.id != new.id
+                if not told_apart and (both := _combined(kept[at], record, known, new)):
                     kept[at] = both
                     break
             else:
-                place = hash((*teams, day))
-                places.put(place, (*(places.get(place) or ())[-_MAX_NAMESAKES:], len(kept)))
+                places.put(keys[0], (*(places.get(keys[0]) or ())[-_MAX_NAMESAKES:], len(kept)))
                 kept.append(record)
     return kept
 
 
-def _combined(first: Record, second: Record) -> Record | None:
+def _combined(first: Record, second: Record, *identities: Identity) -> Record | None:
     """Return two accounts of a match as one, or None if they are of different matches."""
+    one, another = identities
+    if not same_match(one, another):
+        return None
     accounts = [(first, first.events()), (second, second.events())]
-    (best, events), (other, rest) = sorted(accounts, key=lambda account: _fullness(account[1]), reverse=True)
+    (best, events), (other, rest) = sorted(
+        accounts, key=lambda it: _fullness(it[0].match, it[1]), reverse=True
+    )
+    scores = {end.score for end in (_stated_end(events), _stated_end(rest)) if end}
+    if not same_match(one, another, scores_differ=len(scores) > 1):
+        return None
     if best.match.source == other.match.source and _are_other_shots(events, rest):
         if best.match.match != other.match.match or best.match.kickoff is None:
             return None
-        return Record(best.match, partial(list, _joined(events, rest)))
-    details = {name: getattr(best.match, name) or getattr(other.match, name) for name in _HEADER_DETAILS}
+        joined = _joined(events, rest)
+        missing = tuple(it for it in best.match.missing if it != "opponent" or not _has_two_teams(joined))
+        return Record(replace(best.match, missing=missing), partial(list, joined))
+    same_way_round = one.teams == another.teams
+    names = _HEADER_DETAILS + _SIDED_DETAILS * same_way_round
+    details = {name: getattr(best.match, name) or getattr(other.match, name) for name in names}
     record = Record(replace(best.match, **details), best.events)
-    if end := _stated_end(rest):
+    if same_way_round and (end := _stated_end(rest)):
         if not _stated_end(events):
             return Record(record.match, partial(_ended, best, replace(end, match=best.match.match)))
         if end.statistics:
@@ -98,7 +105,14 @@ def _joined(first: list[Event], second: list[Event]) -> list[Event]:
     return [*sorted(plays, key=lambda play: (play.period, play.minute)), *filter(None, [end])]
 
 
-def _fullness(events: list[Event]) -> tuple[bool, bool, int]:
-    """Shots count first, then that the match is over, then how much is told."""
+def _has_two_teams(events: list[Event]) -> bool:
+    """Whether there are shots of both sides, and not just of one player on either."""
+    shots = [event for event in events if isinstance(event, Shot)]
+    players = [{shot.player for shot in shots if shot.team == side} for side in SIDES]
+    return all(len(names) > 1 or None in names for names in players)
+
+
+def _fullness(match: Match, events: list[Event]) -> tuple[bool, bool, bool, int]:
+    """A whole account comes first, then one with shots, then one that is over, then the longer."""
     kinds = Counter(map(type, events))
-    return kinds[Shot] > 0, kinds[End] > 0, len(events) - kinds[Clock]
+    return not match.missing, kinds[Shot] > 0, kinds[End] > 0, len(events) - kinds[Clock]

@@ -10,6 +10,7 @@ from xgstream.errors import LimitError
 from xgstream.events import (
     MAX_PLAYS,
     PERIOD_STARTS,
+    SHOOT_OUT,
     SIDES,
     Clock,
     End,
@@ -23,14 +24,13 @@ from xgstream.events import (
     Tally,
     is_goal,
 )
-from xgstream.feeds.pitch import Pitch
+from xgstream.feeds.pitch import PENALTY_SPOT, Pitch
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
 When = tuple[int, float]  # the period, and the minute on the match clock
 
 OTHER: dict[Side, Side] = {"home": "away", "away": "home"}
-PENALTY_SPOT = 94.0, 34.0
 
 
 def counted_from_one(minute: float, added: float | None = None) -> When:
@@ -107,22 +107,26 @@ class Builder:
         for side in SIDES:
             self._reconcile(side, getattr(stated, side, None))
         over = finished or abandoned
+        lists_misses = any(type(it) is Shot and not it.goal and it.period != SHOOT_OUT for it in self.plays)
+        totals = None if lists_misses or tally(shots) == Tally(0, 0) else tally(shots)  # zeros mean uncovered
         latest = max(self.plays, key=lambda play: (play.period, play.minute), default=None)
         for play in self.plays:
-            if play.period in self._clocks or (play is latest and not over and (stated or tally(shots))):
+            if play.period in self._clocks or (play is latest and not over and (stated or totals)):
                 self.clock((play.period, play.minute))
+        if not (over or self._clocks) and stated and stated != Tally(0, 0):
+            self.clock((1, 0))
         clocks = [
             self._timed(Clock, when, added=self._added.get(when[0])) for when in sorted(self._clocks.items())
         ]
         if clocks and not over:
-            clocks[-1] = replace(clocks[-1], score=stated, shots=tally(shots))
+            clocks[-1] = replace(clocks[-1], score=stated, shots=totals)
         events: list[Event] = [*sorted([*self.plays, *clocks], key=lambda e: (e.period, e.minute))]
         if over:
             events.append(
                 End(
                     match=id,
                     score=stated,
-                    shots=tally(shots),
+                    shots=totals,
                     shoot_out=tally(shoot_out),
                     abandoned=abandoned,
                 )

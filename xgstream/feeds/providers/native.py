@@ -15,9 +15,10 @@ from xgstream.events import End, Event, Match
 from xgstream.feeds.documents import Document
 from xgstream.feeds.jsonl import MAX_LINE_BYTES, encode, parse_line
 from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.record import Record, identity
+from xgstream.feeds.record import Record
 from xgstream.feeds.spilled import Spilled
 from xgstream.feeds.spool import Kept, Spool
+from xgstream.match.identity import Identity, announces_another, same_match
 
 _BATCH_LINES = 20_000  # held at a time, before they go to the spool
 
@@ -29,16 +30,17 @@ class _Parts(Struct, array_like=True):
     unannounced: str  # where that event is
     header: Match | None = None
     announced_in: int = -1
-    ended: bool = False
+    latest: Match | None = None  # the header as last corrected
+    end: End | None = None
     kept: list[tuple[int, int, int]] = []  # each part's document, and its offset and size in the spool
 
     def is_other_than(self, match: Match, document: int) -> bool:
         """Whether a header with this id announces another match, rather than corrects this one."""
-        if self.header is None:
+        if (old := self.latest or self.header) is None:
             return False
-        if document != self.announced_in:
-            return identity(self.header) != identity(match)
-        return self.ended and match.is_other_than(self.header)
+        if document != self.announced_in:  # files of different origins may well share ids
+            return not same_match(Identity.of(old), Identity.of(match))
+        return announces_another(old, match, self.end)
 
 
 class _Sorter:
@@ -64,7 +66,7 @@ class _Sorter:
                 continue
             found[1].append(event)
             if type(event) is End and found[0].header:
-                found[0].ended = True
+                found[0].end = event
         self._put_aside(index)
 
     def _announce(self, header: Match, document: int) -> None:
@@ -76,6 +78,7 @@ class _Sorter:
         if parts.header is None:
             parts.header, parts.order, parts.unannounced = _shared_text(header), self._lines, ""
         elif not (header == parts.header and parts.kept and parts.kept[-1][0] != document):
+            parts.latest = header
             events.append(header)  # unless another file merely opens with the same one
 
     def _put_aside(self, document: int) -> None:

@@ -27,7 +27,8 @@ _COUNTRIES = {
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 _WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 _DAY = re.compile(
-    rf"(?:\(\d+\) +)?\[?(?:({'|'.join(_WEEKDAYS)})\w* )?({'|'.join(_MONTHS)})\w*[/ ](\d\d?)\b(?: (\d{{4}}))?\]?"
+    rf"(?:\(\d+\) +)?\[?(?:({'|'.join(_WEEKDAYS)})\w* )?"
+    rf"({'|'.join(_MONTHS)})\w*[/ ](\d\d?)\b(?: (\d{{4}}))?\]?"
 )
 _SCORE = r"(?:(?P<p>\d+-\d+) pen\.? +)?(?P<ft>\d+-\d+)(?: a\.e\.t\.?)?(?: *\([-\d, ]+\))?"
 _TIME = r"(?:\d\d?[.:]\d\d(?: UTC\S*)? +)?"
@@ -111,10 +112,11 @@ class _Season:
         scores = entry.get("score") or {"ft": [entry.get("score1"), entry.get("score2")]}
         scores = scores if isinstance(scores, dict) else {"ft": scores}
         score, kicks = tally(scores.get("et") or scores.get("ft")), tally(scores.get("p"))
-        knockout = is_knockout(stage) or bool(kicks)
+        in_cup = re.search("Cup|Pokal|Quali", self.competition or "") and not re.search("Gr|Matchday", stage)
+        knockout = is_knockout(stage) or bool(kicks or in_cup)
         leg = None
-        if (stage, away, home) in self._ties and (knockout or re.match(r"(\d\. )?Round( \d)?$", stage)):
-            leg, knockout = 2 if (stage, away, home) in self._scores else 1, True
+        if (stage, away, home) in self._ties and knockout:
+            leg = 2 if (stage, away, home) in self._scores else 1
         first = self._scores.get((stage, away, home)) if leg else None
         self._scores[stage, home, away] = score
         home, away = self._names[home], self._names[away]

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from xgstream.events import Tally
+
 _KNOCKOUT = re.compile(r"final|round[ _]of[ _]\d+|last \d+|1/\d+|play-?offs?|3rd[ _]place|knockout", re.I)
 _TOURNAMENT = re.compile(
     r"world cup|\beuro\b|european championship|copa am[eé]rica|cup of nations|asian cup|gold cup|olympic",
@@ -26,6 +28,14 @@ def setting(competition: str | None, stage: str | None, at_home: bool = False) -
         "knockout": bool(leg) or is_knockout(stage),
         "leg": leg,
     }
+
+
+def first_leg(aggregate: Any, score: Any) -> Tally | None:
+    """Return the earlier leg's goals, from (home, away) pairs of the aggregate and today's score."""
+    if not aggregate or None in aggregate:
+        return None
+    goals = [int(total) - int(today or 0) for total, today in zip(aggregate, score, strict=True)]
+    return Tally(*goals) if min(goals) >= 0 else None
 
 
 def colour(text: Any) -> str | None:

@@ -13,7 +13,7 @@ from xgstream.feeds.providers.builder import Builder
 from xgstream.feeds.providers.faults import expecting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
-from xgstream.feeds.tables.understat import read_rows
+from xgstream.feeds.tables import open_table, read_table
 
 
 def read(documents: list[Document], options: ReadOptions) -> list[Record]:
@@ -50,7 +50,8 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
 
 
 def _kept(rows: list[dict[str, Any]], document: Document, spool: Spool) -> list[Record]:
-    return [Record(record.match, spool.keep(record.events())) for record in read_rows(rows, document.name)]
+    records = read_table(open_table(rows, document.name, ReadOptions()), ReadOptions())
+    return [Record(record.match, spool.keep(record.events())) for record in records]
 
 
 def _summary(info: dict[str, Any], spool: Spool) -> Record:

@@ -4,10 +4,12 @@ from functools import partial
 
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.record import Record
+from xgstream.feeds.tables.asking import likely_columns
 from xgstream.feeds.tables.event_rows import holds_events, read_event_rows
 from xgstream.feeds.tables.files import open_table
 from xgstream.feeds.tables.joining import attach, with_account
-from xgstream.feeds.tables.results import read_results, refuse_unknown_goals
+from xgstream.feeds.tables.reading import read_with
+from xgstream.feeds.tables.results import read_results
 from xgstream.feeds.tables.shots import read_shots
 from xgstream.feeds.tables.table import Table
 
@@ -16,18 +18,27 @@ __all__ = ["attach", "open_table", "read_table", "with_account"]
 
 def read_table(table: Table, options: ReadOptions) -> list[Record]:
     """Return the matches in a table of shots, results or our own events."""
+    return read_with(_records, table, options)
+
+
+def _records(table: Table, options: ReadOptions) -> list[Record]:
     if holds_events(table):
         return read_event_rows(table)
     if _holds_shots(table):
         return read_shots(table, options)
-    refuse_unknown_goals(table)
-    results = read_results(table, options)
-    return [Record(match, partial(list, (end,) if end.score else ())) for match, end in results]
+    return [
+        Record(match, partial(list, (end,) if end.score or end.abandoned else ()))
+        for match, end in read_results(table, options)
+    ]
 
 
 def _holds_shots(table: Table) -> bool:
-    if "y" in table or "minute" in table:
+    if "y" in table or ("minute" in table and ("team" in table or "side" in table or "home" not in table)):
         return True
-    if "goals_for" in table or "team" not in table:
-        return False
-    return "goal" in table or not ("opponent" in table or "home" in table)
+    if "team" not in table:
+        return (
+            "home" not in table
+            and "opponent" not in table
+            and len(likely_columns(table, ("x", "y", "minute"))) == 3
+        )
+    return "goals_for" not in table and ("goal" in table or not ("opponent" in table or "home" in table))

@@ -10,11 +10,14 @@ MISSING = {"", "-", "–", "—", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN"
 MAX_CELL = 1000
 MAX_NUMBER = 1e9
 
-_YES = {"yes", "y", "true", "t", "1", "✓", "✔", "✅", "ja", "si", "sí", "sim", "oui", "wahr", "vrai"}
-_NO = {"no", "n", "false", "f", "0", "✗", "✘", "❌", "nein", "non", "não", "nee", "falsch", "faux", "falso"}
+_YES = {"yes", "y", "true", "t", "1", "✓", "✔", "✅", "ja", "si", "sim", "oui", "wahr", "vrai"}
+_NO = {"no", "n", "false", "f", "0", "✗", "✘", "❌", "nein", "non", "nao", "nee", "falsch", "faux", "falso"}
 FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _WHOLE = re.compile(r"(?:(\d+)|(\d{1,3}(?:[,. ]\d{3})+))(?:[.,]0+)?")
-_SIDES = {"home": "home", "h": "home", "away": "away", "a": "away"}
+_SIDES = {
+    **dict.fromkeys(("home", "h", "local", "casa", "mandante", "domicile", "heim"), "home"),
+    **dict.fromkeys(("away", "a", "visitante", "fora", "exterieur", "auswarts", "gast", "trasferta"), "away"),
+}
 
 
 def tidy(cell: str | None) -> str | None:
@@ -33,8 +36,9 @@ def tidy(cell: str | None) -> str | None:
 
 @lru_cache(maxsize=4096)
 def word(cell: str) -> str:
-    """Return a heading or keyword without its case, spaces and punctuation."""
-    plain = unicodedata.normalize("NFKC", cell).casefold()
+    """Return a heading or keyword without its case, spaces, punctuation and accents on Latin letters."""
+    plain = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", cell).casefold())
+    plain = unicodedata.normalize("NFC", plain)
     return re.sub(r"[^\w<>]|_", "", re.sub(r"^(\d+)[.,]0+$", r"\1", plain)) or plain.strip("\ufe0f ")
 
 
@@ -69,7 +73,7 @@ def number(cell: str, decimal_comma: bool = False) -> float:
 
 
 def count(cell: str) -> int:
-    value = number(cell)
+    value = number(re.sub(r"(?<=\d) ?\(\d+\)$", "", cell))  # brackets hold a shoot-out's goals
     if value != int(value) or not 0 <= value <= MAX_GOALS:
         raise ValueError(f"must be a whole number from 0 to {MAX_GOALS}")
     return int(value)

@@ -7,6 +7,7 @@ import numpy as np
 
 from xgstream.events import MAX_MINUTE, PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT
 from xgstream.feeds.tables import cells, words
+from xgstream.feeds.tables.checks import shoot_out_kicks
 from xgstream.feeds.tables.table import Table
 
 _MINUTE = re.compile(r"(\d+(?:[.,]\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?:\+(\d+(?:[.,]\d+)?)(?::([0-5]\d))?)?\.?")
@@ -17,13 +18,24 @@ _LONGEST_NORMAL_TIME = 112
 
 
 def read_clock(
-    table: Table, matches: np.ndarray, sequence: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return periods and minutes. `sequence` gives the playing order, for a source that has no periods."""
+    table: Table, matches: np.ndarray, sequence: np.ndarray | None, shots: np.ndarray, penalties: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return periods, minutes, and which matches have no minutes at all, and so have 0 for each.
+
+    `sequence` gives the playing order, for a source that has no periods.
+    """
     field = _minute_column(table)
-    times = table.parsed(field, _minute)
-    table.check(~times.filled, field, "must give the minute")
-    regular, added = np.array([(0, 0), *times.values[1:]], float)[times.codes].T
+    if field == "elapsed":
+        regular, added = table.numbers(field) / 60, np.zeros(len(table))
+        table.check(regular < 0, field, "cannot be negative")
+    else:
+        times = table.parsed(field, _minute)
+        regular, added = np.array([(np.nan, 0), *times.values[1:]], float)[times.codes].T
+    untimed = np.bincount(matches, ~np.isnan(regular)) == 0
+    if (blank := np.isnan(regular)).any():  # a shoot-out's kicks may have no minute
+        kicks = shoot_out_kicks(table, matches, np.where(blank & ~untimed[matches], 120, 0), shots, penalties)
+        table.check(blank & ~untimed[matches] & ~kicks, field, "must give the minute")
+        regular = np.where(blank, 120 * kicks, regular)
     if "added" in table:
         added = np.where(added > 0, added, np.nan_to_num(table.numbers("added")))
         table.check(added < 0, "added", "cannot be negative")
@@ -31,29 +43,37 @@ def read_clock(
         seconds = np.nan_to_num(table.numbers("second"))
         table.check((seconds < 0) | (seconds >= 60), "second", "must be from 0 to 59")
     minutes = regular + added + (seconds / 60 if "second" in table else 0)
-    if "period" in table:
-        periods = _stated_periods(table)
-        later = (periods > 1) & (periods != SHOOT_OUT)
-        if 2 * (minutes < _STARTS[periods])[later].sum() > later.sum():  # the clock restarts each period
+    stated = table.parsed("period", _period)
+    kicks = stated.where(lambda period: period == SHOOT_OUT)
+    if not kicks.any():
+        kicks = shoot_out_kicks(table, matches, minutes, shots, penalties)
+    if stated.where(lambda period: period and period != SHOOT_OUT).any():
+        table.check(~stated.filled & ~kicks, "period", "must give the period, as other rows do")
+        periods = np.where(kicks, SHOOT_OUT, np.nan_to_num(stated.floats())).astype(int)
+        later = (periods > 1) & ~kicks
+        early = later & (minutes < _STARTS[periods])
+        if table.layout.clock_restarts or 2 * early.sum() > later.sum():
             minutes = minutes + _STARTS[periods]
         table.check(minutes < _STARTS[periods], field, "is before its period starts")
     elif sequence is not None and not added.any():
         periods = _periods_by_order(minutes, matches, sequence)
     else:
-        table.check(
-            (added > 0) & ~np.isin(regular, _ENDS), field, "adds time to a minute that ends no period"
-        )
+        misplaced = (added > 0) & ~np.isin(regular, _ENDS) & ~kicks
+        table.check(misplaced, field, "adds time to a minute that ends no period")
         periods = _periods_by_notation(regular, added, matches)
     table.check(minutes > MAX_MINUTE, field, f"is past minute {MAX_MINUTE:g}")
-    return periods.astype(np.uint8), minutes.round(4)
+    if table.layout.minutes_from_zero and "second" not in table and not (minutes % 1).any():
+        minutes = np.minimum(minutes + 0.5 * ~untimed[matches], MAX_MINUTE)  # the middle of that minute
+    return np.where(kicks, SHOOT_OUT, periods).astype(np.uint8), minutes.round(4), untimed
 
 
 def _minute_column(table: Table) -> str:
+    if "minute" not in table and "elapsed" in table:
+        return "elapsed"
     if "minute" not in table and "time" in table:
         times = [time for time in table.parsed("time").values[1:] if time]
         if not all(re.match(r"([01]?\d|2[0-3]):|\d{4}-", time) for time in times):  # not times of day
             return "time"
-    table.require("minute")
     return "minute"
 
 
@@ -70,10 +90,10 @@ def _minute(cell: str) -> tuple[float, float]:
     return minute + second / 60, added + added_second / 60
 
 
-def _stated_periods(table: Table) -> np.ndarray:
-    periods = table.parsed("period", lambda cell: words.PERIODS.get(cells.word(cell)))
-    table.check(~periods.filled, "period", "must be 1 or 2, 3 or 4 for extra time, or 5 for a shoot-out")
-    return periods[:].astype(int)
+def _period(cell: str) -> int:
+    if cells.word(cell) not in words.PERIODS:
+        raise ValueError("must be 1 or 2, 3 or 4 for extra time, or 5 for a shoot-out")
+    return words.PERIODS[cells.word(cell)]
 
 
 def _periods_by_order(minutes: np.ndarray, matches: np.ndarray, sequence: np.ndarray) -> np.ndarray:

@@ -3,8 +3,10 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
+from functools import cache
 
 import numpy as np
+from dateutil.tz import gettz
 
 from xgstream.errors import InputError
 from xgstream.feeds.tables.table import Coded, Table
@@ -14,25 +16,29 @@ _NUMERIC = re.compile(r"(?:[^\W\d]+,? )?(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
-def kickoffs(table: Table, order: str | None, usual_order: str | None = None, timed: bool = False) -> Coded:
-    """Return each row's ISO date, or date and time.
-
-    `usual_order` stands where the dates allow either. Midnight means that no time is known, unless the
-    source is `timed`.
-    """
+def kickoffs(table: Table, order: str | None) -> Coded:
+    """Return each row's ISO date, or date and time. Midnight means that no time is known."""
     if order not in (None, *DATE_ORDERS):
         raise InputError(f"--date-order is {order!r}, but must be dmy (day first) or mdy (month first)")
     moments = table.parsed("date", lambda cell: cell if _NUMERIC.match(cell) else _moment(cell))
     if numeric := [
         found for cell in moments.values if isinstance(cell, str) and (found := _NUMERIC.match(cell))
     ]:
-        order = order or _evident_order(numeric) or usual_order
+        order = order or _evident_order(numeric) or table.layout.date_order
         if order is None:
-            unclear = {found.string for found in numeric if int(found[1]) != int(found[2])}
-            cause = "may have the day or the month first: say which with --date-order dmy or mdy"
-            table.check(moments.where(unclear.__contains__), "date", cause)
+            unclear = moments.where({it.string for it in numeric if int(it[1]) != int(it[2])}.__contains__)
+            if unclear.any():
+                row = unclear.argmax()
+                table.ask(
+                    f"row {table.rows[row]}'s date {moments[row][:40]!r} may have the day or month first: "
+                    "say which with --date-order dmy or mdy",
+                    "--date-order dmy",
+                )
         moments = table.parsed("date", lambda cell: _moment(_year_first(cell, order)))
-    timed = timed and any(moment.time() != time() for moment in moments.values[1:])
+    # Understat gives every time, so there midnight is one.
+    timed = table.layout.source == "understat" and any(
+        moment.time() != time() for moment in moments.values[1:]
+    )
     return moments.map(
         lambda moment: (moment if timed or moment.time() != time() else moment.date()).isoformat()
     )
@@ -40,8 +46,17 @@ def kickoffs(table: Table, order: str | None, usual_order: str | None = None, ti
 
 def with_times(table: Table, dated: Coded) -> Coded:
     """Return the kick-offs with the times of day that have a column of their own."""
-    pairs = zip(dated[:], table.parsed("time", _clock)[:], strict=True)
-    timed = [f"{day}T{clock}" if day and clock and "T" not in day else day for day, clock in pairs]
+    if "time" not in table:
+        return dated
+    zone = gettz(table.layout.zone) if table.layout.zone else None
+
+    @cache
+    def kickoff(day: str | None, clock: str | None) -> str | None:
+        if not (day and clock) or "T" in day:
+            return day
+        return datetime.fromisoformat(f"{day}T{clock}").replace(tzinfo=zone).isoformat()
+
+    timed = list(map(kickoff, dated[:], table.parsed("time", _clock)[:]))
     return Coded.from_meanings(timed, np.arange(len(table)))
 
 

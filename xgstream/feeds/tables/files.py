@@ -5,17 +5,19 @@ import difflib
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from xgstream.errors import InputError, LimitError
+from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.tables import cells, workbooks
-from xgstream.feeds.tables.headings import HEADINGS, KNOWN
-from xgstream.feeds.tables.table import Table, without_unit
+from xgstream.feeds.tables import workbooks
+from xgstream.feeds.tables.headings import HEADINGS, KNOWN, core
+from xgstream.feeds.tables.table import Table
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
@@ -33,9 +35,14 @@ _TOTALS = re.compile(r"(?i)[\W\d]*?(```|(grand )?totals?|sum|average)[\W\d]*+")
 
 
 def open_table(source: Any, name: str, options: ReadOptions) -> Table:
-    """Return the table in the bytes of CSV, Excel or Parquet, or in a polars or pandas frame."""
+    """Return the table in the bytes of CSV, Excel, Parquet or JSON, in a frame, or in a list of rows."""
     chosen = _checked(options.columns or {})
     try:
+        if isinstance(source, bytes) and re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', source):
+            whole = Document.of(source, name).json(list[dict] | dict)
+            source = whole if isinstance(whole, list) else whole["dates"]  # Understat's season
+        if isinstance(source, list):
+            return _from_rows(source, name, chosen)
         if not isinstance(source, bytes):
             return _from_frame(source, name, chosen)
         if source.startswith(b"PAR1"):
@@ -67,16 +74,35 @@ def _check_size(name: str, rows: int, columns: int) -> None:
         )
 
 
+def _from_rows(rows: list[dict[str, Any]], name: str, chosen: Mapping[str, str]) -> Table:
+    keys = dict.fromkeys(key for row in rows for key in row)
+    _check_size(name, len(rows), len(keys))
+    columns = [_as_text([row.get(key) for row in rows]).alias(key) for key in keys]
+    return _tidied(Table(name, columns, np.arange(1, len(rows) + 1), chosen))
+
+
+def _as_text(values: Iterable[Any]) -> pl.Series:
+    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+
+
 def _from_frame(frame: Any, name: str, chosen: Mapping[str, str]) -> Table:
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
     _check_size(name, *frame.shape)
     if isinstance(frame, pl.DataFrame):
-        columns = frame.get_columns()
+        is_events = "type" in frame.columns and "match" in frame.columns  # whose nested fields are read whole
+        columns = [
+            it if is_events or _is_plain(it) else _as_text(it.to_list()).alias(it.name) for it in frame
+        ]
     else:  # soccerdata keeps the game, the team and the player in pandas' index
         frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
-        columns = [_from_pandas(column).alias(str(heading)) for heading, column in frame.items()]
-    return _without_filler(Table(name, columns, np.arange(1, len(frame) + 1), chosen))
+        names = [" ".join(map(str, it)).strip() if isinstance(it, tuple) else str(it) for it in frame.columns]
+        columns = [_from_pandas(frame.iloc[:, at]).alias(name) for at, name in enumerate(names)]
+    return _tidied(Table(name, columns, np.arange(1, len(frame) + 1), chosen))
+
+
+def _is_plain(column: pl.Series) -> bool:
+    return not (column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration))
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -84,19 +110,18 @@ def _from_pandas(column: Any) -> pl.Series:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
         return pl.Series(column.to_numpy(), nan_to_null=True)
     pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
-    return pl.Series([None if missing else str(cell) for cell, missing in pairs], dtype=pl.String)
+    return _as_text(None if missing else cell for cell, missing in pairs)
 
 
 def _from_sheets(sheets: Iterable[tuple[str, pl.DataFrame]], name: str, chosen: Mapping[str, str]) -> Table:
-    found, first_rows = {}, None
+    found = {}
     for sheet, frame in sheets:
         rows = [[cell or "" for cell in row] for row in frame.head(HEADER_ROWS).rows()]
-        first_rows = first_rows or rows
         known, start, header = _find_header(rows, chosen)
-        if known:
+        if header:
             found[sheet] = known, start, header, frame
     if not found:
-        raise _no_header(name, first_rows or [])
+        raise InputError(f"{name}: is empty")
     most = max(known for known, *_ in found.values())
     sheet, *rivals = (sheet for sheet, (known, *_) in found.items() if known >= min(most, 4))
     if rivals:
@@ -120,10 +145,10 @@ def _from_text(source: bytes, name: str, chosen: Mapping[str, str]) -> Table:
         for separator in separators
     }
     headers = {separator: _find_header(rows, chosen) for separator, rows in splits.items()}
-    separator = max(headers, key=lambda separator: headers[separator][0])
-    known, start, header = headers[separator]
-    if not known:
-        raise _no_header(name, max(splits.values(), key=lambda rows: sum(map(len, rows))))
+    separator = max(headers, key=lambda separator: (headers[separator][0], len(headers[separator][2])))
+    _, start, header = headers[separator]
+    if not header:
+        raise InputError(f"{name}: is empty")
     _check_size(name, source.count(b"\n"), len(header))
     body = source[sum(map(len, lines[:start])) :]
     if f"{separator} " in texts[max(start - 1, 0)]:  # polars sees a quote only right after the separator
@@ -138,22 +163,15 @@ def _from_text(source: bytes, name: str, chosen: Mapping[str, str]) -> Table:
         truncate_ragged_lines=True,
     )
     spilled = (frame[:, -1].str.strip_chars() != "").arg_true()
-    if len(spilled):
-        raise InputError(
-            f"{name}, row {start + 1 + spilled[0]}: has more cells than the header's {len(header)}. "
-            f"A cell that holds {separator!r} needs quotes round it"
-        )
-    return _named(frame, header, start, name, chosen)
+    return replace(_named(frame, header, start, name, chosen), too_wide=(spilled + start + 1).to_list())
 
 
 def _find_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> tuple[int, int, list[str]]:
-    """Return how many headings are known (0 if there is no header), where the data starts, and the header."""
-    wanted = KNOWN | set(map(without_unit, chosen.values()))
+    """Return how many headings are known, where the data starts, and the header."""
+    wanted = KNOWN | set(map(core, chosen.values()))
     best: tuple[int, int, list[str]] = 0, 0, []
     for index, row in enumerate(rows):
-        headings = {
-            heading for cell in row[:MAX_COLUMNS] for heading in (without_unit(cell), cells.word(cell))
-        }
+        headings = {core(cell) for cell in row[:MAX_COLUMNS]}
         is_data = (
             sum(bool(re.fullmatch(r"(?![12]$)[\d.,+-]+", cell.strip())) for cell in row[:MAX_COLUMNS]) > 1
         )
@@ -168,7 +186,16 @@ def _find_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> tuple[
                 return 1, index, _BARE_RESULTS[shape]
             if len(shape.strip()) >= 4:
                 break
-    return best
+        widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+        if any(widths):  # headings that are all unknown
+            return 0, widths.index(max(widths)) + 1, rows[widths.index(max(widths))]
+    known, start, header = best
+    for row in rows[start : start + 2]:  # pandas writes nested headings, and its index's, on further rows
+        if "" not in row or not any(row) or not all(core(cell) in KNOWN for cell in row if cell):
+            break
+        pairs = zip_longest(header, row, fillvalue="")
+        start, header = start + 1, [above if above == below else f"{above} {below}" for above, below in pairs]
+    return known, start, header
 
 
 def _shape(cell: str) -> str:
@@ -177,23 +204,17 @@ def _shape(cell: str) -> str:
     return "D" if re.match(r"\d+[-/.]\d+[-/.]\d", cell) else "N" if cell else " "
 
 
-def _no_header(name: str, rows: Sequence[list[str]]) -> InputError:
-    widest = max(rows, key=lambda row: sum(map(bool, row)), default=[])
-    if not any(cell.strip() for cell in widest):
-        return InputError(f"{name}: is empty")
-    return InputError(
-        f"{name}: found no header of shots (team, minute, x, y, goal) or results (home, away, home_goals, "
-        f"away_goals). Name the columns with --columns ours=theirs,… It has {[c[:30] for c in widest[:25]]}"
-    )
-
-
 def _named(frame: pl.DataFrame, header: list[str], start: int, name: str, chosen: Mapping[str, str]) -> Table:
     columns = [column.alias(heading.strip()) for column, heading in zip(frame, header, strict=False)]
-    return _without_filler(Table(name, columns, np.arange(len(frame)) + start + 1, chosen))
+    return _tidied(Table(name, columns, np.arange(len(frame)) + start + 1, chosen))
 
 
-def _without_filler(table: Table) -> Table:
-    """Drop empty rows, repeats of the header, a first row of units and a last of totals."""
+def _tidied(table: Table) -> Table:
+    """Drop columns with no heading, empty rows, repeats of the header, a row of units and one of totals."""
+    table = replace(table, columns=[column for column in table.columns if column.name])
+    for ours, theirs in table.chosen.items():
+        if ours not in table:
+            table.refuse(f"--columns {ours}={theirs} names no column. {table.listing}")
     empty = np.ones(len(table), bool)
     for column in table.columns:
         blank = column.str.strip_chars() == "" if column.dtype == pl.String else column.is_null()

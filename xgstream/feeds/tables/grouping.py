@@ -4,40 +4,46 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
-from xgstream.errors import notify
 from xgstream.events import Match
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.tables import cells
+from xgstream.feeds.tables.asking import require
 from xgstream.feeds.tables.dates import kickoffs
-from xgstream.feeds.tables.layouts import UNDERSTAT, Layout
-from xgstream.feeds.tables.matches import MatchMaker, side_of, team_names
+from xgstream.feeds.tables.matches import MatchMaker, details, team_names
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.teams.names import team_key
 
 _VERSUS = re.compile(r"(?i) (?:vs?\.?|[-–]|\d+ ?[-–:] ?\d+) |[-–]")
 _TITLE = re.compile(r"(?i)\S (vs?\.?|[-–]) \S")
 _LEADING_DATE = re.compile(r"^\d{4}-\d\d-\d\d ")
+_MOST_SHOTS = 120  # more than any match has had, shoot-out and all
+_PART = 300  # shots that belong to no match are handed over this many at a time
+UNKNOWN_TEAM, UNKNOWN_OPPONENT = "Team", "Opponent"
 
 
-def find_matches(
-    table: Table, layout: Layout, options: ReadOptions
-) -> tuple[list[Match], np.ndarray, np.ndarray]:
+def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.ndarray, np.ndarray]:
     """Return the matches in file order, each row's place among them, and whether its team is away."""
     ids, titles = table.parsed("match", cells.label), table.parsed("fixture")
     if "fixture" not in table and any(map(_TITLE.search, ids.values[1:])):
         ids, titles = titles, ids
-    sides = side_of(table)
+    sides = table.parsed("side", cells.side)
     if "team" not in table and not sides.filled.any():  # a column headed Side may name the team
-        table.require("side" if "side" in table else "team")
-        table = table.with_columns(team=table.column("side"))
+        if "home" in table or titles.filled.any():
+            table = require(table, "side" if "side" in table else "team")
+        named = table.column("side").cast(pl.String)
+        if "team" not in table:
+            table = table.with_columns(team=named if "side" in table else named.fill_null(UNKNOWN_TEAM))
     homes, aways, teams, opponents = team_names(table, "home", "away", "team", "opponent")
     # A team column may say home or away.
     sides = sides.otherwise(teams.map(lambda team: cells.side(team) if _says_side(teams, team) else None))
     teams = teams.map(lambda team: None if _says_side(teams, team) else team)
     table.check(~teams.filled & ~sides.filled, "team" if "team" in table else "side", "must say which team")
-    dates = kickoffs(table, options.date_order, timed=layout is UNDERSTAT)
-    seasons, competitions = table.parsed("season", cells.label), table.parsed("competition")
+    dates = kickoffs(table, options.date_order)
+    if "date" not in table:
+        dates = titles.map(lambda title: title[:10] if _LEADING_DATE.match(title) else None)
+    about = details(table)
     if ids.filled.any():
         table.check(~ids.filled, "match", "must name the match, as other rows do")
         groups = group(ids.codes)
@@ -46,17 +52,18 @@ def find_matches(
         for field, column in keys.items():
             table.check(~column.filled & column.filled.any(), field, "must be filled in, as in other rows")
         pairs = _pairs(teams, opponents)
-        groups = group(*(column.codes for column in (*keys.values(), seasons, competitions)), *pairs)
+        groups = group(*(column.codes for column in (*keys.values(), *about.values())), *pairs)
+        if not (pairs or homes.filled.any() or titles.filled.any()) and _is_a_heap(groups, teams):
+            owners = teams.otherwise(sides.map(str.title))
+            groups, teams, sides = _in_parts(group(groups, owners.codes)), owners, sides.map(lambda _: None)
+            opponents = opponents.map(lambda _: None)
 
     def shared(field: str, column: Coded) -> list:
         values, clashes = per_match(column, groups)
         table.check(clashes, field, "differs from another row of the same match")
         return values
 
-    columns = {
-        "match": ids, "fixture": titles, "home": homes, "away": aways, "date": dates, "season": seasons,
-        "competition": competitions, "neutral": table.parsed("neutral", cells.flag),
-    }  # fmt: skip
+    columns = {"match": ids, "fixture": titles, "home": homes, "away": aways, "date": dates} | about
     headers = zip(*(shared(field, column) for field, column in columns.items()), strict=True)
     # Rows that agree in match, team, opponent and side are settled together.
     alike = group(groups, teams.codes, opponents.codes, sides.codes)
@@ -67,25 +74,36 @@ def find_matches(
     ):
         entries[match].append(tuple(entry))
     make, matches, is_away, homeless = MatchMaker(table), [], np.zeros(len(samples), bool), 0
-    for (id, title, home, away, date, season, competition, neutral), rows in zip(
-        headers, entries, strict=True
-    ):
+    for (id, title, home, away, date, *rest), rows in zip(headers, entries, strict=True):
+        fields = dict(zip(about, rest, strict=True))
         if not (home and away):
             home, away, known = _teams(table, rows, title, home, away)
-            neutral, homeless = neutral or not known, homeless + (not known and not neutral)
-        match = make(
-            rows[0][0], id, home, away, date, season=season, competition=competition, neutral=bool(neutral),
-            source=layout.source,
-        )  # fmt: skip
+            if UNKNOWN_OPPONENT in (home, away):
+                fields["missing"] = ("opponent",)
+            elif not known and not fields.get("neutral"):
+                homeless += 1
+            fields["neutral"] = fields.get("neutral") or not known
+        match = make(rows[0][0], id, home, away, date, **fields)
         matches.append(match)
         for row, team, _, side in rows:
             is_away[alike[row]] = _is_away(table, match, row, team, side) if team else side == "away"
     if homeless:
-        notify(
-            f"{table.name}: does not say who is at home, so the venue counts as neutral. "
+        table.note(
+            "does not say who is at home, so the venue counts as neutral. "
             "To say it, add the columns home and away"
         )
     return matches, groups, is_away[alike]
+
+
+def _is_a_heap(groups: np.ndarray, teams: Coded) -> bool:
+    """Whether rows that nothing tells apart are too many, or of too many teams, to be one match's."""
+    teams_in = np.bincount(groups[_first_rows(group(groups, teams.codes))])
+    return bool(teams_in.max() > 3 or np.bincount(groups).max() > _MOST_SHOTS)
+
+
+def _in_parts(groups: np.ndarray) -> np.ndarray:
+    places = pl.DataFrame({"group": groups}).select(pl.int_range(pl.len()).over("group")).to_series()
+    return group(groups, places.to_numpy() // _PART)
 
 
 def _says_side(teams: Coded, team: str) -> bool:
@@ -134,9 +152,12 @@ def _teams(
 ) -> tuple[str, str, bool]:
     """Return a match's two teams, and whether the first is known to be at home."""
     named = {team_key(name): name for _, *names, _ in rows for name in names if name}
-    for halves in _splits(_LEADING_DATE.sub("", title or "")):
+    splits = list(_splits(_LEADING_DATE.sub("", title or "")))
+    for halves in splits:
         if named.keys() <= set(map(team_key, halves)):
             return *halves, True
+    for first, second in splits if len(named) == 2 else ():  # the title may spell one of them otherwise
+        home, away = home or named.get(team_key(first)), away or named.get(team_key(second))
     for _, team, opponent, side in rows:
         if side:
             at_home, visiting = (team, opponent) if side == "home" else (opponent, team)
@@ -144,13 +165,17 @@ def _teams(
     if not named:
         return home or "Home", away or "Away", True
     named |= {team_key(name): name for name in (home, away) if name}
+    if len(named) == 1:
+        [team] = named.values()
+        return (UNKNOWN_OPPONENT, team, True) if away else (team, UNKNOWN_OPPONENT, bool(home))
     if len(named) != 2:
         table.refuse(
             f"a match needs two teams, but this row's has {sorted(named.values())[:6]}. Check the spelling, "
             "or add the columns home and away, with date or match if there are several (see --columns)",
             rows[-1][0],
         )
-    first, second = (named[key] for key in sorted(named))
+    # A sheet's rows may be in any order, but a provider's export is the same each time.
+    first, second = (named[key] for key in (named if table.layout.source else sorted(named)))
     if (home and team_key(home) == team_key(second)) or (away and team_key(away) == team_key(first)):
         first, second = second, first
     return first, second, bool(home or away)

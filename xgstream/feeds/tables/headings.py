@@ -1,56 +1,91 @@
 """Our name for each column, and the headings it is known by, the surest first.
 
-Headings are compared without case, spaces or punctuation.
+Headings are compared without case, accents, spaces or punctuation. English comes first, then Spanish,
+Portuguese, French, German and Italian.
 """
 
+import re
+from functools import lru_cache
+
+from xgstream.feeds.tables import cells
+
+_SIDES = {
+    "home": "home h local mandante casa domicile dom heim",
+    "away": "away a visitor visiting visitante fuera fora exterieur ext gast auswarts ospite trasferta",
+}
+# Each of these goes before or after a side, as in HomeGoals, goals.h and mandante_placar.
+_SIDED = {
+    "": "team teamname name title teams club equipo time equipe clube mannschaft squadra",
+    "_goals": "goals goal score teamgoals teamgoal teamscore ftgoals scorefulltime teamgoalcount goles "
+    "marcador gols golos placar buts tore gol reti",
+    "_id": "teamid id",
+    "_shots": "shots teamshots tiros chutes tirs schusse tiri",
+    "_xg": "xg teamxg expectedgoals",
+}
 _SPELLINGS = {
     # Any table
-    "match": "matchid gameid fixtureid match",
+    "match": "matchid gameid fixtureid idmatch idpartido partidoid partidaid idpartida spielid match "
+    "matchurl gameurl partido partida jogo spiel partita",
     "fixture": "fixture game",
-    "date": "date kickoff matchdate gamedate datetime kickofftime utcdate dateutc",
-    "time": "time kickofftime ko",
-    "competition": "competition div division league tournament",
-    "season": "season",
+    "date": "date kickoff matchdate gamedate datetime kickofftime utcdate dateutc kickoffdate startdate "
+    "matchtimeutcdate matchtimeutc starttimestamp dategmt data fecha datum",
+    "time": "time kickofftime ko hora horario heure uhrzeit ora",
+    "competition": "competition div division league tournament comp liga competicion torneo campeonato "
+    "competicao ligue championnat wettbewerb campionato",
+    "season": "season parentleagueseason temporada saison stagione",
+    "country": "country",
+    "gender": "gender competitiongender",
     "neutral": "neutral neutralvenue",
-    "home": "hometeam hteam hometeamname teamhome homename home team1",
-    "away": "awayteam ateam awayteamname teamaway awayname away visitor visitors team2",
-    "home_goals": "homegoals hgoals fthg hg homescore goalshome scorehome hometeamgoals hometeamscore score1",
-    "away_goals": "awaygoals agoals ftag ag awayscore goalsaway scoreaway awayteamgoals awayteamscore score2",
-    "team": "team teamname club squad",
-    "opponent": "opponent opposition opponents opp",
-    "side": "ha homeaway homeoraway side ishome venue",
+    "knockout": "knockout",
+    "home": "home team1 hometeamhometeam local mandante casa domicile heim",
+    "away": "away visitor visitors team2 awayteamawayteam visitante fora exterieur gast auswarts ospite "
+    "trasferta",
+    "home_goals": "fthg hg score1",
+    "away_goals": "ftag ag score2",
+    "team": "team teamname club squad equipo equipe equipa clube mannschaft verein squadra",
+    "team_id": "teamid contestantid",
+    "opponent": "opponent opposition opponents opp concededby vsteam rival adversario adversaire gegner "
+    "avversario",
+    "side": "ha homeaway homeoraway side ishome ishometeam washome teamside venue",
     # Shots
     "id": "shotid eventid id",
-    "type": "type event eventtype action",
-    "period": "period half periodid",
-    "minute": "minute min mins minutes matchminute",
+    "type": "type event eventtype action evento accion acao evenement ereignis azione",
+    "shot_type": "shottype subtype",  # may hold the outcome, the body part or the situation
+    "period": "period half periodid matchperiod matchhalf periodo periode mitemps halbzeit",
+    "minute": "minute min mins minutes matchminute timemin minuto minutos spielminute",
     "added": "added addedtime minadded stoppage stoppagetime",
-    "second": "second sec secs seconds",
-    "x": "x locationx startx shotx posx xpos positionx xposition xcoord xcoordinate",
-    "y": "y locationy starty shoty posy ypos positiony yposition ycoord ycoordinate",
-    "goal": "goal isgoal scored goalscored goals",
-    "outcome": "outcome shotoutcome shotresult result",
-    "own_goal": "owngoal isowngoal og",
+    "second": "second sec secs seconds timesec segundo segundos seconde sekunde secondo",
+    "elapsed": "timeseconds eventsec",
+    "location": "location coordinates position point xy",
+    "x": "x locationx startx shotx posx xpos positionx xposition xcoord xcoordinate x1 xstart locx xloc "
+    "xlocation coordx coordinatesx playercoordinatesx positionsx posorigx coordenadax",
+    "goal": "goal isgoal scored goalscored goals gol golo but tor rete",
+    "outcome": "outcome shotoutcome shotresult result resultado resultat ergebnis esito risultato",
+    "own_goal": "owngoal isowngoal og autogol eigentor",
     "red_card": "redcard sentoff",
-    "player": "player playername shooter",
-    "body": "body bodypart shotbodypart shottype foot",
-    "situation": "situation playpattern playtype",
-    "penalty": "penalty ispenalty pen",
+    "on_target": "ontarget isontarget",
+    "blocked": "blocked isblocked",
+    "player": "player playername shooter scorer jugador jogador joueur spieler giocatore",
+    "body": "body bodypart shotbodypart bodyparttype foot partedelcuerpo partedocorpo korperteil",
+    "situation": "situation playpattern playtype situacion situacao situazione",
+    "penalty": "penalty ispenalty pen penal penalti elfmeter rigore",
     "header": "header isheader headed",
     "assist": "lastaction assisttype assist",
-    "assisted": "assisted playerassisted assistplayer assistedby",
+    "assisted": "assisted playerassisted assistplayer assistedby assister",
     "technique": "technique shottechnique",
     "first_time": "firsttime",
     "under_pressure": "underpressure",
     "provider_xg": "providerxg xg expectedgoals",
     # Results
-    "score": "score ft fulltime finalscore result",
-    "home_shots": "homeshots hs shotshome",
-    "away_shots": "awayshots as shotsaway",
-    "home_xg": "homexg xghome xg1",
-    "away_xg": "awayxg xgaway xg2",
+    "score": "score ft fulltime finalscore result marcador placar resultado resultat ergebnis risultato",
+    "status": "status matchstatus",
+    "home_shots": "hs",
+    "away_shots": "as",
+    "home_xg": "xg1",
+    "away_xg": "xg2",
     "goals_for": "goalsfor gf",
     "goals_against": "goalsagainst ga",
+    "xg_against": "xgagainst xga",
     "home_odds": "homeclose homeodds oddshome oddsh oddh odds1 1",
     "draw_odds": "drawclose drawodds oddsdraw oddsd oddd oddsx draw x",
     "away_odds": "awayclose awayodds oddsaway oddsa odda odds2 2",
@@ -63,5 +98,34 @@ _SPELLINGS = {
     "under_open": "under25open underopen",
 }
 HEADINGS = {field: spellings.split() for field, spellings in _SPELLINGS.items()}
+HEADINGS["y"] = [spelling.replace("x", "y") for spelling in HEADINGS["x"]]
+HEADINGS |= {
+    side + field: [
+        *(both for a in things.split() for b in sides.split() for both in (b + a, a + b)),
+        *HEADINGS.get(side + field, ()),
+    ]
+    for side, sides in _SIDES.items()
+    for field, things in _SIDED.items()
+}
 # Digits are left out, as they would make a row of scores look like a header.
 KNOWN = {heading for headings in HEADINGS.values() for heading in headings if not heading.isdigit()}
+
+# Only these are taken off a heading. Any prefix would also make end_x an x, and pass_outcome an outcome.
+_PROVIDERS = {"understat", "statsbomb", "sb", "fotmob", "sofascore", "whoscored", "opta", "wyscout", "fbref"}
+_PREFIXES = {"shot", "shots", "event", "match", "game", "fixture", "general", "info", "data", *_PROVIDERS}
+_SUFFIXES = {"name", "display", "title", "label", "utc", "m", "norm", "pct", *_PROVIDERS}
+
+
+@lru_cache(maxsize=4096)
+def core(heading: str) -> str:
+    """Return the known heading inside one such as "x (m)", shot.outcome.name or understat_match_id."""
+    plain = re.sub(r"[(\[].*", "", heading[: cells.MAX_CELL])
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", plain).lower())
+    while (found := cells.word("".join(words))) not in KNOWN and len(words) > 1:
+        if words[-1] in _SUFFIXES:
+            words.pop()
+        elif words[0] in _PREFIXES or words[-2:] in (["match", "id"], ["game", "id"]):
+            words.pop(0)
+        else:
+            break
+    return found if found in KNOWN else cells.word(plain)

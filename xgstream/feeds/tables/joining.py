@@ -15,6 +15,7 @@ from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
 from xgstream.feeds.record import Record
 from xgstream.feeds.tables.files import open_table
+from xgstream.feeds.tables.reading import read_with
 from xgstream.feeds.tables.results import Result, joined, read_results
 from xgstream.teams.names import aliased_key, lookalike, read_aliases
 
@@ -45,11 +46,12 @@ def attach(records: list[Record], options: ReadOptions) -> list[Record]:
 
 
 def _read(source: str | os.PathLike[str], options: ReadOptions) -> list[Result]:
-    options = ReadOptions(date_order=options.date_order)  # the other options describe the matches' own table
+    # The other options describe the matches' own table.
+    options = ReadOptions(date_order=options.date_order, skip_bad_rows=options.skip_bad_rows)
     results = []
     for document in find(source):
         if recognise(document) == TABLE:
-            results += read_results(open_table(document.read(), document.name, options), options)
+            results += read_with(read_results, open_table(document.read(), document.name, options), options)
     return results
 
 

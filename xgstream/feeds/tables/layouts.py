@@ -1,115 +1,189 @@
-"""Shot tables that are known by their columns, and what each takes for granted."""
+"""The tables that common tools export: how each is known, and what it takes for granted."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-import numpy as np
-import polars as pl
+from xgstream.feeds.pitch import METRES, WYSCOUT, Pitch
 
-from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, PITCH_WIDTH
-from xgstream.feeds.tables import cells
-from xgstream.feeds.tables.table import Table
+# Columns to look in, and for each regular expression the word that it stands for. The first that is found
+# in a row gives that row's cell, and "$1" is the expression's own group.
+Rule = tuple[str, Mapping[str, str]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
+    # Any one sign will do. It lists columns that must all be there; `column=word` also needs such a cell.
+    signs: tuple[str, ...] = ()
     source: str | None = None
-    pitch: tuple[float, float] | None = None
+    headings: Mapping[str, str] = field(default_factory=dict)  # in place of the usual ones; "" for none
+    rules: Mapping[str, list[Rule]] = field(default_factory=dict)  # for columns that it only implies
+    pitch: tuple[float, float] | None = None  # unless the shots clearly fit another
+    origin: str | None = None
+    landmarks: Pitch | None = None  # if they are not the usual ones for that size
     direction: str | None = None
-    own_goals_conceded: bool = False  # an own goal's row is known to belong to the side that conceded it
+    located: bool = True
+    own_goals: str | None = None  # whether an own goal is "for" or "against" its row's team
+    minutes_from_zero: bool = False  # so that minute 12 is the 13th
+    clock_restarts: bool = False  # in each period
+    zone: str | None = None  # of the kick-off times
+    date_order: str | None = None
 
+
+_DISMISSED = {"Red|Second": "yes"}
+_EMPTY_IS_NO = {"^$": "no"}
+_DIVISIONS = {
+    "^E[0-3C]$": "England", "^SC[0-3]$": "Scotland", "^D[12]$": "Germany", "^I[12]$": "Italy",
+    "^SP[12]$": "Spain", "^F[12]$": "France", "^N1$": "Netherlands", "^B1$": "Belgium", "^P1$": "Portugal",
+    "^T1$": "Turkey", "^G1$": "Greece",
+}  # fmt: skip
 
 UNKNOWN = Layout()
-UNDERSTAT = Layout(source="understat", pitch=(1, 1), direction="right", own_goals_conceded=True)
-SPADL = Layout(pitch=(PITCH_LENGTH, PITCH_WIDTH), direction="both", own_goals_conceded=True)
+UNDERSTAT = Layout(
+    ("shotType situation xG match_id h_a", "shotType situation xG lastAction", "result=missedshots xG h_a"),
+    source="understat", pitch=(1, 1), own_goals="against", minutes_from_zero=True,
+)  # fmt: skip
+STATSBOMB = Layout(
+    ("statsbomb_xg", "shot_statsbomb_xg", "shot.statsbomb_xg", "play_pattern", "outcome=offt",
+     "outcome=wayward", "shot_outcome location_x", "shot_outcome shot_body_part"),
+    source="statsbomb", pitch=(120, 80), origin="top-left", minutes_from_zero=True,
+    headings={"time": "", "location": "location"},
+    rules={
+        "red_card": [
+            (f"{offence}_card{name}", _DISMISSED)
+            for offence in ("foul_committed", "bad_behaviour") for name in ("", "_name")
+        ],
+        "first_time": [("first_time", _EMPTY_IS_NO)],
+        "under_pressure": [("under_pressure", _EMPTY_IS_NO)],
+        "assisted": [("shot_key_pass_id", {".": "yes", "": "no"})],
+    },
+)  # fmt: skip
+METRICA = Layout(
+    ("Subtype Start_Time Start_X From",),
+    source="metrica", pitch=(1, 1), origin="top-left", landmarks=METRES, direction="both",
+    headings={"player": "from", "shot_type": ""},
+    rules={
+        "type": [("Type Subtype", {
+            "^SHOT .*GOAL": "goal", "^SHOT .*SAVED": "saved", "^SHOT .*BLOCKED": "blocked", "^SHOT": "miss",
+            "[ -]GOAL$": "own goal against", "^CARD .*(RED|DISMISSAL)": "red card", "": "other",
+        })],
+        "body": [("Subtype", {"HEAD": "head", "": "foot"})],
+    },
+)  # fmt: skip
+SPADL = Layout(
+    ("period_id time_seconds start_x start_y",),
+    pitch=(105, 68), direction="both", own_goals="against", clock_restarts=True,
+    headings={"id": "actionid", "outcome": "", "player": "player playername playerid"},
+    rules={  # socceraction numbers these in its config module
+        "type": [(f"type_{by} result_{by}", {
+            " (3|owngoal)$": "own goal", " (5|red_card)$": "red card",
+            r"^(1[123]|shot\w*) (1|success)$": "goal", r"^(1[123]|shot\w*) ": "no goal", "": "other",
+        }) for by in ("name", "id")],
+        "situation": [
+            (f"type_{by}", {"^12|penalty": "penalty", "^13|freekick": "free kick"}) for by in ("name", "id")
+        ],
+        "body": [
+            (f"bodypart_{by}", {"[13]|head": "head", "2|other": "other", "4|left": "left", "5|right": "right",
+                                "0|foot": "foot"})
+            for by in ("name", "id")
+        ],
+    },
+)  # fmt: skip
 
-# socceraction numbers these in its config module.
-_SPADL_NAMES = {
-    "type": {11: "shot", 12: "shot_penalty", 13: "shot_freekick"},
-    "result": {0: "fail", 1: "success", 3: "owngoal", 5: "red_card"},
-    "bodypart": {0: "foot", 1: "head", 2: "other", 3: "head/other", 4: "foot_left", 5: "foot_right"},
-}
-
-
-def recognise(table: Table) -> tuple[Table, Layout]:
-    """Return the table with any columns that its layout only implies, and the layout."""
-
-    def has(*headings: str) -> bool:
-        return all(heading in table for heading in headings)
-
-    if has("shotType", "situation", "xG", "match_id") and (has("h_a") or has("lastAction")):
-        return table, UNDERSTAT
-    if has("game", "location_x", "location_y", "body_part", "xG", "shot_id"):
-        return _from_soccerdata(table), UNDERSTAT
-    if has("period_id", "time_seconds", "start_x", "start_y"):
-        return _from_spadl(table), SPADL
-    return table, UNKNOWN
-
-
-def _from_soccerdata(table: Table) -> Table:
-    """soccerdata has no word for Understat's headers and penalties, and leaves them unknown."""
-
-    def named(field: str, lost: str) -> pl.Series:
-        words = table.parsed(field, lambda cell: None if cells.word(cell) == "unknown" else cell)
-        return pl.Series(words[:].tolist(), dtype=pl.String).fill_null(lost)
-
-    return table.with_columns(body=named("body", "head"), situation=named("situation", "penalty"))
-
-
-def _from_spadl(table: Table) -> Table:
-    table.require("match", "team" if "team" in table else "team_id")
-    kind, result, body = (_spadl_names(table, column) for column in _SPADL_NAMES)
-    is_shot = kind.str.starts_with("shot").fill_null(False)
-    period = table.numbers("period")
-    start = sum((period == number) * minute for number, minute in PERIOD_STARTS.items())
-    actions = pl.DataFrame(
-        {
-            "match": table.column("match"),
-            "team": _labels(table, "team" if "team" in table else "team_id"),
-            "x": pl.Series(table.numbers("x"), nan_to_null=True),
-            "shot": is_shot,
-        }
-    )
-    # The away team shoots at x = 0, unless the frame was turned so that both teams play left to right.
-    team = pl.col("team")
-    shoots_left = (pl.col("x").filter("shot").median() < PITCH_LENGTH / 2).over("match", "team")
-    sides = actions.with_columns(away=shoots_left.fill_null(False)).select(
-        opponent=pl.when(team == team.min().over("match"))
-        .then(team.max().over("match"))
-        .otherwise(team.min().over("match")),
-        side=pl.when(pl.col("away").any().over("match"))
-        .then(~pl.col("away"))
-        .replace_strict({True: "home", False: "away"}, default=None),
-    )
-    side = sides["side"]
-    if "home_team_id" in table:
-        side = pl.Series(
-            np.where(_labels(table, "home_team_id") == _labels(table, "team_id"), "home", "away")
-        )
-    outcomes = {"success": "goal", "fail": "miss", "owngoal": "own goal", "red_card": "red card"}
-    table = table.with_columns(
-        id=table.column("action_id"),
-        team=actions["team"],
-        opponent=sides["opponent"],
-        side=side,
-        player=_labels(table, "player" if "player" in table else "player_id"),
-        minute=pl.Series(start + table.numbers("time_seconds") / 60).round(4),
-        outcome=result.replace_strict(outcomes, default="miss"),
-        body=body.replace({"head/other": "head"}),
-        situation=kind.replace_strict(
-            {"shot_penalty": "penalty", "shot_freekick": "free_kick"}, default=None
-        ),
-    )
-    return table.filter((is_shot | result.is_in(["owngoal", "red_card"])).fill_null(False).to_numpy())
-
-
-def _labels(table: Table, field: str) -> pl.Series:
-    return pl.Series(table.parsed(field, cells.label)[:].tolist(), dtype=pl.String)
-
-
-def _spadl_names(table: Table, column: str) -> pl.Series:
-    if f"{column}_name" in table:
-        return _labels(table, f"{column}_name")
-    if f"{column}_id" not in table:
-        table.refuse(f"looks like SPADL actions, but has neither {column}_id nor {column}_name")
-    names = {str(number): name for number, name in _SPADL_NAMES[column].items()}
-    return _labels(table, f"{column}_id").replace_strict(names, default=None, return_dtype=pl.String)
+LAYOUTS = (
+    UNDERSTAT,
+    Layout(  # soccerdata's Understat shots. It has no word for headers and penalties
+        ("game location_x location_y body_part xG shot_id",),
+        source="understat", pitch=(1, 1), own_goals="against", minutes_from_zero=True,
+        rules={
+            "body": [("body", {"(?i)^(unknown)?$": "head"})],
+            "situation": [("situation", {"(?i)^(unknown)?$": "penalty"})],
+        },
+    ),
+    SPADL,
+    METRICA,
+    Layout(  # WhoScored, as soccerdata and other scrapers flatten it
+        ("type=savedshot", "type=missedshots", "period=firstperiodofextratime", "expanded_minute"),
+        source="opta", pitch=(100, 100), own_goals="against", minutes_from_zero=True,
+        headings={"id": "id"},
+        rules={
+            "red_card": [("card_type", _DISMISSED), ("card_type_display_name", _DISMISSED)],
+            "own_goal": [("qualifiers", {"OwnGoal": "yes"})],
+            "blocked": [("qualifiers", {r"\bBlocked\b": "yes"})],
+            "assisted": [("qualifiers", {r"\bAssisted\b": "yes", "": "no"})],
+            "body": [("qualifiers", {r"\b(Head|RightFoot|LeftFoot|OtherBodyPart)\b": "$1"})],
+            "situation": [("qualifiers", {
+                r"\b(Penalty|DirectFreekick)\b": "$1",
+                r"\b(FromCorner|SetPiece|ThrowinSetPiece|FastBreak|RegularPlay)\b": "$1",
+            })],
+        },
+    ),
+    Layout(  # Opta's own events
+        ("typeId periodId timeMin",),
+        source="opta", pitch=(100, 100), minutes_from_zero=True, headings={"id": "id", "outcome": ""},
+        rules={"type": [("typeId", {"^16$": "goal", "^15$": "no goal", "^1[34]$": "miss", "": "other"})]},
+    ),
+    Layout(
+        ("matchPeriod eventSec subEventName tags",),
+        source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, clock_restarts=True,
+        headings={"id": "id"},
+        rules={
+            "type": [("subEventName tags", {
+                r"\b102\b": "own goal against", r"\b170[13]\b": "red card",
+                r"^(Shot|Free kick shot|Penalty) .*\b101\b": "goal",
+                "^(Shot|Free kick shot|Penalty) ": "no goal", "": "other",
+            })],
+            "situation": [("subEventName", {"(Penalty|Free kick)": "$1"})],
+            "body": [("tags", {r"\b401\b": "left", r"\b402\b": "right", r"\b403\b": "head"})],
+        },
+    ),
+    Layout(
+        ("eventType min isOwnGoal", "eventType=attemptsaved", "expectedGoalsOnTarget y"),
+        source="fotmob", pitch=(105, 68), own_goals="against",
+    ),
+    Layout(
+        ("playerCoordinates.x", "isHome shotType bodyPart", "shot_type=save body_part"),
+        source="sofascore", pitch=(100, 100), direction="left", own_goals="for",
+        headings={"id": "shotid id", "match": "matchid gameid eventid match", "minute": "minute time",
+                  "player": "playername player name"},
+        rules={
+            "own_goal": [("goalType", {"^own": "yes"})],
+            "period": [("situation", {"shootout": "5"})],
+        },
+    ),
+    STATSBOMB,
+    Layout(  # FBref's shots, which have a distance but no position
+        ("PSxG Outcome Distance",),
+        source="fbref", located=False, headings={"type": ""},
+        rules={
+            "player": [("player", {r"^(.*) \(pen\)": "$1"})],
+            "situation": [("player", {r"\(pen\)": "penalty"}), ("Notes", {"Free kick": "free kick"})],
+            "technique": [("Notes", {"(Half volley|Volley|Lob|Overhead|Back heel)": "$1"})],
+        },
+    ),
+    Layout(("Event Mins Secs X Y X2 Y2",), pitch=(100, 100), origin="top-left"),  # FC Python's tagger
+    Layout(  # martj42's goalscorers
+        ("home_team team scorer own_goal penalty",),
+        located=False, own_goals="for", rules={"goal": [("team", {"": "yes"})]},
+    ),
+    Layout(("home_team winner first_shooter",), rules={"knockout": [("winner", {"": "yes"})]}),
+    Layout(("tournament city country",), headings={"country": ""}),  # martj42's results: that is the venue
+    Layout(("goals.h goals.a datetime",), source="understat", headings={"match": "id"}),
+    Layout(  # FBref's schedules. Times are local, and in cups a country's code stands beside each club
+        ("Match_Report",),
+        headings={"home_xg": "homexg xg", "away_xg": "awayxg xg1", "status": "notes", "time": ""},
+        rules={
+            "home": [("home", {"^(.*) [a-z]{2,3}$": "$1"})],
+            **{name: [(name, {"^[a-z]{2,3} (.*)": "$1"})] for name in ("away", "opponent")},
+        },
+    ),
+    Layout(  # football-data.co.uk
+        ("Div home", "League Res"),
+        zone="Europe/London", date_order="dmy", rules={"country": [("Div", _DIVISIONS)]},
+    ),
+    Layout(("minuto time",), headings={"team": "equipe time", "time": ""}),  # in Portuguese, time is a team
+    Layout(
+        ("team_a team_b",),
+        headings={"home": "teama", "away": "teamb", "home_goals": "scorea goalsa teamascore teamagoals",
+                  "away_goals": "scoreb goalsb teambscore teambgoals"},
+    ),
+)  # fmt: skip

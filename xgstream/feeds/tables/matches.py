@@ -12,6 +12,11 @@ from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.teams.names import team_key
 
+_GENDERS = {
+    **dict.fromkeys(("m", "male", "men", "mens"), "men"),
+    **dict.fromkeys(("f", "w", "female", "women", "womens"), "women"),
+}
+
 
 def team_names(table: Table, *fields: str) -> list[Coded]:
     """Return columns of teams. Names that differ only in case or punctuation take the commonest spelling."""
@@ -25,11 +30,20 @@ def team_names(table: Table, *fields: str) -> list[Coded]:
     return [column.map(lambda name: commonest[cells.word(name)]) for column in columns]
 
 
-def side_of(table: Table) -> Coded:
-    """Return whether each row's team is at home or away, where the table says."""
-    if "side" in table and cells.word(table.column("side").name) == "ishome":
-        return table.parsed("side", lambda cell: "home" if cells.flag(cell) else "away")
-    return table.parsed("side", cells.side)
+def details(table: Table) -> dict[str, Coded]:
+    """Return the columns that say what kind of match it is, under the names of a Match's fields."""
+    columns = {
+        "competition": table.parsed("competition"),
+        "season": table.parsed("season", cells.label),
+        "country": table.parsed("country" if "competition" in table else ""),
+        "gender": table.parsed("gender", lambda cell: _GENDERS.get(cells.word(cell))),
+        "neutral": table.parsed("neutral", cells.flag),
+        "knockout": table.parsed("knockout", cells.flag),
+    }
+    columns["neutral"] = columns["neutral"].otherwise(
+        table.parsed("side", lambda cell: cells.word(cell) == "neutral" or None)
+    )
+    return {field: column for field, column in columns.items() if column.filled.any()}
 
 
 class MatchMaker:
@@ -41,7 +55,7 @@ class MatchMaker:
     def __init__(self, table: Table, mark: str = ""):
         self._table = table
         self._stem = f"{PurePath(table.name).name.partition('.')[0][:30]} {mark}"
-        self._undated: Counter[str] = Counter()
+        self._uses: Counter[str] = Counter()
 
     def __call__(
         self, row: int, id: str | None, home: str, away: str, kickoff: str | None, **rest: Any
@@ -50,7 +64,9 @@ class MatchMaker:
             self._table.refuse(f"{home!r} cannot play {away!r}, which is the same team", row)
         if id is None:
             id = made_up_id(kickoff[:10] if kickoff else self._stem, home, away)
-            if kickoff is None:
-                self._undated[id] += 1
-                id += f"-{self._undated[id]}" if self._undated[id] > 1 else ""
-        return Match(match=id, home=home, away=away, kickoff=kickoff, **rest)
+            self._uses[id] += 1
+            id += f"-{self._uses[id]}" if self._uses[id] > 1 else ""
+        rest = {field: value for field, value in rest.items() if value is not None}
+        return Match(
+            match=id, home=home, away=away, kickoff=kickoff, source=self._table.layout.source, **rest
+        )

@@ -13,11 +13,12 @@ _BOOKMAKERS = (
 )  # fmt: skip
 
 
-def read_odds(table: Table) -> list[tuple[Odds | None, Odds | None]]:
+def read_odds(table: Table) -> tuple[list[Odds | None], list[Odds | None]]:
     """Return each row's latest odds, and its earlier ones if it has two sets."""
     closing = _odds(table, "odds", [f"{bookmaker}C" for bookmaker in _BOOKMAKERS])
     opening = _odds(table, "open", _BOOKMAKERS)
-    return [(late, early) if late else (early, None) for late, early in zip(closing, opening, strict=True)]
+    pairs = list(zip(closing, opening, strict=True))
+    return [late or early for late, early in pairs], [late and early for late, early in pairs]
 
 
 def _odds(table: Table, ours: str, bookmakers: Sequence[str]) -> list[Odds | None]:

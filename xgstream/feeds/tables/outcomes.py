@@ -4,46 +4,59 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from xgstream.errors import notify
 from xgstream.feeds.tables import cells, words
 from xgstream.feeds.tables.cells import word
-from xgstream.feeds.tables.layouts import UNDERSTAT, Layout
+from xgstream.feeds.tables.layouts import UNDERSTAT, UNKNOWN
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.feeds.tables.words import GOAL, MISS, OUTCOMES, OWN_GOAL, RED_CARD
+
+_OUTCOME_COLUMNS = "outcome", "shot_type", "type"
+_EXPECTED = {"unknown", "none", *words.BODIES, *words.SITUATIONS, *words.TECHNIQUES}
 
 
 def only_plays(table: Table) -> Table:
     """Drop the rows of a match log that are no shot, goal or red card."""
     keep = np.ones(len(table), bool)
-    if _has_event_types(table):
-        types = table.parsed("type", word)
+    types = table.parsed("type", word)
+    if named := OUTCOMES.keys() & set(types.values):  # so it tells shots from other events
+        if any("shot" in kind or kind in words.BARE_SHOTS for kind in named):
+            named -= words.DEFENCES
+        if named & words.ON_TARGET.keys() and not _said(table, "outcome", flags=False).any():
+            table = table.without("outcome")  # the type gives it, so this is whether an action succeeded
         judged = table.parsed("goal").filled | table.parsed("outcome").filled
         described = types.where(lambda kind: kind in words.SITUATIONS or kind in words.BODIES)
-        certain = types.where(lambda kind: kind in OUTCOMES or kind in ("penalty", "header"))
+        certain = types.where(lambda kind: kind in named or kind in ("penalty", "header"))
         scored = np.maximum(_said(table, "goal"), _said(table, "outcome", flags=False)) > MISS
-        keep = certain | scored | (judged & (described | ~types.filled))
-        if ignored := sorted({kind or "(empty)" for kind in types[~keep]} - words.NOT_PLAYS):
-            notify(f"{table.name}: passed over rows that are not shots: {', '.join(ignored[:10])}")
-    for field in ("goal", "outcome"):
+        keep = certain | scored | (judged & (described | ~types.filled)) | _flagged(table, "red_card")
+        ignored = sorted({types.values[code] or "(empty)" for code in np.unique(types.codes[~keep])})
+        if table.layout is UNKNOWN and (ignored := [it for it in ignored if it not in words.NOT_PLAYS]):
+            table.note(f"passed over rows that are not shots: {', '.join(ignored[:10])}")
+    elif table.layout.source == "statsbomb" and "outcome" in table:  # all events, without their types
+        keep = table.parsed("outcome").filled
+    for field in ("goal", "outcome", "period"):
         keep &= ~table.parsed(field, word).where(words.NOT_PLAYS.__contains__)
     if not keep.any():
         table.refuse("has no shots")
     return table.filter(keep)
 
 
-def _has_event_types(table: Table) -> bool:
-    """Whether the type column tells shots from other events, rather than one kind of shot from another."""
-    return not OUTCOMES.keys().isdisjoint(table.parsed("type", word).values)
+def _flagged(table: Table, field: str) -> np.ndarray:
+    return table.parsed(field, cells.flag).where(bool)
+
+
+def has_outcomes(table: Table) -> bool:
+    """Whether any row says more than that it is a shot."""
+    said = {it for field in _OUTCOME_COLUMNS for it in table.parsed(field, word).values[1:]}
+    judged = table.parsed("outcome").filled.any() or "goal" in table
+    return judged or any(OUTCOMES.get(it, RED_CARD) != RED_CARD for it in said - words.BARE_SHOTS)
 
 
 def read_outcomes(table: Table) -> np.ndarray:
     """Return each row's outcome, from MISS to RED_CARD."""
     main = "goal" if "goal" in table else "outcome"
-    kinds = np.maximum(_said(table, "type", flags=False), _said(table, "outcome", flags=main == "outcome"))
-    if main not in table and not (kinds == GOAL).any():
-        table.require("goal")
+    kinds = np.max([_said(table, field, flags=field == main) for field in _OUTCOME_COLUMNS], axis=0)
     for field, kind in (("own_goal", OWN_GOAL), ("red_card", RED_CARD)):
-        kinds = np.maximum(kinds, table.parsed(field, cells.flag).where(bool) * kind)
+        kinds = np.maximum(kinds, _flagged(table, field) * kind)
     marks = table.parsed(main, word)
     said = _said(table, main)
     if (
@@ -55,8 +68,7 @@ def read_outcomes(table: Table) -> np.ndarray:
     )
     if (said == MISS).any():
         table.check(~marks.filled & (kinds == 0), main, "must say whether it was a goal, as other rows do")
-        if "goal" in table and "outcome" in table:
-            table.check((said == MISS) & (kinds == GOAL), main, "disagrees with the row's outcome")
+        table.check((said == MISS) & (kinds == GOAL), main, "disagrees with the row's outcome")
     return np.maximum(np.maximum(kinds, said), MISS).astype(np.uint8)
 
 
@@ -67,15 +79,19 @@ def _said(table: Table, field: str, flags: bool = True) -> np.ndarray:
     return np.array([0, *said.values[1:]], np.uint8)[said.codes]
 
 
-def describe(table: Table, layout: Layout) -> dict[str, Coded]:
+def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
     """Return the columns that say how each shot was taken, under the names of a Shot's fields."""
-    if layout is UNDERSTAT and "assist" in table:
+    is_understat = table.layout is UNDERSTAT
+    if is_understat and "assist" in table:
         assist = table.parsed("assist", lambda cell: words.ASSISTS.get(word(cell), "other"))
         assist = assist.otherwise(_constant(table, "none"))  # pandas exports the word None as an empty cell
     else:  # the column may as well hold players' names
         assist = table.parsed("assist", lambda cell: words.ASSISTS.get(word(cell)))
-    assisted = table.parsed("assisted", lambda cell: cells.FLAGS.get(cell.lower(), cell != "None"))
-    if layout is UNDERSTAT and "assisted" in table:
+    helpers = table.parsed(
+        "assisted", lambda cell: cells.FLAGS.get(cell.lower(), cell != "None" and cells.text(cell))
+    )
+    assisted = helpers.map(bool)
+    if is_understat and "assisted" in table:
         assisted = assisted.otherwise(_constant(table, False))
     return {
         "player": table.parsed("player"),
@@ -83,6 +99,8 @@ def describe(table: Table, layout: Layout) -> dict[str, Coded]:
         "situation": _keyword(table, "situation", words.SITUATIONS, "penalty", "penalty"),
         "assist": assist,
         "assisted": assisted,
+        "assister": helpers.map(lambda name: name if isinstance(name, str) else None),
+        "on_target": _on_target(table, kinds),
         "technique": _keyword(table, "technique", words.TECHNIQUES),
         "first_time": table.parsed("first_time", cells.flag),
         "under_pressure": table.parsed("under_pressure", cells.flag),
@@ -93,21 +111,39 @@ def _constant(table: Table, value: object) -> Coded:
     return Coded.from_meanings([value], np.zeros(len(table), np.uint8))
 
 
+def _on_target(table: Table, kinds: np.ndarray) -> Coded:
+    """A blocked shot is not on target, although some providers mark it so."""
+    codes = np.where(kinds == GOAL, 1, 2 * _flagged(table, "blocked"))
+    column = Coded(np.array([None, True, False]), codes).otherwise(table.parsed("on_target", _yes_or_no))
+    for field in (*_OUTCOME_COLUMNS, "goal"):
+        if field in table and not column.filled.all():
+            column = column.otherwise(table.parsed(field, lambda cell: words.ON_TARGET.get(word(cell))))
+    return column
+
+
+def _yes_or_no(cell: str) -> bool | None:
+    return cells.FLAGS.get(word(cell))
+
+
 def _keyword(
     table: Table, field: str, meanings: Mapping[str, str], flag: str = "", flagged: str = ""
 ) -> Coded:
     """Return a column's meanings. A yes in the `flag` column, or a word in another, can stand for one."""
     said = table.parsed(field, word)
-    expected = {"unknown", "none", *words.BODIES, *words.SITUATIONS, *words.TECHNIQUES}
-    if unknown := sorted(set(said.values[1:]) - expected):
+    if unknown := sorted(set(said.values[1:]) - _EXPECTED):
         choices = ", ".join(dict.fromkeys(meanings.values()))
-        notify(f"{table.name}: took {field} {str(unknown[:5])[1:-1]} as unknown; it can be {choices}")
+        table.note(f"took {field} {str(unknown[:5])[1:-1]} as unknown; it can be {choices}")
     column = said.map(meanings.get)
+    # A shot's type comes first, as a penalty's pattern of play is that of the foul. "Open play" comes last.
+    others = ["shot_type"] if field in table else ["type", "body", "shot_type"]
+    for other in (it for it in others if it in table and it != field):
+        named = table.parsed(other, lambda cell: meanings.get(word(cell)))
+        if named.filled.any():
+            column = (
+                named.map(lambda it: None if it == "open_play" else it).otherwise(column).otherwise(named)
+            )
     if flag and flag in table:
         column = table.parsed(flag, lambda cell: flagged if cells.flag(cell) else None).otherwise(column)
-    for other in ("type", "body"):  # "Type" or "Shot type" may hold a situation or a technique too
-        if other != field and other in table and not column.filled.all() and field not in table:
-            column = column.otherwise(table.parsed(other, lambda cell: meanings.get(word(cell))))
     if field == "situation":
         for other in ("type", "outcome", "goal"):
             if other in table and not column.filled.all():

@@ -12,7 +12,10 @@ from xgstream.events import End, Event, OwnGoal, RedCard, Shot, Tally
 from xgstream.feeds.tables.table import Coded
 from xgstream.feeds.tables.words import GOAL, RED_CARD
 
-FIELDS = "kind", "period", "minute", "team", "player", "x", "y", "body", "situation", "assist", "assisted"
+FIELDS = (
+    "kind", "period", "minute", "team", "player", "x", "y", "body", "situation", "assist", "assisted",
+    "assister", "on_target",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +59,17 @@ class MatchPlays:
             Shot(
                 match=match, id=id, period=period, minute=minute, team=team, player=player, x=x, y=y,
                 goal=kind == GOAL, body=body, situation=situation, assist=assist, assisted=assisted,
-                provider_xg=xg if xg == xg else None, located=x is not None,
+                provider_xg=xg if xg == xg else None, located=x is not None, assister=assister,
+                on_target=on_target,
             )
             if kind <= GOAL
             else (RedCard if kind == RED_CARD else OwnGoal)(
                 match=match, id=id, period=period, minute=minute, team=team, player=player
             )
-            for id, xg, (kind, period, minute, team, player, x, y, body, situation, assist, assisted) in cells
+            for id, xg, (
+                kind, period, minute, team, player, x, y, body, situation, assist, assisted, assister,
+                on_target,
+            ) in cells
         ]  # fmt: skip
         if plays.rare or plays.extra:
             events = [self._detailed(event, row) for row, event in enumerate(events, self.start)]

@@ -1,15 +1,16 @@
 """A table's coordinates as metres towards x = 105."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from xgstream.errors import InputError, notify
+from xgstream.errors import InputError
 from xgstream.events import PITCH_LENGTH, PITCH_WIDTH
 from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.pitch import METRES, OPTA, STATSBOMB
-from xgstream.feeds.tables.layouts import Layout
+from xgstream.feeds.pitch import METRES, OPTA, STATSBOMB, Pitch
 from xgstream.feeds.tables.table import Table
+from xgstream.feeds.tables.words import GOAL, MISS
 
 ORIGINS = ("bottom-left", "top-left", "centre")
 DIRECTIONS = ("right", "left", "both")
@@ -20,41 +21,52 @@ _OURS = (PITCH_LENGTH, PITCH_WIDTH)
 _USUAL = {_OURS: METRES, (100, 100): OPTA, (120, 80): STATSBOMB, (1, 1): OPTA}
 _MARGIN = 0.02  # of the pitch, by which a position may lie outside it
 _CLEAR_EVIDENCE = math.log(50)
-_OWN_UNITS_FAVOURED = math.log(8)
+_OWN_UNITS_FAVOURED = math.log(15)
+_LAYOUT_FAVOURED = math.log(10_000)  # users do rescale what they export
+_SAMPLE = 500
 
 
-def read_positions(
-    table: Table, shots: np.ndarray, spells: np.ndarray, layout: Layout, options: ReadOptions
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return x and y, NaN where unknown. Rows with equal `spells` are one team's in one period."""
+class Positions(NamedTuple):
+    """As shares of the pitch from its bottom left corner, with NaN where unknown."""
+
+    along: np.ndarray
+    across: np.ndarray
+    pitch: Pitch
+
+    def in_metres(self, turned: np.ndarray | bool) -> tuple[np.ndarray, np.ndarray]:
+        along, across = (np.where(turned, 1 - share, share) for share in (self.along, self.across))
+        across = 1 - across if self.pitch.left_is_zero else across
+        return self.pitch.to_metres(along * self.pitch.along[-1], across * self.pitch.across[-1])
+
+
+def read_positions(table: Table, kinds: np.ndarray, options: ReadOptions) -> Positions:
+    """Return the rows' positions as the table has them, before it is known which way each team attacks."""
+    layout = table.layout
     origin = _choice("origin", (options.origin or "").replace("center", "centre"), ORIGINS)
-    direction = _choice("direction", options.direction, DIRECTIONS) or layout.direction
-    table.require("x", "y")
-    x, y = table.numbers("x"), table.numbers("y")
+    x, y, shots = table.numbers("x"), table.numbers("y"), kinds <= GOAL
     table.check(shots & np.isnan(x) & ~np.isnan(y), "x", "must be filled in, as y is")
     table.check(shots & np.isnan(y) & ~np.isnan(x), "y", "must be filled in, as x is")
-    placed = shots & ~np.isnan(x)
+    blank = np.isnan(x) | np.isnan(y) | ((x == 0) & (y == 0) & (origin != "centre"))
+    x, y, placed = np.where(blank, np.nan, x), np.where(blank, np.nan, y), shots & ~blank
     if not placed.any():
         if shots.any():
-            notify(f"{table.name}: no shot has a position")
-        return np.full_like(x, np.nan), np.full_like(y, np.nan)
-    size = options.pitch or layout.pitch or _evident_size(table, x[placed], y[placed], origin)
+            table.note("no shot has a position")
+        return Positions(x * np.nan, y * np.nan, METRES)
+    size = options.pitch or _evident_size(table, x[placed], y[placed], origin)
     if len(size) != 2 or not all(0 < side < math.inf for side in size):
         raise InputError(f"--pitch is {size}, but must be a length and a width above 0, such as 120x80")
-    along, across = _shares(x, y, size, origin)
+    as_layout = tuple(size) == layout.pitch
+    if not as_layout and not (options.pitch and (origin or tuple(size) == _OURS)):
+        table.note(
+            f"read the positions as --pitch {size[0]:g}x{size[1]:g} "
+            f"--origin {origin or layout.origin or ORIGINS[0]}. Give these options to confirm or change that"
+        )
+    along, across = _shares(x, y, size, origin or layout.origin)
     cause = f"is off a pitch of {size[0]:g}x{size[1]:g}: check the value, --pitch and --origin"
     table.check(placed & (abs(along - 0.5) > 0.5 + _MARGIN), "x", cause)
     table.check(placed & (abs(across - 0.5) > 0.5 + _MARGIN), "y", cause)
-    turned = _attacks_left(table, along, placed, spells, direction)
-    if not layout.pitch and not (options.pitch and (origin or tuple(size) == _OURS)):
-        notify(
-            f"{table.name}: read the positions as --pitch {size[0]:g}x{size[1]:g} "
-            f"--origin {origin or ORIGINS[0]}. Give these options to confirm or change that"
-        )
-    pitch = _USUAL.get((size[0], size[1]), METRES)
-    along, across = np.where(turned, 1 - along, along), np.where(turned, 1 - across, across)
-    across = 1 - across if pitch.left_is_zero else across
-    return pitch.to_metres(along * pitch.along[-1], across * pitch.across[-1])
+    usual = _USUAL.get((size[0], size[1]), METRES)
+    return Positions(along, across, layout.landmarks or usual if as_layout else usual)
 
 
 def _choice(option: str, value: str | None, choices: tuple[str, ...]) -> str | None:
@@ -72,37 +84,72 @@ def _shares(x: np.ndarray, y: np.ndarray, size: Size, origin: str | None) -> tup
 
 def _evident_size(table: Table, x: np.ndarray, y: np.ndarray, origin: str | None) -> Size:
     """Return the one usual pitch that holds the shots and has them in front of a goal."""
-    fits = {}
+    fits, expected = {}, table.layout.pitch
+    some = slice(None, None, 1 + len(x) // _SAMPLE)
     for size in _USUAL:
-        along, across = _shares(x, y, size, origin)
+        along, across = _shares(x[some], y[some], size, origin)
         depth, width = 0.5 - abs(along - 0.5), across - 0.5
         # As shares of the pitch, shots lie 0.15 ± 0.08 from the goal line and 0 ± 0.13 from the middle.
-        central = abs(width.mean()) < 0.03 + 3 * 0.13 / math.sqrt(len(x)) and 0.02 < np.median(depth) < 0.33
-        if central and depth.min() >= 0 and abs(width).max() <= 0.5 and (size == (1, 1) or abs(x).max() > 1):
+        central = (
+            abs(width.mean()) < 0.03 + 3 * 0.13 / math.sqrt(len(width)) and 0.02 < np.median(depth) < 0.33
+        )
+        outside = (depth < -_MARGIN / 4) | (abs(width) > 0.5 + _MARGIN / 4)  # a few are the rows' own faults
+        if (central or size == expected) and outside.mean() <= 0.05 and (size == (1, 1) or abs(x).max() > 1):
             misfit = np.log1p(((depth - 0.15) / 0.08) ** 2 / 5) + np.log1p((width / 0.13) ** 2 / 5)
-            fits[size] = -3 * misfit.sum() - len(x) * math.log(size[0] * size[1])  # Student's t, 5 degrees
-            fits[size] += _OWN_UNITS_FAVOURED * (size == _OURS)
-    likely = [size for size, fit in fits.items() if fit > max(fits.values()) - _CLEAR_EVIDENCE]
-    if len(likely) != 1:
-        table.refuse(
+            fits[size] = -3 * misfit.sum() - len(width) * math.log(
+                size[0] * size[1]
+            )  # Student's t, 5 degrees
+            fits[size] += (
+                _LAYOUT_FAVOURED * (size == expected) if expected else _OWN_UNITS_FAVOURED * (size == _OURS)
+            )
+    likely = sorted(
+        (size for size in fits if fits[size] > max(fits.values()) - _CLEAR_EVIDENCE), key=fits.__getitem__
+    )
+    if len(likely) != 1 and likely[-1:] != [expected]:
+        table.ask(
             f"cannot tell the pitch from x of {x.min():g} to {x.max():g} and y of {y.min():g} to "
             f"{y.max():g}. Give its size with --pitch, such as 105x68 for metres or 100x100 for percent"
-            + (", and --origin centre if (0, 0) is the centre spot" if min(x.min(), y.min()) < 0 else "")
+            + (", and --origin centre if (0, 0) is the centre spot" if min(x.min(), y.min()) < 0 else ""),
+            "--pitch {:g}x{:g}".format(*likely[-1]) if likely else "--pitch LENGTHxWIDTH",
+            guessed=bool(likely),
         )
-    return likely[0]
+    return likely[-1]
 
 
-def _attacks_left(
-    table: Table, along: np.ndarray, placed: np.ndarray, spells: np.ndarray, direction: str | None
+def attacks_left(
+    table: Table, along: np.ndarray, kinds: np.ndarray, spells: np.ndarray, options: ReadOptions
 ) -> np.ndarray:
-    if direction == "both":
+    """Return the rows whose team attacks x = 0.
+
+    Rows with equal `spells` are one team's in one period, and its opponent's differ in the last bit.
+    """
+    direction = _choice("direction", options.direction, DIRECTIONS)
+    lean = np.where(kinds <= GOAL, np.nan_to_num(along - 0.5), 0)
+    # Misses show the way, since a goal at the wrong end may be an own goal.
+    misses = lean[(kinds == MISS) & (lean != 0)]
+    misses = misses if len(misses) else lean[lean != 0]
+    if not direction and table.layout.direction != "both" and len(misses):
+        for way, sign in (("right", 1), ("left", -1)):
+            if (sign * misses < -0.15).mean() <= 0.005 and (sign * misses < 0).mean() <= 0.25:
+                direction = way
+        if direction == "left" != table.layout.direction:
+            table.note("read every shot as towards x = 0. Give --direction to confirm or change that")
+    if direction in ("right", "left") or not len(misses):
+        turned = np.full(len(along), direction == "left")
+    else:
         # Each spell goes the way most of its shots do, so that one from a team's own half stays there.
-        lean = np.where(placed, along - 0.5, 0)
-        return np.bincount(spells, np.sign(lean) + lean / 100)[spells] < 0
-    reach = 1 - along[placed] if direction == "left" else along[placed]
-    if direction is None and ((reach < 0.35).mean() > 0.005 or (reach < 0.5).mean() > 0.25):
-        table.refuse(
-            "cannot tell which way the teams attack, as shots lie at low x. Use --direction both if they "
-            "shoot at opposite ends, left if every shot is towards x = 0, or right if towards the highest x"
-        )
-    return np.full(len(along), direction == "left")
+        turned = np.bincount(spells, np.sign(lean) + lean / 100)[spells] < 0
+        astray = (kinds == MISS) & (np.where(turned, -lean, lean) < -0.25)
+        turned ^= astray  # as in stoppage time that is taken for the next half
+        if not (direction or table.layout.direction == "both"):
+            opposed = np.isin(spells[turned & (lean != 0)] ^ 1, spells[~turned & (lean != 0)]).sum()
+            if len(misses) < 8 or astray.sum() > 0.05 * len(misses) or opposed < 0.7 * (lean < 0).sum():
+                table.ask(
+                    "cannot tell which way the teams attack. Use --direction both if they shoot at opposite "
+                    "ends, left if every shot is towards x = 0, or right if towards the highest x",
+                    "--direction both",
+                )
+            table.note(
+                "read the teams as attacking opposite ends. Give --direction to confirm or change that"
+            )
+    return turned

@@ -9,19 +9,27 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from xgstream.events import End, Match, Statistics, Tally, XgTotals
+from xgstream.events import MAX_GOALS, End, Match, Statistics, Tally, XgTotals
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.tables import cells
+from xgstream.feeds.tables.asking import likely_columns, require
 from xgstream.feeds.tables.dates import kickoffs, with_times
-from xgstream.feeds.tables.headings import HEADINGS, KNOWN
-from xgstream.feeds.tables.matches import MatchMaker, side_of, team_names
+from xgstream.feeds.tables.deriving import with_rules
+from xgstream.feeds.tables.headings import HEADINGS
+from xgstream.feeds.tables.matches import MatchMaker, details, team_names
 from xgstream.feeds.tables.odds import read_odds
-from xgstream.feeds.tables.table import Table
+from xgstream.feeds.tables.table import Coded, Table
 
 Result = tuple[Match, End]  # a fixture's End has no score
 Columns = dict[str, np.ndarray]
 
 _UNPLAYED = {"v", "vs", "p", "pp", "ppd", "postponed", "cancelled", "canceled", "abandoned", "tbc", "tbd"}
+_STATUSES = {
+    "postponed": "postp|^pst$",
+    "abandoned": "cancel|abandon|^(canc|abd)$",
+    "awarded": "award|walkover|^awd$",
+    "unfinished": "^(scheduled|timed|notstarted|ns|fixture|live|inplay|inprogress|paused|[12]h|ht)$",
+}
 _FOOTBALL_DATA = {
     "half_time_goals": ("HTHG", "HTAG"), "shots_on_target": ("HST", "AST"), "corners": ("HC", "AC"),
     "fouls": ("HF", "AF"), "offsides": ("HO", "AO"), "yellow_cards": ("HY", "AY"), "red_cards": ("HR", "AR"),
@@ -29,47 +37,54 @@ _FOOTBALL_DATA = {
 
 
 def read_results(table: Table, options: ReadOptions) -> list[Result]:
+    table = with_rules(table, table.layout.rules)
     if "home" not in table and "opponent" in table:
         table, home_statistics, away_statistics = _from_team_rows(table, options.extra)
     else:
-        table.require("home", "away")
+        table = require(table, "home", "away", *_columns_of_goals(table), also=["date"])
         home_statistics, away_statistics = _statistics(table, options.extra)
     homes, aways = team_names(table, "home", "away")
     table.check(~homes.filled, "home", "must name a team")
     table.check(~aways.filled, "away", "must name a team")
-    dates = kickoffs(table, options.date_order, "dmy" if "div" in table or "res" in table else None)
-    dates = with_times(table, dates)
-    scores, shots = _scores(table), _tallies(table, "home_shots", "away_shots")
+    dates = with_times(table, kickoffs(table, options.date_order))
+    statuses = table.parsed("status", _status).otherwise(table.parsed("score", _status))
+    scores = np.where(statuses.where(lambda status: status not in (None, "awarded")), None, _scores(table))
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
-    xg = zip(table.numbers("home_xg").tolist(), table.numbers("away_xg").tolist(), strict=True)
-    totals = [XgTotals(home, away) if home >= 0 and away >= 0 else None for home, away in xg]
-    ids = table.parsed("match", cells.label)[:]
-    competitions, seasons = table.parsed("competition")[:], table.parsed("season", cells.label)[:]
-    neutral, odds = table.parsed("neutral", cells.flag)[:], read_odds(table)
+    about = details(table)
+    odds, opening_odds = read_odds(table)
+    headers = {field: column[:] for field, column in about.items()} | {
+        "odds": odds,
+        "opening_odds": opening_odds,
+    }
+    sides = zip(_by_row(home_statistics, len(table)), _by_row(away_statistics, len(table)), strict=True)
+    rows = zip(
+        table.parsed("match", cells.label)[:], homes[:], aways[:], dates[:], statuses[:], scores,
+        _tallies(table, "home_shots", "away_shots"), _xg_totals(table), table.parsed("score", _kicks)[:],
+        sides, zip(*headers.values(), strict=True), strict=True,
+    )  # fmt: skip
     # The first rows tell one undated season from another, and stay as they are while the table grows.
     opening = repr([*homes[:3], *aways[:3], *scores[:3]])
     make = MatchMaker(table, f"{zlib.crc32(opening.encode()):08x}")
-    results: dict[tuple[str, ...], Result] = {}
-    sides = zip(_by_row(home_statistics, len(table)), _by_row(away_statistics, len(table)), strict=True)
-    for row, (home, away) in enumerate(sides):
-        match = make(
-            row, ids[row], homes[row], aways[row], dates[row], competition=competitions[row],
-            season=seasons[row], neutral=bool(neutral[row]), odds=odds[row][0], opening_odds=odds[row][1],
-        )  # fmt: skip
-        statistics = Statistics(home, away) if home or away else None
+    results: dict[tuple, Result] = {}
+    for row, (id, home, away, date, status, score, shots, xg, kicks, statistics, header) in enumerate(rows):
+        key: tuple = id, home, away, date[:10] if date else id or row
+        earlier = results.get(key)
+        if earlier and score and earlier[1].score not in (None, score):  # they met twice that day
+            if id:
+                table.refuse(f"an earlier row gives {home} v {away} another score, under the same id", row)
+            key, earlier = (*key, score), results.get((*key, score))
+        fields = dict(zip(headers, header, strict=True))
+        id = earlier[0].match if earlier else id
+        match = make(row, id, home, away, date, postponed=status == "postponed", **fields)
         end = End(
-            match=match.match, score=scores[row], shots=shots[row], statistics=statistics, xg=totals[row]
-        )
-        key = match.match, match.home, match.away, (match.kickoff or "")[:10]
-        if key in results:
-            earlier = results[key][1]
-            if earlier.score and end.score and earlier.score != end.score:
-                table.refuse(f"an earlier row gives {match.title} on the same day another score", row)
-            end = joined(earlier, end)
-        results[key] = match, end
-    if len({key[0] for key in results}) < len(results) and "match" in table:  # rounds, say, and not ids
-        return read_results(table.with_columns(match=table.column("match").clear(len(table))), options)
+            match=match.match, score=score, shots=shots, xg=xg, shoot_out=kicks,
+            statistics=Statistics(*statistics) if any(statistics) else None,
+            abandoned=status == "abandoned", awarded=status == "awarded",
+        )  # fmt: skip
+        results[key] = match, joined(earlier[1], end) if earlier else end
+    if "match" in table and len({match.match for match, _ in results.values()}) < len(results):
+        return read_results(table.without("match"), options)  # they are rounds, say, and not ids
     return list(results.values())
 
 
@@ -82,37 +97,46 @@ def joined(one: End, other: End) -> End:
             for side in (home, away):
                 side["contest"] = side.get("contests_won", 0) / won
         statistics = Statistics(home, away)
-    return replace(one, score=one.score or other.score, shots=one.shots or other.shots, statistics=statistics)
+    either = {field: getattr(one, field) or getattr(other, field) for field in ("score", "shots", "xg")}
+    return replace(one, statistics=statistics, **either)
 
 
 def _scores(table: Table) -> np.ndarray:
     if "home_goals" in table or "away_goals" in table:
-        table.require("home_goals", "away_goals")
         return _tallies(table, "home_goals", "away_goals")
     return table.parsed("score", _score)[:]
 
 
-def refuse_unknown_goals(table: Table) -> None:
+def _columns_of_goals(table: Table) -> tuple[str, ...]:
     """Goals under headings that we don't know must not turn results into a list of fixtures."""
-    if any(field in table for field in ("home_goals", "away_goals", "score", "goals_for")):
-        return
-    unknown = [
-        column.cast(pl.String).drop_nulls()
-        for column in table.columns
-        if (column.dtype == pl.String or column.dtype.is_numeric())
-        and cells.word(column.name) not in KNOWN
-        and not re.search(r"(?i)round|week|wk|day|number|id$|attendance|year|month", column.name)
-    ]
+    pair = "home_goals", "away_goals"
+    if any(field in table for field in pair):
+        return pair
+    if "score" in table or likely_columns(table, ["score"]):
+        return ("score",)
+    return pair if len(likely_columns(table, pair)) == 2 else ()
 
-    def matching(pattern: str) -> int:
-        return sum(column.str.contains(pattern).sum() > len(column) / 2 for column in unknown)
 
-    if matching(r"^\s*\d\d?([.,]0)?\s*$") >= 2 or matching(r"^\s*\d ?[-–:] ?\d\s*$"):
-        table.require("home_goals", "away_goals")
+def _status(cell: str) -> str | None:
+    return next((name for name, words in _STATUSES.items() if re.search(words, cells.word(cell))), None)
+
+
+def _kicks(cell: str) -> Tally | None:
+    """Return the shoot-out in a score such as (4) 1-1 (3), or 1-1 (4-3 pens)."""
+    found = re.fullmatch(r"\((\d\d?)\).*\((\d\d?)\)", cell) or re.search(r"\((\d\d?)[-–:](\d\d?) ?p", cell)
+    return Tally(int(found[1]), int(found[2])) if found else None
+
+
+def _xg_totals(table: Table) -> list[XgTotals | None]:
+    home, away = table.numbers("home_xg"), table.numbers("away_xg")
+    for field, totals in (("home_xg", home), ("away_xg", away)):
+        table.check((totals < 0) | (totals > MAX_GOALS), field, "is not a team's xG")
+    pairs = zip(home.tolist(), away.tolist(), strict=True)
+    return [None if math.isnan(sum(pair)) else XgTotals(*pair) for pair in pairs]
 
 
 def _score(cell: str) -> Tally | None:
-    if cells.word(cell) in _UNPLAYED:
+    if cells.word(cell) in _UNPLAYED or _status(cell):
         return None
     # Brackets hold the score at half time or in a shoot-out.
     found = re.fullmatch(r"(\d+) ?[-–—:] ?(\d+)[a-z. ]*", re.sub(r"\([^()]*\)", "", cell).strip().lower())
@@ -129,8 +153,11 @@ def _tallies(table: Table, *fields: str) -> np.ndarray:
     if "home_goals" in fields:
         table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
         table.check(home.filled & ~away.filled, fields[1], "must be filled in, as the home side's is")
-    pairs = zip(home[:], away[:], strict=True)
-    return np.fromiter((None if None in pair else Tally(*pair) for pair in pairs), object, len(table))
+    pairs = Coded.of(home.codes.astype(int) * len(away.values) + away.codes)
+    counts = [
+        (home.values[at // len(away.values)], away.values[at % len(away.values)]) for at in pairs.values
+    ]
+    return np.array([None if None in pair else Tally(*pair) for pair in counts], object)[pairs.codes]
 
 
 def _statistics(table: Table, extra: Iterable[str]) -> tuple[Columns, Columns]:
@@ -169,17 +196,24 @@ def _is_numeric(column: pl.Series) -> bool:
 
 def _from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns, Columns]:
     """Return rows of a team and its opponent as rows of home and away, with that team's statistics."""
-    table.require("team", "opponent", "side")
-    sides = side_of(table)
-    table.check(~sides.filled, "side", "must be home or away")
-    at_home = sides[:] == "home"
+    goals = ("goals_for", "goals_against") if "goals_for" in table or "goals_against" in table else ()
+    table = require(table, "team", "opponent", "side", *goals)
+    sides = table.parsed("side", lambda cell: cells.side(cell) or cells.word(cell))
+    table.check(
+        ~sides.where(("home", "away", "neutral").__contains__), "side", "must be home, away or neutral"
+    )
+    in_order = (table.column("team").cast(pl.String) < table.column("opponent").cast(pl.String)).fill_null(
+        True
+    )
+    at_home = np.where(sides[:] == "neutral", in_order.to_numpy(), sides[:] == "home")
     own = {name: table.numbers(table.own(name)) for name in extra}
     if "accuratePass" in table:
         own |= _opta_statistics(table)
     pairs = {"": ("team", "opponent")}
-    if "goals_for" in table or "goals_against" in table:
-        table.require("goals_for", "goals_against")
-        pairs["_goals"] = "goals_for", "goals_against"
+    if goals:
+        pairs["_goals"] = goals
+    if "provider_xg" in table and "xg_against" in table:
+        pairs["_xg"] = "provider_xg", "xg_against"
     derived: dict[str, pl.Series] = {}
     mask = pl.Series(at_home)
     for suffix, fields in pairs.items():
@@ -191,7 +225,7 @@ def _from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns,
     home, away = (
         {name: np.where(mine, values, np.nan) for name, values in own.items()} for mine in (at_home, ~at_home)
     )
-    return table.with_columns(**derived), home, away
+    return table.with_columns(**derived).without(*(["score"] if goals else [])), home, away
 
 
 def _opta_statistics(table: Table) -> Columns:

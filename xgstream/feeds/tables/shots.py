@@ -2,38 +2,50 @@
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
-from xgstream.errors import notify
-from xgstream.events import PITCH_LENGTH, SHOOT_OUT, SIDES, Tally
+from xgstream.events import SHOOT_OUT, SIDES, Match, Missing, Tally
 from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.pitch import PENALTY_SPOT
 from xgstream.feeds.record import Record
-from xgstream.feeds.tables import cells
+from xgstream.feeds.tables import cells, checks
+from xgstream.feeds.tables.asking import likely_columns, require
 from xgstream.feeds.tables.clock import read_clock
+from xgstream.feeds.tables.deriving import with_context, with_rules
 from xgstream.feeds.tables.grouping import find_matches, group, per_match
-from xgstream.feeds.tables.layouts import UNDERSTAT, Layout, recognise
-from xgstream.feeds.tables.outcomes import describe, only_plays, read_outcomes
+from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, read_outcomes
 from xgstream.feeds.tables.plays import FIELDS, MatchPlays, Plays, side_by_side
-from xgstream.feeds.tables.positions import read_positions
+from xgstream.feeds.tables.positions import attacks_left, read_positions
 from xgstream.feeds.tables.table import Coded, Table
-from xgstream.feeds.tables.words import GOAL, OWN_GOAL, OWN_GOAL_AGAINST, RED_CARD
+from xgstream.feeds.tables.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
+
+_TELLING_ROWS_APART = "type", "red_card"
+_COLUMN_FOR: dict[Missing, str] = {"opponent": "team", "minutes": "minute", "outcomes": "goal"}
 
 
 def read_shots(table: Table, options: ReadOptions) -> list[Record]:
-    table, layout = recognise(table)
-    table = only_plays(table)
-    kinds = read_outcomes(table)
-    matches, groups, away = find_matches(table, layout, options)
-    ids = _ids(table)
-    sequence = ids if layout is UNDERSTAT and isinstance(ids, np.ndarray) else None
-    periods, minutes = read_clock(table, groups, sequence)
-    shots = kinds <= GOAL
-    x, y = read_positions(table, shots, (groups * 2 + away) * 6 + periods, layout, options)
-    away = away ^ _conceded(table, kinds, x, layout)
-    xg = table.numbers("provider_xg")
+    table = _plays_in(table)
+    layout, kinds = table.layout, read_outcomes(table)
+    shots, described, xg = kinds <= GOAL, describe(table, kinds), table.numbers("provider_xg")
     table.check((xg < 0) | (xg > 1), "provider_xg", "must lie between 0 and 1")
-    described = describe(table, layout)
+    matches, groups, away = find_matches(table, options)
+    positions = read_positions(table, kinds, options)
+    nearest_goal = positions.in_metres(turned=positions.along < 0.5)
+    described["situation"] = checks.with_penalties(table, described, shots, *nearest_goal, xg)
+    penalties = described["situation"].where(lambda situation: situation == "penalty")
+    ids = _ids(table)
+    sequence = ids if layout.source == "understat" and isinstance(ids, np.ndarray) else None
+    periods, minutes, untimed = read_clock(table, groups, sequence, shots, penalties)
+    turned = attacks_left(table, positions.along, kinds, (groups * 6 + periods) * 2 + away, options)
+    x, y = positions.in_metres(np.where(penalties, positions.along < 0.5, turned))
+    x, y = (
+        np.where(penalties & np.isnan(it), spot, it) for it, spot in zip((x, y), PENALTY_SPOT, strict=True)
+    )
+    kinds = checks.with_own_goals(table, kinds, x, xg)
+    shots, away = kinds <= GOAL, away ^ (kinds == OWN_GOAL_AGAINST)
 
     order = np.lexsort((*([] if sequence is None else [sequence]), minutes, periods, groups))
+    order = order[~checks.twin_own_goals(kinds, groups * 2 + away, minutes)[order]]
     if ids is not None:
         order = order[~_repeats(table, groups, ids, [kinds, away, minutes, np.nan_to_num(x)])[order]]
     numbers = {"kind": kinds, "period": periods, "minute": minutes, "x": x, "y": y}
@@ -49,14 +61,49 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     )
     goals = (kinds >= GOAL) & (kinds != RED_CARD) & (periods != SHOOT_OUT)
     counted = np.bincount((groups * 2 + away)[order], goals[order], 2 * len(matches)).reshape(-1, 2)
-    scores = _stated_scores(table, groups, counted, layout)
-    finished = _are_whole_matches(
-        table, groups[shots], away[shots], kinds[shots], described["player"].take(shots)
-    )
+    scores = _stated_scores(table, groups, counted)
+    players = described["player"].take(shots)
+    lacks: dict[Missing, np.ndarray | bool] = {
+        "opponent": _is_one_sided(groups[shots], away[shots], players, any(scores)),
+        "minutes": untimed,
+        "outcomes": not has_outcomes(table),
+    }
+    matches = _with_missing(table, matches, lacks)
+    finished = shots.sum() < 20 or not (kinds[shots] == GOAL).all()
+    if not finished:
+        table.note("holds only goals, not whole matches, so they are left unfinished and not learned")
     bounds = np.searchsorted(groups[order], np.arange(len(matches) + 1)).tolist()
     return [
         Record(match, MatchPlays(plays, match.match, start, stop, score, finished))
         for match, start, stop, score in zip(matches, bounds, bounds[1:], scores, strict=False)
+    ]
+
+
+def _plays_in(table: Table) -> Table:
+    """Return the rows that are shots, goals and red cards, with every column that can be found for them."""
+    table = only_plays(with_rules(with_context(table), _TELLING_ROWS_APART))
+    table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
+    is_log = "minute" in table and has_outcomes(table) and "x" not in table and "y" not in table
+    if table.layout.located and not (is_log and len(likely_columns(table, ("x", "y"))) < 2):
+        table = require(table, "x", "y", also=("team", "minute", "goal"))
+    return table
+
+
+def _with_missing(table: Table, matches: list[Match], lacks: dict[Missing, np.ndarray | bool]) -> list[Match]:
+    """Return the matches, each saying what a partial table lacks for it."""
+    lacks["opponent"] |= np.array([bool(match.missing) for match in matches])
+    gaps = {name: np.broadcast_to(it, len(matches)) for name, it in lacks.items() if np.any(it)}
+    if not gaps:
+        return matches
+    partial = np.any(list(gaps.values()), axis=0)
+    which = "" if partial.all() else f" in {partial.sum():,} of its {len(matches):,} matches"
+    named = " or ".join("opponent's shots" if name == "opponent" else name for name in gaps)
+    likely = ",".join(map("=".join, likely_columns(table, [_COLUMN_FOR[name] for name in gaps]).items()))
+    advice = f". If it does, try --columns {likely}" if likely else ""
+    table.note(f"has no {named}{which}, so those shots get their xG but teach nothing{advice}")
+    return [
+        replace(match, missing=tuple(name for name in gaps if gaps[name][at]))
+        for at, match in enumerate(matches)
     ]
 
 
@@ -87,47 +134,23 @@ def _repeats(
     return first != np.arange(len(table))
 
 
-def _conceded(table: Table, kinds: np.ndarray, x: np.ndarray, layout: Layout) -> np.ndarray:
-    """Return the own goals that are listed under the side that conceded them."""
-    unsaid = kinds == OWN_GOAL
-    if not layout.own_goals_conceded and unsaid.any():
-        first = table.place(int(unsaid.argmax()))
-        unsaid &= x < PITCH_LENGTH / 2
-        notify(
-            f"{first}: an own goal counts for its row's team, unless it lies in that team's own half. "
-            'Write "own goal for" or "own goal against" to say which'
-        )
-    return (kinds == OWN_GOAL_AGAINST) | unsaid
-
-
-def _stated_scores(
-    table: Table, groups: np.ndarray, counted: np.ndarray, layout: Layout
-) -> list[Tally | None]:
+def _stated_scores(table: Table, groups: np.ndarray, counted: np.ndarray) -> list[Tally | None]:
     """Return each match's final score, where the table repeats one on its rows."""
     (homes, home_clashes), (aways, away_clashes) = (
         per_match(table.parsed(field, cells.count), groups) for field in ("home_goals", "away_goals")
     )
     is_running = (home_clashes | away_clashes).any()
-    if layout is not UNDERSTAT:  # a running score that never changed, as the only goal came last
+    if table.layout.source != "understat":  # a running score that never changed, as the only goal came last
         is_running |= (counted > np.array([homes, aways], float).T).any()
     return [
         None if is_running or None in score else Tally(*score) for score in zip(homes, aways, strict=True)
     ]
 
 
-def _are_whole_matches(
-    table: Table, groups: np.ndarray, away: np.ndarray, kinds: np.ndarray, players: Coded
-) -> bool:
-    """Whether the shots can be all of their matches'. A selection would teach that the rest never shoot."""
+def _is_one_sided(groups: np.ndarray, away: np.ndarray, players: Coded, has_scores: bool) -> bool:
+    """Whether the shots are one team's or a few players', which would teach that the rest never shoot."""
     matches = np.count_nonzero(np.bincount(groups))
-    one_sided = np.count_nonzero(np.bincount(groups * 2 + away)) < 1.5 * matches
-    if one_sided and matches >= 2 and players.filled.all() and len(np.unique(players.codes)) == 1:
-        selection = "one player's shots"
-    elif one_sided and matches >= 3:
-        selection = "one team's or a few players' shots"
-    elif len(kinds) >= 20 and (kinds == GOAL).all():
-        selection = "only goals"
-    else:
-        return True
-    notify(f"{table.name}: holds {selection}, not whole matches, so they are left unfinished and not learned")
-    return False
+    if np.count_nonzero(np.bincount(groups * 2 + away)) >= 1.5 * matches:
+        return False
+    one_player = players.filled.all() and len(np.unique(players.codes)) == 1
+    return bool(matches >= 3 or (matches == 2 and one_player) or (len(groups) >= 5 and not has_scores))

@@ -1,8 +1,7 @@
 """A table's columns under our names, with errors that say where."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -10,7 +9,24 @@ import polars as pl
 
 from xgstream.errors import InputError
 from xgstream.feeds.tables import cells
-from xgstream.feeds.tables.headings import HEADINGS
+from xgstream.feeds.tables.headings import HEADINGS, core
+from xgstream.feeds.tables.layouts import UNKNOWN, Layout
+
+
+class RowError(InputError):
+    """Rows that cannot be understood, of which the message names the first."""
+
+    def __init__(self, message: str, rows: np.ndarray) -> None:
+        super().__init__(message)
+        self.rows = rows
+
+
+@dataclass
+class Remarks:
+    """What to tell the user once a table has been read."""
+
+    notes: list[str] = field(default_factory=list)
+    questions: dict[str, str] = field(default_factory=dict)  # each with the option that is its likely answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,29 +68,37 @@ class Coded:
     def floats(self) -> np.ndarray:
         return self.values.astype(float)[self.codes]
 
+    def series(self) -> pl.Series:
+        return pl.Series(self.values.tolist(), dtype=pl.String).gather(self.codes)
+
     @property
     def filled(self) -> np.ndarray:
         return self.codes != 0
 
 
+@dataclass(eq=False)
 class Table:
     """Columns are asked for by our name for them, or by their own heading. An absent one is all empty."""
 
-    def __init__(self, name: str, columns: Iterable[pl.Series], rows: np.ndarray, chosen: Mapping[str, str]):
-        self.name = name
-        self.columns = [column for column in columns if column.name]
-        self.rows = rows  # as the user counts them
-        self.chosen = chosen
-        self._by_heading: dict[str, list[pl.Series]] = {}
+    name: str
+    columns: list[pl.Series]
+    rows: np.ndarray  # as the user counts them
+    chosen: Mapping[str, str]  # the heading for some of our names, or "" if there is to be none
+    layout: Layout = UNKNOWN
+    remarks: Remarks = field(default_factory=Remarks)
+    too_wide: Sequence[int] = ()  # rows with more cells than the header
+
+    def __post_init__(self) -> None:
+        self._exact: dict[str, list[pl.Series]] = {}
+        self._loose: dict[str, list[pl.Series]] = {}
         for column in self.columns:
-            self._by_heading.setdefault(cells.word(column.name), []).append(column)
-        for column in self.columns:
-            self._by_heading.setdefault(without_unit(column.name), [column])
-        self._coded: dict[str, tuple[list[str], np.ndarray]] = {}
-        self._taken = set(map(cells.word, chosen.values()))
-        for ours, theirs in chosen.items():
-            if cells.word(theirs) not in self._by_heading:
-                self.refuse(f"--columns {ours}={theirs} names no column. {self.listing}")
+            namesakes = self._exact.setdefault(cells.word(column.name), [])
+            # A repeated heading is also known as pandas would number it.
+            self._loose.setdefault(f"{core(column.name)}{len(namesakes) or ''}", [column])
+            namesakes.append(column)
+        self._found: dict[str, list[pl.Series]] = {}
+        self._coded: dict[int, tuple[list[str], np.ndarray]] = {}
+        self._taken = set(map(cells.word, self.chosen.values()))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -88,23 +112,25 @@ class Table:
 
     @property
     def listing(self) -> str:
-        names = [repr(column.name[:30]) for column in self.columns]
+        names = [repr(it.name[:30]) for it in self.columns if not it.name.startswith("derived ")]
         return f"Its columns are {', '.join(names[:25])}{', …' if names[25:] else ''}"
 
     def _candidates(self, field: str) -> list[pl.Series]:
-        if field in self.chosen:
-            return self._by_heading[cells.word(self.chosen[field])]
-        for heading in HEADINGS.get(field) or [cells.word(field)]:
-            if heading in self._by_heading and not (field in HEADINGS and heading in self._taken):
-                return self._by_heading[heading]
-        return []
+        if field not in self._found:
+            headings = HEADINGS.get(field) or [cells.word(field)]
+            if field in self.chosen:
+                headings = [cells.word(self.chosen[field])]
+            elif field in HEADINGS:
+                own = self.layout.headings.get(field)
+                headings = [it for it in (headings if own is None else own.split()) if it not in self._taken]
+            found = (known[it] for known in (self._exact, self._loose) for it in headings if it in known)
+            self._found[field] = next(found, [])
+        return self._found[field]
 
     def column(self, field: str) -> pl.Series:
         first, *others = self._candidates(field) or [pl.Series(field, dtype=pl.String).clear(len(self))]
-        if not all(first.equals(other) for other in others):
+        if self.layout is UNKNOWN and not all(first.equals(other) for other in others):
             self.refuse(f"more than one column is headed {first.name!r}: rename one of them")
-        if first.dtype.is_nested() or first.dtype in (pl.Object, pl.Binary, pl.Duration):
-            self.refuse(f"column {first.name!r} holds {first.dtype}, not text or numbers")
         return first
 
     def own(self, heading: str) -> str:
@@ -117,43 +143,51 @@ class Table:
         """Return the table with these as the columns for our names."""
         added = [column.alias(f"derived {field}") for field, column in columns.items()]
         chosen = {**self.chosen, **{field: f"derived {field}" for field in columns}}
-        return Table(self.name, [*self.columns, *added], self.rows, chosen)
+        kept = [column for column in self.columns if column.name not in {new.name for new in added}]
+        return replace(self, columns=[*kept, *added], chosen=chosen)
+
+    def without(self, *fields: str) -> "Table":
+        return replace(self, chosen={**self.chosen, **dict.fromkeys(fields, "")})
 
     def filter(self, keep: np.ndarray) -> "Table":
         if keep.all():
             return self
-        mask = pl.Series(keep)
-        return Table(
-            self.name, (column.filter(mask) for column in self.columns), self.rows[keep], self.chosen
-        )
+        places = pl.Series(np.flatnonzero(keep), dtype=pl.UInt32)
+        return replace(self, columns=[it.gather(places) for it in self.columns], rows=self.rows[keep])
 
     def parsed(self, field: str, parse: Callable[[str], Any] = cells.text) -> Coded:
         """Return what a column's cells mean, parsing each distinct one once. An empty cell is None."""
         if field not in self:
             return Coded(np.array([None]), np.zeros(len(self), np.uint8))
-        distinct, codes = self._distinct_cells(self.column(field))
-        meanings = []
+        distinct, codes = self.distinct(field)
+        meanings, faults = [], {}
         for code, cell in enumerate(distinct):
             try:
                 tidied = cells.tidy(cell)
                 meanings.append(None if tidied is None else parse(tidied))
             except ValueError as error:
-                self.check(codes == code, field, str(error))
+                faults[code] = str(error)
+        if faults:
+            self.check(np.isin(codes, list(faults)), field, faults[min(faults)])
         return Coded.from_meanings(meanings, codes)
 
-    def _distinct_cells(self, column: pl.Series) -> tuple[list[str], np.ndarray]:
-        if column.name not in self._coded:
+    def distinct(self, field: str) -> tuple[list[str], np.ndarray]:
+        """Return a column's distinct cells, and each row's place among them."""
+        column = self.column(field)
+        if id(column) not in self._coded:
             texts = column if column.dtype == pl.String else column.cast(pl.String)
             texts = texts.fill_null("") if texts.has_nulls() else texts
             distinct = texts.unique(maintain_order=True)
-            self._coded[column.name] = (
+            self._coded[id(column)] = (
                 distinct.to_list(),
                 texts.cast(pl.Enum(distinct)).to_physical().to_numpy(),
             )
-        return self._coded[column.name]
+        return self._coded[id(column)]
 
     def numbers(self, field: str) -> np.ndarray:
         """Return a column of numbers, with NaN for an empty cell."""
+        if field not in self:
+            return np.full(len(self), np.nan)
         column = self.column(field)
         if column.dtype == pl.String or column.dtype.is_numeric():
             plain = column.cast(pl.Float64, strict=False)
@@ -163,26 +197,37 @@ class Table:
         decimal_comma = column.cast(pl.String).str.contains(r"^0,|,(\d\d?|\d{4,})\D*$").any()
         return self.parsed(field, lambda cell: cells.number(cell, bool(decimal_comma))).floats()
 
-    def require(self, *fields: str) -> None:
-        if missing := [field for field in fields if field not in self]:
-            example = ",".join(f"{field}=HEADING" for field in missing)
-            self.refuse(f"found no column for {', '.join(missing)}: use --columns {example}. {self.listing}")
-
     def check(self, wrong: np.ndarray, field: str, cause: str) -> None:
-        """Refuse the table if any row is wrong, quoting that row's cell."""
+        """Refuse the rows that are wrong, quoting the first one's cell."""
         if wrong.any():
             row, column = int(wrong.argmax()), self.column(field)
             cell = (column[row : row + 1].cast(pl.String).item() or "").strip()
-            shown = repr(cell[:40]) if cell else "the cell"
-            raise InputError(f"{self.place(row)}, column {column.name!r}: {shown} {cause}")
+            shown, heading = repr(cell[:40]) if cell else "the cell", column.name.removeprefix("derived ")
+            raise RowError(f"{self.place(row)}, column {heading!r}: {shown} {cause}", self.rows[wrong])
+
+    def check_widths(self) -> None:
+        if len(rows := np.intersect1d(self.too_wide, self.rows).astype(int)):
+            cause = "has more cells than the header. A cell that holds the separator needs quotes round it"
+            raise RowError(f"{self.name}, row {rows[0]}: {cause}", rows)
 
     def place(self, row: int) -> str:
         return f"{self.name}, row {self.rows[row]}"
 
     def refuse(self, cause: str, row: int | None = None) -> NoReturn:
-        raise InputError(f"{self.name if row is None else self.place(row)}: {cause}")
+        if row is None:
+            raise InputError(f"{self.name}: {cause}")
+        raise RowError(f"{self.place(row)}: {cause}", self.rows[row : row + 1])
 
+    def note(self, message: str, rows: np.ndarray | None = None) -> None:
+        """Tell the user something about the table or, if there are any, about these rows."""
+        if rows is None:
+            self.remarks.notes.append(f"{self.name}: {message}")
+        elif count := rows.sum():
+            more = f" and {count - 1:,} more" if count > 1 else ""
+            self.remarks.notes.append(f"{self.place(int(rows.argmax()))}{more}: {message}")
 
-def without_unit(heading: str) -> str:
-    """Return the word of a heading such as "x (m)" or "Goal [y/n]"."""
-    return cells.word(re.sub(r"[(\[].*", "", heading[: cells.MAX_CELL]))
+    def ask(self, question: str, option: str, guessed: bool = True) -> None:
+        """Refuse the table for want of an option. With a guess, go on first to find what else it needs."""
+        self.remarks.questions[f"{self.name}: {question}"] = option
+        if not guessed:
+            self.refuse(question)

@@ -12,48 +12,54 @@ def _meanings(spellings: dict) -> dict:
     return {spelling: meaning for meaning, words in spellings.items() for spelling in words.split()}
 
 
-OUTCOMES = _meanings(
+_SAVED = (
+    "save saved savedshot attemptsaved ontarget shotontarget savedtopost penaltysaved clearedoffline "
+    "parado atajado defendido defesa arrete gehalten parato"
+)
+_OFF_TARGET = (
+    "miss missed missedshot missedshots block blocked blockedshot wide over high offtarget offt "
+    "post bar crossbar woodwork hitpost hitbar hitthepost hitthebar offthepost offthebar hitwoodwork "
+    "shotonpost wayward savedofftarget shotofftarget penaltymissed missedpenalty fuera fallado desviado "
+    "bloqueado palo poste fora trave horscadre contre poteau daneben geblockt pfosten latte fuori murato "
+    "traversa"
+)
+_SCORED = "goal g scored penaltygoal penaltyscored gol golo but tor rete ⚽"
+BARE_SHOTS = {"shot", "tiro", "remate", "disparo", "chute", "finalizacao", "tir", "schuss"}
+ON_TARGET = _meanings({True: f"{_SAVED} {_SCORED}", False: _OFF_TARGET})
+OUTCOMES = dict.fromkeys(BARE_SHOTS, MISS) | _meanings(
     {
-        MISS: "miss missed missedshot missedshots nogoal save saved savedshot attemptsaved block blocked "
-        "blockedshot wide over high offtarget offt ontarget post bar crossbar woodwork hitpost hitbar "
-        "shotonpost wayward savedofftarget savedtopost cleared clearedoffline shot shotontarget "
-        "shotofftarget penaltymissed penaltysaved missedpenalty",
-        GOAL: "goal g scored penaltygoal penaltyscored gol tor ⚽",
-        OWN_GOAL: "owngoal og own",
+        MISS: f"{_SAVED} {_OFF_TARGET} nogoal cleared",
+        GOAL: _SCORED,
+        OWN_GOAL: "owngoal og own autogol golcontra csc eigentor autorete",
         OWN_GOAL_FOR: "owngoalfor ogfor",
         OWN_GOAL_AGAINST: "owngoalagainst ogagainst",
         RED_CARD: "red redcard rc secondyellow secondyellowcard 2ndyellow yellowred sentoff sendingoff 🟥",
     }
 )
+# Beside rows that are called shots, these are the defending side's copies of them.
+DEFENCES = {"save", "block"}
 NOT_PLAYS = {
-    "yellow",
-    "yellowcard",
-    "yc",
-    "sub",
-    "substitution",
-    "kickoff",
-    "halftime",
-    "fulltime",
-    "ht",
-    "ft",
-}
+    "yellow", "yellowcard", "yc", "sub", "substitution", "kickoff", "halftime", "fulltime", "ht", "ft",
+    "prematch", "postgame",
+}  # fmt: skip
 BODIES = _meanings(
     {
-        "right_foot": "rightfoot right r rf footright rightfooted",
-        "left_foot": "leftfoot left l lf footleft leftfooted",
+        "right_foot": "rightfoot right r rf footright rightfooted derecha direito droit rechts destro",
+        "left_foot": "leftfoot left l lf footleft leftfooted izquierda esquerdo gauche links sinistro",
         "foot": "foot feet",
-        "head": "head header headed h",
+        "head": "head header headed h cabeza cabeca tete kopf testa",
         "other": "other otherbodypart otherbodyparts chest knee thigh body",
     }
 )
 SITUATIONS = _meanings(
     {
-        "open_play": "openplay open regularplay regular op",
+        "open_play": "openplay open regularplay regular op assisted individualplay fromthrowin fromgoalkick "
+        "fromkeeper fromkickoff",
         "counter": "counter counterattack fromcounter fastbreak",
         "corner": "corner fromcorner cornerkick",
-        "set_piece": "setpiece setplay indirectfreekick fromfreekick throwin fromthrowin throwinsetpiece",
+        "set_piece": "setpiece setplay indirectfreekick fromfreekick throwin throwinsetpiece",
         "free_kick": "freekick directfreekick fk",
-        "penalty": "penalty pen pk penaltykick",
+        "penalty": "penalty pen pk penaltykick shootout penal penalti elfmeter rigore",
     }
 )
 TECHNIQUES = {word(technique): technique for technique in OUR_TECHNIQUES} | {"overheadkick": "overhead"}
@@ -69,8 +75,8 @@ PERIODS = _meanings(
     {
         1: "1 1h h1 1st first firsthalf 1sthalf",
         2: "2 2h h2 2nd second secondhalf 2ndhalf",
-        3: "3 e1 et1 firsthalfextra",
-        4: "4 e2 et2 secondhalfextra",
+        3: "3 e1 et1 firsthalfextra firstperiodofextratime",
+        4: "4 e2 et2 secondhalfextra secondperiodofextratime",
         5: "5 p pens penalties shootout penaltyshootout",
     }
 )

@@ -1,0 +1,74 @@
+"""Columns that a table lacks under any known heading, and those of its own that are likely to be them."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import polars as pl
+
+from xgstream.feeds.tables import cells, words
+from xgstream.feeds.tables.headings import KNOWN, core
+from xgstream.feeds.tables.table import Table
+
+_NAME, _COUNT, _NUMBER = r"\D*\p{L}{2}.*", r"\d\d?([.,]0)?", r"-?[\d.,]+"
+_LOOKS = {
+    "date": r"\d+[-/.]\d+[-/.]\d.*",
+    "score": r"\d ?[-–:] ?\d",
+    "goal": "|".join(map(re.escape, [*cells.FLAGS, *words.OUTCOMES])),
+    **dict.fromkeys(("home", "away", "team", "opponent"), _NAME),
+    **dict.fromkeys(("home_goals", "away_goals", "goals_for", "goals_against"), _COUNT),
+    "side": "home|away|h|a",
+    "minute": r"\d{1,3}([+:'’]\d*)*",
+    **dict.fromkeys(("x", "y"), _NUMBER),
+}
+_NO_MEASURE = re.compile(r"(?i)round|week|wk|day|number|id$|attendance|year|month|index|unnamed|^$")
+
+
+def likely_columns(table: Table, fields: Sequence[str]) -> dict[str, str]:
+    """Return, for the absent fields, unused columns whose cells suit: a like heading, or else the first."""
+    absent = [field for field in _LOOKS if field in fields and field not in table]
+    if not absent:
+        return {}
+    taken = set(table.chosen.values())
+    unused = {
+        column.name: column.head(200).cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
+        for column in table.columns
+        if core(column.name) not in KNOWN and column.name not in taken and not _NO_MEASURE.search(column.name)
+    }
+    pairs = [
+        (_likeness(field, heading), field, heading)
+        for field in absent
+        for heading, sample in unused.items()
+        if sample.str.contains(f"(?i)^({_LOOKS[field]})$").sum() > 0.7 * len(sample)
+    ]
+    found: dict[str, str] = {}
+    for _, field, heading in sorted(pairs, key=lambda pair: -pair[0]):
+        if heading not in found.values():
+            found.setdefault(field, heading)
+    return {field: found[field] for field in fields if field in found}
+
+
+def _likeness(field: str, heading: str) -> float:
+    ratio = SequenceMatcher(None, field, heading[:100].lower()).ratio()
+    return 1 if field in re.split(r"[\W_]|(?<=[a-z])(?=[A-Z])", heading.lower()) else ratio * (ratio > 0.6)
+
+
+def require(table: Table, *needed: str, also: Sequence[str] = ()) -> Table:
+    """Ask for the needed columns that are absent, and for any of `also` that the table seems to have.
+
+    The table is returned with the likely columns in their place, so that whatever else it needs is found.
+    """
+    if all(field in table for field in needed):
+        return table
+    likely = likely_columns(table, [*needed, *also])
+    missing = [
+        field for field in (*needed, *also) if field in likely or (field in needed and field not in table)
+    ]
+    pairs = ",".join(f"{field}={likely.get(field, 'HEADING')}" for field in missing)
+    table.ask(
+        f"found no column for {', '.join(missing)}. {table.listing}. "
+        f"Name them, as in --columns {missing[0]}=HEADING",
+        f"--columns {pairs}",
+        guessed=len(likely) == len(missing),
+    )
+    return table.with_columns(**{field: table.column(table.own(name)) for field, name in likely.items()})

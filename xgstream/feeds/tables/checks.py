@@ -1,0 +1,74 @@
+"""What football says about a table's shots, where the table itself leaves it unsaid."""
+
+import numpy as np
+
+from xgstream.events import PITCH_LENGTH, SHOOT_OUT
+from xgstream.feeds.pitch import OWN_END, PENALTY_SPOT
+from xgstream.feeds.tables import cells
+from xgstream.feeds.tables.table import Coded, Table
+from xgstream.feeds.tables.words import GOAL, OWN_GOAL, OWN_GOAL_AGAINST, OWN_GOAL_FOR
+
+_FEWEST_KICKS = 5  # a shoot-out has at least six, and no match has had five penalties in a row
+_PENALTY_XG = 0.7, 0.82  # what providers give one
+
+
+def with_penalties(
+    table: Table, described: dict[str, Coded], shots: np.ndarray, x: np.ndarray, y: np.ndarray, xg: np.ndarray
+) -> Coded:
+    """Return the situations. In a table that marks no penalty, a shot from the spot is one."""
+    situations = described["situation"]
+    if "penalty" in situations.values or "penalty" in table:
+        return situations
+    gap = np.hypot(x - PENALTY_SPOT[0], y - PENALTY_SPOT[1])
+    likely = np.where(np.isnan(xg), gap < 0.2, (gap < 2) & (xg >= _PENALTY_XG[0]) & (xg <= _PENALTY_XG[1]))
+    likely &= shots & ~situations.filled & ~described["body"].where(lambda body: body == "head")
+    table.note("took the shot from the penalty spot as a penalty. A penalty column says otherwise", likely)
+    return Coded.from_meanings([None, "penalty"], likely.astype(np.uint8)).otherwise(situations)
+
+
+def shoot_out_kicks(
+    table: Table, groups: np.ndarray, minutes: np.ndarray, shots: np.ndarray, penalties: np.ndarray
+) -> np.ndarray:
+    """Return the kicks of shoot-outs that are not marked as such: a run of penalties that ends a match."""
+    kicks = penalties & shots & (minutes >= 90)
+    if np.bincount(groups[kicks], minlength=1).max() < _FEWEST_KICKS:
+        return np.zeros_like(kicks)
+    last_other = np.zeros(groups.max() + 1)
+    np.maximum.at(last_other, groups[shots & ~penalties], minutes[shots & ~penalties])
+
+    def in_runs(rows: np.ndarray) -> np.ndarray:
+        return np.bincount(groups, rows)[groups] >= _FEWEST_KICKS
+
+    # Kicks may all be timed at 120, before shots in stoppage time. A penalty in extra time is no kick.
+    late = kicks & (minutes >= 120)
+    kicks = np.where(in_runs(late), late, kicks & (minutes >= np.minimum(last_other, 120)[groups]))
+    kicks &= in_runs(kicks)
+    table.note(f"took the run of penalties as a shoot-out. Period {SHOOT_OUT} says so outright", kicks)
+    return kicks
+
+
+def with_own_goals(table: Table, kinds: np.ndarray, x: np.ndarray, xg: np.ndarray) -> np.ndarray:
+    """Return the outcomes, with each own goal as for or against its row's team."""
+    far = (kinds == GOAL) & (x < OWN_END) & ~(xg > 0)
+    if far.any():
+        far &= ~table.parsed("own_goal", cells.flag).filled
+        unrated = far & (xg > 0).any()  # providers give an own goal no xG
+        cause = 'puts a goal at the scorer\'s own end. Write "own goal", or no in an own_goal column'
+        table.check(far & ~unrated, "x", cause)
+        table.note("took the goal with no xG, at its team's own end, as an own goal", unrated)
+        kinds = np.where(unrated, OWN_GOAL_AGAINST, kinds)
+    unsaid = kinds == OWN_GOAL
+    against = table.layout.own_goals == "against" if table.layout.own_goals else x < PITCH_LENGTH / 2
+    if not table.layout.own_goals:
+        table.note(
+            "an own goal counts for its row's team, unless it lies in that team's own half. "
+            'Write "own goal for" or "own goal against" to say which',
+            unsaid,
+        )
+    return np.where(unsaid, np.where(against, OWN_GOAL_AGAINST, OWN_GOAL_FOR), kinds).astype(np.uint8)
+
+
+def twin_own_goals(kinds: np.ndarray, credited: np.ndarray, minutes: np.ndarray) -> np.ndarray:
+    """Return the own goals "for" that have a row "against" too. `credited` numbers the match and side."""
+    moments = credited * 1000 + minutes.round(2)
+    return (kinds == OWN_GOAL_FOR) & np.isin(moments, moments[kinds == OWN_GOAL_AGAINST])
