@@ -2,8 +2,11 @@
 
 import math
 
-from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Match
-from xgstream.updates import Band, Update
+from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Clock, End, Event, Match, Tally
+from xgstream.updates import Band, Deserved, TeamUpdate, Update
+
+UNKNOWN = "unknown"
+_PARTICLES = frozenset("da das de del della den der di do dos du e el i la le ten ter van von y".split())  # noqa: SIM905
 
 
 def minute(period: int, elapsed: float) -> str:
@@ -16,7 +19,7 @@ def minute(period: int, elapsed: float) -> str:
 
 
 def percent(chance: float) -> str:
-    """Never round to a certainty that is not one."""
+    """Return a chance as a whole percentage, never rounded to a certainty that it is not."""
     text = f"{chance:.0%}"
     return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 1e-12 < chance < 1 - 1e-12 else text
 
@@ -26,30 +29,94 @@ def goals_band(band: Band) -> str:
 
 
 def percent_band(band: Band) -> str:
-    return f"{percent(band.mean)} ({100 * band.low:.0f}–{100 * band.high:.0f})"
+    """Return a chance with its band, unless the band's edges round to the same number."""
+    low, high = f"{100 * band.low:.0f}", f"{100 * band.high:.0f}"
+    return percent(band.mean) + f" ({low}–{high})" * (low != high)
 
 
-def score(update: Update) -> str:
-    return f"{update.home.goals}–{update.away.goals}"
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")
+
+
+def pair(tally: Tally) -> str:
+    return f"{tally.home}–{tally.away}"
+
+
+def has_score(update: Update, match: Match | None = None) -> bool:
+    """Whether there is a score to show: play has begun, and the source has both sides' goals."""
+    partial = match is not None and bool({"opponent", "outcomes"} & {*match.missing})
+    return not partial and update.status not in ("scheduled", "postponed")
+
+
+def score(update: Update, match: Match | None = None) -> str:
+    return f"{update.home.goals}–{update.away.goals}" if has_score(update, match) else "v"
+
+
+def stated_shots(event: Event) -> Tally | None:
+    """Return the shot totals that an event states, as a feed that does not list its shots may."""
+    return event.shots if isinstance(event, Clock | End) else None
+
+
+def shots(update: Update, stated: Tally | None) -> tuple[str, str]:
+    """Return each side's number of shots: those listed, or else the totals last stated."""
+    if update.shots_known:
+        return str(update.home.shots), str(update.away.shots)
+    return (str(stated.home), str(stated.away)) if stated else (UNKNOWN, UNKNOWN)
+
+
+def xg(team: TeamUpdate, update: Update) -> str:
+    return goals_band(team.xg) if update.shots_known else UNKNOWN
+
+
+def deserved(result: Deserved) -> str:
+    return f"home {percent(result.home)}, draw {percent(result.draw)}, away {percent(result.away)}"
 
 
 def occasion(match: Match) -> list[str]:
-    """Return the competition and the date, where they are known."""
+    """Return the competition, the date and the leg, where they are known."""
     date = match.starts and f"{match.starts.day} {match.starts:%B %Y}"
-    return [part for part in (match.competition, date) if part]
+    leg = f"First leg {pair(match.first_leg)}" if match.first_leg else "First leg" * (match.leg == 1)
+    return [part for part in (match.competition, date, leg) if part]
 
 
 def status(update: Update) -> str:
-    kicks = update.shoot_out and f"{update.shoot_out.home}–{update.shoot_out.away}"
-    if update.abandoned:
-        return "Abandoned"
+    """Say where the match stands, such as "In play, 45+2'" or "4–3 on penalties"."""
+    now, kicks = minute(update.period, update.minute), update.shoot_out and pair(update.shoot_out)
+    if update.abandoned or update.awarded:
+        return "Abandoned" if update.abandoned else "Awarded, not played"
     if update.status == "finished":
         return f"{kicks} on penalties" if kicks else "After extra time" if update.period > 2 else "Full time"
+    if update.status == "stale":
+        return f"No word since {now}"
+    if update.status != "live":
+        return update.status.capitalize()
     if update.period == SHOOT_OUT:
         return f"Shoot-out, {kicks or '0–0'}"
     if (update.period, update.minute) == (1, 0):
         return "Kick-off"
-    return f"In play, {minute(update.period, update.minute)}"
+    added = f", {update.added:g} added" if update.added else ""
+    return f"{'Extra time' if update.period > 2 else 'In play'}, {now}{added}"
+
+
+def short_status(update: Update) -> str:
+    """Say the same in a word, for a column."""
+    if update.abandoned or update.awarded:
+        return "abandoned" if update.abandoned else "awarded"
+    if update.shoot_out:
+        return f"{'FT ' * (update.status == 'finished')}{pair(update.shoot_out)} pens"
+    if update.status == "finished":
+        return "AET" if update.period > 2 else "FT"
+    return minute(update.period, update.minute) if update.status == "live" else update.status
+
+
+def player(name: str, width: int) -> str:
+    """Shorten a long name by turning its first words into initials, since the surname is what people know."""
+    words = name.split()
+    for at, word in enumerate(words[:-1]):
+        if len(" ".join(words)) <= width or word.lower() in _PARTICLES:
+            break
+        words[at] = f"{word[0]}."
+    return " ".join(words)
 
 
 def unrated(names: list[str]) -> str:

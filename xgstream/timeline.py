@@ -1,104 +1,115 @@
 """One match from start to finish, and `replay`, which makes it from files."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
-import msgspec
-
-from xgstream import feeds
-from xgstream.errors import notify
-from xgstream.events import Event, Match
-from xgstream.feeds.record import Record
+from xgstream import captions, feeds
+from xgstream.feeds import ReadKeywords, ReadOptions, Record
+from xgstream.history import MatchHistory, note_if_seen
 from xgstream.match.cumulative import ScoringMethod
-from xgstream.match.live import LiveMatch, Step
-from xgstream.match.state import MatchState
 from xgstream.model import Model
+from xgstream.storage import files
 from xgstream.storage.settings import DATA
 from xgstream.tracking.backfill import load_for
 from xgstream.tracking.tracker import Tracker
-from xgstream.updates import Update
 
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.figure import Figure
 
+    from xgstream.plots import Look, Size, ThemeName
+
 DEMO = DATA / "demo.jsonl"
+_ANIMATIONS = (".gif", ".mp4")
+_FORMATS = (".png", ".svg", ".pdf", *_ANIMATIONS, ".html")
 
 
-class Timeline:
-    """A match as corrected: its events in playing order, each with its update."""
+class Timeline(MatchHistory):
+    """A match as corrected, which can be listed as a frame, plotted and shared.
 
-    def __init__(self, match: LiveMatch) -> None:
-        self.match: Match = match.header
-        self.steps: list[Step] = match.steps()
-        self.state: MatchState = match.state  # at the last step, for forecasts of the rest
+    `replay` makes one from files, and `Timeline(tracker["id"])` from a match that is being followed.
 
-    @property
-    def updates(self) -> list[Update]:
-        return [step.update for step in self.steps]
-
-    def __iter__(self) -> Iterator[Update]:
-        return iter(self.updates)
-
-    def __len__(self) -> int:
-        return len(self.steps)
+    Attributes:
+        match: The match's header.
+        steps: Each event in playing order, paired with the update that it gave.
+        updates: The updates alone. Iterating over the timeline gives these.
+        deserved: The chance of each result and each side's expected points, from the shots taken. None
+            where the shots are unknown.
+        state: The state at the last step, for forecasts of the rest of the match.
+    """
 
     def __repr__(self) -> str:
-        last = self.steps[-1].update
+        last = self.updates[-1]
         return (
-            f"<Timeline {last.home.team} {last.home.goals}–{last.away.goals} {last.away.team}, {last.status}>"
+            f"<Timeline {last.home.team} {captions.score(last, self.match)} {last.away.team}, {last.status}>"
         )
 
     @cached_property
     def frame(self) -> "pl.DataFrame":
-        """One row an update. A band is three columns, such as home_xg, home_xg_low and home_xg_high."""
-        import polars as pl
+        """One row an update, with the same columns for every match, so that frames can be concatenated.
 
-        rows = [_flatten(step) for step in self.steps]
-        return pl.from_dicts(rows, infer_schema_length=None).cast({pl.Null: pl.Float64})
+        A band is three columns, such as home_xg, home_xg_low and home_xg_high. What is unknown is null.
+        """
+        from xgstream.analysis.match_frame import match_frame
 
-    def plot(self) -> "Figure":
-        """Return the match report: scoring curves, xG race, result probabilities and shot map."""
-        from xgstream.plots import match_report
+        return match_frame(self)
 
-        return match_report(self)
+    def plot(self, *, size: "Size" = "report", **look: Unpack["Look"]) -> "Figure":
+        """Return the match report. The options are those of `plots.match_report`."""
+        from xgstream import plots
 
+        return plots.match_report(self, size=size, **look)
 
-def _flatten(step: Step) -> dict[str, Any]:
-    event, update = step
-    row: dict[str, Any] = {
-        name: getattr(update, name) for name in ("match", "event", "type", "status", "period", "minute")
-    }
-    row |= {
-        name: getattr(event, name, None) for name in ("team", "player", "x", "y", "body", "situation", "goal")
-    }
-    parts = {"shot": update.shot}
-    for prefix in ("home", "away", "result"):
-        parts |= {
-            f"{prefix}_{name}": value
-            for name, value in msgspec.structs.asdict(getattr(update, prefix)).items()
-        }
-    for name, value in parts.items():
-        if name == "shot" or isinstance(value, msgspec.Struct):
-            row[name], row[f"{name}_low"], row[f"{name}_high"] = (
-                msgspec.structs.astuple(value) if value else [None] * 3
-            )
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        size: "Size | None" = None,
+        theme: "ThemeName | None" = None,
+        colours: Sequence[str] | None = None,
+    ) -> None:
+        """Write the match in the form that the path's suffix names.
+
+        Args:
+            path: Ends in .png, .svg or .pdf for the report, .gif or .mp4 for an animation, or .html for one
+                interactive page that needs no other file.
+            size: One of `plots.match_report`'s. The default is "report", or "wide" for an animation.
+            theme: "light" or "dark". The default is light, or the reader's own setting for a page.
+            colours: The home and away colours, in place of the teams' own.
+        """
+        from xgstream import plots
+        from xgstream.plots import themes
+
+        check_destination(path)
+        suffix, name = Path(path).suffix.lower(), theme or "light"
+        if suffix == ".html":
+            from xgstream.server.standalone import match_page
+
+            colours = themes.match_colours(self.match, themes.theme_named(name), colours)
+            files.write_atomically(path, match_page(self._followed, theme=theme, colours=colours).encode())
+        elif suffix in _ANIMATIONS:
+            plots.animate(self, path, size=size or "wide", theme=name, colours=colours)
         else:
-            row[name] = value
-    return row
+            plots.save(self.plot(size=size or "report", theme=name, colours=colours), path)
 
 
-def lead_up(tracker: Tracker, records: Iterable[Record], chosen: Record) -> None:
+def check_destination(path: str | os.PathLike[str]) -> None:
+    """Refuse a path that `Timeline.save` could not write to."""
+    from xgstream.plots import animation, style
+
+    style.check_destination(path, _FORMATS)
+    if Path(path).suffix.lower() in _ANIMATIONS:
+        animation.check_destination(path)
+
+
+def learn_earlier(tracker: Tracker, records: Iterable[Record], chosen: Record) -> None:
     """Teach the tracker all that the records had shown by the chosen match's kick-off."""
-    header, last_date = chosen.match, tracker.model.last_date
-    if header.kickoff and last_date and header.kickoff[:10] <= last_date:
-        notify(
-            f"the model learned from matches up to {last_date}, so it may have seen this one (see --blank)"
-        )
-    earlier: Iterator[Event] = feeds.merge(records)
-    tracker.learn(itertools.takewhile(lambda event: event is not header, earlier))
+    note_if_seen(tracker.model, [chosen])
+    tracker.learn(itertools.takewhile(lambda event: event is not chosen.match, feeds.merge(records)))
 
 
 def replay(
@@ -106,17 +117,23 @@ def replay(
     match: str | int | None = None,
     model: Model | None = None,
     scoring: ScoringMethod = "quadrature",
-    **options: Any,
+    markets: bool = False,
+    **options: Unpack[ReadKeywords],
 ) -> Timeline:
     """Return the timeline of one match, having learned the earlier ones in the sources.
 
-    `match` is an id or "Home v Away". Without sources it is the demo. The options are those of `read`.
-    The model that is passed is left as it was.
+    Args:
+        sources: Files, folders, URLs, frames or events, as for `read`. With none it is a simulated match.
+        match: An id or "Home v Away", where the sources hold several matches.
+        model: The model to start from, which is left as it was. The default is the bundled one.
+        scoring: How the band of the cumulative scoring probability is worked out.
+        markets: Whether each update has the markets, such as the next goal and totals.
+        options: Those of `read`.
     """
     tracker = Tracker(model and model.copy(), scoring=scoring)
-    records = load_for(tracker.model, sources or [DEMO], feeds.ReadOptions(**options))
+    records = load_for(tracker.model, sources or [DEMO], ReadOptions(**options))
     chosen = feeds.select(records, None if match is None else str(match))
-    lead_up(tracker, records, chosen)
+    learn_earlier(tracker, records, chosen)
     for event in (chosen.match, *chosen.events()):
         tracker.apply(event)
-    return Timeline(tracker[chosen.match.match])
+    return Timeline(tracker[chosen.match.match], markets=markets)

@@ -83,7 +83,7 @@ def test_the_whole_match_is_plotted_though_the_reader_has_left(tmp_path, form):
     assert "Full time" in (tmp_path / "out.svg").read_text()
 
 
-@pytest.mark.parametrize(("plot", "cause"), [("out.doc", ".png, .svg or .pdf"), ("no/out.png", "no folder")])
+@pytest.mark.parametrize(("plot", "cause"), [("out.doc", ".mp4 or .html"), ("no/out.png", "no folder")])
 def test_a_bad_plot_path_is_refused_before_the_files_are_read(plot, cause):
     result = run("replay", "absent.jsonl", "--plot", plot, status=2)
     assert cause in result.stderr and not result.stdout
@@ -107,7 +107,9 @@ def test_the_timeline_tells_the_match_and_its_corrections():
 
 
 def test_a_shoot_out_is_kept_out_of_the_score():
-    assert {"pens Northbridge Scored 1–0", "Goals 1 1", "Shoot-out 1 0"} <= set(rows(feed(*SHOOT_OUT)))
+    told = rows(feed(*SHOOT_OUT))
+    assert {"Goals 1 1", "Shoot-out 1 0"} <= set(told)
+    assert any(row.startswith("pens Northbridge Scored 1–0") for row in told)
 
 
 def test_a_match_in_play_ends_on_its_outlook():

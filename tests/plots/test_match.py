@@ -54,7 +54,7 @@ def test_curves_and_bands_are_the_updates(plot, field):
 
 @pytest.mark.parametrize("plot", PLOTS[:3])
 def test_first_half_stoppage_time_comes_before_the_second_half(plot):
-    ax = plot(timeline(shot(2, 46, "away", goal=True), shot(1, 47, goal=True), end()))
+    ax = plot(timeline(shot(1, 5), shot(2, 46, "away", goal=True), shot(1, 47, goal=True), end()))
     (first, _), (second, _) = marks(ax, "Goal")
     half_time = dict(zip((label.get_text() for label in ax.get_xticklabels()), ax.get_xticks(), strict=True))[
         "HT"
@@ -133,7 +133,8 @@ def test_a_stated_score_heads_the_report_but_is_given_no_time():
 
 def test_a_score_without_events_is_not_drawn_as_a_goalless_match():
     figure = timeline(end(score={"home": 2, "away": 1})).plot()
-    assert len(curve(figure.axes[2], "Draw")) == 1
+    (result,) = figure.axes
+    assert curve(result, "Draw")[:, 0].max() == 0
     assert "0.00" not in words(figure)
 
 

@@ -1,4 +1,4 @@
-"""`xgstream performance`."""
+"""`xgstream performance`: goals against xG, and finishing."""
 
 import dataclasses
 from pathlib import Path
@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from xgstream.cli.frames import banded
+from xgstream.cli.frames import show_frame
 from xgstream.cli.models import ModelChoice, choosing_model
 from xgstream.cli.plotting import plot_option, save_plot
 from xgstream.cli.sources import reading
-from xgstream.cli.tables import Column, Form, formatting, show
+from xgstream.cli.tables import Column, Form, formatting
 
 if TYPE_CHECKING:
     from xgstream.feeds import ReadOptions
@@ -21,6 +21,10 @@ _EACH_END = 10
 @click.command("performance")
 @click.argument("files", nargs=-1, required=True)
 @click.option("--by", type=click.Choice(["player", "team"]), default="player", show_default=True)
+@click.option("--team", metavar="NAME", help="Show all of this team's rows, and no others.")
+@click.option(
+    "--player", "players", metavar="NAME", multiple=True, help="Compare these; give it once for each."
+)
 @plot_option("the top and bottom ten")
 @formatting
 @choosing_model
@@ -28,33 +32,40 @@ _EACH_END = 10
 def command(
     files: tuple[str, ...],
     by: Literal["player", "team"],
+    team: str | None,
+    players: tuple[str, ...],
     plot: Path | None,
     form: Form,
     choice: ModelChoice,
     options: "ReadOptions",
 ) -> None:
-    """Show who scored more or less than their xG.
+    """Show who scored more or less than their xG, and whether it is skill.
 
     The table has the top and bottom ten; --csv and --json have everyone.
 
     \b
-    Example:
+    Examples:
       xgstream performance season.csv --by team
+      xgstream performance season.csv --player Higuain --player Dzeko
     """
     from xgstream.analysis import performance
 
-    table = performance(*files, by=by, model=choice.open(), **dataclasses.asdict(options))
+    table = performance(
+        *files, by=by, team=team, players=players, model=choice.open(), **dataclasses.asdict(options)
+    )
     if plot:
         from xgstream.plots import learned
 
         save_plot(learned.goals_above_xg(table), plot)
-    rows = banded(table)
-    if form == "table":
-        del rows[_EACH_END:-_EACH_END]
+    if form == "table" and not (team or players) and len(table) > 2 * _EACH_END:
+        table = table.head(_EACH_END).vstack(table.tail(_EACH_END))
     columns = [Column(name, name.capitalize(), "d") for name in dict.fromkeys((by, "team", "shots", "goals"))]
     columns += [
-        Column("xg", "xG", ".1f", False),
-        Column("surplus", "Goals − xG", "+.1f"),
+        Column("xg", "xG", ".1f", interval=False),
+        Column("surplus", "Goals − xG", "+.1f", interval=False),
         Column("finishing", "Finishing"),
+        Column("above_average", "Above 1", "%"),
+        *[Column("best", "Best of these", "%")] * (len(players) > 1),
     ]
-    show(rows, columns, form, note="Intervals are 95%. Finishing is goals per xG, shrunk towards 1.")
+    note = "Finishing is true goals per xG, allowing for luck, with its 95% credible interval."
+    show_frame(table, columns, form, note=note)

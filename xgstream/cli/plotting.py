@@ -26,6 +26,9 @@ def plot_option(what: str) -> Callable[..., Any]:
     )
 
 
+theme_option = click.option("--theme", type=click.Choice(["light", "dark"]), help="The plot's background.")
+
+
 def save_plot(drawn: "Axes | Figure", path: Path) -> None:
     from xgstream.plots.style import save
 

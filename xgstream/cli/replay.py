@@ -13,26 +13,65 @@ import click
 
 from xgstream.cli.console import progress, say, write_json
 from xgstream.cli.models import ModelChoice, choosing_model, scoring_option
-from xgstream.cli.plotting import plot_option
+from xgstream.cli.plotting import theme_option
 from xgstream.cli.sources import reading
+from xgstream.cli.tables import Form, formatting
 
 if TYPE_CHECKING:
-    from xgstream.events import Event
+    from matplotlib.figure import Figure
+
+    from xgstream.events import Event, Match
     from xgstream.feeds import ReadOptions, Record
     from xgstream.feeds.live.forward import Forwarder
     from xgstream.match.cumulative import ScoringMethod
-    from xgstream.timeline import Timeline
+    from xgstream.plots import Size, ThemeName
     from xgstream.tracking.tracker import Tracker
     from xgstream.updates import Update
 
 _LONG_LEAD_UP = 100  # matches
 
 
+def _destination(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    if path:
+        from xgstream.timeline import check_destination
+
+        check_destination(path)
+    return path
+
+
+def _colours(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str] | None:
+    if text is None:
+        return None
+    from xgstream.plots.themes import checked_colours
+
+    if text.count(",") != 1:
+        raise click.BadParameter("give the home and away colours, such as navy,#d71920")
+    return checked_colours([colour.strip() for colour in text.split(",")])
+
+
 @click.command("replay")
 @click.argument("files", metavar="[FILE...]", nargs=-1)
 @click.option("--match", "wanted", metavar='ID|"Home v Away"', help="The match, where there are several.")
-@plot_option("the match report")
-@click.option("--json", "as_json", is_flag=True, help="Write updates as JSON Lines, as `track` does.")
+@click.option(
+    "--plot",
+    type=Path,
+    metavar="OUT.png",
+    callback=_destination,
+    help="Draw the report (PNG, SVG, PDF), an animation (GIF, MP4) or an interactive page (HTML).",
+)
+@click.option(
+    "--size",
+    type=click.Choice(["report", "wide", "square", "portrait", "story"]),
+    help="The full report, or a shape for social media.",
+)
+@theme_option
+@click.option(
+    "--colours", "--colors", metavar="HOME,AWAY", callback=_colours, help="In place of the teams' own."
+)
+@formatting
+@click.option(
+    "--markets", is_flag=True, help="Add next goal, totals, handicaps, both to score and correct score."
+)
 @click.option(
     "--speed", metavar="N", type=click.FloatRange(0, min_open=True), help="Play at N times real time."
 )
@@ -44,7 +83,11 @@ def command(
     files: tuple[str, ...],
     wanted: str | None,
     plot: Path | None,
-    as_json: bool,
+    size: "Size | None",
+    theme: "ThemeName | None",
+    colours: list[str] | None,
+    form: Form,
+    markets: bool,
     speed: float | None,
     url: str | None,
     scoring: "ScoringMethod",
@@ -53,12 +96,14 @@ def command(
 ) -> None:
     """Replay one match as a timeline and a plot.
 
-    The earlier matches in its files are learned first.
+    The earlier matches in its files are learned first. --json writes updates as JSON Lines, as `track`
+    does, and --csv a row for each event of the match as corrected.
 
     Without a FILE it plays a simulated match, and writes its plot to the current folder.
 
     \b
         xgstream replay season.csv --match "Genoa v Juventus" --plot genoa.png
+        xgstream replay match.json --plot match.gif --theme dark --size square
         xgstream replay match.json --speed 30 --to http://127.0.0.1:8000
     """
     from xgstream import feeds
@@ -67,33 +112,44 @@ def command(
 
     with _forwarder(url) as server:
         model, records = choice.open_with(files or [DEMO], options)
-        tracker = Tracker(model, scoring=scoring)
+        tracker = Tracker(model, scoring=scoring, markets=markets)
         chosen = feeds.select(records, wanted)
-        events = _played(chosen, server, speed, ticks=bool(server) or not as_json)
+        events = _played(chosen, server, speed, ticks=bool(server) or form == "table")
         _learn_earlier(tracker, records, chosen)
         steps = ((event, update) for event in events if (update := tracker.update(event)))
         try:
-            _print(steps, as_json, ticking=speed is not None)
+            _print(chosen.match, steps, form, ticking=speed is not None)
+            if form == "csv":
+                from xgstream.cli.frames import write_csv
+
+                write_csv(Timeline(tracker[chosen.match.match], markets=markets).frame)
         except (BrokenPipeError, SystemExit):  # the second is how rich meets a closed pipe
             if not (plot or server):
                 raise
             # The reader has left, as `head` does, but the plot and the server still want the whole match.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             collections.deque(steps, maxlen=0)
-    if plot or not (files or as_json):
-        say(f"Wrote the match report to {_write_report(Timeline(tracker[chosen.match.match]), plot)}")
+    if plot:
+        Timeline(tracker[chosen.match.match]).save(plot, size=size, theme=theme, colours=colours)
+        say(f"Wrote the match report to {plot}")
+    elif not files and form == "table":
+        report = Timeline(tracker[chosen.match.match]).plot(
+            size=size or "report", theme=theme or "light", colours=colours
+        )
+        say(f"Wrote the match report to {_write_demo(report)}")
     if server and server.refused:
         sys.exit(2)
 
 
-def _print(steps: Iterable[tuple["Event", "Update"]], as_json: bool, ticking: bool) -> None:
-    if as_json:
-        for _, update in steps:
-            write_json(update)
-    else:
+def _print(match: "Match", steps: Iterable[tuple["Event", "Update"]], form: Form, ticking: bool) -> None:
+    if form == "table":
         from xgstream.cli.timeline import print_timeline
 
-        print_timeline(steps, ticking=ticking)
+        print_timeline(match, steps, ticking=ticking)
+        return
+    for _, update in steps:
+        if form == "json":
+            write_json(update)
 
 
 def _forwarder(url: str | None) -> "contextlib.AbstractContextManager[Forwarder | None]":
@@ -105,11 +161,11 @@ def _forwarder(url: str | None) -> "contextlib.AbstractContextManager[Forwarder 
 
 
 def _learn_earlier(tracker: "Tracker", records: list["Record"], chosen: "Record") -> None:
-    from xgstream.timeline import lead_up
+    from xgstream.timeline import learn_earlier
 
     count = records.index(chosen) + 1
     shown = progress(records, "Learning earlier matches", count) if count > _LONG_LEAD_UP else records
-    lead_up(tracker, shown, chosen)
+    learn_earlier(tracker, shown, chosen)
 
 
 def _played(
@@ -130,15 +186,12 @@ def _sent(batches: Iterable[list["Event"]], server: "Forwarder | None") -> Itera
         yield from batch
 
 
-def _write_report(timeline: "Timeline", path: Path | None) -> Path:
-    """Without a path, take the first name that is free or already holds this very picture."""
-    from xgstream.plots.style import render, save
+def _write_demo(report: "Figure") -> Path:
+    """Take the first name that is free, or that already holds this very picture."""
+    from xgstream.plots.style import render
     from xgstream.storage.files import write_atomically
 
-    if path:
-        save(timeline.plot(), path)
-        return path
-    picture = render(timeline.plot())
+    picture = render(report)
     for number in itertools.count(1):
         name = Path("xgstream-demo.png" if number == 1 else f"xgstream-demo-{number}.png")
         if not os.path.lexists(name) or (name.is_file() and name.read_bytes() == picture):

@@ -14,25 +14,30 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from xgstream import captions
+from xgstream.cli import match_text
 from xgstream.cli.console import COLORS, one_line, terminal
-from xgstream.events import Event, OwnGoal, Play, RedCard, Retract, is_goal
+from xgstream.events import Event, Play, Retract, Tally
 from xgstream.updates import Update
 
 _STALE_SECONDS = 300
 _LINES_KEPT = 8
 _WIDEST = 88
-_FIXED_HEIGHT = 14  # of one match's board, without its list of plays
+_FIXED_HEIGHT = 9  # of one match's board, without its figures and its list of plays
+_ORDER = {"live": 0, "stale": 1, "finished": 2, "scheduled": 3, "postponed": 4}
 
 
 @dataclass
 class _Match:
     update: Update
     heard: float = 0.0
+    stated_shots: Tally | None = None
     plays: dict[str | None, Play] = field(default_factory=dict)
-    lines: list[tuple[Play, str, Update]] = field(default_factory=list)  # each play, what befell it, and then
+    lines: list[tuple[Play, str, Update]] = field(
+        default_factory=list
+    )  # a play, any change to it, its update
 
     def age(self) -> Text:
-        """Of the newest event, not of the last request, so that a feed that has stalled shows it."""
+        """Return the time since the newest event, and not the last request, so that a stalled feed shows."""
         seconds = int(time.monotonic() - self.heard)
         span = f"{seconds} s" if seconds < 120 else f"{seconds // 60} min"
         stale = seconds >= _STALE_SECONDS and self.update.status == "live"
@@ -58,6 +63,7 @@ class Scoreboard:
         with self._lock:
             match = self._matches.setdefault(update.match, _Match(update))
             match.update, match.heard = update, time.monotonic()
+            match.stated_shots = captions.stated_shots(event) or match.stated_shots
             if isinstance(event, Play):
                 match.plays[event.id] = event
                 match.lines.append((event, "Corrected: " * update.corrected, update))
@@ -84,34 +90,31 @@ def _name(text: str | None, style: str = "") -> Text:
 
 def _in_full(match: _Match, width: int, height: int) -> Iterator[RenderableType]:
     update = match.update
-    teams, playing = (update.home, update.away), update.status == "live" and update.period <= 2
+    teams, playing = (update.home, update.away), match_text.is_open(update)
     table = Table(
         Column(_name(update.home.team, f"bold {COLORS['home']}"), justify="right", ratio=1),
-        Column(Text(captions.score(update), "bold"), justify="center", width=16),
+        Column(Text(captions.score(update), "bold"), justify="center", width=20),
         Column(_name(update.away.team, f"bold {COLORS['away']}"), ratio=1),
         box=box.SIMPLE_HEAD,
         show_edge=False,
         width=width,
     )
-    rows = {
-        "shots": [str(team.shots) for team in teams],
-        "xG": [captions.goals_band(team.xg) for team in teams],
-        "scoring": [captions.percent_band(team.scoring) for team in teams],
-    }
+    rows = list(match_text.figures(update, match.stated_shots))
     if playing:
-        rows["scores again"] = [captions.percent_band(team.scores_again) for team in teams]
-        rows["wins"] = [captions.percent_band(band) for band in (update.result.home, update.result.away)]
-    if any(team.red_cards for team in teams):
-        rows["red cards"] = [str(team.red_cards) for team in teams]
-    for label, (home, away) in rows.items():
-        table.add_row(home, Text(label, "dim"), away)
+        wins = map(captions.percent_band, (update.result.home, update.result.away))
+        rows.append(match_text.Figures("Wins in normal time", *wins))
+    for label, home, away in rows:
+        table.add_row(home, Text(label[0].lower() + label[1:], "dim"), away)
+    markets = list(match_text.market_lines(update.markets)) if update.markets and playing else []
     yield Text.assemble((captions.status(update), "bold"), ("  ·  newest event ", "dim"), match.age())
     yield table
     if playing:
         yield _bar(update, width)
         yield Text(f"draw {captions.percent_band(update.result.draw)}".center(width).rstrip(), "dim")
+    for name, prices in markets:
+        yield Text.assemble((name.ljust(16), "dim"), prices)
     yield Text()
-    for line in match.lines[::-1][: max(height - _FIXED_HEIGHT, 1)]:
+    for line in match.lines[::-1][: max(height - _FIXED_HEIGHT - len(rows) - len(markets), 1)]:
         yield _line(*line)
     note = "Ranges are 95% credible intervals."
     if unseen := [team.team for team in teams if not team.rated]:
@@ -129,19 +132,14 @@ def _bar(update: Update, width: int) -> Text:
 
 
 def _line(play: Play, change: str, update: Update) -> Text:
-    if isinstance(play, RedCard):
-        what = "Red card", "bold red"
-    elif is_goal(play):
-        what = "OWN GOAL" if isinstance(play, OwnGoal) else "GOAL", "bold green"
-    else:
-        what = "Scored" if getattr(play, "goal", False) else "Shot", ""
+    xg = match_text.shot_xg(play, update)
     line = Text.assemble(
         (f"{captions.minute(play.period, play.minute):>6}  ", "dim"),
         (change, "yellow"),
-        what,
+        match_text.kind(play),
         " ",
         _name(getattr(update, play.team).team, COLORS[play.team]),
-        f"  xG {captions.goals_band(update.shot)}" if update.shot else "",
+        f"  xG {xg}" if xg else "",
         "  ",
         _name(play.player, "dim"),
     )
@@ -151,26 +149,48 @@ def _line(play: Play, change: str, update: Update) -> Text:
 
 def _in_rows(matches: list[_Match], height: int) -> Iterator[RenderableType]:
     """Matches in play come first, and keep their places."""
-    live = [match for match in matches if match.update.status == "live"]
-    finished = [match for match in reversed(matches) if match.update.status != "live"]
-    shown = [*live, *finished][: max(height - 5, 1)]
+    ordered = sorted(matches, key=_place)
+    shown = ordered[: max(height - 6, 1)]
+    has_ties = any(match.update.qualify for match in shown)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for heading in ("Clock", "Home", "Score", "Away", "xG", "Home", "Draw", "Away", "Newest"):
+    for heading in (
+        "Clock",
+        "Home",
+        "Score",
+        "Away",
+        "xG",
+        "Home",
+        "Draw",
+        "Away",
+        *["Tie"] * has_ties,
+        "Newest",
+    ):
         table.add_column(heading, justify="right", no_wrap=True)
     table.columns[1].no_wrap = table.columns[3].no_wrap = False  # so that names give way first
     table.columns[2].justify, table.columns[3].justify = "center", "left"
     for match in shown:
-        update, result = match.update, match.update.result
-        playing = update.status == "live"
+        update, result, playing = match.update, match.update.result, match_text.is_open(match.update)
+        xg = f"{update.home.xg.mean:.1f}–{update.away.xg.mean:.1f}" if update.shots_known else "?"
+        tie = captions.percent(update.qualify.home.mean) if update.qualify else ""
         table.add_row(
-            captions.minute(update.period, update.minute) if playing else "off" if update.abandoned else "FT",
+            captions.short_status(update),
             _name(update.home.team, COLORS["home"]),
             Text(captions.score(update), "bold"),
             _name(update.away.team, COLORS["away"]),
-            f"{update.home.xg.mean:.1f}–{update.away.xg.mean:.1f}",
+            xg * captions.has_score(update),
             *(captions.percent(band.mean) * playing for band in (result.home, result.draw, result.away)),
+            *[tie] * has_ties,
             match.age(),
         )
     yield table
-    if len(live) > len(shown):
-        yield Text(f"and {len(live) - len(shown)} more in play", "dim")
+    note = "Chances are for normal time." + " Tie is the home side's chance of winning it." * has_ties
+    if hidden := ordered[len(shown) :]:
+        in_play = sum(match.update.status == "live" for match in hidden)
+        note = f"and {in_play or len(hidden)} more{' in play' * bool(in_play)}. {note}"
+    yield _name(note, "dim")
+
+
+def _place(match: _Match) -> tuple[int, float]:
+    """Order by status, and the finished matches from the latest back."""
+    status = match.update.status
+    return _ORDER[status], -match.heard if status == "finished" else 0.0

@@ -27,7 +27,7 @@ class Column(NamedTuple):
 
     key: str
     heading: str
-    style: str = ".2f"  # a format specification for its numbers
+    style: str = ".2f"  # a format specification for its numbers, or "%" for a chance that is never certain
     interval: bool = True  # whether a band shows its edges
 
 
@@ -100,6 +100,10 @@ def _cell(row: Row, column: Column) -> "Text":
     value, low, high = (row.get(column.key + edge) for edge in ("", ".low", ".high"))
     if value is None or isinstance(value, str):
         return Text(printable("–" if value is None else value.replace("\n", " ")))
+    if column.style == "%":
+        from xgstream.captions import percent
+
+        return Text(percent(value))
     cell = Text(format(value, column.style))
     if column.interval and low is not None:
         cell.append(f" ({low:{column.style}}, {high:{column.style}})", "dim")

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from xgstream import captions
+from xgstream.cli import match_text
 from xgstream.cli.console import COLORS, one_line, terminal
 from xgstream.events import (
     SHOOT_OUT,
@@ -14,11 +15,14 @@ from xgstream.events import (
     Clock,
     End,
     Event,
+    LiveOdds,
     Match,
-    OwnGoal,
     Play,
     RedCard,
     Retract,
+    Shot,
+    Tally,
+    XgTotals,
     is_goal,
 )
 from xgstream.updates import Update
@@ -26,7 +30,6 @@ from xgstream.updates import Update
 _PERIODS = {2: "Second half", 3: "Extra time", 4: "Extra time, second half", SHOOT_OUT: "Shoot-out"}
 _MANNERS = {
     "head": "header",
-    "penalty": "penalty",
     "free_kick": "free kick",
     "corner": "corner",
     "set_piece": "set piece",
@@ -34,12 +37,13 @@ _MANNERS = {
 }
 _NARROWEST, _WIDEST = 72, 110
 _FIXED_WIDTH = 47  # of a row, apart from the team and the event
+_LABEL_WIDTH, _FIGURE_WIDTH = 22, 25  # in the summary
 _TICK_MINUTES = 5
 
 
-def print_timeline(steps: Iterable[tuple[Event, Update]], *, ticking: bool = False) -> None:
+def print_timeline(match: Match, steps: Iterable[tuple[Event, Update]], *, ticking: bool = False) -> None:
     """Print each event as it comes, then a summary. `ticking` adds a line for every fifth minute."""
-    printer, update = _Printer(ticking), None
+    printer, update = _Printer(match, ticking), None
     for event, update in steps:
         printer.event(event, update)
     if update:
@@ -53,104 +57,156 @@ def _cell(text: str | Text, width: int, style: str = "") -> Text:
 
 
 class _Printer:
-    def __init__(self, ticking: bool) -> None:
-        self._console, self._ticking = terminal(), ticking
+    def __init__(self, match: Match, ticking: bool) -> None:
+        self._match, self._console, self._ticking = match, terminal(), ticking
         self._width = min(max(self._console.width, _NARROWEST), _WIDEST) if self._console.is_terminal else 80
         self._console.width = self._width
         self._team_width = (self._width - _FIXED_WIDTH) // 3
         self._event_width = self._width - _FIXED_WIDTH - self._team_width
         self._period = 1
         self._plays: dict[str | None, Play] = {}
+        self._previous: Update | None = None
+        self._stated_shots: Tally | None = None
+        self._stated_xg: XgTotals | None = None
+        self._is_tie = False  # whether the columns are of winning the tie, and not of the result
 
     def event(self, event: Event, update: Update) -> None:
-        if isinstance(event, Play | Clock) and event.period > self._period:
-            self._period = event.period
-            self._rule(_PERIODS[event.period])
-        if isinstance(event, Match) and not update.corrected:
-            self._heading(event, update)
-        elif isinstance(event, Play):
+        self._stated_shots = captions.stated_shots(event) or self._stated_shots
+        self._stated_xg = event.xg if isinstance(event, End) else self._stated_xg
+        period = getattr(event, "period", 1)
+        if period > self._period and "minutes" not in self._match.missing:
+            self._period = period
+            self._rule(_PERIODS[period])
+        if self._previous is None or (update.qualify is not None and not self._is_tie):
+            self._is_tie = update.qualify is not None
+            self._heading(update, first=self._previous is None)
+        if isinstance(event, Play):
             self._plays[event.id] = event
-            self._row(event, "Corrected: " * update.corrected, update)
+            self._play(event, "Corrected: " * update.corrected, update)
         elif isinstance(event, Retract):
-            self._row(self._plays[event.id], "Withdrawn: ", update)
+            self._play(self._plays[event.id], "Withdrawn: ", update)
         elif isinstance(event, Clock):
-            if self._ticking and event.minute % _TICK_MINUTES == 0 and event.period != SHOOT_OUT:
-                self._line(f"{event.minute:.0f}'", Text(), Text(), update)
+            self._clock(event, update)
+        elif isinstance(event, LiveOdds):
+            prices = f"Odds {event.odds.home:g} {event.odds.draw:g} {event.odds.away:g}"
+            self._row(captions.minute(event.period, event.minute), Text(), Text(prices, "dim"), update)
         elif update.corrected:
-            self._line(
-                "",
-                Text(),
-                Text("Corrected: the " + ("result" if isinstance(event, End) else "match"), "yellow"),
-                update,
-            )
+            what = "Corrected: the " + ("result" if isinstance(event, End) else "match")
+            self._row("", Text(), Text(what, "yellow"), update)
+        if not isinstance(event, End) and _changes_the_match(event, update, self._previous):
+            self._markets(update, indent=7)
+        self._previous = update
 
     def summary(self, update: Update) -> None:
-        home, away, live = update.home, update.away, update.status == "live"
-        self._rule(captions.status(update))
-        rows: list[tuple[str, ...]] = [
-            ("Goals", str(home.goals), str(away.goals)),
-            ("Shots", str(home.shots), str(away.shots)),
-        ]
-        if self._plays or live:  # else the source has the score alone
-            rows.append(("xG", *(captions.goals_band(team.xg) for team in (home, away))))
-            rows.append(
-                ("Scoring probability", *(captions.percent_band(team.scoring) for team in (home, away)))
-            )
-        if update.shoot_out:
-            rows.insert(1, ("Shoot-out", str(update.shoot_out.home), str(update.shoot_out.away)))
-        if home.red_cards or away.red_cards:
-            rows.append(("Red cards", str(home.red_cards), str(away.red_cards)))
-        if live and update.period <= 2:
-            rows.append(
-                ("Scores again", *(captions.percent_band(team.scores_again) for team in (home, away)))
-            )
-        column = (_NARROWEST - 22) // 2
+        missing = self._match.missing
+        self._rule(f"The source has no {' or '.join(missing)}" if missing else captions.status(update))
+        rows = self._figures(update)
+        sides = SIDES[:1] if "opponent" in missing else SIDES
         names = (
-            _cell(team.team, column - 1, f"bold {COLORS[side]}") + " "
-            for side, team in (("home", home), ("away", away))
+            _cell(getattr(update, it).team, _FIGURE_WIDTH - 1, f"bold {COLORS[it]}") + " " for it in sides
         )
-        self._print(_cell("", 22), *names)
-        for name, *values in rows:
-            self._print(_cell(name, 22, "dim"), *(_cell(value, column) for value in values))
-        if live and update.period <= 2:
-            self._print(_cell("Result", 22, "dim"), _chances(update))
+        if rows:
+            self._print(_cell("", _LABEL_WIDTH), *names)
+        for label, *values in rows:
+            cells = (_cell(value, _FIGURE_WIDTH) for value in values[: len(sides)])
+            self._print(_cell(label, _LABEL_WIDTH, "dim"), *cells)
+        if match_text.is_open(update) and not missing:
+            self._print(_cell("Result in normal time", _LABEL_WIDTH, "dim"), _result(update))
+            self._markets(update, indent=0)
+        notes = ["Ranges are 95% credible intervals."]
+        if any(row.label == match_text.UNCONVERTED for row in rows):
+            notes.append(
+                f"{match_text.UNCONVERTED}: the probability that a team's misses since its last goal would "
+                "have given one."
+            )
+        if any(row.label == "Expected points" for row in rows):
+            notes.append("The deserved result and expected points come from taking every chance again.")
         self._print()
-        self._print(
-            Text("Ranges are 95% credible intervals. The scoring probability is the chance that", "dim")
-        )
-        self._print(Text("one of a team's shots since its last goal would have gone in.", "dim"))
+        for line in Text(" ".join(notes), "dim").wrap(self._console, self._width):
+            self._print(line)
 
-    def _heading(self, match: Match, update: Update) -> None:
-        home, away = (Text(one_line(getattr(match, side)), f"bold {COLORS[side]}") for side in SIDES)
-        self._print(home, " v ", away)
-        if occasion := captions.occasion(match):
-            self._print(Text(one_line(", ".join(occasion)), "dim"))
-        if unseen := [team.team for team in (update.home, update.away) if not team.rated]:
-            self._print(Text(one_line(captions.unrated(unseen)), "yellow"))
+    def _figures(self, update: Update) -> list[match_text.Figures]:
+        rows, missing = list(match_text.figures(update, self._stated_shots)), self._match.missing
+        if missing:
+            rows = [row for row in rows if row.label in ("Shots", "xG")]
+        if xg := (None if update.shots_known else self._stated_xg):
+            stated = match_text.Figures("xG, as stated", f"{xg.home:.2f}", f"{xg.away:.2f}")
+            rows = [stated if row.label == "xG" else row for row in rows]
+        tallies = {}
+        if captions.has_score(update) and "outcomes" not in missing:
+            goals, earlier = Tally(update.home.goals, update.away.goals), self._match.first_leg
+            aggregate = earlier and Tally(earlier.home + goals.home, earlier.away + goals.away)
+            tallies = {"Goals": goals, "On aggregate": aggregate, "Shoot-out": update.shoot_out}
+        scores = [match_text.Figures(name, str(it.home), str(it.away)) for name, it in tallies.items() if it]
+        return scores + rows
+
+    def _heading(self, update: Update, first: bool) -> None:
+        match, forecast = self._match, not self._match.missing
+        if first:
+            home, away = (Text(one_line(getattr(match, side)), f"bold {COLORS[side]}") for side in SIDES)
+            self._print(home, *(() if "opponent" in match.missing else (" v ", away)))
+            if occasion := captions.occasion(match):
+                self._print(Text(one_line(", ".join(occasion)), "dim"))
+        if first and forecast:
+            if unseen := [team.team for team in (update.home, update.away) if not team.rated]:
+                self._print(Text(one_line(captions.unrated(unseen)), "yellow"))
+            self._print()
+            self._print(Text("At kick-off", "dim"))
+            self._print("Result in normal time: ", _result(update))
+            if qualify := update.qualify:
+                home_wins, away_wins = map(captions.percent_band, (qualify.home, qualify.away))
+                self._print(f"Wins the tie: home {home_wins}, away {away_wins}")
         self._print()
-        self._print("At kick-off: ", _chances(update))
-        self._print()
-        headings = Text("Team"), Text("Event"), Text("Shot xG"), "Score", ("Home", "Draw", "Away")
+        outcomes = ("Home", "", "Away") if self._is_tie else ("Home", "Draw", "Away")
+        if forecast:
+            self._print(
+                Text(("Wins the tie" if self._is_tie else "In normal time").rjust(self._width), "dim")
+            )
+        headings = Text("Team"), Text("Event"), Text("Shot xG"), "Score", outcomes * forecast
         self._console.print(self._columns("Min", *headings), style="bold")
 
-    def _row(self, play: Play, change: str, update: Update) -> None:
+    def _play(self, play: Play, change: str, update: Update) -> None:
         names = _told_apart(update.home.team, update.away.team, self._team_width)
         team = Text(names[play.team == "away"], COLORS[play.team])
-        what = Text.assemble((change, "yellow"), _describe(play, self._event_width - len(change)))
-        self._line(
-            captions.minute(play.period, play.minute), team, what, update, is_goal(play) and not change
-        )
+        described = _describe(play, self._event_width - len(change), "outcomes" not in self._match.missing)
+        minute = "" if "minutes" in self._match.missing else captions.minute(play.period, play.minute)
+        what, xg = Text.assemble((change, "yellow"), described), match_text.shot_xg(play, update)
+        self._row(minute, team, what, update, xg, bold=is_goal(play) and not change)
 
-    def _line(self, minute: str, team: Text, what: Text, update: Update, goal: bool = False) -> None:
-        xg, score, result = Text(), captions.score(update), update.result
-        if update.shot:
-            xg = Text(captions.goals_band(update.shot))
-            xg.stylize("dim", len("0.00"))
+    def _clock(self, clock: Clock, update: Update) -> None:
+        previous, minute = self._previous or update, captions.minute(clock.period, clock.minute)
+        if _goals(update) != _goals(previous):
+            self._row(minute, Text(), Text("Stated score", "yellow"), update, bold=True)
+        elif update.added and update.added != previous.added:
+            self._row(minute, Text(), Text(f"{update.added:g} min added", "dim"), update)
+        elif self._ticking and clock.minute % _TICK_MINUTES == 0 and clock.period != SHOOT_OUT:
+            self._row(f"{clock.minute:.0f}'", Text(), Text(), update)
+
+    def _row(
+        self, minute: str, team: Text, what: Text, update: Update, xg: str = "", bold: bool = False
+    ) -> None:
+        score = captions.score(update, self._match) if captions.has_score(update, self._match) else ""
         if update.shoot_out:
-            score = f"{update.shoot_out.home}–{update.shoot_out.away}"
-        chances = [captions.percent(band.mean) for band in (result.home, result.draw, result.away)]
-        line = self._columns(minute, team, what, xg, score, chances if update.period <= 2 else ())
-        self._console.print(line, style="bold" if goal else None)
+            score = captions.pair(update.shoot_out)
+        chances: list[str] = []
+        if update.qualify:
+            chances = [
+                captions.percent(update.qualify.home.mean),
+                "",
+                captions.percent(update.qualify.away.mean),
+            ]
+        elif update.period <= 2 and not self._is_tie:
+            result = update.result
+            chances = [captions.percent(band.mean) for band in (result.home, result.draw, result.away)]
+        band = Text(xg)
+        band.stylize("dim", len("0.00"))
+        line = self._columns(minute, team, what, band, score, () if self._match.missing else chances)
+        self._console.print(line, style="bold" if bold else None)
+
+    def _markets(self, update: Update, indent: int) -> None:
+        for name, prices in match_text.market_lines(update.markets) if update.markets else ():
+            if match_text.is_open(update):
+                self._print(Text(f"{' ' * indent}{name}".ljust(_LABEL_WIDTH), "dim"), prices)
 
     def _columns(
         self, minute: str, team: Text, what: Text, xg: Text, score: str, chances: Iterable[str]
@@ -170,7 +226,16 @@ class _Printer:
         self._console.print(line)
 
 
-def _chances(update: Update) -> str:
+def _goals(update: Update) -> tuple[int, int]:
+    return update.home.goals, update.away.goals
+
+
+def _changes_the_match(event: Event, update: Update, previous: Update | None) -> bool:
+    """Whether an event is worth listing the markets after."""
+    return previous is None or _goals(update) != _goals(previous) or isinstance(event, RedCard | LiveOdds)
+
+
+def _result(update: Update) -> str:
     return ", ".join(
         f"{name} {captions.percent_band(getattr(update.result, name))}" for name in ("home", "draw", "away")
     )
@@ -187,17 +252,11 @@ def _told_apart(home: str, away: str, width: int) -> list[str]:
     return ["Home", "Away"]
 
 
-def _describe(play: Play, width: int) -> Text:
+def _describe(play: Play, width: int, outcome_known: bool) -> Text:
     """Return what happened, with as many details as fit."""
-    details = [one_line(play.player or "")]
-    if isinstance(play, RedCard):
-        kind = Text("Red card", "bold red")
-    elif isinstance(play, OwnGoal):
-        kind = Text("OWN GOAL", "bold green")
-    elif play.period == SHOOT_OUT:
-        kind = Text("Scored", "green") if play.goal else Text("Missed")
-    else:
-        kind = Text("GOAL", "bold green") if play.goal else Text("Shot")
+    kind = match_text.kind(play) if outcome_known or not isinstance(play, Shot) else Text("Shot")
+    details = [captions.player(one_line(play.player or ""), width - len(kind) - 1)]
+    if isinstance(play, Shot) and play.period != SHOOT_OUT:
         details += [_MANNERS.get(manner or "", "") for manner in (play.body, play.situation)]
     details = list(filter(None, details))
     while len(details) > 1 and cell_len(f"{kind} {', '.join(details)}") > width:

@@ -1,191 +1,151 @@
-"""A match over time: scoring curves, the xG race and result probabilities."""
+"""A match over time: scoring curves, the xG race, and the chances of each result and of winning the tie."""
 
-import math
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from matplotlib.transforms import ScaledTranslation
-from msgspec.structs import astuple
 
 from xgstream import captions
-from xgstream.events import PERIOD_STARTS, SIDES, End, Side
+from xgstream.errors import InputError
+from xgstream.events import SHOOT_OUT, SIDES, Side
+from xgstream.history import MatchHistory
 from xgstream.match.clock import FULL_TIME, Moment
 from xgstream.match.cumulative import carried_on
-from xgstream.numerics.jit import Floats
-from xgstream.plots import marks, style
-from xgstream.plots.axis import TimeAxis
-from xgstream.plots.labels import Labels, LineEnd
-from xgstream.timeline import Timeline
-from xgstream.updates import Band
+from xgstream.plots import style
+from xgstream.plots.chart import FAINT, Chart
+from xgstream.plots.scene import Look, Scene
+from xgstream.updates import Band, TeamUpdate
 
-_GRID_MINUTES = 0.5
-_FAINT = 0.11  # for wide bands that overlap
+_NORMAL_TIME, _EXTRA_TIME = 2, 4  # their last periods
 
 
-def scoring_curves(timeline: Timeline, ax: Axes | None = None) -> Axes:
+def scoring_curves(timeline: MatchHistory, ax: Axes | None = None, **look: Unpack[Look]) -> Axes:
     """Draw each team's goals plus its cumulative scoring probability, and mid-match their forecast."""
-    ax, axis = style.axes(ax), TimeAxis(timeline)
-    labels, last, ends = Labels(ax), timeline.updates[-1], []
-    fan = _fan(timeline, axis)
-    for side in SIDES:
-        team, color = getattr(last, side), marks.COLORS[side]
-        height = _draw_steps(ax, timeline, axis, side, "shifted")
-        detail = f"{team.goals} goal{'s' * (team.goals != 1)}"
-        if fan:
-            bands = np.array(
-                [astuple(carried_on(team, chances[SIDES.index(side)])) for chances in fan.values()]
-            )
-            _draw_band(ax, np.array(list(fan)), bands, color, _FAINT, linestyle=(0, (3, 2)), linewidth=1.4)
-            height, detail = bands[-1, 0], f"{captions.percent(team.scores_again.mean)} to score"
-        ends.append(LineEnd(height, team.team, detail, color))
-    for play, update in marks.incidents(timeline):
-        place = axis.x(play.period, play.minute), getattr(update, play.team).shifted.mean
-        marks.mark(ax, play, *place)
-        labels.mark(*place, marks.describe(play), marks.COLORS[play.team])
-    labels.ends(ends)
-
-    top = max(timeline.state.reading.course.goals) + 1
-    ax.set_ylim(-0.02 * top, 1.03 * top)
-    ax.yaxis.set_major_locator(MaxNLocator(integer=top > 1, steps=[1, 2, 5, 10], nbins=7))
-    note = "Goals, plus the chance that a shot since the last one would have gone in"
-    _finish(ax, timeline, axis, "Cumulative scoring probability", note + "; dashed is forecast" * bool(fan))
-    return ax
+    return scoring_chart(Scene(timeline, **look), ax).ax
 
 
-def xg_race(timeline: Timeline, ax: Axes | None = None) -> Axes:
+def xg_race(timeline: MatchHistory, ax: Axes | None = None, **look: Unpack[Look]) -> Axes:
     """Draw each team's expected goals as they add up."""
-    ax, axis = style.axes(ax), TimeAxis(timeline)
-    teams, ends = [getattr(timeline.updates[-1], side) for side in SIDES], []
-    for side, team in zip(SIDES, teams, strict=True):
-        height = _draw_steps(ax, timeline, axis, side, "xg")
-        detail = "not known" if _is_untimed(timeline) else captions.goals_band(team.xg)
-        ends.append(LineEnd(height, team.team, detail, marks.COLORS[side]))
-    for play, update in marks.incidents(timeline):
-        marks.mark(ax, play, axis.x(play.period, play.minute), getattr(update, play.team).xg.mean)
-    Labels(ax).ends(ends)
-
-    top = max(1.0, *(getattr(update, side).xg.high for update in timeline for side in SIDES))
-    ax.set_ylim(-0.02 * top, 1.05 * top)
-    _finish(ax, timeline, axis, "xG race", "Expected goals so far, with 95% credible bands")
-    return ax
+    return xg_chart(Scene(timeline, **look), ax).ax
 
 
-def result_probabilities(timeline: Timeline, ax: Axes | None = None) -> Axes:
+def result_probabilities(timeline: MatchHistory, ax: Axes | None = None, **look: Unpack[Look]) -> Axes:
     """Draw the chances of a home win, a draw and an away win after normal time."""
-    ax, axis = style.axes(ax), TimeAxis(timeline, extra_time=False)
-    xs, results = _results(timeline, axis)
-    match, ends = timeline.match, []
-    outcomes = ((match.home, style.HOME), ("Draw", style.DRAW), (match.away, style.AWAY))
-    for bands, (name, color) in zip(results, outcomes, strict=True):
-        _draw_band(ax, xs, bands, color, _FAINT, label=style.safe(name), marker="" if xs[-1] else "o")
-        detail = f"{captions.percent(bands[0, 0])} at kick-off"
-        if axis.stopped and timeline.state.now.period <= 2:
-            detail = captions.percent_band(Band(*bands[-1]))
-        ends.append(LineEnd(bands[-1, 0], name, detail, color))
-    for play, update in marks.incidents(timeline):
-        if play.period <= 2:
-            marks.mark(ax, play, axis.x(play.period, play.minute), getattr(update.result, play.team).mean)
-    Labels(ax).ends(ends)
-
-    ax.set_ylim(-0.02, 1.02)
-    ax.set_yticks(np.linspace(0, 1, 5))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
-    _finish(ax, timeline, axis, "Result probabilities", "After normal time, with 95% credible bands")
-    return ax
+    return result_chart(Scene(timeline, **look), ax).ax
 
 
-def _is_untimed(timeline: Timeline) -> bool:
-    """Whether the source gives only the final score, so that there is no course to draw."""
-    state = timeline.state
-    return bool(state.end and state.end.score) and not state.reading.plays
+def qualify_probabilities(timeline: MatchHistory, ax: Axes | None = None, **look: Unpack[Look]) -> Axes:
+    """Draw each team's chance of winning a knockout tie, through extra time and each kick of a shoot-out."""
+    if timeline.updates[0].qualify is None:
+        raise InputError(f"{timeline.match.title} is not a knockout match that must give a winner")
+    return qualify_chart(Scene(timeline, **look), ax).ax
 
 
-def _draw_band(
-    ax: Axes, xs: Floats, bands: Floats, color: str, alpha: float = style.BAND_ALPHA, **line: Any
-) -> None:
-    ax.fill_between(xs, bands[:, 1], bands[:, 2], color=color, alpha=alpha, linewidth=0)
-    ax.plot(
-        xs,
-        bands[:, 0],
-        **{"color": color, "linewidth": 1.8, "solid_capstyle": "butt", "clip_on": False, **line},
+def scoring_chart(scene: Scene, ax: Axes | None) -> Chart:
+    chart, known = Chart(scene, ax, _EXTRA_TIME), scene.last.shots_known
+    fan, bands = _fan(chart), {}
+    for side in SIDES:
+        teams, colour = _while_timed(scene, side), scene.colours[side]
+        bands[side] = [team.shifted if known else Band(*[team.goals] * 3) for team in teams]
+        detail = partial(_goals_and_chance, teams, known)
+        label = chart.line(teams[0].team, colour, bands[side], detail, style.BAND_ALPHA)
+        if fan and known:
+            ahead = [carried_on(teams[-1], chances[SIDES.index(side)]) for chances in fan.values()]
+            chart.forecast(np.array(list(fan)), ahead, colour)
+            label.move(ahead[-1].mean, f"{captions.percent(teams[-1].scores_again.mean)} to score again")
+    chart.mark_incidents(bands, named=True)
+
+    top = int(max(band.mean for side in SIDES for band in bands[side])) + 1
+    chart.ax.set_ylim(-0.02 * top, 1.03 * top)
+    chart.ax.yaxis.set_major_locator(MaxNLocator(integer=top > 1 or not known, steps=[1, 2, 5, 10], nbins=7))
+    if known:
+        note = "Goals, plus the chance that a shot since the last one would have gone in"
+        chart.finish("Cumulative scoring probability", note + "; dashed is forecast" * bool(fan))
+    else:
+        chart.finish("Goals", "The source lists no misses, so shots and xG are unknown")
+    return chart
+
+
+def _goals_and_chance(teams: list[TeamUpdate], shots_known: bool, step: int) -> str:
+    goals, chance = teams[step].goals, teams[step].scoring.mean
+    return captions.count(goals, "goal") + f" + {chance:.2f}" * (shots_known and chance >= 0.005)
+
+
+def xg_chart(scene: Scene, ax: Axes | None, *, named: bool = False) -> Chart:
+    chart, top = Chart(scene, ax, _EXTRA_TIME), 1.0
+    if scene.last.shots_known:
+        bands = {side: [team.xg for team in _while_timed(scene, side)] for side in SIDES}
+        for side in scene.named_sides:
+            detail = _describing(bands[side], captions.goals_band)
+            chart.line(getattr(scene.match, side), scene.colours[side], bands[side], detail, style.BAND_ALPHA)
+        chart.mark_incidents(bands, named=named)
+        top = max(top, *(band.high for side in SIDES for band in bands[side]))
+        note = "Expected goals so far, with 95% credible bands"
+    else:
+        chart.ax.set_yticks([])
+        note = "Unknown, since the source lists no misses"
+    chart.ax.set_ylim(-0.02 * top, 1.05 * top)
+    chart.finish("xG race", note)
+    return chart
+
+
+def result_chart(scene: Scene, ax: Axes | None) -> Chart:
+    chart = Chart(scene, ax, _NORMAL_TIME)
+    results = [update.result for _, update in scene.steps]
+    bands = {side: [getattr(result, side) for result in results] for side in SIDES}
+    start = _draw_chances(chart, bands, draws=[result.draw for result in results])
+    chart.finish("Result probabilities", f"After normal time, with 95% credible bands. At kick-off: {start}")
+    return chart
+
+
+def qualify_chart(scene: Scene, ax: Axes | None) -> Chart:
+    chart, chances = Chart(scene, ax, SHOOT_OUT), [scene.steps[0].update.qualify]
+    for _, update in scene.steps[1:]:
+        chances.append(update.qualify or chances[-1])
+    start = _draw_chances(chart, {side: [getattr(both, side) for both in chances] for side in SIDES})
+    chart.finish("Chance of winning the tie", f"With 95% credible bands. At kick-off: {start}")
+    return chart
+
+
+def _draw_chances(chart: Chart, bands: dict[Side, list[Band]], draws: list[Band] | None = None) -> str:
+    """Draw the sides' chances, and any of a draw between them. Return their values at kick-off, in words."""
+    scene = chart.scene
+    lines = [(getattr(scene.match, side), scene.colours[side], bands[side]) for side in SIDES]
+    if draws:
+        lines.insert(1, ("Draw", scene.theme.draw, draws))
+    for name, colour, chances in lines:
+        shown = chances[:1] * len(chances) if scene.only_result else chances
+        chart.line(name, colour, shown, _describing(shown, captions.percent_band), FAINT)
+    chart.mark_incidents(bands)
+    chart.ax.set_ylim(-0.02, 1.02)
+    chart.ax.set_yticks(np.linspace(0, 1, 5))
+    chart.ax.yaxis.set_major_formatter(PercentFormatter(1))
+    outcomes = ("home", "draw", "away") if draws else SIDES
+    return ", ".join(
+        f"{outcome} {captions.percent(line[2][0].mean)}"
+        for outcome, line in zip(outcomes, lines, strict=True)
     )
 
 
-def _draw_steps(ax: Axes, timeline: Timeline, axis: TimeAxis, side: Side, field: str) -> float:
-    """Draw a band that moves only at events, and return its last height.
-
-    The end is left out: the goals of a stated score have no time.
-    """
-    if _is_untimed(timeline):
-        return 0.0
-    updates = [update for event, update in timeline.steps if not isinstance(event, End)]
-    xs = [*(axis.x(update.period, update.minute) for update in updates), axis.now]
-    bands = np.array([astuple(getattr(getattr(update, side), field)) for update in updates])
-    name = style.safe(getattr(timeline.match, side))
-    _draw_band(ax, np.repeat(xs, 2)[1:-1], np.repeat(bands, 2, axis=0), marks.COLORS[side], label=name)
-    return bands[-1, 0]
+def _describing(bands: list[Band], words: Callable[[Band], str]) -> Callable[[int], str]:
+    return lambda step: words(bands[step])
 
 
-def _fan(timeline: Timeline, axis: TimeAxis) -> dict[float, tuple[Band, Band]]:
+def _while_timed(scene: Scene, side: Side) -> list[TeamUpdate]:
+    """Return a side at each step. The end repeats the step before, as a final score's goals have no time."""
+    last = scene.last_before_end
+    return [getattr(scene.steps[min(step, last)].update, side) for step in range(len(scene.steps))]
+
+
+def _fan(chart: Chart) -> dict[float, tuple[Band, Band]]:
     """Return each side's chance of scoring by later places on the axis, while normal time lasts."""
-    state = timeline.state
-    if state.end or state.now.period > 2:
+    state, axis = chart.scene.history.state, chart.axis
+    if state.end or state.now.period > _NORMAL_TIME or chart.scene.last.status == "postponed":
         return {}
     later = [Moment(1 + (minute > 45), minute) for minute in range(1, 90)]
-    fan = {axis.now: (Band(0.0, 0.0, 0.0),) * 2}
+    fan = {chart.xs[-1]: (Band(0.0, 0.0, 0.0),) * 2}
     fan |= {axis.x(*moment): state.scoring_by(moment.minute) for moment in later if moment > state.now}
     return fan | {axis.length: state.scoring_by(FULL_TIME.minute)}
-
-
-def _results(timeline: Timeline, axis: TimeAxis) -> tuple[Floats, Floats]:
-    """Return places on the axis, and the result's bands there by outcome, place and mean, low or high."""
-    state, first = timeline.state, timeline.updates[0].result
-    xs, results = [0.0], [first]
-    if not _is_untimed(timeline):
-        plays = {Moment(play.period, play.minute) for play in state.reading.plays if play.period <= 2}
-        just_after = {Moment(period, math.nextafter(minute, math.inf)) for period, minute in plays}
-        moments = {*plays, *just_after, axis.last(1), axis.last(2)}
-        for period in (1, 2):
-            grid = np.arange(PERIOD_STARTS[period], axis.ends[period], _GRID_MINUTES)
-            moments |= {Moment(period, minute) for minute in grid.tolist()}
-        shown = sorted(moment for moment in moments if not axis.stopped or moment <= state.now)
-        xs = [*(axis.x(*moment) for moment in shown), axis.now]
-        results = [*(it.result for it in state.forecasts_at(shown)), timeline.updates[-1].result]
-    bands = [[astuple(band) for band in astuple(result)] for result in results]
-    return np.array(xs), np.swapaxes(bands, 0, 1)
-
-
-def _score_note(timeline: Timeline) -> str:
-    """Say so if the stated score is not the one that the curves arrive at."""
-    state = timeline.state
-    counted, stated = ("{}–{}".format(*goals) for goals in (state.reading.course.goals, state.goals))
-    if _is_untimed(timeline):
-        return f"The source states the score, {stated}, but has no shots or times of goals"
-    if counted == stated:
-        return ""
-    return f"The events add up to {counted}, but the stated score is {stated}"
-
-
-def _finish(ax: Axes, timeline: Timeline, axis: TimeAxis, heading: str, note: str) -> None:
-    axis.draw(ax)
-    if axis.now < axis.length:
-        ax.axvline(axis.now, color=style.MUTED, linewidth=0.9, linestyle=":", zorder=1)
-    style.title(ax, heading, f"{note}\n{_score_note(timeline)}".strip())
-    if handles := marks.legend_handles(timeline):
-        ax.legend(
-            handles=handles,
-            loc="upper right",
-            bbox_to_anchor=(1, 0),
-            borderaxespad=0,
-            borderpad=0,
-            ncols=3,
-            frameon=False,
-            fontsize=8.5,
-            labelcolor=style.MUTED,
-            handletextpad=0.1,
-            columnspacing=0.8,
-            bbox_transform=ax.transAxes + ScaledTranslation(0, -20 / 72, ax.figure.dpi_scale_trans),
-        )
-    style.cover_scripts(ax)

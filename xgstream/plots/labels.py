@@ -1,7 +1,6 @@
 """Labels that keep out of each other's way."""
 
 import textwrap
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +10,14 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
+from scipy.optimize import isotonic_regression
 
-from xgstream.plots.style import MUTED, safe, shorten
+from xgstream.plots.style import safe, shorten
+from xgstream.plots.themes import theme_of
 
 _LINE_HEIGHT = 13.5  # points
 _NAME_WIDTH = 18  # letters on each of two lines
 _CLEARANCE = 6.0  # points between a mark's centre and its label
-_PAPER = {"boxstyle": "round,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.75}
 
 
 class LineEnd(NamedTuple):
@@ -27,6 +27,17 @@ class LineEnd(NamedTuple):
     color: str
 
 
+class EndLabel(NamedTuple):
+    """A line's name, with its present value below it."""
+
+    name: Annotation
+    detail: Annotation
+
+    def move(self, y: float, detail: str) -> None:
+        self.name.xy = self.detail.xy = (1, y)
+        self.detail.set_text(detail)
+
+
 class Labels(Artist):
     """Places its labels just before they are drawn, as only then is the size of the axes known."""
 
@@ -34,50 +45,51 @@ class Labels(Artist):
 
     def __init__(self, ax: Axes) -> None:
         super().__init__()
-        self._ax = ax
+        self._ax, self._theme = ax, theme_of(ax)
         self._marks: list[Annotation] = []
-        self._ends: list[tuple[Annotation, Annotation]] = []
+        self._ends: list[EndLabel] = []
         self.set_in_layout(False)
         ax.add_artist(self)
 
-    def mark(self, x: float, y: float, text: str, color: str) -> None:
+    def mark(self, x: float, y: float, text: str, color: str) -> Annotation:
         """Label a point. Where there is no room at all, the label is left out."""
-        label = self._annotate(text, (x, y), color=color, fontsize=8, va="bottom", bbox=_PAPER, zorder=4)
+        paper = {"boxstyle": "round,pad=0.1", "fc": self._theme.paper, "ec": "none", "alpha": 0.75}
+        label = self._annotate(text, (x, y), color=color, fontsize=8, va="bottom", bbox=paper, zorder=4)
         label.set_in_layout(False)
         self._marks.append(label)
+        return label
 
-    def ends(self, ends: Sequence[LineEnd]) -> None:
-        """Name lines at the right-hand edge."""
+    def end(self, end: LineEnd) -> EndLabel:
+        """Name a line at the right-hand edge."""
         place: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "annotation_clip": False}
-        downwards = sorted(ends, key=lambda end: -end.y)  # a tie leaves the first on top
-        for y, name, detail, color in reversed(downwards):
-            lines = textwrap.wrap(shorten(name, 2 * _NAME_WIDTH), _NAME_WIDTH, max_lines=2, placeholder="…")
-            name = "\n".join(map(safe, lines))
-            above = self._annotate(
-                name, (1, y), color=color, fontsize=9.5, weight="bold", va="bottom", **place
-            )
-            self._ends.append(
-                (above, self._annotate(detail, (1, y), color=MUTED, fontsize=8.5, va="top", **place))
-            )
+        lines = textwrap.wrap(shorten(end.name, 2 * _NAME_WIDTH), _NAME_WIDTH, max_lines=2, placeholder="…")
+        name, point = "\n".join(map(safe, lines)), (1, end.y)
+        label = EndLabel(
+            self._annotate(name, point, color=end.color, fontsize=9.5, weight="bold", va="bottom", **place),
+            self._annotate(end.detail, point, color=self._theme.muted, fontsize=8.5, va="top", **place),
+        )
+        self._ends.append(label)
+        return label
 
     def _annotate(self, text: str, point: tuple[float, float], **style: Any) -> Annotation:
         return self._ax.annotate(text, point, (8, 0), textcoords="offset points", **style)
 
     def draw(self, renderer: RendererBase) -> None:
-        point = float(renderer.points_to_pixels(1.0))  # type: ignore[arg-type]
-        self._spread_ends(point)
-        self._place_marks(renderer, point)
+        self.spread_ends()
+        self._place_marks(renderer, self._ax.figure.dpi / 72)
 
-    def _spread_ends(self, point: float) -> None:
+    def spread_ends(self) -> None:
+        """Move the lines' names to the nearest heights that are in order and a label apart."""
         if not self._ends:
             return
-        wanted = self._ax.transData.transform([name.xy for name, _ in self._ends])[:, 1] / point
-        # The nearest heights that are in order and a label apart.
-        above = _LINE_HEIGHT * np.array([1 + name.get_text().count("\n") for name, _ in self._ends])
+        upwards = sorted(self._ends, key=lambda end: -end.name.xy[1])[::-1]  # of equals, the first on top
+        point = self._ax.figure.dpi / 72
+        wanted = self._ax.transData.transform([end.name.xy for end in upwards])[:, 1] / point
+        above = _LINE_HEIGHT * np.array([1 + end.name.get_text().count("\n") for end in upwards])
         stack = np.cumsum([0, *(above[:-1] + _LINE_HEIGHT)])
         bottom, top = self._ax.bbox.intervaly / point + (_LINE_HEIGHT / 2, _LINE_HEIGHT / 2 - above[-1])
-        heights = np.clip(_nearest_rising(wanted - stack), bottom, top - stack[-1]) + stack
-        for (name, detail), shift in zip(self._ends, heights - wanted, strict=True):
+        heights = np.clip(isotonic_regression(wanted - stack).x, bottom, top - stack[-1]) + stack
+        for (name, detail), shift in zip(upwards, heights - wanted, strict=True):
             name.xyann, detail.xyann = (8, shift - 1), (8, shift - 2)
 
     def _place_marks(self, renderer: RendererBase, point: float) -> None:
@@ -106,15 +118,6 @@ class Labels(Artist):
                 )
                 label.xyann = (best.x0 - x) / point, (best.y0 - y) / point
                 taken.append(best)
-
-
-def _nearest_rising(values: np.ndarray) -> list[float]:
-    """Isotonic regression by its max-min formula. Importing scipy's would take a fifth of a replay's time."""
-    count = len(values)
-    return [
-        max(min(values[start:stop].mean() for stop in range(at + 1, count + 1)) for start in range(at + 1))
-        for at in range(count)
-    ]
 
 
 def _within(box: Bbox, outer: Bbox) -> bool:

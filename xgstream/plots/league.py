@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from xgstream import captions
 from xgstream.errors import InputError
 from xgstream.league import Backtest, Outlook, Ratings
 from xgstream.match.scoreline import Forecast
@@ -37,9 +38,7 @@ def score_grid(forecast: Forecast, home: str = "Home", away: str = "Away", ax: A
         axis.set_ticks(range(most + 1), [*map(str, range(most)), f"{most}+"])
         axis.set_label_text(f"{safe(team)} goals")
     result = forecast.result
-    chances = (
-        f"{it.mean:.0%} ({it.low:.0%}–{it.high:.0%})" for it in (result.home, result.draw, result.away)
-    )
+    chances = map(captions.percent_band, (result.home, result.draw, result.away))
     note = "Chance of each score, in %. In brackets, 95% credible bands.\nHome {}, draw {}, away {}"
     style.title(ax, f"{safe(home, 24)} v {safe(away, 24)}", note.format(*chances))
     return ax
@@ -138,7 +137,7 @@ def _curves(ax: Axes, history: pl.DataFrame, team: str) -> None:
                 band = rows[f"{side}_low"], rows[f"{side}_high"]
                 ax.fill_between(rows[time], *band, color=color, alpha=BAND_ALPHA, linewidth=0)
     ax.axhline(0, color=RULE, linewidth=1, zorder=1)
-    _time_axis(ax, dated=time == "date", ticks=6)
+    time_axis(ax, dated=time == "date", ticks=6)
 
 
 def _legend() -> list[Line2D]:
@@ -149,7 +148,7 @@ def _legend() -> list[Line2D]:
     ]
 
 
-def _time_axis(ax: Axes, dated: bool, ticks: int) -> None:
+def time_axis(ax: Axes, dated: bool, ticks: int) -> None:
     if dated:
         locator = matplotlib.dates.AutoDateLocator(minticks=2, maxticks=ticks)
         ax.xaxis.set_major_locator(locator)
@@ -161,7 +160,8 @@ def _time_axis(ax: Axes, dated: bool, ticks: int) -> None:
 
 def bankroll(backtest: Backtest, ax: Axes | None = None) -> Axes:
     """Draw each rule's bankroll after each round."""
-    ax, ends = style.axes(ax, (9, 4.8)), []
+    ax = style.axes(ax, (9, 4.8))
+    labels = Labels(ax)
     rounds = list(dict.fromkeys(match.kickoff or match.match for match in backtest.matches))
     dated = all(match.kickoff for match in backtest.matches)
     times = np.array(rounds, "datetime64[D]") if dated else np.arange(1, len(rounds) + 1)
@@ -169,11 +169,10 @@ def bankroll(backtest: Backtest, ax: Axes | None = None) -> Axes:
         ax.step(np.r_[times[:1] - 1, times], ledger.bankroll, where="post", color=color, linewidth=1.5)
         roi = ledger.roi
         detail = f"{roi.mean:+.1%} ({roi.low:+.1%}, {roi.high:+.1%})".replace("-", "−") if roi else "no bets"
-        ends.append(LineEnd(ledger.bankroll[-1], ledger.rule, detail, color))
+        labels.end(LineEnd(ledger.bankroll[-1], ledger.rule, detail, color))
     ax.axhline(backtest.ledgers[0].bankroll[0], color=RULE, linewidth=1, zorder=1)
     ax.margins(x=0)
-    Labels(ax).ends(ends)
-    _time_axis(ax, dated, ticks=9)
+    time_axis(ax, dated, ticks=9)
     bets = f"{len(backtest.ledgers[0].stakes):,} bets at {backtest.at} odds"
     style.title(ax, "Bankroll", f"{bets}. Beside each rule, its return on stakes and 95% bootstrap interval.")
     return ax

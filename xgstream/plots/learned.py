@@ -8,9 +8,11 @@ from matplotlib.colors import BoundaryNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from xgstream import captions
 from xgstream.model import Model
 from xgstream.plots import style
 from xgstream.plots.pitch import draw_pitch
+from xgstream.plots.themes import LIGHT
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,10 +22,10 @@ _WIDTH_LEVELS = (0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 1)
 
 
 def _intervals(table: "pl.DataFrame", labels: list[str], column: str, null: float, ax: Axes | None) -> Axes:
-    ax = style.axes(ax, (7, 1.4 + 0.24 * len(table)))
+    ax = style.axes(ax, (7, 1.6 + 0.24 * len(table)))
     mean, low, high = (table[column + edge].to_numpy() for edge in ("", "_low", "_high"))
     colours, places = (
-        np.where(low > null, style.HOME, np.where(high < null, style.AWAY, style.DRAW)),
+        np.where(low > null, LIGHT.home, np.where(high < null, LIGHT.away, LIGHT.draw)),
         range(len(table)),
     )
     ax.axvline(null, color=style.RULE, linewidth=1)
@@ -49,15 +51,20 @@ def shot_effects(model: Model | None = None, ax: Axes | None = None) -> Axes:
 
 
 def goals_above_xg(table: "pl.DataFrame", ax: Axes | None = None, *, each_end: int = 10) -> Axes:
-    """Draw the top and the bottom of a `performance` table."""
+    """Draw the top and the bottom of a `performance` table: each surplus, and the part that is finishing."""
     table = table if len(table) <= 2 * each_end else table.head(each_end).vstack(table.tail(each_end))
-    rows = table.to_dicts()
     labels = [
-        f"{row['player'] or 'unnamed'}, {row['team']}" if "player" in row else row["team"] for row in rows
+        f"{captions.player(row['player'] or 'unnamed', 22)}, {row['team']}"
+        if "player" in row
+        else row["team"]
+        for row in table.to_dicts()
     ]
-    ax = _intervals(table, labels, "surplus", 0.0, ax)
-    ax.set_xlabel("Goals less xG, with 95% intervals")
-    style.title(ax, "Goals above expectation", "Grey where luck alone could explain it")
+    skill = {f"skill{edge}": table["xg"] * (table[f"finishing{edge}"] - 1) for edge in ("", "_low", "_high")}
+    ax = _intervals(table.with_columns(**skill), labels, "skill", 0.0, ax)
+    ax.scatter(table["surplus"], range(len(table)), 26, style.INK, marker="x", linewidth=1, zorder=4)
+    ax.set_xlabel("Goals less xG")
+    note = "Crosses are what happened. Dots are the part due to finishing, with 95%\ncredible intervals, "
+    style.title(ax, "Goals above expectation", note + "and are grey where luck alone could explain it.")
     return ax
 
 

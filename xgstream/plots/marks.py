@@ -1,68 +1,73 @@
-"""Goals, own goals and red cards, marked alike on every plot."""
+"""Goals, own goals, missed penalties and red cards, marked alike on every plot."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from xgstream import captions
-from xgstream.events import SHOOT_OUT, OwnGoal, Play, RedCard, Shot, is_goal
-from xgstream.plots.style import AWAY, HOME, MUTED, safe
-from xgstream.timeline import Timeline
-from xgstream.updates import Update
-
-COLORS = {"home": HOME, "away": AWAY}
+from xgstream.events import SHOOT_OUT, OwnGoal, Play, Shot
+from xgstream.plots.scene import Scene
+from xgstream.plots.style import safe
+from xgstream.plots.themes import Theme
 
 _CARD_RED = "#C1121F"
-_SHAPES: dict[type, dict[str, Any]] = {
-    Shot: {"label": "Goal", "marker": "o", "markersize": 8.5},
-    OwnGoal: {"label": "Own goal", "marker": "D", "markersize": 7.5},
-    RedCard: {
-        "label": "Red card",
-        "marker": [(-2, -3), (2, -3), (2, 3), (-2, 3), (-2, -3)],
-        "markersize": 10,
-    },
+_NAME_WIDTH = 20
+_SHAPES: dict[str, dict[str, Any]] = {
+    "Goal": {"marker": "o", "markersize": 8.5},
+    "Own goal": {"marker": "D", "markersize": 7.5},
+    "Missed penalty": {"marker": "X", "markersize": 9.5},
+    "Red card": {"marker": [(-2, -3), (2, -3), (2, 3), (-2, 3), (-2, -3)], "markersize": 10},
 }
 
 
-def incidents(timeline: Timeline) -> Iterator[tuple[Play, Update]]:
-    for event, update in timeline.steps:
-        if (
-            isinstance(event, Play)
-            and event.period != SHOOT_OUT
-            and (is_goal(event) or isinstance(event, RedCard))
-        ):
-            yield event, update
+class Incident(NamedTuple):
+    step: int
+    play: Play
+    kind: str  # one of _SHAPES
 
 
-def _marker(kind: type, color: str) -> dict[str, Any]:
-    face = _CARD_RED if kind is RedCard else color
-    return {
-        "color": face,
-        "markeredgecolor": "white",
-        "markeredgewidth": 1.1,
-        "linestyle": "",
+def incidents(scene: Scene, last_period: int) -> Iterator[Incident]:
+    for step, (event, _) in enumerate(scene.steps if "outcomes" not in scene.match.missing else ()):
+        if isinstance(event, Play) and event.period <= last_period and (kind := _kind(event)):
+            yield Incident(step, event, kind)
+
+
+def _kind(event: Play) -> str | None:
+    if not isinstance(event, Shot):
+        return "Own goal" if isinstance(event, OwnGoal) else "Red card"
+    if event.period == SHOOT_OUT:  # only the misses, since they are what decides it
+        return None if event.goal else "Missed penalty"
+    return "Goal" if event.goal else "Missed penalty" if event.situation == "penalty" else None
+
+
+def marker(kind: str, colour: str, theme: Theme, x: float = 0.0, y: float = 0.0) -> Line2D:
+    return Line2D(
+        [x],
+        [y],
+        label=kind,
+        color=_CARD_RED if kind == "Red card" else colour,
+        markeredgecolor=theme.paper,
+        markeredgewidth=1.1,
+        linestyle="",
+        zorder=5,
+        clip_on=False,
         **_SHAPES[kind],
-    }
+    )
 
 
-def mark(ax: Axes, play: Play, x: float, y: float) -> None:
-    ax.plot(x, y, zorder=5, clip_on=False, **_marker(type(play), COLORS[play.team]))
+def key(shown: list[Incident], theme: Theme) -> list[Line2D]:
+    """Return legend handles for the kinds of mark that are shown."""
+    kinds = {incident.kind for incident in shown}
+    return [marker(kind, theme.muted, theme) for kind in _SHAPES if kind in kinds]
 
 
-def legend_handles(timeline: Timeline) -> list[Line2D]:
-    """Return a key to the kinds of mark that this match has."""
-    kinds = {type(play) for play, _ in incidents(timeline)}
-    return [Line2D([], [], **_marker(kind, MUTED)) for kind in _SHAPES if kind in kinds]
-
-
-def describe(play: Play) -> str:
-    who = safe(play.player or "", 28)
-    if isinstance(play, Shot):
-        what = (who or "Goal") + " (pen)" * (play.situation == "penalty")
-    elif isinstance(play, OwnGoal):
-        what = f"{who} (og)" if who else "Own goal"
+def describe(incident: Incident) -> str:
+    play, kind = incident.play, incident.kind
+    who = safe(captions.player(play.player or "", _NAME_WIDTH), _NAME_WIDTH + 8)
+    if kind == "Goal":
+        what = (who or kind) + " (pen)" * (getattr(play, "situation", None) == "penalty")
     else:
-        what = f"{who} sent off" if who else "Red card"
+        suffix = {"Own goal": "(og)", "Missed penalty": "(missed pen)", "Red card": "sent off"}[kind]
+        what = f"{who} {suffix}" if who else kind
     return f"{captions.minute(play.period, play.minute)} {what}"

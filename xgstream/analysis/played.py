@@ -1,0 +1,65 @@
+"""The matches in some sources, each valued as a live user would have seen it. Every table starts here."""
+
+import difflib
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from xgstream.errors import InputError
+from xgstream.feeds import ReadKeywords, ReadOptions, Record
+from xgstream.history import note_if_seen
+from xgstream.match.state import MatchState
+from xgstream.model import Model
+from xgstream.teams.names import suggestions, team_key
+from xgstream.tracking.backfill import backfill, load_for
+
+_NAMES_LISTED = 8
+
+
+class Played:
+    """Sources that have been read, and a copy of the model that learns from them in `states`."""
+
+    def __init__(self, sources: Iterable[Any], model: Model | None, options: ReadKeywords) -> None:
+        self.model = model.copy() if model else Model.bundled()
+        self.records: list[Record] = load_for(self.model, sources, ReadOptions(**options))
+        self.names: dict[str, str] = {}  # of each team, by its key: the latest, where spellings differ
+        for record in self.records:
+            match = record.match
+            sides = (match.home,) if "opponent" in match.missing else (match.home, match.away)
+            self.names.update(zip(self.model.ratings.fixture(match).keys, sides, strict=False))
+
+    def states(self) -> Iterator[tuple[MatchState, tuple[str, str]]]:
+        """Yield each match that was begun, with its teams' keys. Call this once."""
+        note_if_seen(self.model, self.records)
+        for state in backfill(self.model, self.records):
+            home, away = self.model.ratings.fixture(state.header).keys
+            self.names.setdefault(home, state.header.home)
+            self.names.setdefault(away, state.header.away)
+            yield state, (home, away)
+
+    def team(self, name: str) -> str:
+        """Return the key of the team with this name, or refuse the name with a suggestion."""
+        if (key := self.model.ratings.key_of(name)) in self.names:
+            return key
+        for key, known in self.names.items():
+            if team_key(known) == team_key(name):
+                return key
+        raise not_found("team", name, suggestions(name, self.names.values()), self.names.values())
+
+    def require(self, field: str, wanted: str | None) -> None:
+        """Refuse a competition or a season that no match is in."""
+        known = {value for record in self.records if (value := getattr(record.match, field))}
+        if wanted is not None and not any(is_called(value, wanted) for value in known):
+            raise not_found(field, wanted, difflib.get_close_matches(wanted, known, cutoff=0.8), known)
+
+
+def is_called(value: str | None, wanted: str | None) -> bool:
+    """Whether a competition or a season is the one wanted, if any is."""
+    return wanted is None or (value or "").casefold() == wanted.casefold()
+
+
+def not_found(kind: str, name: str, close: list[str], known: Collection[str]) -> InputError:
+    if close:
+        hint = f"; did you mean {' or '.join(map(repr, close))}?"
+    else:
+        hint = f", only {', '.join(map(repr, sorted(known)))}" if 0 < len(known) <= _NAMES_LISTED else ""
+    return InputError(f"the matches have no {kind} {name!r}{hint}")

@@ -1,0 +1,140 @@
+"""One team's season: its matches, rating, kinds of chance, shots, shooters and creators."""
+
+import warnings
+from typing import Any, NamedTuple, Unpack
+
+import polars as pl
+
+from xgstream import league
+from xgstream.analysis.league_table import match_frame, standings
+from xgstream.analysis.played import Played, is_called
+from xgstream.analysis.players import finishers
+from xgstream.analysis.shot_table import shot_frame
+from xgstream.errors import InputError, Notice
+from xgstream.feeds import ReadKeywords
+from xgstream.model import Model
+
+ROLLING_MATCHES = 6
+_KINDS = {
+    "open_play": "open play",
+    "counter": "open play",
+    "corner": "set piece",
+    "set_piece": "set piece",
+    "free_kick": "set piece",
+    "penalty": "penalty",
+}
+_MATCH_COLUMNS = (
+    "match", "date", "competition", "season", "opponent", "side", "goals_for", "goals_against", "points",
+    "xg_for", "xg_against", "npxg_for", "npxg_against", "expected_points",
+)  # fmt: skip
+
+
+class Review(NamedTuple):
+    """A team's season, as frames. `plots.team_review` draws it on one page.
+
+    Attributes:
+        team: Its name.
+        totals: Its row of `table`.
+        matches: A row a match, with the mean xG for and against over the last six that have xG.
+        ratings: Its rows of `league.rating_history`.
+        situations: Shots, goals and xG, for and against, from open play, set pieces and penalties.
+        shots_for: Its rows of `shots`.
+        shots_against: Its opponents' rows.
+        shooters: Its rows of `performance`, by xG. Empty if the source names no players.
+        creators: Who set up its shots: the shots, the goals and their xG. Empty if the source does not say.
+    """
+
+    team: str
+    totals: pl.DataFrame
+    matches: pl.DataFrame
+    ratings: pl.DataFrame
+    situations: pl.DataFrame
+    shots_for: pl.DataFrame
+    shots_against: pl.DataFrame
+    shooters: pl.DataFrame
+    creators: pl.DataFrame
+
+
+def review(
+    team: str,
+    *sources: Any,
+    competition: str | None = None,
+    season: str | None = None,
+    model: Model | None = None,
+    **options: Unpack[ReadKeywords],
+) -> Review:
+    """Return one team's season.
+
+    Args:
+        team: Its name.
+        sources: Files, folders, URLs, frames or events, as for `read`.
+        competition: Review only this competition's matches. The others are still learned from.
+        season: Likewise for a season.
+        model: The model to start from, which is left as it was. The default is the bundled one.
+        options: Those of `read`.
+    """
+    played = Played(sources, model, options)
+    key, start = played.team(team), played.model.copy()
+    played.require("competition", competition)
+    played.require("season", season)
+    own = [
+        (state, keys)
+        for state, keys in played.states()
+        if key in keys and is_called(state.header.competition, competition)
+        if is_called(state.header.season, season)
+    ]
+    if not own:
+        raise InputError(f"{played.names[key]} played none of those matches")
+    both_sides, shots = match_frame(own), shot_frame(own).filter("shots_known", pl.col("goal").is_not_null())
+    totals = standings(both_sides, played.names).filter(team=played.names[key])
+    matches = both_sides.filter(key=key).select(_MATCH_COLUMNS)
+    taken, faced = shots.filter(key=key), shots.filter(pl.col("key") != key)
+    named = shots.filter(pl.col("player").is_not_null())
+    shooters = finishers(named, played.names, "player", key) if len(named) else pl.DataFrame(schema=["xg"])
+    return Review(
+        team=played.names[key],
+        totals=totals,
+        matches=matches.with_columns(_rolling("xg_for"), _rolling("xg_against")),
+        ratings=_ratings(played, start, played.names[key], matches),
+        situations=_situations(taken, faced),
+        shots_for=taken.drop("key"),
+        shots_against=faced.drop("key"),
+        shooters=shooters.sort("xg", descending=True, maintain_order=True),
+        creators=_sums(taken.drop_nulls("assister"), pl.col("assister").alias("player")),
+    )
+
+
+def _rolling(name: str) -> pl.Expr:
+    values = pl.col(name)
+    return values.rolling_mean(ROLLING_MATCHES, min_samples=1).over(values.is_null()).alias(f"rolling_{name}")
+
+
+def _sums(shots: pl.DataFrame, group: pl.Expr) -> pl.DataFrame:
+    totals = shots.group_by(group, maintain_order=True).agg(
+        shots=pl.len(), goals=pl.sum("goal"), xg=pl.sum("xg")
+    )
+    return totals.sort("xg", descending=True, maintain_order=True)
+
+
+def _situations(taken: pl.DataFrame, faced: pl.DataFrame) -> pl.DataFrame:
+    kind = pl.col("situation").replace_strict(_KINDS, default="unknown", return_dtype=pl.String)
+    sums = [
+        _sums(shots, kind).select(pl.lit(way).alias("way"), pl.all())
+        for way, shots in (("for", taken), ("against", faced))
+    ]
+    return pl.concat(sums)
+
+
+def _ratings(played: Played, start: Model, team: str, matches: pl.DataFrame) -> pl.DataFrame:
+    """Return the team's ratings over the dates of its matches. A model that holds them all has no history."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", Notice)  # these matches' notices have been given already
+        try:
+            history = league.rating_history(played.records, start)
+        except InputError:
+            return pl.DataFrame()
+    first, last = matches["date"].min(), matches["date"].max()
+    own = history.filter(team=team)
+    if matches["date"].has_nulls() or own["date"].has_nulls():
+        return own
+    return own.filter(pl.col("date").is_between(first, pl.lit(last).dt.offset_by("7d")))
