@@ -214,3 +214,12 @@ def test_a_post_can_ask_for_its_updates_and_a_match_gives_its_header_and_events(
     assert server.get("/headers?id=asked&id=nobody").json() == [events[0]]
     standing = [json.loads(line) for line in server.get("/matches/asked/events").text.splitlines()]
     assert [it.get("x") for it in standing] == [None, 90]
+
+
+def test_markets_are_those_of_a_tracker_that_prices_them(serve):
+    server, events = serve(), [header("m"), shot("m", minute=70, goal=True)]
+    server.send(events)
+
+    priced = json.loads(tracked(events, Tracker(markets=True))[-1])
+
+    assert server.get("/matches/m/markets").json() == priced["markets"]

@@ -17,6 +17,7 @@ from starlette.types import Receive, Scope, Send
 
 from xgstream.errors import InputError, LimitError
 from xgstream.feeds.jsonl import encode
+from xgstream.match.live import LiveMatch
 from xgstream.server import journal, pages, schema
 from xgstream.server.board import UnknownMatchError
 from xgstream.server.intake import Intake
@@ -28,7 +29,7 @@ from xgstream.server.store import Message, StoreError
 MAX_VIEWERS = 10_000
 MAX_LISTED = 2000
 
-_VIEWS = ("timeline", "report", "stream", "events")
+_VIEWS = ("timeline", "report", "stream", "events", "markets")
 _STATUSES = {LimitError: 413, InputError: 400, UnknownMatchError: 404, StoreError: 503, ClientDisconnect: 400}
 
 
@@ -148,9 +149,17 @@ class Api:
         if view == "events":
             lines = b"".join(map(encode, await self._replica.events(id)))
             return Response(lines, media_type="application/x-ndjson")
+        if view == "markets":
+            return _json((await self._in_memory(id)).fold().markets())
         if view == "timeline":
             return _json((await self._board.rendered(id)).timeline())
         return _json((await self._board.latest(id)).data)
+
+    async def _in_memory(self, id: str) -> LiveMatch:
+        if shown := self._board.shown.get(id):
+            return shown.match
+        await self._board.latest(id)  # which refuses an unknown id
+        raise HTTPException(404, f"match {id!r} is closed or stale, so it has no prices or table")
 
     async def stream(self, request: Request) -> Response:
         await self._replica.catch_up()

@@ -9,7 +9,7 @@ import msgspec
 from xgstream.events import Event, Match
 from xgstream.server.posting import Receipt
 from xgstream.server.reports import Report
-from xgstream.updates import Update
+from xgstream.updates import Markets, Update
 
 
 class Error(msgspec.Struct):
@@ -23,9 +23,9 @@ class Health(msgspec.Struct):
 
 @functools.cache
 def openapi(most_listed: int) -> dict[str, Any]:
-    (event, update, updates, headers, report, receipt, health, error), schemas = (
+    (event, update, updates, headers, markets, report, receipt, health, error), schemas = (
         msgspec.json.schema_components(
-            [Event, Update, list[Update], list[Match], Report, Receipt, Health, Error],
+            [Event, Update, list[Update], list[Match], Markets, Report, Receipt, Health, Error],
             ref_template="#/components/schemas/{name}",
         )
     )
@@ -73,6 +73,7 @@ def openapi(most_listed: int) -> dict[str, Any]:
         "/matches/{id}/events": operation("Its events as they now stand, one a line.", lines, id),
         "/matches/{id}": operation("A match's latest update.", content(update), id),
         "/matches/{id}/timeline": operation("Its updates, as corrected.", content(updates), id),
+        "/matches/{id}/markets": operation("Its markets, with bands.", content(markets), id),
         "/matches/{id}/report": operation("Its events, updates and outlook.", content(report), id),
         "/matches/{id}/stream": operation("Its updates as sent, from the first.", stream, id, *resuming),
         "/stream": operation("Every match's updates from now on.", stream, *resuming),
