@@ -1,65 +1,26 @@
 """Follow a football match as it happens: Bayesian xG and result probabilities with credible bands."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import Any
 
-if TYPE_CHECKING:
-    from xgstream.analysis import performance as performance
-    from xgstream.errors import InputError as InputError
-    from xgstream.errors import Notice as Notice
-    from xgstream.evaluation import evaluate as evaluate
-    from xgstream.events import Clock as Clock
-    from xgstream.events import End as End
-    from xgstream.events import Match as Match
-    from xgstream.events import Odds as Odds
-    from xgstream.events import OwnGoal as OwnGoal
-    from xgstream.events import RedCard as RedCard
-    from xgstream.events import Retract as Retract
-    from xgstream.events import Shot as Shot
-    from xgstream.feeds import read as read
-    from xgstream.feeds.live import follow as follow
-    from xgstream.feeds.live import poll as poll
-    from xgstream.model import Model as Model
-    from xgstream.timeline import Timeline as Timeline
-    from xgstream.timeline import replay as replay
-    from xgstream.tracking.tracker import Tracker as Tracker
-    from xgstream.updates import Band as Band
-    from xgstream.updates import Update as Update
+import lazy_loader
 
-# Imported on first use, so that the command starts quickly.
-_HOMES = {
-    "InputError": "errors",
-    "Notice": "errors",
-    "Clock": "events",
-    "End": "events",
-    "Match": "events",
-    "Odds": "events",
-    "OwnGoal": "events",
-    "RedCard": "events",
-    "Retract": "events",
-    "Shot": "events",
-    "performance": "analysis",
-    "evaluate": "evaluation",
-    "read": "feeds",
-    "follow": "feeds.live",
-    "poll": "feeds.live",
-    "Model": "model",
-    "Timeline": "timeline",
-    "replay": "timeline",
-    "Tracker": "tracking.tracker",
-    "Band": "updates",
-    "Update": "updates",
-}
-__all__ = list(_HOMES)
+# The public names are in __init__.pyi. Each is imported on first use, so that the command starts quickly.
+_public, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("analysis", "league", "plots", "reference", "simulate"):
-        return importlib.import_module(f"xgstream.{name}")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'xgstream' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"xgstream.{_HOMES[name]}"), name)
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version(__name__)
+    return _public(name)
 
 
-def __dir__() -> list[str]:
-    return __all__
+class _ShotsPackage(ModuleType):
+    """`xgstream.shots` names both the shot model's package and the function that gives a row a shot."""
+
+    def __call__(self, *sources: Any, **options: Any) -> Any:
+        return _public("analysis").shots(*sources, **options)
+
+
+importlib.import_module("xgstream.shots").__class__ = _ShotsPackage
