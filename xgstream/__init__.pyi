@@ -3,6 +3,7 @@ from . import league as league
 from . import plots as plots
 from . import reference as reference
 from . import simulate as simulate
+from .analysis import Review as Review
 from .analysis import performance as performance
 from .analysis import review as review
 from .analysis import shots as shots
