@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from xgstream.errors import notify
 from xgstream.events import Clock, Match
 from xgstream.feeds.record import Record
@@ -30,8 +32,13 @@ class MatchHistory:
         return len(self.steps)
 
     def steps_with_clocks(self, moments: Iterable[Moment]) -> list[Step]:
-        """Return the steps that the feed would have given with a clock event at each of these moments."""
-        ticking = self._followed.copy()
+        """Return the steps that the feed would have given with a clock event at each of these moments.
+
+        A level match that went on past normal time was a knockout, so it has `qualify` from the start.
+        """
+        ticking, (home, away) = self._followed.copy(), self.state.normal_time_goals
+        if self.updates[0].qualify is None and self.state.now.period > 2 and home == away:
+            ticking.apply(replace(self.match, knockout=True))
         for period, minute in moments:
             ticking.apply(Clock(match=self.match.match, period=period, minute=minute))
         return ticking.steps()

@@ -133,8 +133,7 @@ def test_a_stated_score_heads_the_report_but_is_given_no_time():
 
 def test_a_score_without_events_is_not_drawn_as_a_goalless_match():
     figure = timeline(end(score={"home": 2, "away": 1})).plot()
-    (result,) = figure.axes
-    assert curve(result, "Draw")[:, 0].max() == 0
+    assert {"2–1", "Forecast at kick-off"} <= set(words(figure).splitlines())
     assert "0.00" not in words(figure)
 
 

@@ -18,7 +18,7 @@ from xgstream.numerics.jit import Floats, Ints
 
 _SPREAD_SCALE = 0.25
 _SPREADS = np.linspace(0.01, 0.8, 80)
-_SKILLS = 0.1 * np.sinh(np.linspace(-3.8, 3.8, 160))  # values of δ, closest where most of them lie
+SKILLS = 0.1 * np.sinh(np.linspace(-3.8, 3.8, 160))  # values of δ, closest where most of them lie
 _LOG_ODDS = np.linspace(-8.0, 6.0, 561)  # shots are counted at the nearest of these
 
 
@@ -36,7 +36,7 @@ class Finishing(NamedTuple):
         return (self.chances * self.ratios).sum(1), edges[:, 0], edges[:, 1]
 
     def above_average(self) -> Floats:
-        return self.chances[:, _SKILLS > 0].sum(1)
+        return self.chances[:, SKILLS > 0].sum(1)
 
     def best_of(self, players: Ints) -> Floats:
         """Return each of these players' chance of having the highest δ among them."""
@@ -51,11 +51,11 @@ def finishing(players: Ints, xg: Floats, goals: Floats) -> Finishing:
     step = _LOG_ODDS[1] - _LOG_ODDS[0]
     bins = np.rint((logit(xg).clip(_LOG_ODDS[0], _LOG_ODDS[-1]) - _LOG_ODDS[0]) / step).astype(int)
     counts = scipy.sparse.csr_array((np.ones(len(xg)), (players, bins)), (players.max() + 1, len(_LOG_ODDS)))
-    shifted = _LOG_ODDS[:, None] + _SKILLS
+    shifted = _LOG_ODDS[:, None] + SKILLS
     # A goal adds its log-odds to the log-likelihood of a miss, and only δ in those differs along the grid.
-    likelihood = softmax(np.bincount(players, goals)[:, None] * _SKILLS + counts @ log_expit(-shifted), 1)
+    likelihood = softmax(np.bincount(players, goals)[:, None] * SKILLS + counts @ log_expit(-shifted), 1)
 
-    priors = softmax(np.log(np.gradient(_SKILLS)) - (_SKILLS / _SPREADS[:, None]) ** 2 / 2, 1)  # by τ and δ
+    priors = softmax(np.log(np.gradient(SKILLS)) - (SKILLS / _SPREADS[:, None]) ** 2 / 2, 1)  # by τ and δ
     evidence = (likelihood @ priors.T).clip(1e-300)  # by player and τ
     spreads = softmax(np.log(evidence).sum(0) - (_SPREADS / _SPREAD_SCALE) ** 2 / 2)
     chances = likelihood * ((spreads / evidence) @ priors)

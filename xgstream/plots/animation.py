@@ -24,7 +24,7 @@ from xgstream.storage import files
 FORMATS = (".gif", ".mp4")
 
 _GIF_DPI = 90
-_GIF_COLOURS = 127
+_GIF_COLOURS = 255  # one more is kept for what has not changed
 _FRAMES_A_SECOND = 10  # and each frame is a minute of the match
 _START_FRAMES, _INCIDENT_FRAMES, _KICK_FRAMES, _END_FRAMES = 8, 8, 5, 40  # how long each is held
 
@@ -53,8 +53,8 @@ def check_destination(path: str | os.PathLike[str]) -> None:
         raise InputError(f"{path}: a video needs the program ffmpeg: install it, or ask for a .gif")
 
 
-def _holds(scene: Scene) -> dict[int, int]:
-    """Return the steps to show, and for how many frames each."""
+def _holds(scene: Scene) -> list[tuple[int, int]]:
+    """Return the steps to show, and for how many frames each. The last also comes first, as the preview."""
     holds = {}
     for step, (event, _) in enumerate(scene.steps):
         if getattr(event, "period", None) == SHOOT_OUT:
@@ -62,7 +62,9 @@ def _holds(scene: Scene) -> dict[int, int]:
         elif isinstance(event, Clock) and event.minute % 1 == 0:
             holds[step] = 1
     holds |= {incident.step: _INCIDENT_FRAMES for incident in marks.incidents(scene, SHOOT_OUT)}
-    return dict(sorted((holds | {0: _START_FRAMES, len(scene.steps) - 1: _END_FRAMES}).items()))
+    last = len(scene.steps) - 1
+    holds |= {min(holds, default=last): _START_FRAMES, last: _END_FRAMES}
+    return [(last, 1), *sorted(holds.items())]
 
 
 def _frames(report: Report, dpi: int) -> Iterator[_Frame]:
@@ -78,7 +80,7 @@ def _frames(report: Report, dpi: int) -> Iterator[_Frame]:
             artist.set_animated(True)
         canvas.draw()
         still = canvas.copy_from_bbox(figure.bbox)
-        for step, held in _holds(report.scene).items():
+        for step, held in _holds(report.scene):
             canvas.restore_region(still)
             for artist in report.show(step):
                 figure.draw_artist(artist)
@@ -89,7 +91,7 @@ def _frames(report: Report, dpi: int) -> Iterator[_Frame]:
 def _gif(report: Report) -> bytes:
     frames = list(_frames(report, _GIF_DPI))
     # One palette for all the frames, so that each is stored as its difference from the one before.
-    palette = frames[-1].picture.quantize(_GIF_COLOURS, Image.Quantize.MAXCOVERAGE)
+    palette = frames[-1].picture.quantize(_GIF_COLOURS, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.picture.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     milliseconds = [frame.held * 1000 // _FRAMES_A_SECOND for frame in frames]
     buffer = io.BytesIO()

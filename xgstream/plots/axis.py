@@ -14,7 +14,7 @@ from xgstream.numerics.jit import Floats
 from xgstream.plots.themes import theme_of
 
 _ROOM = 0.75  # minutes after a period's last event, so that its step can be seen
-_KICK_WIDTH = 2.5  # of each kick in a shoot-out, in minutes
+_KICK_WIDTH = 3.5  # of each kick in a shoot-out, in minutes
 _BREAKS = {2: "HT", 3: "90", 4: "105"}
 
 

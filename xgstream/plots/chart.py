@@ -82,11 +82,11 @@ class Chart(Panel):
         if 0 < self.xs[-1] < self.axis.length:
             now = self.ax.axvline(self.xs[-1], color=self.scene.theme.muted, lw=0.9, linestyle=":", zorder=1)
             self.appears(len(self.xs) - 1, now)
-        style.title(self.ax, heading, "\n".join(filter(None, (*notes, _score_note(self.scene)))))
+        style.title(self.ax, heading, "\n".join(filter(None, (*notes, score_note(self.scene)))))
         style.cover_scripts(self.ax)
 
 
-def _score_note(scene: Scene) -> str:
+def score_note(scene: Scene) -> str:
     """Say so if the stated score is not the one that the marked goals add up to."""
     stated = f"{scene.last.home.goals}–{scene.last.away.goals}"
     if scene.only_result:

@@ -39,9 +39,10 @@ def result_probabilities(timeline: MatchHistory, ax: Axes | None = None, **look:
 
 def qualify_probabilities(timeline: MatchHistory, ax: Axes | None = None, **look: Unpack[Look]) -> Axes:
     """Draw each team's chance of winning a knockout tie, through extra time and each kick of a shoot-out."""
-    if timeline.updates[0].qualify is None:
+    scene = Scene(timeline, **look)
+    if scene.steps[0].update.qualify is None:
         raise InputError(f"{timeline.match.title} is not a knockout match that must give a winner")
-    return qualify_chart(Scene(timeline, **look), ax).ax
+    return qualify_chart(scene, ax).ax
 
 
 def scoring_chart(scene: Scene, ax: Axes | None) -> Chart:
@@ -97,7 +98,7 @@ def result_chart(scene: Scene, ax: Axes | None) -> Chart:
     results = [update.result for _, update in scene.steps]
     bands = {side: [getattr(result, side) for result in results] for side in SIDES}
     start = _draw_chances(chart, bands, draws=[result.draw for result in results])
-    chart.finish("Result probabilities", f"After normal time, with 95% credible bands. At kick-off: {start}")
+    chart.finish("Result probabilities", f"After normal time. At kick-off: {start}")
     return chart
 
 
@@ -106,7 +107,7 @@ def qualify_chart(scene: Scene, ax: Axes | None) -> Chart:
     for _, update in scene.steps[1:]:
         chances.append(update.qualify or chances[-1])
     start = _draw_chances(chart, {side: [getattr(both, side) for both in chances] for side in SIDES})
-    chart.finish("Chance of winning the tie", f"With 95% credible bands. At kick-off: {start}")
+    chart.finish("Chance of winning the tie", f"At kick-off: {start}")
     return chart
 
 

@@ -13,6 +13,7 @@ from xgstream import captions
 from xgstream.errors import InputError
 from xgstream.history import MatchHistory
 from xgstream.plots import curves, style
+from xgstream.plots.forecast import forecast_panel
 from xgstream.plots.scene import Look, Panel, Scene
 from xgstream.plots.shots import shot_panel
 from xgstream.updates import Update
@@ -66,6 +67,8 @@ class Report:
         self.panels = [
             plot(scene, self.figure.add_subplot(rows, columns, place)) for place, plot in enumerate(plots, 1)
         ]
+        if columns == 1:  # a pitch is narrower than its place
+            self.panels[-1].ax.set_anchor("N")
         self._score = self._header_line(0.5, size=26, weight="bold", color=scene.theme.ink)
         self._occasion = self._header_line(0.8, size=10.5, color=scene.theme.muted)
         self._verdict = self._header_line(1.03, size=9.5, color=scene.theme.ink)
@@ -113,7 +116,7 @@ class Report:
         ]
         self._occasion.set_text(_SEPARATOR.join(occasion + [captions.status(update)] * (not match.missing)))
         verdict = ""
-        if (deserved := update.deserved) and update.status == "finished" and "opponent" not in match.missing:
+        if (deserved := update.deserved) and update.status == "finished" and not match.missing:
             points = f"Expected points {deserved.home_points:.2f}–{deserved.away_points:.2f}"
             verdict = f"Deserved from the shots: {captions.deserved(deserved)}{_SEPARATOR}{points}"
         elif end and end.xg and update.status == "finished":
@@ -126,8 +129,8 @@ def _plots(scene: Scene, wanted: tuple[str, ...]) -> list[Callable[[Scene, Axes]
     if missing := scene.match.missing:
         return [shot_panel] if "minutes" in missing else [partial(curves.xg_chart, named=True), shot_panel]
     chances = curves.qualify_chart if scene.steps[0].update.qualify else curves.result_chart
-    if scene.only_result or not captions.has_score(scene.last):
-        return [chances]
+    if scene.no_play:
+        return [forecast_panel]
     if not scene.last.shots_known:
         return [curves.scoring_chart, chances]
     plots: dict[str, Callable[[Scene, Axes], Panel]] = {
@@ -142,6 +145,6 @@ def _plots(scene: Scene, wanted: tuple[str, ...]) -> list[Callable[[Scene, Axes]
 def _footnote(scene: Scene, roomy: bool) -> str:
     if scene.match.missing:
         return f"The source has no {' or '.join(scene.match.missing)}."
-    note = "Shaded bands are 95% credible intervals. Grey columns are stoppage time."
+    note = "Shaded bands are 95% credible intervals. Grey columns are stoppage time." * (not scene.no_play)
     unseen = [style.safe(team.team, 24) for team in (scene.last.home, scene.last.away) if not team.rated]
-    return f"{note} {captions.unrated(unseen)}" if unseen and roomy else note
+    return f"{note} {captions.unrated(unseen)}".strip() if unseen and roomy else note

@@ -42,8 +42,9 @@ class Scene:
             isinstance(event, Play) or (isinstance(event, Clock) and event.score)
             for event, _ in history.steps
         )
+        self.no_play = self.only_result or self.last.status in ("scheduled", "postponed")
         self.steps = history.steps
-        if not self.only_result:
+        if not self.no_play:
             played_out = end is not None and not end.abandoned
             moments = TimeAxis(history, SHOOT_OUT).moments(_CLOCK_MINUTES)
             self.steps = history.steps_with_clocks(

@@ -44,7 +44,7 @@ _KIT_COLOURS = {
     "black": "#000000", "white": "#FFFFFF",
 }  # fmt: skip
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
-_LEAST_CONTRAST = 3.0  # WCAG's minimum for graphics and large text
+_LEAST_CONTRAST = {LIGHT: 3.0, DARK: 4.5}  # WCAG's minima for graphics and for text, which suits thin lines
 _LEAST_DISTANCE = 0.4  # between two teams' colours, in the unit cube of red, green and blue
 _WITHOUT_GREEN_CONES = np.array([[0.29, 0.71, 0], [0.29, 0.71, 0], [-0.02, 0.02, 1]])  # Viénot et al. 1999
 
@@ -84,7 +84,11 @@ def match_colours(match: Match, theme: Theme, chosen: Sequence[str] | None = Non
 
 
 def _told_apart(homes: Iterable[str], aways: Iterable[str], theme: Theme) -> tuple[str, str]:
-    pairs = itertools.product([*homes, theme.home], [*aways, theme.away, theme.home])
+    """An away team whose own colours all clash takes the ink, which cannot pass for another club's."""
+    aways = list(aways)
+    pairs = itertools.product(
+        [*homes, theme.home], [*aways, *[theme.ink] * bool(aways), theme.away, theme.home]
+    )
     return next(pair for pair in pairs if _distance(*pair) >= _LEAST_DISTANCE)
 
 
@@ -93,11 +97,11 @@ def _own_colours(team: str, stated: str | None, theme: Theme) -> Iterator[str]:
     for colour in filter(None, (stated, *_kits().get(team_key(team), ()))):
         rgb, ink = np.array(to_rgb(colour)), np.array(to_rgb(theme.ink))
         if np.ptp(rgb) < 0.1:  # black, white or grey, of which only the ink differs from paper and a draw
-            if _contrast(colour, theme.paper) >= _LEAST_CONTRAST:
+            if _contrast(colour, theme.paper) >= _LEAST_CONTRAST[theme]:
                 yield theme.ink
             continue
         blends = (to_hex(tuple(rgb + share * (ink - rgb))) for share in np.linspace(0, 1, 21))
-        yield next(blend for blend in blends if _contrast(blend, theme.paper) >= _LEAST_CONTRAST)
+        yield next(blend for blend in blends if _contrast(blend, theme.paper) >= _LEAST_CONTRAST[theme])
 
 
 def _linear(colour: ColorType) -> np.ndarray:
