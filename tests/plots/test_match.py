@@ -103,10 +103,11 @@ def test_result_probabilities_move_between_events_and_jump_at_a_goal():
     assert home[-1, 1] == pytest.approx(1)
 
 
-def test_extra_time_is_drawn_and_the_shoot_out_is_only_told():
+def test_a_match_that_went_to_penalties_is_drawn_as_a_tie_kick_by_kick():
     figure = timeline(*SHOOT_OUT).plot()
-    scoring, race, result, pitch = figure.axes
-    assert [ax.get_xticklabels()[-1].get_text() for ax in (scoring, race, result)] == ["120", "120", "90"]
+    scoring, race, tie, pitch = figure.axes
+    assert [ax.get_xticklabels()[-1].get_text() for ax in (scoring, race, tie)] == ["120", "120", "Pens"]
+    assert (curve(tie)[-1, 1], len(marks(tie, "Missed penalty"))) == (1, 1)
     assert len(marks(scoring, "Goal")) == 2
     assert len(shots_drawn(pitch)) == 4
     assert {"1–1", "1–0 on penalties"} <= set(words(figure).splitlines())
