@@ -1,4 +1,4 @@
-"""Expected points and finishing against what happened next, over all of Understat. `pytest -s` shows figures."""
+"""Expected points and finishing against what happened next, over all of Understat."""
 
 import numpy as np
 import polars as pl
@@ -59,7 +59,7 @@ def test_expected_points_foretell_the_second_half_of_a_season(understat):
 
 
 def test_finishing_covers_the_next_seasons_goals(understat):
-    """A count's rank among its forecasts is uniform if ties are broken at random, so 95% should lie inside."""
+    """With ties broken at random, a count's rank among its forecasts is uniform, so 95% lie inside."""
     shots = understat[1].with_columns(pl.col("season").cast(pl.Int64))
     random, ranks, gain, spreads = np.random.default_rng(0), [], 0.0, []
     for season in range(2014, 2019):
@@ -76,8 +76,6 @@ def test_finishing_covers_the_next_seasons_goals(understat):
         spreads.append(fit.spread)
     covered = np.mean(np.abs(np.array(ranks) - 0.5) < 0.475)
 
-    print(
-        f"{len(ranks)} players: {covered:.1%} covered, squared error down {gain:.0f}, τ {np.round(spreads, 2)}"
-    )
+    print(f"{len(ranks)} players: {covered:.1%} covered, error down {gain:.0f}, τ {np.round(spreads, 2)}")
     assert covered == pytest.approx(0.95, abs=0.015)
     assert gain > 0
