@@ -90,7 +90,9 @@ def test_a_shot_from_the_left_is_on_the_left_for_both_sides_in_both_halves(write
 @every_provider
 def test_a_shot_reads_the_same_whatever_its_outcome(write):
     miss, goal = (of_kind(played(write, Act(kind, 1, 9, "home")), Shot) for kind in ("miss", "goal"))
-    assert [replace(shot, goal=True) for shot in miss] == goal
+    assert [replace(shot, goal=True, on_target=None) for shot in miss] == [
+        replace(shot, on_target=None) for shot in goal
+    ]
 
 
 @live_providers

@@ -48,10 +48,10 @@ def test_a_real_snapshot_in_play_has_its_clock_and_no_end():
 
 
 def test_one_player_s_shots_are_not_taken_for_matches():
-    with pytest.warns(Notice, match="not whole matches"):
+    with pytest.warns(Notice, match="no opponent's shots"):
         records = load(real("feeds/understat/player_shots.json"))
     assert sum(sum(goals(record)) for record in records) == 156 + 2
-    assert not any(of_kind(record, End) for record in records)
+    assert {record.match.missing for record in records} == {("opponent",)}
 
 
 @pytest.fixture(scope="module")
@@ -97,8 +97,8 @@ def test_statsbomb_red_cards_agree_with_its_line_ups(folders):
 @pytest.mark.parametrize(
     ("provider", "id"), [("statsbomb", "7581"), ("statsbomb", "8658"), ("wyscout", "2058017")]
 )
-def test_an_events_file_alone_gives_the_same_plays(folders, provider, id):
-    [alone] = load(unpacked(provider) / "events" / f"{id}.json")
+def test_a_match_s_own_files_without_the_list_give_the_same_plays(folders, provider, id):
+    [alone] = load(*unpacked(provider).glob(f"*/{id}.json"))
     [listed] = [record for record in folders[provider] if record.match.match == id]
     assert alone.match.title == listed.match.title
     assert alone.events() == [*listed.events()[:-1], End(match=id)]

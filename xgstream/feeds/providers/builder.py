@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from xgstream.errors import LimitError
+from xgstream.errors import InputError, LimitError
 from xgstream.events import (
     MAX_PLAYS,
     PERIOD_STARTS,
@@ -24,13 +24,14 @@ from xgstream.events import (
     Tally,
     is_goal,
 )
-from xgstream.feeds.pitch import PENALTY_SPOT, Pitch
+from xgstream.feeds.pitch import OWN_END, PENALTY_SPOT, Pitch
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
 When = tuple[int, float]  # the period, and the minute on the match clock
 
 OTHER: dict[Side, Side] = {"home": "away", "away": "home"}
+_MANY_EVENTS = 500  # a third of a match, if every pass is listed
 
 
 def counted_from_one(minute: float, added: float | None = None) -> When:
@@ -93,6 +94,14 @@ class Builder:
         if clock.added is not None:
             self._added[clock.period] = clock.added
 
+    def check(self, events: int) -> None:
+        """Refuse what football rules out, once a feed's `events` of all kinds have been read."""
+        along = [play.x for play in self.plays if isinstance(play, Shot) and play.x is not None]
+        if events >= _MANY_EVENTS and not self.plays:
+            raise InputError(f"{self.match.title} has {events:,} events, but none that is known as a shot")
+        if (far := sum(x < OWN_END for x in along)) > max(2, len(along) / 5):
+            raise InputError(f"{far} shots of {self.match.title} are at the shooter's own end")
+
     def record(
         self, spool: Spool, finished: bool, score: Any = None, abandoned: bool = False, *,
         awarded: bool = False, shots: Any = None, shoot_out: Any = None,
@@ -122,15 +131,8 @@ class Builder:
             clocks[-1] = replace(clocks[-1], score=stated, shots=totals)
         events: list[Event] = [*sorted([*self.plays, *clocks], key=lambda e: (e.period, e.minute))]
         if over:
-            events.append(
-                End(
-                    match=id,
-                    score=stated,
-                    shots=totals,
-                    shoot_out=tally(shoot_out),
-                    abandoned=abandoned,
-                )
-            )
+            kicks = tally(shoot_out)
+            events.append(End(match=id, score=stated, shots=totals, shoot_out=kicks, abandoned=abandoned))
         return Record(self.match, spool.keep(events))
 
     def _reconcile(self, side: Side, stated: int | None) -> None:
@@ -149,10 +151,9 @@ class Builder:
             self.plays = [play for play in self.plays if play not in scored]
 
     def _shot(self, id: Any, when: When, team: Side, x: Any, y: Any, **fields: Any) -> Shot:
-        if x is not None and y is not None:
-            x, y = self.pitch.to_metres(float(x), float(y))
-        else:
-            x, y = PENALTY_SPOT if fields.get("situation") == "penalty" else (None, None)
+        x, y = (None, None) if x is None or y is None else self.pitch.to_metres(float(x), float(y))
+        if fields.get("situation") == "penalty" and (x is None or x < OWN_END):  # some are at the wrong end
+            x, y = PENALTY_SPOT
         return self._play(Shot, id, when, team=team, x=x, y=y, located=x is not None, **fields)
 
     def _play(self, kind: type, id: Any, when: When, **fields: Any) -> Any:

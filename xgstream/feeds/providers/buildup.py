@@ -27,6 +27,7 @@ class Buildup:
         self._action: dict[Side, _Noted] = {}
         self._passer: dict[Side, _Noted] = {}
         self._restart: dict[Side, _Noted] = {}
+        self.names: dict[Any, str | None] = {}  # of players, by the ids that it is told
 
     def note(
         self, when: When, team: Side, player: Hashable, action: str, restart: Situation | None = None
@@ -44,7 +45,7 @@ class Buildup:
     def describe(
         self, when: When, team: Side, player: Hashable, situation: Situation | None
     ) -> dict[str, Any]:
-        """Return a shot's `situation`, unless that is known already, its `assist` and `assisted`."""
+        """Return a shot's `situation`, unless that is known already, and what led to it."""
         if situation in ("penalty", "free_kick"):
             return {"situation": situation, "assist": "dead_ball", "assisted": False}
         action, passer, restart = self._action.get(team), self._passer.get(team), self._restart.get(team)
@@ -52,9 +53,11 @@ class Buildup:
             _REBOUND_SECONDS if action.what == "rebound" else _ACTION_SECONDS, when
         ):
             action = None
+        assisted = passer is not None and passer.what != player and passer.within(_ACTION_SECONDS, when)
         from_restart = restart.what if restart and restart.within(_SET_PIECE_SECONDS, when) else "open_play"
         return {
             "situation": situation or from_restart,
             "assist": action.what if action else "none",
-            "assisted": bool(passer and passer.what != player and passer.within(_ACTION_SECONDS, when)),
+            "assisted": assisted,
+            **({"assister": self.names.get(passer.what)} if passer and assisted and self.names else {}),
         }

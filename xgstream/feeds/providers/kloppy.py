@@ -1,12 +1,13 @@
 """Any kloppy EventDataset, whatever its provider, coordinates and orientation."""
 
 import re
+from collections import Counter
 from typing import Any
 
 from kloppy.domain import EventDataset, Ground, Orientation, VerticalOrientation
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_STARTS, PITCH_WIDTH, SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, PITCH_WIDTH, SHOOT_OUT, Body, Match, Side, Situation
 from xgstream.feeds.documents import Document
 from xgstream.feeds.pitch import METRES
 from xgstream.feeds.providers.builder import OTHER, Builder, When, first
@@ -34,10 +35,9 @@ def read_dataset(dataset: Any) -> Record:
         if not isinstance(dataset, EventDataset):
             raise InputError(f"is a {type(dataset).__name__}, and only an EventDataset holds shots")
         about = dataset.metadata
-        if about.orientation == Orientation.NOT_SET:
-            raise InputError("does not say which way the teams attack; set its orientation")
         reader = _Reader(dataset)
         each(document, dataset.events, reader.take)
+        reader.builder.check(len(dataset.events))
         lengths = {
             p.id: p.duration.total_seconds() / 60 for p in about.periods if p.end_timestamp is not None
         }
@@ -82,8 +82,9 @@ class _Reader:
         team: Side = "home" if event.team.ground == Ground.HOME else "away"
         when = event.period.id, PERIOD_STARTS[event.period.id] + event.timestamp.total_seconds() / 60
         who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
+        self.buildup.names[who] = player
         marks = {getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or []}
-        if result == "OWN_GOAL" or _is_wyscout_own_goal(event.raw_event):
+        if result == "OWN_GOAL" or _is_own_goal(event):
             if when != self.last_own_goal:  # kloppy may make two events of one
                 self.builder.own_goal(event.event_id, when, OTHER[team], player)
             self.last_own_goal = when
@@ -100,6 +101,7 @@ class _Reader:
 
     def _shot(self, event: Any, when: When, team: Side, marks: set[Any]) -> None:
         who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
+        result = getattr(event.result, "name", None)
         counter = any(
             type(q).__name__ == "CounterAttackQualifier" and q.value for q in event.qualifiers or []
         )
@@ -108,7 +110,8 @@ class _Reader:
         self.builder.shot(
             event.event_id, when, team, *self.places.get(event.event_id, (None, None)),
             player=player,
-            goal=getattr(event.result, "name", None) == "GOAL",
+            goal=result == "GOAL",
+            on_target=result and result in ("GOAL", "SAVED"),
             body=first(_BODIES, marks),
             provider_xg=next((s.value for s in event.statistics or [] if s.name == "xG"), None),
             # A dataset cut down to its shots tells nothing of what led to them.
@@ -117,16 +120,27 @@ class _Reader:
         self.buildup.note(when, team, who, "rebound")
 
 
-def _is_wyscout_own_goal(raw: Any) -> bool:
-    """kloppy passes these on as the touches and clearances that version 2 calls them."""
-    return isinstance(raw, dict) and "subEventId" in raw and {"id": 102} in raw.get("tags", ())
+def _is_own_goal(event: Any) -> bool:
+    """kloppy passes Wyscout's on as the touches that version 2 calls them, and Datafactory's as goals."""
+    raw = event.raw_event if isinstance(event.raw_event, dict) else {}
+    return {"id": 102} in (raw.get("tags") or ()) or ("plyrId" in raw and raw.get("type") == 10)
 
 
 def _places(dataset: Any) -> dict[str, tuple[float, float]]:
     """Return each shot's place in our metres."""
-    shots = dataset.filter(lambda event: event.event_type.name == "SHOT" and event.coordinates is not None)
-    shots = shots.transform(to_orientation=Orientation.ACTION_EXECUTING_TEAM)
     about = dataset.metadata
+    shots = dataset.filter(lambda event: event.event_type.name == "SHOT" and event.coordinates is not None)
+    oriented = about.orientation != Orientation.NOT_SET
+    shots = shots.transform(to_orientation=Orientation.ACTION_EXECUTING_TEAM) if oriented else shots
     downwards = about.coordinate_system.vertical_orientation == VerticalOrientation.TOP_TO_BOTTOM
-    points = {shot.event_id: about.pitch_dimensions.to_metric_base(shot.coordinates) for shot in shots.events}
-    return {id: (point.x, PITCH_WIDTH - point.y if downwards else point.y) for id, point in points.items()}
+    points = [(shot, about.pitch_dimensions.to_metric_base(shot.coordinates)) for shot in shots.events]
+    # With no orientation, a team attacks the end where most of its shots in that period are.
+    lean = Counter[tuple]()
+    for shot, point in points:
+        lean[shot.team.ground, shot.period.id] += 1 if oriented or point.x > PITCH_LENGTH / 2 else -1
+    places = {}
+    for shot, point in points:
+        x, y = point.x, PITCH_WIDTH - point.y if downwards else point.y
+        turned = lean[shot.team.ground, shot.period.id] < 0
+        places[shot.event_id] = (PITCH_LENGTH - x, PITCH_WIDTH - y) if turned else (x, y)
+    return places

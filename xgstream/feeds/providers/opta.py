@@ -1,4 +1,4 @@
-"""Opta's files: F24 with F7 in XML, and Stats Perform's MA3 with MA1 in JSON."""
+"""Opta's files: F24 with F7 in XML, and Stats Perform's MA3 with MA1 in JSON or XML."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,14 +9,12 @@ import msgspec
 from msgspec import Raw, Struct
 
 from xgstream.errors import InputError
-from xgstream.events import Match, Side
+from xgstream.events import SIDES, Match
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.pitch import OPTA
-from xgstream.feeds.providers.builder import Builder
+from xgstream.feeds.providers import rounds
 from xgstream.feeds.providers.faults import decode_each, each, expecting
-from xgstream.feeds.providers.opta_events import OptaEvent, Qualifier, Reader
-from xgstream.feeds.providers.rounds import is_knockout, is_neutral
+from xgstream.feeds.providers.opta_events import OptaEvent, Qualifier, play
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
@@ -28,7 +26,9 @@ class _Results:
     kickoff: str | None = None  # with a time zone, which F24 lacks
     score: list[str | None] | None = None
     finished: bool = False
-    abandoned: bool = False
+    outcome: str | None = None  # such as Abandoned or Postponed
+    stage: str = ""
+    country: str | None = None
     players: dict[str, str] = field(default_factory=dict)
 
 
@@ -60,7 +60,9 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
 
 
 def _f7(match: Element) -> tuple[str, _Results]:
-    info, result = match.find("MatchData/MatchInfo"), match.find("MatchData/MatchInfo/Result")
+    info, result = (
+        getattr(match.find(f"MatchData/{path}"), "attrib", {}) for path in ("MatchInfo", "MatchInfo/Result")
+    )
     date = match.findtext("MatchData/MatchInfo/Date")
     scores = {team.get("Side"): team.get("Score") for team in match.iterfind("MatchData/TeamData")}
     players = {
@@ -71,8 +73,10 @@ def _f7(match: Element) -> tuple[str, _Results]:
     return match.attrib["uID"].removeprefix("f"), _Results(
         kickoff=datetime.fromisoformat(date).isoformat() if date else None,
         score=[scores.get("Home"), scores.get("Away")],
-        finished=info is not None and info.get("Period") == "FullTime",
-        abandoned=result is not None and result.get("Type") == "Abandoned",
+        finished=info.get("Period") == "FullTime",
+        outcome=result.get("Type") or info.get("Period"),
+        stage=", ".join(filter(None, (info.get("MatchType"), match.findtext("Competition/Round/Name")))),
+        country=rounds.country(match.findtext("Competition/Country")),
         players=players,
     )
 
@@ -86,15 +90,17 @@ def _f24(document: Document, game: Element, results: dict[str, _Results], spool:
         competition=about.get("competition_name"),
         season=about.get("season_name", "").removeprefix("Season ") or None,
         kickoff=known.kickoff or about.get("game_date"),
-        neutral=is_neutral(about.get("competition_name"), None),
+        country=known.country,
+        postponed=known.outcome == "Postponed",
         source="opta",
+        **rounds.setting(about.get("competition_name"), known.stage),
     )
     events: list[OptaEvent] = []
     each(document, game.iter("Event"), lambda event: events.append(_from_xml(event, known.players)))
-    reader = _play(document, match, {about["home_team_id"]: "home", about["away_team_id"]: "away"}, events)
-    score = known.score if known.finished else [about.get("home_score"), about.get("away_score")]
-    finished = reader.finished or (known.finished and reader.period >= 2)
-    return reader.builder.record(spool, finished, score, known.abandoned)
+    reader = play(document, match, {about["home_team_id"]: "home", about["away_team_id"]: "away"}, events)
+    finished = reader.finished or (known.finished and 2 in reader.reached)
+    score = known.score if finished and known.finished else [about.get("home_score"), about.get("away_score")]
+    return reader.builder.record(spool, finished, score, known.outcome == "Abandoned")
 
 
 def _from_xml(event: Element, players: dict[str, str]) -> OptaEvent:
@@ -114,34 +120,54 @@ def _from_xml(event: Element, players: dict[str, str]) -> OptaEvent:
     )
 
 
+def _as_json(element: Element) -> dict[str, Any]:
+    """Return an element of MA3's XML as its JSON has it."""
+    fields: dict[str, Any] = {"name": (element.text or "").strip(), **element.attrib}
+    for child in element:
+        if child.tag in ("contestants", "events"):
+            fields[child.tag.removesuffix("s")] = list(map(_as_json, child))
+        elif child.tag == "qualifier":
+            fields.setdefault(child.tag, []).append(child.attrib)
+        else:
+            fields[child.tag] = _as_json(child)
+    return fields
+
+
 def _ma3(document: Document, spool: Spool) -> Record | None:
-    feed = document.json(_Feed)
+    content = msgspec.json.encode(_as_json(document.xml())) if document.role == "xml" else None
+    feed = document.json(_Feed, content)
     info, live, details = feed.match_info, feed.live_data, feed.live_data.match_details
     status = details.get("matchStatus")
-    if not live.event and status != "Fixture":  # an MA1, and MA3 names the players too
+    if not live.event and status in (None, "Playing", "Played"):  # an MA1, and MA3 names the players too
         return None
     teams = {team["position"]: team for team in info["contestant"]}
-    competition, stage = info.get("competition", {}).get("name"), info.get("stage", {}).get("name")
+    competition, stage = info.get("competition", {}), info.get("stage", {}).get("name")
+    score, kicks, aggregate = (
+        [details.get("scores", {}).get(name, {}).get(side) for side in SIDES]
+        for name in ("total", "pen", "aggregate")
+    )
+    setting = rounds.setting(
+        competition.get("name"), f"{stage} leg {details['leg']}" if "leg" in details else stage
+    )
+    if "neutral" in info.get("venue", {}):
+        setting["neutral"] = info["venue"]["neutral"] == "yes"
     match = Match(
         match=info["id"],
         home=teams["home"]["name"],
         away=teams["away"]["name"],
-        competition=competition,
+        competition=competition.get("name"),
         season=info.get("tournamentCalendar", {}).get("name"),
+        country=rounds.country(competition.get("country", {}).get("name")),
+        gender=rounds.gender(info.get("ruleset", {}).get("name")),
         kickoff="T".join(filter(None, (info.get("date", "").removesuffix("Z"), info.get("time")))) or None,
-        neutral=info.get("venue", {}).get("neutral") == "yes",
-        knockout=is_knockout(stage),
+        first_leg=rounds.first_leg(aggregate, score) if setting["leg"] != 1 else None,
+        postponed=status == "Postponed",
         source="opta",
+        **setting,
     )
     events = decode_each(document, live.event, OptaEvent) if live.event else []
-    reader = _play(document, match, {teams["home"]["id"]: "home", teams["away"]["id"]: "away"}, events)
+    reader = play(document, match, {teams["home"]["id"]: "home", teams["away"]["id"]: "away"}, events)
     finished = status == "Played" or (status is None and reader.finished)
-    total = details.get("scores", {}).get("total", {})
-    score = [total.get("home"), total.get("away")] if finished else None
-    return reader.builder.record(spool, finished, score, abandoned=status == "Cancelled" and bool(events))
-
-
-def _play(document: Document, match: Match, sides: dict[str, Side], events: list[OptaEvent]) -> Reader:
-    reader = Reader(Builder(match, OPTA), sides)
-    each(document, sorted(events, key=OptaEvent.order), reader.take)
-    return reader
+    return reader.builder.record(
+        spool, finished, score, abandoned=status == "Cancelled", awarded=status == "Awarded", shoot_out=kicks
+    )

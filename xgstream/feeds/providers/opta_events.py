@@ -1,4 +1,4 @@
-"""Opta's one event model, which F24 and MA3 share, into a match.
+"""Opta's one event model, which F24, MA3 and WhoScored share, into a match.
 
 A deleted event becomes type 43, one removed by VAR type 84 and a rescinded card type 47, so none is read.
 """
@@ -7,18 +7,24 @@ from typing import Any
 
 from msgspec import Struct
 
-from xgstream.events import SHOOT_OUT, Body, Side, Situation
+from xgstream.events import MAX_MINUTE, SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.feeds.documents import Document
+from xgstream.feeds.pitch import OPTA, OWN_END
 from xgstream.feeds.providers.builder import OTHER, Builder, When, first
 from xgstream.feeds.providers.buildup import Buildup
+from xgstream.feeds.providers.faults import each
 
 # Event types
 _PASS, _GOAL, _CARD, _PLAYER_OFF, _PLAYER_ON, _END, _LINE_UP, _COLLECTION_END = 1, 16, 17, 18, 19, 30, 34, 37
-_SHOTS = {13, 14, 15, _GOAL}
+_SAVED, _ADDED_TIME = 15, 70
+_EARLY_GOAL, _EARLY_SHOT = 38, 39  # sent at once, and replaced when their details are known
+_SHOTS = {13, 14, _SAVED, _GOAL, _EARLY_GOAL, _EARLY_SHOT}
 _ACTIONS = {3: "take_on", 7: "tackle", 8: "tackle", 44: "aerial", 49: "recovery", 61: "touch", 74: "tackle"}
 _REMOVED = {43, 47, 84}
 _BEFORE_MATCH, _AFTER_MATCH = 16, 14
 # Qualifiers. Those that tell where the ball went, or where the keeper stood, give the outcome away.
 _OWN_GOAL, _ASSISTED, _SQUAD, _VOLLEY, _PLACES, _GAME_END, _COACH = 28, 29, 30, 108, 131, 209, 283
+_BLOCKED, _CLEARED_OFF_LINE, _MINUTES_ADDED = 82, 101, 277
 _DISMISSALS = {32, 33}
 _BODIES: dict[int, Body] = {15: "head", 20: "right_foot", 72: "left_foot", 21: "other"}
 _SITUATIONS: dict[int, Situation] = {
@@ -50,12 +56,22 @@ class OptaEvent(Struct, rename="camel", gc=False):
         return 0 if self.period_id == _BEFORE_MATCH else self.period_id, self.time_min, self.time_sec
 
 
+def play(document: Document, match: Match, sides: dict[str, Side], events: list[OptaEvent]) -> "Reader":
+    reader = Reader(Builder(match, OPTA), sides)
+    each(document, sorted(events, key=OptaEvent.order), reader.take)
+    for when in (reader.reached | reader.ended).items():
+        reader.builder.clock(when)
+    reader.builder.check(len(events))
+    return reader
+
+
 class Reader:
     def __init__(self, builder: Builder, sides: dict[Any, Side]) -> None:
         self.builder = builder
         self.sides = sides
         self.buildup = Buildup()
-        self.period = 0
+        self.reached: dict[int, float] = {}  # the latest minute in each period
+        self.ended: dict[int, float] = {}
         self.finished = False
 
     def take(self, event: OptaEvent) -> None:
@@ -70,9 +86,12 @@ class Reader:
             self.finished = True
         if not 1 <= event.period_id <= SHOOT_OUT or kind in _REMOVED:
             return
-        self.period = event.period_id
         when = event.period_id, event.time_min + event.time_sec / 60
-        if kind in _SHOTS:
+        (self.ended if kind == _END else self.reached)[event.period_id] = min(when[1], MAX_MINUTE)
+        self.buildup.names[who] = event.player_name
+        if kind == _ADDED_TIME:
+            self.builder.clock(when, marks.get(_MINUTES_ADDED))
+        elif kind in _SHOTS:
             self._shot(event, when, self.sides[event.contestant_id], marks)
         elif kind == _CARD and _DISMISSALS & marks.keys() and who and _COACH not in marks:
             self.builder.red_card(event.id, when, self.sides[event.contestant_id], event.player_name, who)
@@ -80,24 +99,27 @@ class Reader:
             self.builder.substitute(*((who, None) if kind == _PLAYER_OFF else (None, who)))
         elif action := first(_PASSES, marks) or "pass" if kind == _PASS else _ACTIONS.get(kind):
             self.buildup.note(when, self.sides[event.contestant_id], who, action)
-        if kind in (_PASS, _END):
-            self.builder.clock(when)
 
     def _shot(self, event: OptaEvent, when: When, team: Side, marks: dict[int, Any]) -> None:
-        if _OWN_GOAL in marks:
-            if event.type_id == _GOAL:
+        kind, located = event.type_id, bool(event.x or event.y)
+        goal, detailed = kind in (_GOAL, _EARLY_GOAL), kind not in (_EARLY_GOAL, _EARLY_SHOT)
+        if _OWN_GOAL in marks or (kind == _EARLY_GOAL and located and (event.x or 0) < OWN_END):
+            if goal:
                 self.builder.own_goal(event.id, when, OTHER[team], event.player_name)
             return
+        saved = kind == _SAVED and (_BLOCKED not in marks or _CLEARED_OFF_LINE in marks)
         situation = first(_SITUATIONS, marks)
         described = self.buildup.describe(when, team, event.player_id, situation)
         self.builder.shot(
-            event.id, when, team, *((event.x, event.y) if event.x or event.y else (None, None)),
+            event.id, when, team, *((event.x, event.y) if located else (None, None)),
             player=event.player_name,
-            goal=event.type_id == _GOAL,
+            goal=goal,
             body=first(_BODIES, marks),
             situation=situation,
             assist=described["assist"],
-            assisted=_ASSISTED in marks,
+            assisted=_ASSISTED in marks if detailed else None,
+            assister=described.get("assister") if _ASSISTED in marks else None,
+            on_target=None if kind == _EARLY_SHOT else goal or saved,
             technique="volley" if _VOLLEY in marks else None,
         )  # fmt: skip
         self.buildup.note(when, team, event.player_id, "rebound")

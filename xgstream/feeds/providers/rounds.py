@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from xgstream.events import Tally
+from xgstream.events import Gender, Tally
 
 _KNOCKOUT = re.compile(r"final|round[ _]of[ _]\d+|last \d+|1/\d+|play-?offs?|3rd[ _]place|knockout", re.I)
 _TOURNAMENT = re.compile(
@@ -18,6 +18,9 @@ _LEGS = {
     1: re.compile(r"(1st|first)[ _]leg|leg[ _]1", re.I),
     2: re.compile(r"(2nd|second)[ _]leg|leg[ _]2", re.I),
 }
+_GENDERS: dict[str, Gender] = {
+    "m": "men", "male": "men", "men": "men", "f": "women", "w": "women", "female": "women", "women": "women",
+}  # fmt: skip
 
 
 def setting(competition: str | None, stage: str | None, at_home: bool = False) -> dict[str, Any]:
@@ -36,6 +39,18 @@ def first_leg(aggregate: Any, score: Any) -> Tally | None:
         return None
     goals = [int(total) - int(today or 0) for total, today in zip(aggregate, score, strict=True)]
     return Tally(*goals) if min(goals) >= 0 else None
+
+
+def country(area: str | None) -> str | None:
+    """Return a competition's country, or None if its area is wider."""
+    wider = re.fullmatch(
+        r"(?i)international|world|europe|africa|asia|oceania|(north|south).*america", area or ""
+    )
+    return None if wider or not area else {"USA": "United States"}.get(area, area.removesuffix(" of America"))
+
+
+def gender(word: str | None) -> Gender | None:
+    return _GENDERS.get((word or "").lower())
 
 
 def colour(text: Any) -> str | None:

@@ -11,10 +11,10 @@ from xgstream.events import SHOOT_OUT, Body, Bystander, Match, Side, Situation, 
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import STATSBOMB
+from xgstream.feeds.providers import rounds
 from xgstream.feeds.providers.builder import OTHER, Builder
 from xgstream.feeds.providers.companion_files import numbers_in
 from xgstream.feeds.providers.faults import decode_each, each, expecting
-from xgstream.feeds.providers.rounds import is_knockout, is_neutral
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
@@ -87,6 +87,15 @@ class _Tactics(Struct, gc=False):
     lineup: list[_Starter] = []
 
 
+class _Player(Struct, gc=False):
+    player_name: str
+    player_nickname: str | None = None
+
+
+class _Squad(Struct, gc=False):
+    lineup: list[_Player]
+
+
 class _Event(Struct, gc=False):
     """Only fields that are known before a shot is struck, and its outcome."""
 
@@ -115,11 +124,17 @@ class _Event(Struct, gc=False):
 
 def read(documents: list[Document], options: ReadOptions) -> list[Record]:
     listed: dict[str, tuple[Match, tuple]] = {}
+    usual_names: dict[str, str] = {}
     for document in documents:
         if document.role == "matches":
             each(document, document.json(list[dict]), lambda entry: listed.update(_listing(entry)))
+        elif document.role == "lineups":
+            players = (
+                it for squad in decode_each(document, document.content(), _Squad) for it in squad.lineup
+            )
+            usual_names |= {it.player_name: it.player_nickname for it in players if it.player_nickname}
     spool = Spool()
-    records = [_record(document, listed, spool) for document in documents if document.role == "events"]
+    records = [_record(it, listed, usual_names, spool) for it in documents if it.role == "events"]
     if not records and not documents[0].in_folder:
         raise InputError(f"{documents[0].name}: is a StatsBomb list, without events; add the events files")
     return records
@@ -130,7 +145,6 @@ def _listing(entry: dict) -> dict[str, tuple[Match, tuple]]:
     name, stage = competition.get("competition_name"), (entry.get("competition_stage") or {}).get("name")
     home, away = entry["home_team"], entry["away_team"]
     venue = ((entry.get("stadium") or {}).get("country") or {}).get("name")
-    home_country = (home.get("country") or {}).get("name")
     match = Match(
         match=str(entry["match_id"]),
         home=home["home_team_name"],
@@ -138,20 +152,24 @@ def _listing(entry: dict) -> dict[str, tuple[Match, tuple]]:
         competition=name,
         season=(entry.get("season") or {}).get("season_name"),
         kickoff="T".join(filter(None, (entry["match_date"], entry.get("kick_off")))),
-        neutral=is_neutral(name, stage, at_home=venue is not None and venue == home_country),
-        knockout=is_knockout(stage),
+        country=rounds.country(competition.get("country_name")),
+        gender=rounds.gender(home.get("home_team_gender")),
+        **rounds.setting(name, stage, at_home=venue == home["home_team_name"].removesuffix(" Women's")),
         source="statsbomb",
     )
     return {match.match: (match, (entry.get("home_score"), entry.get("away_score")))}
 
 
-def _record(document: Document, listed: dict[str, tuple[Match, tuple]], spool: Spool) -> Record:
+def _record(
+    document: Document, listed: dict[str, tuple[Match, tuple]], usual_names: dict[str, str], spool: Spool
+) -> Record:
     with expecting(document, "StatsBomb events"):
         events = decode_each(document, document.content(), _Event)
         events.sort(key=attrgetter("index"))
         match, score = _header(document, events, listed)
-        reader = _Reader(match, events)
+        reader = _Reader(match, events, usual_names)
         each(document, range(len(events)), reader.take)
+        reader.builder.check(len(events))
         last = max(reversed(events), key=attrgetter("period"))
         reader.builder.clock((last.period, last.seconds / 60))
         finished = last.period in reader.periods_ended & {2, 4, SHOOT_OUT}
@@ -174,12 +192,13 @@ def _header(document: Document, events: list[_Event], listed: dict[str, tuple[Ma
 
 
 class _Reader:
-    def __init__(self, match: Match, events: list[_Event]) -> None:
+    def __init__(self, match: Match, events: list[_Event], usual_names: dict[str, str]) -> None:
         self.builder = Builder(match, STATSBOMB)
         self.events = events
-        self.passes = {event.id: event.pass_ for event in events if event.pass_}
+        self.usual_names = usual_names
+        self.passes = {event.id: event for event in events if event.pass_}
         self.periods_ended: set[int] = set()
-        self.on_pitch: dict[str, set[str]] = {}
+        self.on_pitch: dict[str, set[str | None]] = {}
         first = events[0].team.name
         other = next(event.team.name for event in events if event.team.name != first)
         home, away = (other, first) if first == match.away or other == match.home else (first, other)
@@ -190,7 +209,7 @@ class _Reader:
         kind = event.type.name
         if kind in ("Pass", "Ball Receipt*", "Carry", "Pressure"):
             return
-        team, player = event.team.name, event.player.name if event.player else None
+        team, player = event.team.name, self._name(event.player)
         when = event.period, event.seconds / 60
         offence = event.foul_committed or event.bad_behaviour
         if kind == "Shot":
@@ -201,25 +220,33 @@ class _Reader:
             self.builder.clock(when)
             self.periods_ended.add(event.period)
         elif kind == "Starting XI" and event.tactics and event.tactics.lineup:
-            self.on_pitch[team] = {starter.player.name for starter in event.tactics.lineup}
+            self.on_pitch[team] = {self._name(starter.player) for starter in event.tactics.lineup}
         elif event.substitution and team in self.on_pitch:
-            self.on_pitch[team] = self.on_pitch[team] - {player} | {event.substitution.replacement.name}
+            self.on_pitch[team] = self.on_pitch[team] - {player} | {
+                self._name(event.substitution.replacement)
+            }
         elif offence and offence.card.name in _DISMISSALS and player in self.on_pitch.get(team, {player}):
             self.builder.red_card(event.id, when, self.sides[team], player, (team, player))
+
+    def _name(self, player: _Named | None) -> str | None:
+        return self.usual_names.get(player.name, player.name) if player else None
 
     def _shot(self, at: int, player: str | None) -> None:
         event = self.events[at]
         if (shot := event.shot) is None:
             raise KeyError("shot")
         x, y = event.location[:2] if event.location else (None, None)
+        key_pass = self.passes.get(shot.key_pass_id or "")
         self.builder.shot(
             event.id, (event.period, event.seconds / 60), self.sides[event.team.name], x, y,
             player=player,
             goal=shot.outcome.name == "Goal",
             body=_BODIES.get(shot.body_part.name),
             situation=_DEAD_BALLS.get(shot.type.name) or self._situation(at),
-            assist="dead_ball" if shot.type.name in _DEAD_BALLS else self._last_action(at, shot),
+            assist="dead_ball" if shot.type.name in _DEAD_BALLS else self._last_action(at, key_pass),
             assisted=shot.key_pass_id is not None,
+            assister=self._name(key_pass.player) if key_pass else None,
+            on_target=shot.outcome.name in ("Goal", "Saved", "Saved to Post"),
             technique=_TECHNIQUES.get(shot.technique.name),
             first_time=shot.first_time,
             under_pressure=bool(event.under_pressure),
@@ -237,9 +264,8 @@ class _Reader:
                 return _PATTERNS[pattern]
         return "open_play"
 
-    def _last_action(self, at: int, shot: _Shot) -> str:
-        event = self.events[at]
-        key_pass = self.passes.get(shot.key_pass_id or "")
+    def _last_action(self, at: int, passed: _Event | None) -> str:
+        event, key_pass = self.events[at], passed.pass_ if passed else None
         for earlier in self._before(at, _REBOUND_SECONDS):
             if earlier.pass_ and earlier.team == event.team:
                 break

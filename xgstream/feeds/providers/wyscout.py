@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Raw, Struct, field
+from msgspec import Raw, Struct, convert, field
 
 from xgstream.errors import InputError, notify
 from xgstream.events import Match, Side
@@ -24,6 +24,7 @@ _COMPETITIONS = {
     28: "World Cup", 102: "European Championship", 364: "Premier League", 412: "Ligue 1",
     426: "Bundesliga", 524: "Serie A", 795: "La Liga",
 }  # fmt: skip
+_COUNTRIES = {364: "England", 412: "France", 426: "Germany", 524: "Italy", 795: "Spain"}
 
 
 class _Side(Struct, rename="camel"):
@@ -55,8 +56,8 @@ class _Entry(Struct, rename="camel"):
 class _Bundle(Struct):
     events: Raw
     match: _Fixture | None = None
-    teams: dict[int, dict[str, _Entry | None]] | list = []  # the home side first
-    players: dict[int, list[dict[str, _Entry | None] | None]] | list = []
+    teams: dict[int, dict[str, Any]] | list = []  # the home side first
+    players: dict[int, list[dict[str, Any] | None]] | list = []
 
 
 class _Directory:
@@ -98,14 +99,12 @@ def _records(document: Document, directory: _Directory, spool: Spool) -> Iterato
             if document.role == "bundle"
             else _Bundle(Raw(document.content(MAX_SEASON_BYTES)))
         )
-        for names, wrapped in (
-            (directory.teams, dict(bundle.teams).values()),
-            (directory.players, [player for squad in dict(bundle.players).values() for player in squad]),
+        for key, names, entries in (
+            ("team", directory.teams, dict(bundle.teams).values()),
+            ("player", directory.players, [it for squad in dict(bundle.players).values() for it in squad]),
         ):
-            for entry in filter(
-                None, (entry for wrapper in wrapped if wrapper for entry in wrapper.values())
-            ):
-                directory.add(entry, names)
+            for entry in filter(None, (it.get(key, it) for it in entries if it)):  # wrapped in some copies
+                directory.add(convert(entry, _Entry), names)
         matches: defaultdict[int, list[WyscoutEvent]] = defaultdict(list)
         if bundle.match:
             directory.fixtures[bundle.match.wy_id] = bundle.match
@@ -139,7 +138,8 @@ def _record(
         competition = directory.competitions.get(fixture.competition_id or 0)
         neutral = is_neutral(competition, None)
         header = {"kickoff": fixture.dateutc, "competition": competition, "neutral": neutral}
-        header["knockout"] = neutral and fixture.gameweek == 0
+        header |= {"knockout": neutral and fixture.gameweek == 0, "postponed": fixture.status == "Postponed"}
+        header["country"] = _COUNTRIES.get(fixture.competition_id or 0)
     elif not teams:
         teams = list(dict.fromkeys(event.by_team for event in events if event.by_team))
         header = {"neutral": True}
@@ -153,9 +153,11 @@ def _record(
     reader = Reader(builder, {teams[0]: "home", teams[1]: "away"}, directory.players)
     each(document, events, reader.take)
     reader.finish()
-    # No event marks the final whistle.
-    finished = fixture.status == "Played" if fixture else reader.reached.get(2, 0) >= 89
-    return builder.record(spool, finished, score if finished else None)
+    builder.check(len(events))
+    status = fixture.status if fixture else ""
+    finished = status == "Played" if fixture else reader.reached.get(2, 0) >= 89  # no event marks the end
+    score = score if status in ("Played", "Playing", "Awarded") else None
+    return builder.record(spool, finished, score, status == "Cancelled", awarded=status == "Awarded")
 
 
 def _unescaped(name: str) -> str:

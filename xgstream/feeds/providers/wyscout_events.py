@@ -1,6 +1,6 @@
 """One Wyscout event, of version 2 or 3, into a match.
 
-Tags for assists, key passes, accuracy and opportunities are set with the outcome known, and are not read.
+Tags for assists, key passes, accuracy and opportunities depend on the outcome, so no feature uses them.
 """
 
 from typing import Any
@@ -14,9 +14,17 @@ from xgstream.feeds.providers.buildup import Buildup
 _PERIODS = {"1H": 1, "2H": 2, "E1": 3, "1E": 3, "E2": 4, "2E": 4, "P": 5}
 
 _GOAL, _OWN_GOAL, _THROUGH, _INTERCEPTION, _COUNTER = 101, 102, 901, 1401, 1901
+_ACCURATE = 1801
 _DISMISSALS = {1701, 1703}
 _V2_BODIES: dict[int, Body] = {401: "left_foot", 402: "right_foot", 403: "head"}
 _V2_SHOTS: dict[int, Situation | None] = {100: None, 33: "free_kick", 35: "penalty"}
+_V2_NAMES = {
+    "Air duel": 10, "Ground attacking duel": 11, "Ground defending duel": 12, "Ground loose ball duel": 13,
+    "Corner": 30, "Free Kick": 31, "Free kick cross": 32, "Free kick shot": 33, "Goal kick": 34,
+    "Penalty": 35, "Throw in": 36, "Touch": 72, "Cross": 80, "Hand pass": 81, "Head pass": 82,
+    "High pass": 83, "Launch": 84, "Simple pass": 85, "Smart pass": 86, "Reflexes": 90, "Save attempt": 91,
+    "Shot": 100,
+}  # fmt: skip
 _V2_SAVES = {90, 91}
 _V2_RESTARTS: dict[int, Situation] = {30: "corner", 31: "set_piece", 32: "set_piece", 33: "set_piece"}
 _V2_ACTIONS = {
@@ -55,6 +63,7 @@ class _Shot(Struct, rename="camel", gc=False):
     is_goal: bool
     body_part: str | None = None
     xg: float | None = None
+    on_target: bool | None = None
 
 
 class _Possession(Struct, gc=False):
@@ -68,6 +77,7 @@ class WyscoutEvent(Struct, rename="camel", gc=False):
     # Version 2
     event_sec: float | None = None
     sub_event_id: int | str | None = None
+    sub_event_name: int | str | None = None  # in some copies of the public data, this holds the id
     team_id: int | None = None
     player_id: int | None = None
     tags: list[_Named] = []
@@ -108,6 +118,7 @@ class Reader:
         if not event.by_team:
             return
         who = event.player.id if event.player else event.player_id
+        self.buildup.names[who] = event.player.name if event.player else self.players.get(who)
         card = self._dismissals.get(who)
         if who and card and when[1] > card[1][1] + 2:  # he plays on, so it was a yellow tagged wrongly
             del self._dismissals[who]
@@ -124,7 +135,10 @@ class Reader:
 
     def _version_2(self, event: WyscoutEvent, when: When, team: Side) -> None:
         tags, who, player = {tag.id for tag in event.tags}, event.player_id, self.players.get(event.player_id)
-        kind = int(event.sub_event_id or 0)
+        if event.sub_event_id is None and event.sub_event_name is None:
+            raise KeyError("subEventId")
+        named = str(event.sub_event_id or event.sub_event_name)
+        kind = int(named) if named.isdigit() else _V2_NAMES.get(named, 0)
         if _OWN_GOAL in tags:
             self.builder.own_goal(event.id, when, OTHER[team], player)
         # The beaten keeper's event has the goal tag too. A corner may go straight in.
@@ -132,9 +146,10 @@ class Reader:
             situation = _V2_SHOTS.get(kind, _V2_RESTARTS.get(kind)) or (
                 "counter" if _COUNTER in tags else None
             )
-            body = first(_V2_BODIES, tags)
+            on_target = _GOAL in tags or _ACCURATE in tags
+            fields = {"goal": _GOAL in tags, "body": first(_V2_BODIES, tags), "on_target": on_target}
             place = event.positions[0] if event.positions else None
-            self._shot(event, when, team, who, place, situation, player=player, goal=_GOAL in tags, body=body)
+            self._shot(event, when, team, who, place, situation, player=player, **fields)
         elif _GOAL in tags and kind in _V2_SAVES and when[0] != SHOOT_OUT:  # in case the shot is missing
             self.builder.listed_goal(event.id, when, OTHER[team], None, own=False, penalty=False)
         elif tags & _DISMISSALS:
@@ -162,6 +177,7 @@ class Reader:
                 "goal": shot.is_goal,
                 "body": _V3_BODIES.get(shot.body_part or ""),
                 "provider_xg": shot.xg,
+                "on_target": shot.on_target,
             }
             self._shot(event, when, team, who, event.location, situation, player=player, **fields)
         elif "red_card" in words:

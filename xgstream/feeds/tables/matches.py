@@ -7,15 +7,11 @@ from typing import Any
 import numpy as np
 
 from xgstream.events import Match
+from xgstream.feeds.providers.rounds import country, gender
 from xgstream.feeds.record import made_up_id
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.teams.names import team_key
-
-_GENDERS = {
-    **dict.fromkeys(("m", "male", "men", "mens"), "men"),
-    **dict.fromkeys(("f", "w", "female", "women", "womens"), "women"),
-}
 
 
 def team_names(table: Table, *fields: str) -> list[Coded]:
@@ -35,8 +31,10 @@ def details(table: Table) -> dict[str, Coded]:
     columns = {
         "competition": table.parsed("competition"),
         "season": table.parsed("season", cells.label),
-        "country": table.parsed("country" if "competition" in table else ""),
-        "gender": table.parsed("gender", lambda cell: _GENDERS.get(cells.word(cell))),
+        "country": table.parsed(
+            "country" if "competition" in table else "", lambda cell: country(cells.text(cell))
+        ),
+        "gender": table.parsed("gender", gender),
         "neutral": table.parsed("neutral", cells.flag),
         "knockout": table.parsed("knockout", cells.flag),
     }

@@ -47,7 +47,7 @@ def _flagged(table: Table, field: str) -> np.ndarray:
 def has_outcomes(table: Table) -> bool:
     """Whether any row says more than that it is a shot."""
     said = {it for field in _OUTCOME_COLUMNS for it in table.parsed(field, word).values[1:]}
-    judged = table.parsed("outcome").filled.any() or "goal" in table
+    judged = "goal" in table or bool(table.parsed("outcome").filled.any())
     return judged or any(OUTCOMES.get(it, RED_CARD) != RED_CARD for it in said - words.BARE_SHOTS)
 
 

@@ -48,7 +48,8 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     table.check(~aways.filled, "away", "must name a team")
     dates = with_times(table, kickoffs(table, options.date_order))
     statuses = table.parsed("status", _status).otherwise(table.parsed("score", _status))
-    scores = np.where(statuses.where(lambda status: status not in (None, "awarded")), None, _scores(table))
+    scores = _scores(table)
+    scores[statuses.where(lambda status: status not in (None, "awarded"))] = None
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
     about = details(table)

@@ -1,0 +1,65 @@
+"""WhoScored's match centre, which holds Opta's events under other names."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from dateutil.tz import gettz
+
+from xgstream.events import Match, Side
+from xgstream.feeds.documents import Document
+from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.providers.companion_files import numbers_in
+from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.providers.opta_events import OptaEvent, Qualifier, play
+from xgstream.feeds.record import Record
+from xgstream.feeds.spool import Spool
+
+
+def read(documents: list[Document], options: ReadOptions) -> list[Record]:
+    spool = Spool()
+    return [_record(document, spool) for document in documents]
+
+
+def _record(document: Document, spool: Spool) -> Record:
+    with expecting(document, "WhoScored's match centre"):
+        page = document.json(dict[str, Any])
+        centre = page.get("matchCentreData") or page
+        starts, names = centre.get("startTime"), centre.get("playerIdNameDictionary") or {}
+        match = Match(
+            match=str(
+                page.get("matchId") or page.get("game_id") or [*numbers_in(document), document.stem][0]
+            ),
+            home=centre["home"]["name"],
+            away=centre["away"]["name"],
+            kickoff=starts
+            and datetime.fromisoformat(starts).replace(tzinfo=gettz("Europe/London")).isoformat(),
+            source="opta",
+        )
+        events: list[OptaEvent] = []
+        each(document, centre["events"], lambda event: events.append(_event(event, names)))
+        sides: dict[str, Side] = {
+            str(centre["home"]["teamId"]): "home",
+            str(centre["away"]["teamId"]): "away",
+        }
+        reader = play(document, match, sides, events)
+        finished = reader.finished or centre.get("elapsed") in ("FT", "AET", "PEN")
+        score, kicks = (re.findall(r"\d+", centre.get(name) or "") for name in ("score", "pkScore"))
+        return reader.builder.record(spool, finished, score, shoot_out=kicks)
+
+
+def _event(event: dict[str, Any], names: dict[str, str]) -> OptaEvent:
+    player = str(event["playerId"]) if "playerId" in event else None
+    return OptaEvent(
+        id=int(event["id"]),
+        type_id=event["type"]["value"],
+        period_id=event["period"]["value"],
+        time_min=event["minute"],
+        time_sec=event.get("second", 0),
+        contestant_id=str(event["teamId"]),
+        player_id=player,
+        player_name=names.get(player or ""),
+        x=event.get("x"),
+        y=event.get("y"),
+        qualifier=[Qualifier(it["type"]["value"], it.get("value")) for it in event.get("qualifiers", ())],
+    )
