@@ -1,17 +1,18 @@
 """FotMob's matchDetails: a whole match in one snapshot."""
 
+import re
 from functools import partial
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from xgstream.events import SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.events import PERIOD_ENDS, SHOOT_OUT, Body, Match, Side, Situation
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import METRES
-from xgstream.feeds.providers.builder import OTHER, Builder, counted_from_one
+from xgstream.feeds.providers.builder import OTHER, Builder, When, counted_from_one
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import is_knockout, is_neutral
+from xgstream.feeds.providers.rounds import colour, first_leg, setting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
@@ -22,6 +23,7 @@ _PERIODS = {
     "SecondHalfExtra": 4,
     "PenaltyShootout": SHOOT_OUT,
 }
+_BREAKS = {"HT": (1, 45), "FT": (2, 90), "ET": (2, 90), "Pen": (SHOOT_OUT, 120)}  # by the clock's caption
 _BODIES: dict[str, Body] = {
     "RightFoot": "right_foot", "LeftFoot": "left_foot", "Header": "head", "OtherBodyPart": "other",
     "OtherBodyParts": "other",
@@ -32,20 +34,22 @@ _SITUATIONS: dict[str, Situation] = {
 }  # fmt: skip
 
 
-class _Facts(Struct):
+class _Facts(Struct, rename="camel"):
     events: dict[str, Any] | None = None
+    info_box: dict[str, Any] | None = None
 
 
 class _Content(Struct, rename="camel"):
     shotmap: Any = None
     match_facts: _Facts | None = None
     lineup: Any = None
+    stats: Any = None
 
 
 class _Details(Struct):
     general: dict[str, Any]
     header: dict[str, Any]
-    content: _Content
+    content: _Content | None = None
 
 
 def read(documents: list[Document], options: ReadOptions) -> list[Record]:
@@ -55,39 +59,96 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
 
 def _record(document: Document, spool: Spool) -> Record:
     with expecting(document, "FotMob match details"):
-        details = document.json(_Details)
-        general, status, content = details.general, details.header["status"], details.content
-        competition = general.get("parentLeagueName") or general.get("leagueName")
-        stage = str(general.get("leagueRoundName") or "")
-        match = Match(
-            match=str(general["matchId"]),
-            home=general["homeTeam"]["name"],
-            away=general["awayTeam"]["name"],
-            competition=competition,
-            season=general.get("parentLeagueSeason"),
-            kickoff=general.get("matchTimeUTCDate") or status.get("utcTime"),
-            neutral=is_neutral(competition, stage),
-            knockout=is_knockout(stage),
-            source="fotmob",
-        )
-        builder = Builder(match, METRES)
+        details = _details(document)
+        general, status, content = details.general, details.header["status"], details.content or _Content()
+        score = [team.get("score") for team in details.header["teams"]]
+        builder = Builder(_header(general, status, content, score), METRES)
+        if builder.match.postponed:
+            return builder.record(spool, False)
         squads = [(content.lineup or {}).get(team) or {} for team in ("homeTeam", "awayTeam")]
         builder.off_pitch = {str(player.get("id")) for squad in squads for player in squad.get("subs") or []}
         sides: dict[str, Side] = {
             str(general["homeTeam"]["id"]): "home",
             str(general["awayTeam"]["id"]): "away",
         }
-        each(document, (content.shotmap or {}).get("shots") or [], partial(_shot, builder, sides))
-        facts = content.match_facts and content.match_facts.events
-        builder.lists_goals = bool(facts)
-        each(document, (facts or {}).get("events") or [], partial(_fact, builder))
+        events = content.match_facts and content.match_facts.events
+        facts, builder.lists_goals = (events or {}).get("events") or [], bool(events)
+        assisters = {_shot_id(it): it.get("assistInput") for it in facts if isinstance(it, dict)}
+        each(document, (content.shotmap or {}).get("shots") or [], partial(_shot, builder, sides, assisters))
+        each(document, facts, partial(_fact, builder))
         abandoned = bool(status.get("cancelled") and status.get("started"))
         finished = bool(status.get("finished") and not status.get("cancelled"))
-        score = [team.get("score") for team in details.header["teams"]]
-        return builder.record(spool, finished, score, abandoned)
+        if status.get("started") and not (finished or abandoned):
+            live = status.get("liveTime") or {}
+            builder.clock(_live_clock(live), added=live.get("addedTime") or None)
+        return builder.record(
+            spool, finished, score, abandoned, awarded=bool(status.get("awarded")),
+            shots=_total_shots(content.stats), shoot_out=(status.get("reason") or {}).get("penalties"),
+        )  # fmt: skip
 
 
-def _shot(builder: Builder, sides: dict[str, Side], shot: dict[str, Any]) -> None:
+def _details(document: Document) -> _Details:
+    """A saved page holds the same data, wrapped in `pageProps`, and perhaps in `props` too."""
+    if document.role != "page":
+        return document.json(_Details)
+    page = document.json(dict[str, Raw])
+    page = document.json(dict[str, Raw], page["props"]) if "props" in page else page
+    return document.json(_Details, page["pageProps"])
+
+
+def _header(general: dict[str, Any], status: dict[str, Any], content: _Content, score: list[Any]) -> Match:
+    competition = general.get("parentLeagueName") or general.get("leagueName")
+    facts = (content.match_facts and content.match_facts.info_box) or {}
+    at_home = (facts.get("Stadium") or {}).get("country") == general["homeTeam"]["name"]
+    leg = re.search(r"(?i)(1st|first|2nd|second)[ _]leg", str(facts.get("legInfo")))
+    stage = ", ".join(filter(None, [str(general.get("leagueRoundName") or ""), leg and leg[0]]))
+    place, aggregate = (
+        setting(competition, stage, at_home),
+        re.findall(r"\d+", status.get("aggregatedStr") or ""),
+    )
+    colours = (general.get("teamColors") or {}).get("lightMode") or {}
+    return Match(
+        match=str(general["matchId"]),
+        home=general["homeTeam"]["name"],
+        away=general["awayTeam"]["name"],
+        competition=competition,
+        season=general.get("parentLeagueSeason"),
+        kickoff=general.get("matchTimeUTCDate") or status.get("utcTime"),
+        **place,
+        first_leg=first_leg(aggregate[:2], score) if place["leg"] == 2 else None,
+        postponed=bool(status.get("cancelled") and not (status.get("started") or status.get("awarded"))),
+        gender="women" if general.get("gender") == "female" else None,
+        home_colour=colour(colours.get("home")),
+        away_colour=colour(colours.get("away")),
+        source="fotmob",
+    )
+
+
+def _live_clock(live: dict[str, Any]) -> When:
+    """`long` is such as 87:30, `short` such as 45+2’ or HT, and `maxTime` where the period should end."""
+    short = str(live.get("short") or "").strip()
+    if exact := re.findall(r"(\d+):(\d\d)", str(live.get("long"))):
+        minute = sum(int(minutes) + int(seconds) / 60 for minutes, seconds in exact)
+    elif not (shown := re.findall(r"\d+", short)):
+        return _BREAKS.get(short, (1, 0))
+    else:
+        return counted_from_one(*map(int, shown[:2]))
+    by_end = {end: period for period, end in PERIOD_ENDS.items()}
+    announced = re.findall(r"\d+", short) or [minute]
+    return by_end.get(live.get("maxTime", 0)) or counted_from_one(float(announced[0]))[0], minute
+
+
+def _total_shots(statistics: Any) -> list[int] | None:
+    groups = (((statistics or {}).get("Periods") or {}).get("All") or {}).get("stats") or []
+    rows = (row for group in groups for row in group.get("stats") or [])
+    return next((row["stats"] for row in rows if row.get("key") == "total_shots"), None)
+
+
+def _shot_id(fact: dict[str, Any]) -> Any:
+    return (fact.get("shotmapEvent") or {}).get("id") or fact.get("eventId")
+
+
+def _shot(builder: Builder, sides: dict[str, Side], assisters: dict[Any, Any], shot: dict[str, Any]) -> None:
     period, minute = counted_from_one(shot["min"], shot.get("minAdded"))
     when, team = (_PERIODS.get(shot.get("period", ""), period), minute), sides[str(shot["teamId"])]
     if shot.get("isOwnGoal"):
@@ -100,6 +161,8 @@ def _shot(builder: Builder, sides: dict[str, Side], shot: dict[str, Any]) -> Non
         body=_BODIES.get(shot.get("shotType", "")),
         situation=_SITUATIONS.get(shot.get("situation", "")),
         provider_xg=shot.get("expectedGoals"),
+        assister=assisters.get(shot["id"]) if shot.get("id") else None,
+        on_target=shot["eventType"] in ("Goal", "AttemptSaved") and not shot.get("isBlocked"),
     )  # fmt: skip
 
 
@@ -108,16 +171,18 @@ def _fact(builder: Builder, fact: dict[str, Any]) -> None:
     if kind == "Substitution":
         joining, leaving = (str(player.get("id")) for player in fact["swap"])
         builder.substitute(leaving, joining)
-    if kind not in ("Goal", "Card", "Half") or fact.get("isPenaltyShootoutEvent"):
+    if kind not in ("Goal", "Card", "Half", "AddedTime") or fact.get("isPenaltyShootoutEvent"):
         return
     when = counted_from_one(fact["time"], fact.get("overloadTime"))
     team: Side = "home" if fact.get("isHome") else "away"
     if kind == "Half":
         builder.clock((when[0], fact["time"]))
+    elif kind == "AddedTime":
+        builder.clock(when, added=fact.get("minutesAddedInput"))
     elif kind == "Goal":
-        id = (fact.get("shotmapEvent") or {}).get("id") or fact.get("eventId")
-        penalty = fact.get("goalDescriptionKey") == "penalty"
-        builder.listed_goal(id, when, team, player.get("name"), bool(fact.get("ownGoal")), penalty)
+        own, penalty = bool(fact.get("ownGoal")), fact.get("goalDescriptionKey") == "penalty"
+        assister = fact.get("assistInput")
+        builder.listed_goal(_shot_id(fact), when, team, player.get("name"), own, penalty, assister=assister)
     elif fact.get("card") in ("Red", "YellowRed") and fact["time"] > 0:
         described = str(fact.get("cardDescription")).lower()
         if not any(word in described for word in ("coach", "manager", "bench")):

@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any
 
 from xgstream.errors import InputError
-from xgstream.events import SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Body, Match, Side, Situation
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import OPTA
-from xgstream.feeds.providers.builder import Builder, counted_from_one
+from xgstream.feeds.providers.builder import Builder, When, counted_from_one
 from xgstream.feeds.providers.companion_files import partner
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import is_knockout, is_neutral
+from xgstream.feeds.providers.rounds import colour, first_leg, setting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
@@ -29,17 +29,22 @@ _SITUATIONS: dict[str, Situation] = {
     "penalty": "penalty", "shootout": "penalty",
 }  # fmt: skip
 _PERIOD_ENDS = {"HT": (1, 45), "FT": (2, 90), "ET": (4, 120)}
+# By the status's code: the period whose clock is running, or where the clock has stopped.
+_RUNNING = {6: 1, 7: 2, 41: 3, 42: 4}
+_STOPPED = {31: (1, 45), 32: (2, 90), 33: (3, 105), 34: (SHOOT_OUT, 120), 50: (SHOOT_OUT, 120)}
+_MOST_ADDED_MINUTES = 20
+_EVENTS, _SCORES = ("event", "bare_event"), ("homeScore", "awayScore")
 
 
 def read(documents: list[Document], options: ReadOptions) -> list[Record]:
     events = {}
     for document in documents:
-        if document.role == "event":
+        if document.role in _EVENTS:
             with expecting(document, "a Sofascore event"):
-                events[str(document.json(dict)["event"]["id"])] = document
+                events[str(_parts(document)["event"]["id"])] = document
     files = {id: {"event": document} for id, document in events.items()}
     for document in documents:
-        if document.role != "event":
+        if document.role not in _EVENTS:
             id = partner(document, events)
             if id is None or files[id].setdefault(document.role, document).content() != document.content():
                 raise InputError(
@@ -50,41 +55,80 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
     return [_record(files[id], spool) for id in files]
 
 
+def running_clocks(document: Document, now: float) -> dict[str, When]:
+    """Return the match's clock, by its id, if it is running in a reply fetched at the Unix time `now`."""
+    event = _parts(document).get("event")
+    clock = event and event["status"]["type"] == "inprogress" and _clock(event, now)
+    return {str(event["id"]): clock} if event and clock else {}
+
+
+def _parts(document: Document) -> dict[str, Any]:
+    """One file may hold all three."""
+    whole = document.json(dict)
+    if document.role == "bare_event":
+        return {"event": whole}
+    return {part: whole[part] for part in ("event", "incidents", "shotmap") if part in whole}
+
+
 def _record(files: dict[str, Document], spool: Spool) -> Record:
     with expecting(files["event"], "a Sofascore match"):
-        parts: dict[str, Any] = {}
-        for document in files.values():  # one file may hold all three
-            whole = document.json(dict)
-            parts |= {part: whole[part] for part in ("event", "incidents", "shotmap") if part in whole}
+        parts = {name: part for document in files.values() for name, part in _parts(document).items()}
         event, status = parts["event"], parts["event"]["status"]
-        if len(parts) == 1 and status["type"] == "inprogress":
-            raise InputError("has the score but no goals or shots; add the match's incidents and shotmap")
+        builder = Builder(_header(event), OPTA)
+        if builder.match.postponed:
+            return builder.record(spool, False)
         # The lists run newest first.
         incidents, shots = (list(reversed(parts.get(part) or [])) for part in ("incidents", "shotmap"))
-        builder = Builder(_header(event), OPTA)
         builder.lists_goals = "incidents" in parts
-        kicks = _shoot_out(event, incidents, shots)
-        each(files.get("shotmap", files["event"]), shots, lambda shot: _shot(builder, shot, shot in kicks))
+        kicks, goals = _shoot_out(event, incidents, shots), _assisted_goals(incidents)
+        each(files.get("shotmap", files["event"]), shots, lambda it: _shot(builder, it, it in kicks, goals))
         each(files.get("incidents", files["event"]), incidents, partial(_incident, builder, event))
-        abandoned = status.get("description") == "Abandoned"
-        finished = status["type"] == "finished"
-        score = [_goals(event.get(side) or {}) for side in ("homeScore", "awayScore")]
-        return builder.record(spool, finished, score, abandoned)
+        if status["type"] == "inprogress":  # a saved reply shows only that the clock reached its last change
+            builder.clock(_clock(event, (event.get("changes") or {}).get("changeTimestamp") or 0) or (1, 0))
+        scores, description = [event.get(side) or {} for side in _SCORES], status.get("description")
+        return builder.record(
+            spool, status["type"] == "finished", list(map(_goals, scores)), description == "Abandoned",
+            awarded=bool(event.get("isAwarded")) or description in ("Walkover", "Awarded"),
+            shoot_out=[score.get("penalties") for score in scores],
+        )  # fmt: skip
+
+
+def _clock(event: dict[str, Any], now: float) -> When | None:
+    code, started = event["status"].get("code"), (event.get("time") or {}).get("currentPeriodStartTimestamp")
+    if code not in _RUNNING:
+        return _STOPPED.get(code)
+    period = _RUNNING[code]
+    minute = PERIOD_STARTS[period] + (max(now - started, 0) / 60 if started else 0)
+    return period, min(minute, PERIOD_ENDS[period] + _MOST_ADDED_MINUTES)
 
 
 def _header(event: dict[str, Any]) -> Match:
     tournament, stage = event.get("tournament") or {}, (event.get("roundInfo") or {}).get("name")
     competition = (tournament.get("uniqueTournament") or tournament).get("name")
-    start = event.get("startTimestamp")
+    start, status, home, away = (
+        event.get("startTimestamp"),
+        event["status"],
+        event["homeTeam"],
+        event["awayTeam"],
+    )
+    if event.get("previousLegEventId") or event.get("cupMatchesInRound") == 2:
+        stage = f"{stage}, {'2nd' if event.get('previousLegEventId') else '1st'} leg"
+    at_home = ((event.get("venue") or {}).get("country") or {}).get("name") == home["name"]
+    place, scores = setting(competition, stage, at_home), [event.get(side) or {} for side in _SCORES]
+    aggregate = [score.get("aggregated") for score in scores]
     return Match(
         match=str(event["id"]),
-        home=event["homeTeam"]["name"],
-        away=event["awayTeam"]["name"],
+        home=home["name"],
+        away=away["name"],
         competition=competition,
         season=(event.get("season") or {}).get("year"),
         kickoff=(datetime(1970, 1, 1) + timedelta(seconds=start)).isoformat() if start else None,
-        neutral=is_neutral(competition, stage),
-        knockout=is_knockout(stage),
+        **place,
+        first_leg=first_leg(aggregate, list(map(_goals, scores))) if place["leg"] == 2 else None,
+        postponed=status["type"] in ("postponed", "canceled") and status.get("description") != "Abandoned",
+        gender="women" if home.get("gender") == "F" else None,
+        home_colour=colour((home.get("teamColors") or {}).get("primary")),
+        away_colour=colour((away.get("teamColors") or {}).get("primary")),
         source="sofascore",
     )
 
@@ -125,7 +169,11 @@ def _side(item: dict[str, Any]) -> Side:
     return "home" if item["isHome"] else "away"
 
 
-def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool) -> None:
+def _assisted_goals(incidents: list[Any]) -> list[dict[str, Any]]:
+    return [it for it in incidents if isinstance(it, dict) and it.get("assist1")]
+
+
+def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool, assisted: list[dict[str, Any]]) -> None:
     period, minute = counted_from_one(shot["time"], shot.get("addedTime"))
     if abs((exact := (shot.get("timeSeconds") or 0) / 60) - minute) <= 1.5 and exact:
         minute = exact
@@ -133,6 +181,7 @@ def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool) -> None:
     if shot.get("goalType") == "own":
         builder.own_goal(shot.get("id"), when, _side(shot), player)
         return
+    goals = [it for it in assisted if _taker(it) == _taker(shot) and abs(it["time"] - shot["time"]) <= 1]
     place = shot.get("playerCoordinates")  # from the goal attacked, and from the shooter's left
     builder.shot(
         shot.get("id"), when, _side(shot), *((100 - place["x"], 100 - place["y"]) if place else (None, None)),
@@ -142,6 +191,8 @@ def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool) -> None:
         situation=_SITUATIONS.get(shot.get("situation", "")),
         assisted={"assisted": True, "regular": False}.get(shot.get("situation", "")),
         provider_xg=shot.get("xg"),
+        assister=goals[0]["assist1"].get("name") if goals and shot["shotType"] == "goal" else None,
+        on_target=shot["shotType"] in ("goal", "save"),
     )  # fmt: skip
 
 
@@ -154,12 +205,17 @@ def _incident(builder: Builder, event: dict[str, Any], incident: dict[str, Any])
     if kind == "period" and incident.get("text") in _PERIOD_ENDS:
         period, minute = _PERIOD_ENDS[incident["text"]]
         builder.clock((period, minute + ((event.get("time") or {}).get(f"injuryTime{period}") or 0)))
+    elif kind == "injuryTime":
+        builder.clock(counted_from_one(incident["time"]), added=incident["length"])
     elif kind == "substitution":
         builder.substitute(*((incident.get(key) or {}).get("id") for key in ("playerOut", "playerIn")))
     elif kind == "goal":
         when = counted_from_one(incident["time"], incident.get("addedTime"))
         own, penalty = detail == "ownGoal", detail == "penalty"
-        builder.listed_goal(incident.get("id"), when, _side(incident), player.get("name"), own, penalty)
+        scorer, assister = player.get("name"), (incident.get("assist1") or {}).get("name")
+        builder.listed_goal(
+            incident.get("id"), when, _side(incident), scorer, own, penalty, assister=assister
+        )
     elif kind == "card" and detail in ("red", "yellowRed") and not incident.get("rescinded"):
         when = counted_from_one(incident["time"], incident.get("addedTime"))
         name = player.get("name") or incident.get("playerName")

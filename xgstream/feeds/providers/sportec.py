@@ -12,6 +12,7 @@ from xgstream.feeds.pitch import measured
 from xgstream.feeds.providers.builder import OTHER, Builder, When
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.providers.rounds import colour
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
@@ -50,6 +51,7 @@ def _child(element: Element, tag: str) -> Element:
 class _Reader:
     def __init__(self, information: Element) -> None:
         general, ground = _child(information, "General").attrib, _child(information, "Environment").attrib
+        shirts = {it.get("TeamId"): colour(it.get("PlayerShirtMainColor")) for it in information.iter("Team")}
         match = Match(
             match=general["MatchId"],
             home=general["HomeTeamName"],
@@ -58,6 +60,8 @@ class _Reader:
             season=general.get("Season"),
             kickoff=general.get("PlannedKickoffTime") or general.get("KickoffTime"),
             neutral=ground.get("NeutralVenue") == "true",
+            home_colour=shirts.get(general["HomeTeamId"]),
+            away_colour=shirts.get(general["GuestTeamId"]),
             source="sportec",
         )
         self.length, self.width = float(ground.get("PitchX", 105)), float(ground.get("PitchY", 68))
@@ -131,10 +135,13 @@ class _Reader:
             place = None, None
         elif shot.get("Team") != self.on_left:
             place = self.length - float(place[0]), self.width - float(place[1])
+        scored = shot.find("SuccessfulShot")
         self.builder.shot(
             event.get("EventId"), when, team, *place,
             player=self.names.get(who),
-            goal=shot.find("SuccessfulShot") is not None,
+            goal=scored is not None,
+            assister=None if scored is None else self.names.get(scored.get("Assist", "")),
+            on_target=scored is not None or shot.find("SavedShot") is not None,
             body=_BODIES.get(shot.get("TypeOfShot", "")),
             provider_xg=float(shot.attrib["xG"]) if shot.get("xG") else None,
             **self.buildup.describe(when, team, who, situation),

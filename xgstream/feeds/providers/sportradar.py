@@ -7,65 +7,96 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from xgstream.errors import InputError, notify
-from xgstream.events import Match
+from xgstream.events import SHOOT_OUT, SIDES, Match
 from xgstream.feeds.documents import MAX_SEASON_BYTES, Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import PERCENT
 from xgstream.feeds.providers.builder import Builder
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import is_knockout
+from xgstream.feeds.providers.rounds import first_leg, setting
 from xgstream.feeds.providers.sportradar_events import Reader, minutes
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
 _LIVE_PERIODS = {"1st_half": 1, "2nd_half": 2, "1st_extra": 3, "2nd_extra": 4}
-_BREAKS = {"halftime": (1, 45), "awaiting_extra_time": (2, 90), "extra_time_halftime": (3, 105)}
+_BREAKS = {
+    "halftime": (1, 45),
+    "awaiting_extra_time": (2, 90),
+    "extra_time_halftime": (3, 105),
+    "awaiting_penalties": (SHOOT_OUT, 120),
+    "penalties": (SHOOT_OUT, 120),
+}
 _SPACE = re.compile(r"\s*")
 
 
 @dataclass
-class _Account:
+class Account:
     """A match as told so far. A later telling of an event replaces the earlier one."""
 
     document: Document
     match: Match
     status: dict[str, Any] = field(default_factory=dict)
     events: dict[Any, Any] = field(default_factory=dict)
+    statistics: dict[str, Any] = field(default_factory=dict)
+    is_named: bool = True
+
+    @classmethod
+    def unnamed(cls, document: Document, id: str) -> "Account":
+        """Start on a match whose teams are not given, as in push messages and live timelines."""
+        number = number_of(id)
+        home, away = f"Home {number}", f"Away {number}"
+        match = Match(match=f"sr:sport_event:{number}", home=home, away=away, source="sportradar")
+        return cls(document, match, is_named=False)
+
+    @property
+    def is_over(self) -> bool:
+        return self.status.get("status") in ("ended", "closed")
 
     def add(self, event: dict[str, Any]) -> None:
         id = event.get("id", object())
         if str(event.get("updated_time", "")) >= str(self.events.get(id, {}).get("updated_time", "")):
             self.events[id] = event
 
+    def take_push(self, payload: dict[str, Any]) -> None:
+        if not self.is_over:
+            self.status = payload.get("sport_event_status") or self.status
+        if "event" in payload:
+            self.add(payload["event"])
+
+    def extend(self, other: "Account") -> None:
+        """Add another account of the match, whose status is taken if it has anything new."""
+        if not self.is_over and (other.is_over or other.events.keys() - self.events.keys()):
+            self.status = other.status
+        each(other.document, other.events.values(), self.add)
+
 
 def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    pushed: dict[str, _Account] = {}
-    for document in documents:
-        if document.role == "push":
+    unnamed: dict[str, Account] = {}
+    for document in sorted(documents, key=lambda it: it.role == "push"):
+        if document.role == "timelines":
+            unnamed |= {number_of(it.match.match): it for it in timelines(document)}
+        elif document.role == "push":
             with expecting(document, "Sportradar's push feed"):
-                each(document, _messages(document), partial(_take_push, document, pushed))
+                each(document, _messages(document), partial(_take_push, document, unnamed))
     spool, records = Spool(), []
     for document in documents:
-        if document.role == "timeline":
-            with expecting(document, "a Sportradar timeline"):
-                account = _timeline(document)
-                if later := pushed.pop(_number(account.match.match), None):
-                    if not _is_over(account.status) and later.events.keys() - account.events.keys():
-                        account.status = later.status
-                    each(later.document, later.events.values(), account.add)
-                records.append(_record(account, spool))
-    for account in pushed.values():
-        notify(
-            f"{account.document.name}: push messages name no teams and repeat nothing missed; "
-            f"add the timeline of {account.match.match}"
-        )
-        with expecting(account.document, "Sportradar's push feed"):
-            records.append(_record(account, spool))
+        for account in timelines(document) if document.role == "timeline" else ():
+            if later := unnamed.pop(number_of(account.match.match), None):
+                account.extend(later)
+            records.append(record(account, spool))
+    for account in unnamed.values():
+        if not account.is_named:
+            what = "push messages name no teams and repeat nothing missed"
+            what = what if account.document.role == "push" else "live timelines name no teams"
+            notify(f"{account.document.name}: {what}; add the timeline of {account.match.match}")
+        records.append(record(account, spool))
     return records
 
 
-def _number(id: str) -> str:
+def number_of(id: str) -> str:
     """Push says sr:sport_event_id:7 where timelines say sr:sport_event:7 or sr:match:7."""
     return id.rpartition(":")[2]
 
@@ -81,63 +112,108 @@ def _messages(document: Document) -> Iterator[Any]:
         yield message
 
 
-def _take_push(document: Document, pushed: dict[str, _Account], message: dict[str, Any]) -> None:
-    if "heartbeat" in message:
-        return
-    number, payload = _number(message["metadata"]["sport_event_id"]), message["payload"]
-    if number not in pushed:
-        home, away = f"Home {number}", f"Away {number}"
-        match = Match(match=f"sr:sport_event:{number}", home=home, away=away, source="sportradar")
-        pushed[number] = _Account(document, match)
-    pushed[number].status = payload.get("sport_event_status") or pushed[number].status
-    if "event" in payload:
-        pushed[number].add(payload["event"])
+def _take_push(document: Document, pushed: dict[str, Account], message: dict[str, Any]) -> None:
+    if "heartbeat" not in message:
+        number = number_of(message["metadata"]["sport_event_id"])
+        pushed.setdefault(number, Account.unnamed(document, number)).take_push(message["payload"])
 
 
-def _timeline(document: Document) -> _Account:
-    whole = document.json(dict)
+def timelines(document: Document) -> list[Account]:
+    """Return the matches of one sport event's timeline, or of the reply that holds all those in play."""
+    accounts: list[Account] = []
+    with expecting(document, "a Sportradar timeline"):
+        whole = document.json(dict)
+        if "sport_event_timelines" not in whole:
+            return [_timeline(document, whole)]
+        each(document, whole["sport_event_timelines"], lambda it: accounts.append(_timeline(document, it)))
+    return accounts
+
+
+def _timeline(document: Document, whole: dict[str, Any]) -> Account:
     # An export that merges several replies may put the id in the key.
-    event = whole[next((key for key in whole if re.fullmatch(r"sport_event(_\d+)?", key)), "sport_event")]
-    teams = {team["qualifier"]: team["name"] for team in event["competitors"]}
-    context = event.get("sport_event_context") or event
-    stage = (context.get("round") or context.get("tournament_round") or {}).get("name")
-    match = Match(
-        match=event["id"],
-        home=teams["home"],
-        away=teams["away"],
-        competition=(context.get("competition") or context.get("tournament") or {}).get("name"),
-        season=(context.get("season") or {}).get("year"),
-        kickoff=event.get("start_time") or event.get("scheduled"),
-        neutral=bool(event.get("sport_event_conditions", {}).get("ground", {}).get("neutral")),
-        knockout=is_knockout(stage),
-        source="sportradar",
-    )
-    account = _Account(document, match, whole["sport_event_status"])
-    if "timeline" not in whole and account.status.get("status") == "live":
-        raise InputError("has the score but no timeline; ask for the sport event's timeline, not its summary")
+    key = next((key for key in whole if re.fullmatch(r"sport_event(_\d+)?", key)), "sport_event")
+    if key not in whole and "id" in whole:
+        account = Account.unnamed(document, whole["id"])
+    else:
+        account = Account(document, _header(whole[key], whole.get("sport_event_conditions")))
+    account.status, account.statistics = whole["sport_event_status"], whole.get("statistics") or {}
     each(document, whole.get("timeline", []), account.add)
     return account
 
 
-def _is_over(status: dict[str, Any]) -> bool:
-    return status.get("status") in ("ended", "closed")
+def _header(event: dict[str, Any], conditions: dict[str, Any] | None) -> Match:
+    teams = {team["qualifier"]: team["name"] for team in event["competitors"]}
+    context = event.get("sport_event_context") or event
+    competition = context.get("competition") or context.get("tournament") or {}
+    stage = context.get("round") or context.get("tournament_round") or {}
+    legs = stage.get("cup_round_number_of_sport_events") or stage.get("cup_round_matches")
+    leg = stage.get("cup_round_sport_event_number") or stage.get("cup_round_match_number")
+    at_home = (event.get("venue") or {}).get("country_name") == teams["home"]
+    name = f"{stage.get('name')}, leg {leg}" if legs == 2 else stage.get("name")
+    place = setting(competition.get("name"), name, at_home)
+    ground = (event.get("sport_event_conditions") or conditions or {}).get("ground") or {}
+    category = context.get("category") or competition.get("category") or {}
+    return Match(
+        match=event["id"],
+        home=teams["home"],
+        away=teams["away"],
+        competition=competition.get("name"),
+        season=(context.get("season") or {}).get("year"),
+        kickoff=event.get("start_time") or event.get("scheduled"),
+        **place | {"neutral": bool(ground.get("neutral", place["neutral"]))},
+        gender="women" if competition.get("gender") == "women" else None,
+        country=category.get("name") if category.get("country_code") else None,
+        source="sportradar",
+    )
 
 
-def _record(account: _Account, spool: Spool) -> Record:
-    builder, status = Builder(account.match, PERCENT), account.status
-    reader = Reader(builder)
-    each(account.document, account.events.values(), reader.take)
-    periods = status.get("period_scores") or []
-    if any(period.get("type") == "penalties" for period in periods):
-        played = [period for period in periods if period.get("type") != "penalties"]
-        score = [sum(period[key] for period in played) for key in ("home_score", "away_score")]
-    else:
-        score = [status.get("home_score"), status.get("away_score")]
-    reader.finish(score)
+def record(account: Account, spool: Spool) -> Record:
+    with expecting(account.document, "a Sportradar timeline"):
+        status, (score, kicks) = account.status, _scores(account.status)
+        aggregate = [status.get(f"aggregate_{side}_score") for side in SIDES]
+        match = replace(
+            account.match,
+            postponed=status.get("status") in ("postponed", "cancelled"),
+            first_leg=first_leg(aggregate, score) if account.match.leg == 2 else None,
+        )
+        builder = Builder(match, PERCENT)
+        if match.postponed:
+            return builder.record(spool, False)
+        reader = Reader(builder)
+        each(account.document, account.events.values(), reader.take)
+        reader.finish(score)
+        _clock(builder, status)
+        return builder.record(
+            spool, account.is_over, score, status.get("status") == "abandoned",
+            awarded=bool(status.get("decided_by_fed")),
+            shots=_total_shots(account.statistics), shoot_out=kicks,
+        )  # fmt: skip
+
+
+def _scores(status: dict[str, Any]) -> tuple[list[Any], list[Any] | None]:
+    """Return the goals, and those of the shoot-out, which the status's own score may include."""
+    keys, periods = ("home_score", "away_score"), status.get("period_scores") or []
+    played = [period for period in periods if period.get("type") != "penalties"]
+    kicks = next((period for period in periods if period.get("type") == "penalties"), None)
+    if kicks is None:
+        return [status.get(key) for key in keys], None
+    return [sum(period[key] for period in played) for key in keys], [kicks.get(key) for key in keys]
+
+
+def _clock(builder: Builder, status: dict[str, Any]) -> None:
     phase, clock = status.get("match_status", ""), status.get("clock") or {}
     if phase in _BREAKS:
         builder.clock(_BREAKS[phase])
-    elif phase in _LIVE_PERIODS and (shown := clock.get("played") or clock.get("match_time")):
-        added = clock.get("stoppage_time_played") or clock.get("stoppage_time")
-        builder.clock((_LIVE_PERIODS[phase], minutes(shown) + minutes(added or 0)))
-    return builder.record(spool, _is_over(status), score, status.get("status") == "abandoned")
+    elif phase in _LIVE_PERIODS:
+        shown = minutes(clock.get("played") or clock.get("match_time") or 0)
+        stoppage = minutes(clock.get("stoppage_time_played") or clock.get("stoppage_time") or 0)
+        announced = minutes(clock.get("stoppage_time_announced") or 0)
+        builder.clock((_LIVE_PERIODS[phase], shown + stoppage), added=announced or None)
+    elif status.get("status") == "live":
+        builder.clock((1, 0))
+
+
+def _total_shots(statistics: dict[str, Any]) -> list[Any]:
+    teams = (statistics.get("totals") or {}).get("competitors") or statistics.get("teams") or []
+    totals = {team.get("qualifier"): (team.get("statistics") or {}).get("shots_total") for team in teams}
+    return [totals.get(side) for side in SIDES]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from xgstream.events import SHOOT_OUT, SIDES, Body, Side
 from xgstream.feeds.providers.builder import Builder, When, counted_from_one
 
-_SHOTS = ("shot_on_target", "shot_off_target", "shot_blocked")
+_ON_TARGET = {"shot_on_target": True, "shot_off_target": False, "shot_blocked": False}
 _BODIES: dict[str, Body] = {
     "right_foot": "right_foot", "left_foot": "left_foot", "right_leg": "right_foot", "left_leg": "left_foot",
     "head": "head", "upper_body": "other", "lower_body": "other", "other": "other",
@@ -63,7 +63,7 @@ class Reader:
     def take(self, event: dict[str, Any]) -> None:
         kind, team = event["type"], event.get("competitor", event.get("team", ""))
         lists = {"score_change": self.goals, "penalty_missed": self.missed_penalties}
-        if kind in _SHOTS or kind in lists:
+        if kind in _ON_TARGET or kind in lists:
             if team not in SIDES:
                 raise KeyError("competitor")
             if event.get("period_type") != "penalties" and event.get("outcome") != "own_goal":
@@ -73,6 +73,8 @@ class Reader:
             self.builder.shot(
                 event.get("id"), (SHOOT_OUT, 120), team, None, None, situation="penalty", **fields
             )
+        elif kind == "injury_time_shown" and ("match_time" in event or "match_clock" in event):
+            self.builder.clock(_when(event), added=event.get("injury_time_announced"))
         elif kind == "substitution":
             players = {player.get("type"): player for player in event.get("players", [])}
             leaving = players.get("substituted_out") or event.get("player_out") or {}
@@ -132,6 +134,7 @@ class Reader:
         situation = (
             "counter" if about.get("counterattack") else _SITUATIONS.get(about.get("type_of_play", ""))
         )
+        assists = [it.get("name") for it in entry.event.get("players", []) if it.get("type") == "assist"]
         self.builder.shot(
             entry.event.get("id"), shot.when, entry.team, x, y,
             player=_player(entry.event).get("name"),
@@ -139,6 +142,8 @@ class Reader:
             body=_BODIES.get(about.get("body_type", "")),
             situation="penalty" if penalty else situation,
             provider_xg=about.get("xg_value"),
+            assister=assists[0] if assists else None,
+            on_target=goal or _ON_TARGET.get(about["type"]),
         )  # fmt: skip
 
 

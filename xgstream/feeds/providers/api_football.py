@@ -1,0 +1,152 @@
+"""API-Football's fixtures (v3): goals, cards and shot totals, with no positions."""
+
+from collections import Counter
+from typing import Any
+
+from xgstream.errors import InputError
+from xgstream.events import PERIOD_STARTS, SHOOT_OUT, SIDES, Match, Side
+from xgstream.feeds.documents import Document
+from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.pitch import METRES
+from xgstream.feeds.providers.builder import Builder, When, counted_from_one
+from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.providers.rounds import colour, setting
+from xgstream.feeds.record import Record
+from xgstream.feeds.spool import Spool
+
+_NOT_BEGUN, _POSTPONED, _AWARDED = ("TBD", "NS"), ("PST", "CANC"), ("AWD", "WO")
+_FINISHED, _BEYOND_NORMAL_TIME = ("FT", "AET", "PEN"), ("ET", "BT", "P", "AET", "PEN")
+
+
+def read(documents: list[Document], options: ReadOptions) -> list[Record]:
+    spool = Spool()
+    return [record for document in documents for record in fixtures(document, spool)]
+
+
+def fixtures(document: Document, spool: Spool) -> list[Record]:
+    records: list[Record] = []
+    with expecting(document, "API-Football's fixtures"):
+        each(document, response(document), lambda it: records.append(_record(document, it, spool)))
+    return records
+
+
+def response(document: Document) -> list[Any]:
+    """Return what was asked for. A refusal comes with status 200, and its reason in the body."""
+    whole = document.json(dict)
+    if errors := whole.get("errors"):
+        reasons = "; ".join(map(str, errors.values() if isinstance(errors, dict) else errors))
+        raise InputError(f"{document.name}: API-Football refused the request: {reasons[:300]}")
+    return whole["response"]
+
+
+def _record(document: Document, fixture: dict[str, Any], spool: Spool) -> Record:
+    status = fixture["fixture"]["status"]
+    builder, code = Builder(_header(fixture), METRES), status["short"]
+    if code in _NOT_BEGUN + _POSTPONED:
+        return builder.record(spool, False)
+    sides: dict[Any, Side] = {fixture["teams"][side]["id"]: side for side in SIDES}
+    score = [fixture["goals"][side] for side in SIDES]
+    for squad in fixture.get("lineups") or []:
+        builder.off_pitch |= {it["player"]["id"] for it in squad.get("substitutes") or []}
+        builder.off_pitch.add((squad.get("coach") or {}).get("id"))
+    builder.lists_goals, numbers = True, Counter[str]()
+    events = _without_cancelled_goals(
+        fixture.get("events") or [], sides, dict(zip(SIDES, score, strict=True))
+    )
+    each(document, events, lambda it: _event(builder, sides[it["team"]["id"]], it, numbers))
+    if code not in _FINISHED:
+        builder.clock(_clock(status))
+    totals = {
+        sides[team["team"]["id"]]: it["value"] or 0
+        for team in fixture.get("statistics") or []
+        for it in team["statistics"]
+        if it["type"] == "Total Shots"
+    }
+    kicks = (fixture.get("score") or {}).get("penalty") or {}
+    return builder.record(
+        spool, code in _FINISHED, score, abandoned=code == "ABD", awarded=code in _AWARDED,
+        shots=[totals.get(side) for side in SIDES], shoot_out=[kicks.get(side) for side in SIDES],
+    )  # fmt: skip
+
+
+def _header(fixture: dict[str, Any]) -> Match:
+    league, teams, code = fixture["league"], fixture["teams"], fixture["fixture"]["status"]["short"]
+    place = setting(league.get("name"), league.get("round"))
+    # Legs are not marked, so only a tie that is surely settled today counts as a knockout.
+    place["knockout"] = (place["knockout"] and place["neutral"]) or code in _BEYOND_NORMAL_TIME
+    shirts = {
+        squad["team"]["id"]: colour(((squad["team"].get("colors") or {}).get("player") or {}).get("primary"))
+        for squad in fixture.get("lineups") or []
+    }
+    country = league.get("country")
+    return Match(
+        match=str(fixture["fixture"]["id"]),
+        home=teams["home"]["name"],
+        away=teams["away"]["name"],
+        competition=league.get("name"),
+        season=str(league["season"]) if league.get("season") else None,
+        kickoff=fixture["fixture"].get("date"),
+        **place,
+        postponed=code in _POSTPONED,
+        country=None
+        if country in (None, "World")
+        else country.replace("-", " ").replace("USA", "United States"),
+        home_colour=shirts.get(teams["home"]["id"]),
+        away_colour=shirts.get(teams["away"]["id"]),
+        source="api_football",
+    )
+
+
+def _clock(status: dict[str, Any]) -> When:
+    code, elapsed = status["short"], status.get("elapsed") or 0
+    period, minute = counted_from_one(elapsed, status.get("extra"))
+    if code == "P":
+        return SHOOT_OUT, elapsed
+    if code == "HT":
+        return 1, max(minute, 45)
+    period = {"1H": 1, "2H": 2, "ET": max(period, 3)}.get(code, period)
+    return period, max(minute + 0.5 * (code == "BT"), PERIOD_STARTS[period])
+
+
+def _without_cancelled_goals(events: list[Any], sides: dict[Any, Side], score: dict[Side, Any]) -> list[Any]:
+    """A goal that is ruled out usually leaves the list. If the score says that it has not, drop it here."""
+    events = list(events)
+    for review in [it for it in events if isinstance(it, dict) and it.get("type") == "Var"]:
+        team = review["team"]["id"]
+        goals = [it for it in events if _is_goal(it) and it["team"]["id"] == team]
+        earlier = [it for it in goals if it["time"]["elapsed"] <= review["time"]["elapsed"]]
+        cancels = str(review.get("detail")).lower().startswith(("goal cancelled", "goal disallowed"))
+        if cancels and earlier and len(goals) > (score[sides[team]] or 0):
+            events.remove(earlier[-1])
+    return events
+
+
+def _is_goal(event: dict[str, Any]) -> bool:
+    return event.get("type") == "Goal" and event.get("detail") != "Missed Penalty" and not _is_kick(event)
+
+
+def _is_kick(event: dict[str, Any]) -> bool:
+    return event.get("comments") == "Penalty Shootout"
+
+
+def _event(builder: Builder, team: Side, event: dict[str, Any], numbers: Counter[str]) -> None:
+    """Events have no ids, so they are numbered by kind and side. An own goal's team is the one credited."""
+    kind, detail, player = event["type"], str(event.get("detail")).lower(), event.get("player") or {}
+    other, name = event.get("assist") or {}, player.get("name")
+    when = counted_from_one(event["time"]["elapsed"], event["time"].get("extra"))
+    label = f"{team}-{'kick' if _is_kick(event) else detail.replace(' ', '-')}"
+    numbers[label] += 1
+    id = f"{label}-{numbers[label]}"
+    if _is_goal(event):
+        own, penalty = detail == "own goal", detail == "penalty"
+        builder.listed_goal(id, when, team, name, own, penalty, assister=other.get("name"))
+    elif kind == "Goal" and _is_kick(event):
+        scored = detail != "missed penalty"
+        builder.shot(
+            id, (SHOOT_OUT, when[1]), team, None, None, player=name, goal=scored, situation="penalty"
+        )
+    elif kind == "subst":  # which of the two is leaving has changed over the years
+        one, two = player.get("id"), other.get("id")
+        builder.substitute(*((two, one) if one in builder.off_pitch else (one, two)))
+    elif kind == "Card" and detail in ("red card", "second yellow card") and when[1] > 0:
+        builder.red_card(id, when, team, name, player.get("id") or name)
