@@ -1,85 +1,48 @@
 """One URL, asked again and again."""
 
-import os
-import time
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Callable
 from datetime import datetime
+from typing import TypeVar
 
-import httpx
+import tenacity
 
-from xgstream.errors import InputError
-from xgstream.feeds.documents import MB, safe_url
-from xgstream.feeds.live import web
+from xgstream.errors import InputError, notify
+from xgstream.feeds.live.lines import starts_as_push
+from xgstream.web.client import Client, Stream, checked_url, gathered
+from xgstream.web.failures import backoff
+from xgstream.web.headers import header_date
+from xgstream.web.urls import safe_url
 
-HEADERS_VARIABLE = "XGSTREAM_HEADERS"
-MAX_REPLY_BYTES = 64 * MB
-MAX_REPLY_SECONDS = 60.0
-_MAX_REDIRECTS = 5
+LONGEST_WAIT = 60.0
+_SNIFFED_BYTES = 16
 
-
-class FetchError(InputError):
-    """A request that gave nothing to read, with the server's answer if there was one."""
-
-    def __init__(self, message: str, reply: httpx.Response | None = None) -> None:
-        super().__init__(message)
-        self.reply, self.status = reply, reply and reply.status_code
+Result = TypeVar("Result")
 
 
-def secret_headers(given: Mapping[str, str] | None = None) -> dict[str, str]:
-    """Return the headers in the environment, one "Name: value" a line, and those given."""
-    headers = {}
-    for number, line in enumerate(os.getenv(HEADERS_VARIABLE, "").splitlines(), 1):
-        name, colon, value = line.strip().partition(":")
-        if colon:
-            headers[name] = web.checked_header(name, value, f"line {number} of {HEADERS_VARIABLE}")
-        elif name:
-            raise InputError(f'line {number} of {HEADERS_VARIABLE} must be of the form "Name: value"')
-    return headers | {name: web.checked_header(name, it, "`headers`") for name, it in (given or {}).items()}
+class IsPushStream(Exception):
+    """The URL gives no snapshot, but Sportradar's push messages without end."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
 
 
 class Endpoint:
-    def __init__(self, client: httpx.Client, url: str, headers: Mapping[str, str]) -> None:
-        self._client, self._url, self._secrets = client, web.checked_url(url), headers
-        self.name = safe_url(url)
+    def __init__(self, client: Client, url: str) -> None:
+        checked_url(url)
+        self._client, self.url, self.name = client, url, safe_url(url)
         self.body: bytes | None = None
         self._conditions: dict[str, str] = {}
         self._modified: datetime | None = None
 
     def fetch(self) -> bytes:
         """Return the content, which is the one held if the server has nothing newer."""
-        url, deadline = self._url, time.monotonic() + MAX_REPLY_SECONDS
-        try:
-            for _ in range(_MAX_REDIRECTS + 1):
-                # httpx would pass every header but Authorization on to whichever host a redirect names.
-                headers = {**self._conditions, **(self._secrets if self._is_trusted(url) else {})}
-                with self._client.stream("GET", url, headers=headers, timeout=web.TIMEOUT_SECONDS) as reply:
-                    if not reply.next_request:
-                        return self._take(reply, deadline)
-                    url = reply.next_request.url
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise FetchError(f"{self.name}: {web.cause_of(error)}") from None
-        raise FetchError(f"{self.name}: redirects more than {_MAX_REDIRECTS} times")
-
-    def _is_trusted(self, url: httpx.URL) -> bool:
-        ours = self._url
-        return (url.host, url.port) == (ours.host, ours.port) and url.scheme in (ours.scheme, "https")
-
-    def _take(self, reply: httpx.Response, deadline: float) -> bytes:
-        if reply.status_code == 304 and self.body is not None:
-            return self.body
-        if not reply.is_success:
-            raise FetchError(f"{self.name}: {web.status_of(reply)}", reply)
-        modified, now = web.header_date(reply, "Last-Modified"), web.header_date(reply, "Date")
-        if self.body is not None and modified and self._modified and modified < self._modified:
-            return self.body  # a cache that lags
-        body = bytearray()
-        for chunk in reply.iter_bytes():
-            if len(body) + len(chunk) > MAX_REPLY_BYTES:
-                raise FetchError(f"{self.name}: is larger than the limit of {MAX_REPLY_BYTES // MB} MB")
-            if time.monotonic() > deadline:
-                raise FetchError(f"{self.name}: took more than {MAX_REPLY_SECONDS:g} seconds to arrive")
-            body += chunk
-        self.body, self._conditions, self._modified = bytes(body), {}, None
+        with self._client.stream(self.url, headers=self._conditions) as reply:
+            modified, now = header_date(reply.headers, "Last-Modified"), header_date(reply.headers, "Date")
+            is_older = modified and self._modified and modified < self._modified  # from a cache that lags
+            if self.body is not None and (reply.status == 304 or is_older):
+                return self.body
+            self.body, self._conditions, self._modified = self._content(reply), {}, None
         if (tag := reply.headers.get("ETag")) and tag.isascii():
             self._conditions["If-None-Match"] = tag
         # The date has whole seconds, so it would hide a second change within the present one.
@@ -87,18 +50,56 @@ class Endpoint:
             self._conditions["If-Modified-Since"], self._modified = reply.headers["Last-Modified"], modified
         return self.body
 
+    def _content(self, reply: Stream) -> bytes:
+        head = b""
+        while len(head) < _SNIFFED_BYTES and (chunk := next(reply.chunks, None)) is not None:
+            head += chunk
+        if starts_as_push(head) and "Content-Length" not in reply.headers:
+            raise IsPushStream(self.url)
+        return gathered(self.name, itertools.chain([head], reply.chunks))
+
     def distrust(self) -> None:
         """Ask for the whole content next time, as what is held could not be read."""
         self._conditions, self._modified = {}, None
 
 
-def fetch_all(endpoints: Sequence[Endpoint]) -> list[bytes]:
-    """Return one poll's payloads. A further part, such as a list of shots, may not exist before kick-off."""
-    payloads = []
-    for endpoint in endpoints:
-        try:
-            payloads.append(endpoint.fetch())
-        except FetchError as error:
-            if error.status != 404 or endpoint.body is not None or endpoint is endpoints[0]:
-                raise
-    return payloads
+class Persistence:
+    """Tries one source until it answers, backing off, and says when it fails and when it recovers."""
+
+    def __init__(self, name: str, client: Client, report: Callable[[str], object] = notify) -> None:
+        self._name, self._closed, self._report = name, client.closed, report
+        self.failure: InputError | None = None  # the last, unless it has answered since
+
+    def insist(
+        self,
+        attempt: Callable[[], Result],
+        first_wait: float,
+        gives_up: Callable[[InputError], bool] = lambda _error: False,
+    ) -> Result:
+        """Return the first attempt that succeeds. Raises the last failure on giving up, or once closed."""
+
+        def should_retry(error: BaseException) -> bool:
+            return isinstance(error, InputError) and not self._closed.is_set() and not gives_up(error)
+
+        result = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(should_retry),
+            wait=backoff(first_wait, max(first_wait, LONGEST_WAIT)),
+            before_sleep=lambda state: self.failed(state.outcome and state.outcome.exception()),
+            sleep=self._sleep,
+        )(attempt)
+        self.answered()
+        return result
+
+    def failed(self, error: BaseException | None) -> None:
+        assert isinstance(error, InputError)
+        if str(error) != str(self.failure):
+            self._report(f"{error}; trying again")
+        self.failure = error
+
+    def answered(self) -> None:
+        if self.failure:
+            self._report(f"{self._name} is answering again")
+        self.failure = None
+
+    def _sleep(self, seconds: float) -> None:
+        self._closed.wait(seconds)

@@ -4,34 +4,35 @@ import itertools
 import os
 import re
 import time
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import Self
 from urllib.parse import quote
 
-import httpx
 import msgspec
+import tenacity
+from msgspec.structs import replace
 
 from xgstream.errors import InputError, notify
-from xgstream.events import Event
-from xgstream.feeds.documents import safe_url
+from xgstream.events import MAX_TEXT, Event, Match, Play
 from xgstream.feeds.jsonl import encode
-from xgstream.feeds.live import web
 from xgstream.feeds.live.versions import Versioner
+from xgstream.match.identity import announces_another
+from xgstream.updates import Update
+from xgstream.web.client import Client, checked_url
+from xgstream.web.failures import BlockedError, FetchError, backoff
+from xgstream.web.headers import checked_header
+from xgstream.web.urls import safe_url
 
 TOKEN_VARIABLE = "XGSTREAM_TOKEN"
 _BATCH_EVENTS = 500
 _FIRST_WAIT, _LONGEST_WAIT = 0.1, 5.0
 _NOT_THE_EVENTS = (405, 407, 421)  # statuses that every other request would get too
-_BUSY = (408, 429, 502, 503, 504)
-_FAILING = {*_BUSY, *range(500, 600)} - {501}
+
+_decode_events = msgspec.json.Decoder(Event).decode_lines
 
 
-class _Step(msgspec.Struct):
-    event: Event
-
-
-class _Report(msgspec.Struct):
-    steps: list[_Step]
+class _Receipt(msgspec.Struct):
+    results: list[Update] = []
 
 
 class Forwarder:
@@ -39,19 +40,24 @@ class Forwarder:
 
     Once the server has answered, it is waited for however long it is down. One that has never
     answered may be a mistyped address, and is given `patience` seconds.
+
+    With `rehearse`, a match that the server already has is sent under an id that is free.
     """
 
-    def __init__(self, url: str, *, token: str | None = None, patience: float = 30.0) -> None:
-        address = web.checked_url(url)
+    def __init__(
+        self, url: str, *, token: str | None = None, patience: float = 30.0, rehearse: bool = False,
+        markets: bool = False,
+    ) -> None:  # fmt: skip
+        address = checked_url(url)
         self._root = address.copy_with(path=address.path.rstrip("/").removesuffix("/events") + "/")
         self.name, self.refused = safe_url(url), 0
-        token = web.checked_header("Authorization", token or os.getenv(TOKEN_VARIABLE, ""), TOKEN_VARIABLE)
-        headers = {"Content-Type": "application/x-ndjson"}
-        if token:
-            headers["Authorization"] = f"Bearer {token}"
-        self._client = httpx.Client(headers=headers, timeout=web.TIMEOUT_SECONDS)
-        self._versioner = Versioner(self.recall)
+        token = checked_header("Authorization", token or os.getenv(TOKEN_VARIABLE, ""), TOKEN_VARIABLE)
+        self._client = Client({"Authorization": f"Bearer {token}"} if token else None)
+        self._versioner = Versioner(self._held)
         self._patience: float | None = patience
+        self._rehearsals: dict[str, str] | None = {} if rehearse else None  # the id that each goes under
+        self._asked = {"results": "1", "markets": "1"} if markets else {"results": "1"}
+        self._has_offered_rehearsal = False
 
     def __enter__(self) -> Self:
         return self
@@ -59,66 +65,112 @@ class Forwarder:
     def __exit__(self, *_error: object) -> None:
         self._client.close()
 
-    def send(self, events: Iterable[Event]) -> None:
-        """Return once the server has stored each event, or refused it, which is reported."""
-        versioned = map(self._versioner.versioned, events)
-        while batch := list(itertools.islice(versioned, _BATCH_EVENTS)):
-            self._deliver(batch)
+    def send(self, events: Iterable[Event]) -> list[Update]:
+        """Return the server's updates, once it has stored each event or refused it, which is reported."""
+        updates: list[Update] = []
+        batch: list[Event] = []
+        for event in map(self._renamed, events):
+            # A retry must not put a match's plays into the next match that has its id.
+            if len(batch) == _BATCH_EVENTS or (batch and self._versioner.reuses_id(event)):
+                updates, batch = updates + self._deliver(batch), []
+            if isinstance(event, Match) and not self._versioner.has_sent(event.match):
+                self._offer_rehearsal(event)
+            batch.append(self._versioner.versioned(event))
+        return updates + self._deliver(batch) if batch else updates
 
     def recall(self, match: str) -> list[Event]:
         """Return a match's events as the server has them, which an earlier run may have sent."""
-        reply = self._request("GET", f"matches/{quote(match, safe='').replace('.', '%2E')}/report", _BUSY)
+        return [] if self._rehearsals is not None else self._held(match)
+
+    def _held(self, match: str) -> list[Event]:
         try:
-            return [step.event for step in msgspec.json.decode(reply.content, type=_Report).steps]
-        except msgspec.DecodeError:  # an error's body: the match is new to it
+            return _decode_events(self._request(f"matches/{quote(match, safe='').replace('.', '%2E')}/events"))
+        except (FetchError, msgspec.DecodeError):  # the match is new to it
             return []
 
-    def _deliver(self, batch: list[Event]) -> None:
-        reply = self._request("POST", "events", _FAILING, b"".join(map(encode, batch)))
-        if reply.is_success:
-            return
-        if reply.status_code in (401, 403):
-            raise InputError(f"{self.name}: {_reason(reply)} (set {TOKEN_VARIABLE} for this command)")
-        if reply.status_code in _NOT_THE_EVENTS:
-            raise InputError(f"{self.name}: {_reason(reply)}")
-        if not reply.is_client_error or (reply.status_code == 404 and "line" not in _reason(reply)):
-            raise InputError(f"{self.name}: {web.status_of(reply)}; is that the address of `xgstream serve`?")
-        if len(batch) > 1:  # none of it was kept, so halve it until the bad event stands alone
-            self._deliver(batch[: len(batch) // 2])
-            self._deliver(batch[len(batch) // 2 :])
-            return
-        self.refused += 1
-        event, reason = batch[0], re.sub(r"^line 1: ", "", _reason(reply))
-        what = f"{event.__struct_config__.tag} {getattr(event, 'id', None) or 'event'}"
-        notify(f"{self.name} refused {what} of match {event.match}: {reason}")
+    def _renamed(self, event: Event) -> Event:
+        if self._rehearsals is None:
+            return event
+        if event.match not in self._rehearsals:
+            others = (f"{event.match[: MAX_TEXT - 20]}-rehearsal-{number}" for number in itertools.count(1))
+            ids = itertools.chain([event.match], others)
+            self._rehearsals[event.match] = next(id for id in ids if not self._held(id))
+        return replace(event, match=self._rehearsals[event.match])
 
-    def _request(
-        self, method: str, path: str, passing: Container[int], content: bytes | None = None
-    ) -> httpx.Response:
-        """Return the first answer whose status is not a passing one."""
-        url = self._root.join(path).copy_with(query=self._root.query or None)
-        backoff, started = web.Backoff(_FIRST_WAIT, _LONGEST_WAIT), time.monotonic()
-        while True:
+    def _offer_rehearsal(self, header: Match) -> None:
+        if self._has_offered_rehearsal or self._rehearsals is not None:
+            return
+        held = self._held(header.match)
+        if any(isinstance(it, Play) for it in held) and isinstance(old := held[0], Match):
+            if announces_another(replace(old, version=None), replace(header, version=None)):
+                return
+            self._has_offered_rehearsal = True
+            notify(
+                f"{self.name} already has {header.title} ({header.match}), so only what is new will show; "
+                "to play it again under another id, add --rehearse"
+            )
+
+    def _deliver(self, batch: list[Event]) -> list[Update]:
+        try:
+            receipt = self._request("events", b"".join(map(encode, batch)))
+        except FetchError as error:
+            reason = self._fault_of_events(error)
+        else:
             try:
-                reply = self._client.request(method, url, content=content)
-            except httpx.HTTPError as error:
-                cause, wait = web.cause_of(error), backoff.after_failure()
-            else:
-                self._patience = None
-                if reply.status_code not in passing:
-                    if backoff.failures:
-                        notify(f"{self.name} is answering again")
-                    return reply
-                cause, wait = web.status_of(reply), backoff.after_failure(reply)
+                return msgspec.json.decode(receipt, type=_Receipt).results
+            except msgspec.DecodeError:
+                raise InputError(f"{self.name}: gave no receipt; is that the address of `xgstream serve`?") from None
+        if len(batch) > 1:  # none of it was kept, so halve it until the bad event stands alone
+            return self._deliver(batch[: len(batch) // 2]) + self._deliver(batch[len(batch) // 2 :])
+        self.refused += 1
+        event = batch[0]
+        what = f"{event.__struct_config__.tag} {getattr(event, 'id', None) or 'event'}"
+        notify(f"{self.name} refused {what} of match {event.match}: {re.sub('^line 1: ', '', reason)}")
+        return []
+
+    def _fault_of_events(self, error: FetchError) -> str:
+        """Return why the server refused the events, or raise if the fault is not theirs."""
+        try:
+            reason = str(msgspec.json.decode(error.body)["error"])[:500]
+        except (msgspec.DecodeError, LookupError, TypeError):
+            reason = error.cause
+        if isinstance(error, BlockedError):
+            raise InputError(f"{self.name}: {reason} (set {TOKEN_VARIABLE} for this command)") from None
+        if error.status in _NOT_THE_EVENTS:
+            raise InputError(f"{self.name}: {reason}") from None
+        if not 400 <= (error.status or 0) < 500 or (error.status == 404 and "line" not in reason):
+            raise InputError(f"{self.name}: {error.cause}; is that the address of `xgstream serve`?") from None
+        return reason
+
+    def _request(self, path: str, content: bytes | None = None) -> bytes:
+        """Return the answer, waiting out every failure that may pass."""
+        url, started = self._root.join(path).copy_with(query=self._root.query or None), time.monotonic()
+
+        def attempt() -> bytes:
+            if content is None:
+                return self._client.get(str(url), attempts=1).body
+            described = {"Content-Type": "application/x-ndjson"}
+            return self._client.post(str(url.copy_merge_params(self._asked)), content, headers=described).body
+
+        def should_retry(error: BaseException) -> bool:
+            if not isinstance(error, FetchError):
+                return False
+            self._patience = None if error.status else self._patience
             if self._patience is not None and time.monotonic() - started >= self._patience:
-                raise InputError(f"{self.name}: {cause}; is `xgstream serve` running there?")
-            if backoff.failures == 1:
-                notify(f"{self.name} {cause}; holding the events and trying again")
-            time.sleep(wait)
+                raise InputError(f"{self.name}: {error.cause}; is `xgstream serve` running there?")
+            return error.may_pass and not (content is None and error.status == 500)
 
+        def report(state: tenacity.RetryCallState) -> None:
+            error = state.outcome and state.outcome.exception()
+            if state.attempt_number == 1 and isinstance(error, FetchError):
+                notify(f"{self.name} {error.cause}; holding the events and trying again")
 
-def _reason(reply: httpx.Response) -> str:
-    try:
-        return str(reply.json()["error"])[:500]
-    except (ValueError, LookupError, TypeError):
-        return web.status_of(reply)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(should_retry),
+            wait=backoff(_FIRST_WAIT, _LONGEST_WAIT),
+            before_sleep=report,
+        )
+        answer, self._patience = retrying(attempt), None
+        if retrying.statistics["attempt_number"] > 1:
+            notify(f"{self.name} is answering again")
+        return answer

@@ -125,6 +125,11 @@ def starts_as_lines(head: bytes) -> bool:
     return bool(_OUR_FIRST_KEY.match(head)) or any(map(_is_event, head.splitlines()))
 
 
+def starts_as_push(head: bytes) -> bool:
+    """Whether they are Sportradar's push messages."""
+    return bool(re.match(rb'\{\s*"(heartbeat|payload|metadata)"', _trimmed(head)))
+
+
 def starts_as_document(head: bytes) -> bool:
     """Whether they may be a provider's file or a table, which is read whole."""
     is_full, head = len(head) >= HEAD_BYTES, _trimmed(head)

@@ -5,11 +5,10 @@ import time
 from collections.abc import Iterable, Iterator
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Clock, End, Event, Play
+from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Clock, End, Event, LiveOdds, Play
+from xgstream.feeds.live.snapshot import Moment
 
 _MINUTES_A_KICK = 0.5
-
-_Moment = tuple[int, float]  # a period and a minute
 
 
 def paced(events: Iterable[Event], speed: float, *, ticks: bool = True) -> Iterator[Event]:
@@ -39,16 +38,16 @@ def _paced(events: Iterable[Event], seconds_a_minute: float, ticks: bool) -> Ite
         yield event
 
 
-def _moment(event: Event, now: _Moment) -> _Moment | None:
-    if isinstance(event, Play | Clock):
+def _moment(event: Event, now: Moment) -> Moment | None:
+    if isinstance(event, Play | Clock | LiveOdds):
         return event.period, event.minute
-    if isinstance(event, End) and not event.abandoned and now[0] != SHOOT_OUT:
+    if isinstance(event, End) and not (event.abandoned or event.awarded) and now[0] != SHOOT_OUT:
         last = 2 if now[0] <= 2 else 4
         return last, PERIOD_ENDS[last]
     return None
 
 
-def _steps(now: _Moment, target: _Moment) -> Iterator[tuple[_Moment, float]]:
+def _steps(now: Moment, target: Moment) -> Iterator[tuple[Moment, float]]:
     """Yield each whole minute on the way and then the target, with the minutes played since the last."""
     if target[0] == SHOOT_OUT:
         yield target, _MINUTES_A_KICK

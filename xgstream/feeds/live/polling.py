@@ -1,162 +1,194 @@
-"""Sources that give the whole match each time: a polled URL, or a file that is rewritten."""
+"""URLs that give the whole match each time. Each match is polled on its own, so none holds up another."""
 
 import math
 import re
+import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from xgstream.errors import InputError, notify
-from xgstream.events import End, Event, Match
 from xgstream.feeds.documents import Document
-from xgstream.feeds.live.lines import Arrival, Batch, Lines, starts_as_lines
-from xgstream.feeds.live.snapshots import Damage, Snapshot, Snapshots
+from xgstream.feeds.live.fetching import Endpoint, Persistence
+from xgstream.feeds.live.handover import Handover
+from xgstream.feeds.live.keys import HEADERS_VARIABLE
+from xgstream.feeds.live.lines import Arrival, Batch, starts_as_lines
+from xgstream.feeds.live.replies import Reading, Replies
+from xgstream.feeds.live.snapshot import Damage
+from xgstream.feeds.live.snapshots import Snapshots
 from xgstream.feeds.live.versions import Recall
-from xgstream.feeds.loading import parse_snapshot
 from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.recognise import TABLE, recognise
+from xgstream.feeds.recognise import recognise
+from xgstream.web.client import Client
+from xgstream.web.failures import BlockedError, FetchError
 
-LINGER_SECONDS = 900.0
-_LONGEST_WAIT = 60.0
-_EMPTY_LIST = re.compile(rb'\s*(\{\s*"\w+"\s*:\s*)?\[\s*\]\s*\}?\s*')
-
-
-class Replies:
-    """Turns each poll's payloads into the events that are new."""
-
-    def __init__(self, name: str, options: ReadOptions, recall: Recall | None = None) -> None:
-        self._name, self._options, self._snapshots = name, options, Snapshots(recall)
-        self._payloads: Sequence[bytes] | None = None
-        self._matches: list[Snapshot] = []
-        self._damage = Damage.NONE
-        self._bad_lines: Batch = []
-        self._reported: set[str] = set()
-
-    @property
-    def finished(self) -> bool:
-        return bool(self._matches) and all(match.end for match in self._matches)
-
-    @property
-    def has_read(self) -> bool:
-        return self._payloads is not None
-
-    def changes(self) -> Batch:
-        """Return what the poll that was just read adds, after any bad lines not yet reported."""
-        bad_lines, self._bad_lines = self._bad_lines, []
-        events = self._snapshots.changes(self._matches, self._damage)
-        return [*bad_lines, *(Arrival(self._name, event) for event in events)]
-
-    def read(self, payloads: Sequence[bytes]) -> None:
-        """Take in one poll, or raise InputError and change nothing."""
-        if payloads == self._payloads:
-            return
-        bad_lines: Batch = []
-        if all(map(starts_as_lines, payloads)):
-            matches, bad_lines, lost_lines = self._lines(payloads)
-            damage = Damage.LOST_LINES if lost_lines else Damage.NONE
-        else:
-            records = parse_snapshot(payloads, self._name, self._options)
-            matches = [[record.match, *record.events()] for record in records]
-            if recognise(Document.of(payloads[0], self._name)) == TABLE:
-                # A table is read as whole matches, but the last of a live one is still being logged.
-                matches[-1] = [it for it in matches[-1] if not isinstance(it, End) or it.score]
-            damage = Damage.EMPTY_PART if any(map(_EMPTY_LIST.fullmatch, payloads)) else Damage.NONE
-        self._payloads, self._matches, self._damage = payloads, list(map(Snapshot.of, matches)), damage
-        reported, self._reported = self._reported, {f"{place}: {error}" for place, error in bad_lines}
-        self._bad_lines = [line for line in bad_lines if f"{line.place}: {line.event}" not in reported]
-
-    def _lines(self, payloads: Sequence[bytes]) -> tuple[list[list[Event]], Batch, bool]:
-        """Return each match's events, the bad lines, and whether any line is bad or half written."""
-        arrivals: Batch = []
-        cut_off = False
-        for payload in payloads:
-            lines = Lines(self._name)
-            arrivals += [arrival for batch in lines.feed(payload) for arrival in batch]
-            cut_off |= any(lines.finish())
-        matches: dict[str, list[Event]] = {
-            it.match: [it] for _, it in arrivals[::-1] if isinstance(it, Match)
-        }
-        if not matches:
-            raise InputError(f'{self._name}: has no line of type "match", so it is not a whole match')
-        bad_lines: Batch = []
-        for place, event in arrivals:
-            if isinstance(event, InputError):
-                bad_lines.append(Arrival(place, event))
-            elif event.match in matches:
-                matches[event.match].append(event)
-            else:
-                bad_lines.append(Arrival(place, InputError(f"match {event.match!r} has no `match` line")))
-        return sorted(matches.values(), key=_kickoff), bad_lines, cut_off or bool(bad_lines)
+_SELF_CONTAINED = ("espn", "fotmob", "sportradar", "api_football", "football_data")
+_FIRST_RETRY_SECONDS = 2.0  # at most, for a URL that has yet to answer
+_COMPANION_SECONDS = 2.0  # for which a match's first poll waits for its other URLs
 
 
-def _kickoff(events: list[Event]) -> str:
-    return getattr(events[0], "kickoff", None) or "undated"
+@dataclass(eq=False)
+class _Part:
+    endpoint: Endpoint
+    persistence: Persistence
+    payload: bytes = b""  # the last that was in a known format
+    is_fresh: bool = False  # fetched, and not yet read
+
+
+@dataclass
+class _Group:
+    """The URLs that make one snapshot."""
+
+    parts: list[_Part] = field(default_factory=list)
+    is_polled: bool = False
 
 
 def poll_urls(
-    urls: Sequence[str],
-    every: float,
-    linger: float,
-    headers: Mapping[str, str] | None,
-    options: ReadOptions,
+    client: Client, urls: Sequence[str], every: float, linger: float, options: ReadOptions,
     recall: Recall | None = None,
-) -> Iterator[Batch]:
+) -> Iterator[Batch]:  # fmt: skip
     """Yield what each poll adds, until every match has been over for `linger` seconds."""
-    import httpx
-
-    from xgstream.feeds.live import fetching, web
-
-    with httpx.Client() as client:
-        endpoints = [fetching.Endpoint(client, url, fetching.secret_headers(headers)) for url in urls]
-        replies = Replies(endpoints[0].name, options, recall)
-        backoff, last_cause, stop = web.Backoff(every, _LONGEST_WAIT), "", math.inf
-        while True:
-            started = time.monotonic()
-            try:
-                replies.read(fetching.fetch_all(endpoints))
-            except InputError as error:
-                reply = error.reply if isinstance(error, fetching.FetchError) else None
-                if reply and reply.status_code in (401, 403) and not replies.has_read:
-                    raise InputError(f"{error}; keys are taken from {fetching.HEADERS_VARIABLE}") from None
-                for endpoint in endpoints if not isinstance(error, fetching.FetchError) else ():
-                    endpoint.distrust()
-                if str(error) != last_cause:
-                    notify(f"{error}; trying again")
-                last_cause = str(error)
-                wait = backoff.after_failure(reply)
-            else:
-                if backoff.failures:
-                    notify(f"{endpoints[0].name} is answering again")
-                backoff.failures, last_cause = 0, ""
-                yield replies.changes()
-                if replies.finished and stop == math.inf and 0 < linger < math.inf:
-                    notify(f"play is over; polling for corrections for another {linger:g} seconds")
-                stop = min(stop, started + linger) if replies.finished else math.inf
-                wait = max(started + every - time.monotonic(), 0)
-            if time.monotonic() + wait > stop:
-                return
-            time.sleep(wait)
+    told = Snapshots(recall)
+    for reading in _Poller(client, urls, every, linger, options).start():
+        yield reading.news(told)
 
 
-def watch_files(
-    paths: Sequence[Path], every: float, options: ReadOptions, recall: Recall | None = None
-) -> Iterator[Batch]:
-    """Yield what each rewriting of the files adds, for ever."""
-    replies = Replies(str(paths[0]), options, recall)
-    causes = ["", ""]
-    while True:
+class _Poller:
+    """A thread for each URL finds out which match it is of. The first to find a match goes on to poll it."""
+
+    def __init__(
+        self, client: Client, urls: Sequence[str], every: float, linger: float, options: ReadOptions
+    ) -> None:
+        self._client, self._every, self._linger, self._options = client, every, linger, options
+        endpoints = [Endpoint(client, url) for url in dict.fromkeys(urls)]
+        self._parts = [_Part(it, Persistence(it.name, client)) for it in endpoints]
+        self._readings = Handover[Reading](client.closed)
+        self._groups: dict[Hashable, _Group] = {}
+        self._untried, self._refused = set(self._parts), 0
+        self._changed = threading.Condition()
+
+    def start(self) -> Handover[Reading]:
+        for part in self._parts:
+            self._readings.start(self._follow, part)
+        return self._readings
+
+    def _follow(self, part: _Part) -> None:
         try:
-            replies.read([_content(path) for path in paths])
-        except (InputError, FileNotFoundError) as error:
-            cause = str(error)
-            if causes[0] != causes[1] == cause:  # once only, and not for a file caught half written
-                notify(f"{error}; waiting for it to change")
+            first_wait = min(self._every, _FIRST_RETRY_SECONDS)
+            group = part.persistence.insist(lambda: self._join(part), first_wait, self._is_hopeless)
+        except BlockedError as error:
+            self._refuse(part, InputError(f"{error}; keys are taken from {HEADERS_VARIABLE}"))
+        except FetchError:
+            pass
         else:
-            cause = ""
-            yield replies.changes()
-        causes = [causes[1], cause]
-        time.sleep(every)
+            if group:
+                self._poll(group)
+
+    def _is_hopeless(self, error: InputError) -> bool:
+        """A part, such as a list of shots, may be absent until kick-off, or for good."""
+        all_over = bool(self._groups) and not any(group.is_polled for group in list(self._groups.values()))
+        return isinstance(error, BlockedError) or (getattr(error, "status", None) == 404 and all_over)
+
+    def _refuse(self, part: _Part, error: InputError) -> None:
+        with self._changed:
+            self._refused += 1
+            if self._refused == len(self._parts):
+                raise error
+        cause = InputError(str(error).removeprefix(f"{part.endpoint.name}: "))
+        self._readings.put(Reading(part.endpoint.name, [], bad_lines=[Arrival(part.endpoint.name, cause)]))
+
+    def _join(self, part: _Part) -> _Group | None:
+        """Add the URL to its match's group, and return that if nobody is polling it."""
+        try:
+            key = _fetch(part)
+            with self._changed:
+                group = self._groups.setdefault(key, _Group())
+                group.parts = sorted([*group.parts, part], key=self._parts.index)
+                was_polled, group.is_polled = group.is_polled, True
+            return None if was_polled else group
+        finally:
+            with self._changed:
+                self._untried.discard(part)
+                self._changed.notify_all()
+
+    def _poll(self, group: _Group) -> None:
+        with self._changed:
+            if not set(self._groups.keys()) & {part.endpoint.url for part in group.parts}:
+                self._changed.wait_for(lambda: not self._untried, _COMPANION_SECONDS)
+        name, stop = group.parts[0].endpoint.name, math.inf
+        replies, persistence = Replies(name, self._options), Persistence(name, self._client)
+        while True:
+            started, parts = time.monotonic(), group.parts
+            try:
+                reading = persistence.insist(
+                    lambda: self._read(group, replies), self._every, lambda _, stop=stop: time.monotonic() > stop
+                )
+            except InputError:
+                reading = None  # it was over anyway
+            if reading:
+                self._readings.put(reading)
+                is_over = reading.is_over and not any(part.persistence.failure for part in parts)
+                if is_over and stop == math.inf and 0 < self._linger < math.inf:
+                    notify(f"play is over; polling for corrections for another {self._linger:g} seconds")
+                stop = min(stop, started + self._linger) if is_over else math.inf
+            due = started + self._every
+            with self._changed:
+                if max(due, time.monotonic()) > stop and group.parts == parts:
+                    group.is_polled = False
+                    return
+            if self._client.closed.wait(max(due - time.monotonic(), 0)):
+                return
+
+    def _read(self, group: _Group, replies: Replies) -> Reading:
+        """Read the group's URLs together. While others answer, one that fails gives its last reply."""
+        parts, failures = group.parts, {}
+        for part in parts:
+            try:
+                if not part.is_fresh:
+                    _fetch(part)
+            except InputError as error:
+                failures[part] = error
+            part.is_fresh = False
+        if len(failures) == len(parts):
+            raise failures[parts[0]]
+        for part in parts:
+            part.persistence.failed(failures[part]) if part in failures else part.persistence.answered()
+        try:
+            reading = replies.read([part.payload for part in parts])
+        except InputError:
+            for part in parts:
+                part.endpoint.distrust()
+            raise
+        return reading._replace(damage=Damage.EMPTY_PART) if failures else reading
 
 
-def _content(path: Path) -> bytes:
-    return Document(str(path), lambda: path.open("rb")).read()
+def _fetch(part: _Part) -> Hashable:
+    """Fetch a URL, and return a key that it shares with the other URLs of its match."""
+    payload = part.endpoint.fetch()
+    try:
+        key = _key(part.endpoint, payload)
+    except InputError:
+        part.endpoint.distrust()
+        raise
+    part.payload, part.is_fresh = payload, True
+    return key
+
+
+def _key(endpoint: Endpoint, payload: bytes) -> Hashable:
+    if starts_as_lines(payload):
+        return _first_value(b"match", payload)
+    document = Document.of(payload, endpoint.name)
+    reader = recognise(document)
+    if reader in _SELF_CONTAINED:
+        return endpoint.url
+    if reader == "sofascore":  # only its URLs say which match a list of shots is of
+        return reader, max(re.findall(r"\d+", urlsplit(endpoint.url).path), key=len, default=None)
+    return reader, _first_value(b"id", payload) if document.role == "json" else None
+
+
+def _first_value(name: bytes, payload: bytes) -> bytes | None:
+    with suppress(StopIteration):
+        return next(re.finditer(rb'"%b"\s*:\s*"?([^",}]*)' % name, payload))[1]
+    return None

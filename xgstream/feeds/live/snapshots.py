@@ -6,71 +6,24 @@ It is retracted only on evidence that the provider means it.
 
 import hashlib
 import itertools
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 
 from msgspec.structs import replace
 
 from xgstream.errors import notify
-from xgstream.events import MAX_TEXT, Clock, End, Event, Match, Play, RedCard, Retract, is_goal
-from xgstream.feeds.jsonl import encode
+from xgstream.events import (
+    MAX_TEXT, PERIOD_ENDS, Clock, End, Event, LiveOdds, Match, Odds, Play, RedCard, Retract, is_goal,
+)
+from xgstream.feeds.live.snapshot import KICK_OFF, Damage, Moment, Snapshot, latest, moment
 from xgstream.feeds.live.snapshot_matching import content, pair, position
-from xgstream.feeds.live.versions import Precedence, Recall, Stamps, Subject, subject
+from xgstream.feeds.live.ticks import Ticks
+from xgstream.feeds.live.versions import Recall, Stamps
+from xgstream.match.identity import announces_another
 from xgstream.versions import supersedes
 
 CONFIRMATIONS = 3  # polls in a row, before a reply that a lagging cache could have given is believed
 _ABSENT_MATCHES_REMEMBERED = 500
-_KICK_OFF = 1, 0.0
-
-
-class Damage(Enum):
-    """What the reply's own bytes give away."""
-
-    NONE = 0
-    EMPTY_PART = 1
-    LOST_LINES = 2
-
-
-def _moment(event: Play | Clock) -> tuple[int, float]:
-    return event.period, event.minute
-
-
-def _latest(events: Iterable[Play | Clock]) -> tuple[int, float]:
-    return max(map(_moment, events), default=_KICK_OFF)
-
-
-@dataclass
-class Snapshot:
-    """A match as one reply has it, with any corrections within the reply applied."""
-
-    header: Match
-    plays: list[Play]
-    clocks: list[Clock]
-    end: End | None
-    retracted: dict[str, int]  # ids that the reply itself retracts, with their versions
-    fingerprint: int
-
-    @classmethod
-    def of(cls, events: Sequence[Event]) -> "Snapshot":
-        """The events start with the match's header."""
-        rules: defaultdict[Subject, Precedence] = defaultdict(Precedence)
-        standing: dict[Subject, Event] = {}
-        for event in events:
-            about = subject(event) or encode(replace(event, version=None)).decode()
-            if rules[about].admits(event):
-                standing[about] = event
-        header, end = standing[Match], standing.get(End)
-        assert isinstance(header, Match) and isinstance(end, End | None)
-        return cls(
-            header,
-            [it for it in standing.values() if isinstance(it, Play)],
-            [it for it in standing.values() if isinstance(it, Clock)],
-            end,
-            {it.id: rules[it.id].version or 0 for it in standing.values() if isinstance(it, Retract)},
-            hash(b"".join(map(encode, events))),
-        )
 
 
 @dataclass
@@ -80,8 +33,9 @@ class _Told:
     plays: dict[str, Play] = field(default_factory=dict)  # by the id they went out under
     header: Match | None = None
     end: End | None = None
-    clock: tuple[int, float] = _KICK_OFF
-    ticked: tuple[int, float] = _KICK_OFF  # the last Clock event that went out
+    clock: Moment = KICK_OFF  # of the last reply that was believed
+    ticks: Ticks = field(default_factory=Ticks)
+    prices: dict[Moment, Odds] = field(default_factory=dict)
     retracted: dict[str, int] = field(default_factory=dict)
     believed: list[int] = field(default_factory=list)  # fingerprints, the present one last
     run: tuple[int, int] = 0, 0  # the last fingerprint, and how many polls in a row have had it
@@ -97,21 +51,23 @@ class _Told:
             elif isinstance(event, End):
                 told.end = event
             elif isinstance(event, Clock):
-                told.clock = max(told.clock, _moment(event))
+                told.clock = max(told.clock, moment(event))
+                told.ticks.recall(event)
             elif isinstance(event, Play) and event.id:
                 told.plays[event.id] = event
         return told
 
     def is_of_another_match(self, header: Match) -> bool:
-        old = self.header
-        return bool(self.end and old and not {old.home, old.away} & {header.home, header.away})
+        """Versions are left out, since whoever gets these events will see only our stamps."""
+        old = self.header and replace(self.header, version=None)
+        return bool(old and announces_another(old, replace(header, version=None), self.end))
 
     def changes(self, snapshot: Snapshot, damage: Damage) -> list[Event]:
         mark = snapshot.fingerprint
         self.run = mark, self.run[1] + 1 if mark == self.run[0] else 1
         confirmed = self.run[1] >= CONFIRMATIONS
         is_present = self.believed[-1:] == [mark]
-        if is_present and self.run[1] > CONFIRMATIONS:
+        if is_present and self.run[1] > CONFIRMATIONS and not snapshot.running:
             return []
         is_echo = not is_present and mark in self.believed
 
@@ -120,8 +76,8 @@ class _Told:
         missing = {key: play for key, play in self.plays.items() if key not in paired}
         gone = [key for key, play in missing.items() if play.id in snapshot.retracted]
         missing = {key: play for key, play in missing.items() if key not in gone}
-        last_play = _latest(self.plays.values())
-        newest = [play for play in new if _moment(play) >= last_play]
+        last_play = latest(self.plays.values())
+        newest = [play for play in new if moment(play) >= last_play]
         if self._is_behind(snapshot) and (is_echo or not (newest or gone)):
             if self.run[1] == CONFIRMATIONS:
                 notify(f"{snapshot.header.title}: the feed has gone back in time; waiting for it to catch up")
@@ -142,16 +98,18 @@ class _Told:
         if not is_present:
             self.believed.append(mark)
         if not hollow:
-            self.clock = _latest(snapshot.clocks)
+            self.clock = latest(snapshot.clocks)
         self.retracted |= snapshot.retracted
-        return self._tell(snapshot, gone, paired, new)
+        return self._tell(snapshot, gone, paired, new, is_whole=missing.keys() <= set(gone))
 
     def _is_behind(self, snapshot: Snapshot) -> bool:
         """A clock that only marks the last play shows nothing, since it goes back if that is ruled out."""
         if snapshot.end or self.end:
             return not snapshot.end
-        reach = _latest([*snapshot.plays, *snapshot.clocks])
-        return self.clock > max(reach, _latest(self.plays.values()))
+        reach = max(latest([*snapshot.plays, *snapshot.clocks]), snapshot.running or KICK_OFF)
+        if reach[0] == self.clock[0] and reach[1] >= PERIOD_ENDS.get(reach[0], 0):
+            return False  # during a break, many feeds' clocks step back to where the period should have ended
+        return self.clock > max(reach, latest(self.plays.values()))
 
     def _is_hollow(self, snapshot: Snapshot, missing: list[Play], added: int) -> bool:
         """Whether a part of the reply has dropped out, as a list of shots sometimes does."""
@@ -162,13 +120,14 @@ class _Told:
         return not snapshot.plays or any(map(position, missing))
 
     def _tell(
-        self, snapshot: Snapshot, gone: list[str], paired: dict[str, Play], new: list[Play]
+        self, snapshot: Snapshot, gone: list[str], paired: dict[str, Play], new: list[Play], is_whole: bool
     ) -> list[Event]:
         """Retractions go first, so that no shot counts twice even for one update."""
         events: list[Event] = []
-        if self.recalled or _revises(self.header, snapshot.header):
-            self.header = snapshot.header
-            events.append(snapshot.header)
+        header = _with_what_was_known(snapshot.header, self.header if snapshot.has_begun else None)
+        if self.recalled or _revises(self.header, header):
+            self.header = header
+            events.append(header)
         for key in gone:
             del self.plays[key]
             events.append(Retract(match=snapshot.header.match, id=key))
@@ -182,19 +141,36 @@ class _Told:
         for play in new:
             key = self._free_id(play)
             self.plays[key], changed[key] = play, None
-        timed: list[Play | Clock] = [replace(self.plays[key], id=key) for key in changed]
-        timed += (clocks := [clock for clock in snapshot.clocks if _moment(clock) > self.ticked])
-        events += sorted(timed, key=_moment)
+        timed: list[Play | Clock | LiveOdds] = [replace(self.plays[key], id=key) for key in changed]
+        prices = [it for it in snapshot.prices if self.prices.get(moment(it)) != it.odds]
+        self.prices |= {moment(it): it.odds for it in prices}
+        stated_before = self.ticks.states_score
+        clocks = self.ticks.advance(snapshot, self.plays.values(), is_whole)
+        if stated_before and clocks and clocks[-1].score:
+            events.append(clocks.pop())  # first, as an earlier score may already count a goal that comes now
+        events += sorted([*timed, *clocks, *prices], key=moment)
         if snapshot.end and (self.recalled or _revises(self.end, snapshot.end)):
             self.end = snapshot.end
             events.append(snapshot.end)
-        self.ticked, self.recalled = max(self.ticked, _latest(clocks)), False
+        self.recalled = False
         return events
 
     def _free_id(self, play: Play) -> str:
         id = play.id or hashlib.blake2b(content(play), digest_size=6).hexdigest()
         others = (f"{id[: MAX_TEXT - 10]}~{number}" for number in itertools.count(2))
         return next(key for key in itertools.chain([id], others) if key not in self.plays)
+
+
+def _with_what_was_known(header: Match, earlier: Match | None) -> Match:
+    """Feeds drop their odds at kick-off, and may drop the first leg's score."""
+    if earlier is None:
+        return header
+    return replace(
+        header,
+        odds=header.odds or earlier.odds,
+        opening_odds=header.opening_odds or earlier.opening_odds,
+        first_leg=header.first_leg or (earlier.first_leg if header.leg != 1 else None),
+    )
 
 
 def _revises(old: Event | None, new: Event) -> bool:
@@ -207,10 +183,9 @@ def _revises(old: Event | None, new: Event) -> bool:
 
 def _has_moved_on(snapshot: Snapshot, missing: list[Play], added: int, is_echo: bool) -> bool:
     """Whether the reply has something later than the missing plays, or in their place."""
-    reach = _latest(
-        snapshot.plays if is_echo else [*snapshot.plays, *snapshot.clocks]
-    )  # an old clock is no news
-    return bool(snapshot.end) or sum(_moment(play) >= reach for play in missing) <= added
+    clocks = [] if is_echo else snapshot.clocks  # an old clock is no news
+    reach = latest([*snapshot.plays, *clocks])
+    return bool(snapshot.end) or sum(moment(play) >= reach for play in missing) <= added
 
 
 def _is_reversal(missing: list[Play], goals_only: bool) -> bool:
@@ -225,14 +200,23 @@ class Snapshots:
         self._recall, self._stamps = recall, Stamps()
         self._matches: dict[str, _Told] = {}
 
+    def forget(self, id: str) -> None:
+        """Start again from what is recalled, as when the last events could not be delivered."""
+        self._matches.pop(id, None)
+
     def changes(self, snapshots: Sequence[Snapshot], damage: Damage = Damage.NONE) -> list[Event]:
         """Return the events that one poll adds. Call it for an unchanged reply too, which confirms it."""
         events: list[Event] = []
+        by_id: dict[str, list[Snapshot]] = {}
         for snapshot in snapshots:
-            id = snapshot.header.match
+            by_id.setdefault(snapshot.header.match, []).append(snapshot)
+        for id, in_turn in by_id.items():
             told = self._matches.pop(id, None) or _Told.of(self._recall(id) if self._recall else ())
-            self._matches[id] = told = _Told() if told.is_of_another_match(snapshot.header) else told
-            events += told.changes(snapshot, damage)
-        for id in list(self._matches)[: -len(snapshots) - _ABSENT_MATCHES_REMEMBERED]:
+            known = [at for at, it in enumerate(in_turn) if told.header and not told.is_of_another_match(it.header)]
+            for snapshot in in_turn[max(known, default=0) :]:  # those before it have been told in full
+                told = _Told() if told.is_of_another_match(snapshot.header) else told
+                events += told.changes(snapshot, damage)
+            self._matches[id] = told
+        for id in list(self._matches)[: -len(by_id) - _ABSENT_MATCHES_REMEMBERED]:
             del self._matches[id]
         return [replace(event, version=self._stamps.next()) for event in events]

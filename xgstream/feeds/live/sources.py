@@ -5,16 +5,17 @@ import math
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import Event
-from xgstream.feeds import ReadOptions, Record, merge, parse_snapshot, survey
-from xgstream.feeds.documents import MB, find, safe_url
+from xgstream.feeds import ReadKeywords, ReadOptions, Record, merge, parse_snapshot, survey
+from xgstream.feeds.documents import MB, find
 from xgstream.feeds.live.growing import tail
+from xgstream.feeds.live.keys import Keys
 from xgstream.feeds.live.lines import (
     CHUNK_BYTES,
     HEAD_BYTES,
@@ -25,10 +26,13 @@ from xgstream.feeds.live.lines import (
     events_of,
     starts_as_document,
     starts_as_lines,
+    starts_as_push,
 )
-from xgstream.feeds.live.polling import LINGER_SECONDS, poll_urls, watch_files
 from xgstream.feeds.live.versions import Recall
+from xgstream.feeds.live.watching import watch_files
+from xgstream.web.urls import safe_url
 
+LINGER_SECONDS = 900.0
 MAX_PIPED_BYTES = 256 * MB  # of a format that is read whole
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _TAIL_SECONDS, _WATCH_SECONDS = 0.05, 0.25
@@ -39,18 +43,19 @@ def poll(
     *urls: str,
     every: float = 10.0,
     linger: float = LINGER_SECONDS,
-    headers: Mapping[str, str] | None = None,
-    **options: Any,
+    headers: Keys | None = None,
+    **options: Unpack[ReadKeywords],
 ) -> Iterator[Event]:
     """Yield a polled feed's new events, corrections and retractions, asking `every` so many seconds.
 
-    Several URLs make one snapshot. It ends once every match has been over for `linger` seconds.
-    `headers` add to those in XGSTREAM_HEADERS, and the options are those of `read`.
+    The URLs may be of several matches, or parts of one. It ends once all have been over for `linger` seconds.
+    `headers` add to those in XGSTREAM_HEADERS. A function that returns them is called again whenever
+    they are refused, to renew a token. The options are those of `read`.
     """
     return events_of(live(urls, ReadOptions(**options), every=every, linger=linger, headers=headers))
 
 
-def follow(*paths: str | os.PathLike[str], **options: Any) -> Iterator[Event]:
+def follow(*paths: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> Iterator[Event]:
     """Yield, for ever, the events of a file that grows, or of a provider's files that are rewritten."""
     return events_of(live([os.fspath(path) for path in paths], ReadOptions(**options)))
 
@@ -65,7 +70,7 @@ def live(
     *,
     every: float | None = None,
     linger: float = LINGER_SECONDS,
-    headers: Mapping[str, str] | None = None,
+    headers: Keys | None = None,
     recall: Recall | None = None,
     bookmark: Bookmark | None = None,
 ) -> Iterator[Batch]:
@@ -78,11 +83,13 @@ def live(
         raise InputError(f"the time to linger must be 0 seconds or more, not {linger}")
     if any(map(is_url, sources)):
         if every is None:
-            raise InputError("a URL is polled, not followed: say how often, with --poll SECONDS")
-        return poll_urls(sources, every, linger, headers, options, recall)
+            return _fetched(sources, options, headers, recall, must_stream=True)
+        from xgstream.feeds.live import urls
+
+        return urls.poll(sources, headers, every, linger, options, recall)
     paths = [Path(source).expanduser() for source in sources]
     if sources[0] == "-" or _is_pipe(paths[0]):
-        return once(sources, options)
+        return once(sources, options, recall=recall)
     return _follow(paths, every, options, recall, bookmark or Bookmark())
 
 
@@ -118,19 +125,19 @@ def _grows(path: Path) -> bool:
         time.sleep(_TAIL_SECONDS)
 
 
-def once(sources: Sequence[str], options: ReadOptions, bookmark: Bookmark | None = None) -> Iterator[Batch]:
+def once(sources: Sequence[str], options: ReadOptions, bookmark: Bookmark | None = None, *, headers: Keys | None = None, recall: Recall | None = None) -> Iterator[Batch]:
     """Yield the sources to their end. Our own lines keep their order, and other formats are merged."""
     source, path = sources[0], Path(sources[0]).expanduser()
     if all(map(is_url, sources)):
-        yield from _fetched(sources, options)
+        yield from _fetched(sources, options, headers, recall)
     elif len(sources) > 1 or path.is_dir():
         yield from _merged(safe_url(source) if is_url(source) else source, survey(*sources, options=options))
     elif source == "-":
         chunks = iter(partial(os.read, sys.stdin.fileno(), CHUNK_BYTES), b"")
-        yield from _piped("standard input", chunks, options)
+        yield from _piped("standard input", chunks, options, recall)
     elif _is_pipe(path):
         with path.open("rb", buffering=0) as pipe:
-            yield from _piped(source, iter(partial(pipe.read, CHUNK_BYTES), b""), options)
+            yield from _piped(source, iter(partial(pipe.read, CHUNK_BYTES), b""), options, recall)
     else:
         yield from _file(source, options, bookmark or Bookmark())
 
@@ -150,12 +157,17 @@ def _file(source: str, options: ReadOptions, bookmark: Bookmark) -> Iterator[Bat
     yield from _merged(document.name, survey(source, options=options))
 
 
-def _piped(name: str, chunks: Iterator[bytes], options: ReadOptions) -> Iterator[Batch]:
+def _piped(name: str, chunks: Iterator[bytes], options: ReadOptions, recall: Recall | None) -> Iterator[Batch]:
     head = b""
     for chunk in chunks:
         head += chunk
-        if starts_as_lines(head) or len(head) >= HEAD_BYTES:
+        if starts_as_lines(head) or starts_as_push(head) or len(head) >= HEAD_BYTES:
             break
+    if starts_as_push(head):
+        from xgstream.feeds.live import push
+
+        yield from push.piped(name, itertools.chain([head], chunks), recall)
+        return
     if not starts_as_document(head):
         yield from Lines(name).read(itertools.chain([head], chunks))
         return
@@ -167,14 +179,19 @@ def _piped(name: str, chunks: Iterator[bytes], options: ReadOptions) -> Iterator
     yield from _merged(name, parse_snapshot([bytes(content)], name, options))
 
 
-def _fetched(urls: Sequence[str], options: ReadOptions) -> Iterator[Batch]:
-    import httpx
+def _fetched(
+    sources: Sequence[str], options: ReadOptions, keys: Keys | None, recall: Recall | None, must_stream: bool = False
+) -> Iterator[Batch]:
+    from xgstream.feeds.live import urls
+    from xgstream.feeds.live.fetching import IsPushStream
 
-    from xgstream.feeds.live.fetching import Endpoint, fetch_all, secret_headers
-
-    with httpx.Client() as client:
-        payloads = fetch_all([Endpoint(client, url, secret_headers()) for url in urls])
-    name = safe_url(urls[0])
+    try:
+        payloads = urls.fetch_once(sources, keys)
+    except IsPushStream as found:
+        return urls.listen(found.url, sources, keys, None, recall)
+    if must_stream:
+        raise InputError("a URL is polled, not followed: say how often, with --poll SECONDS")
+    name = safe_url(sources[0])
     if len(payloads) == 1 and starts_as_lines(payloads[0]):
         return Lines(name).read(payloads)
     return _merged(name, parse_snapshot(payloads, name, options))

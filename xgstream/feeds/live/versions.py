@@ -2,23 +2,25 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from xgstream.events import Clock, End, Event, Match, Retract
-from xgstream.versions import supersedes
+from xgstream.events import Clock, End, Event, LiveOdds, Match, Retract
+from xgstream.match.identity import announces_another
+from xgstream.versions import is_stamp, supersedes
 
-_FINISHED_MATCHES_REMEMBERED = 200
-_LEAST_STAMP = 10**15  # the year 2001
+_MATCHES_REMEMBERED = 2000  # the server is asked about any other
 
 Subject = str | type  # a play's id, Match or End
 Recall = Callable[[str], Iterable[Event]]  # what an earlier run said of a match, by its id
 
 
-def subject(event: Event) -> Subject | None:
-    """Return what the event is about, if a later one can revise it."""
-    return type(event) if isinstance(event, Match | End) else None if isinstance(event, Clock) else event.id
+def _subject(event: Event) -> Subject | None:
+    """Return what the event is about, if it has a name that later ones revise it by."""
+    if isinstance(event, Clock | LiveOdds):
+        return None
+    return type(event) if isinstance(event, Match | End) else event.id
 
 
 class Stamps:
@@ -33,12 +35,13 @@ class Stamps:
 
 
 @dataclass(slots=True)
-class Precedence:
-    """What the feed has said of one subject."""
+class _Sent:
+    """What has gone out about one subject."""
 
     version: int | None = None  # the highest that the feed has given
     retracted: bool = False
     arrived: bool = False
+    stamp: int | None = None  # the last version that was ours, not the feed's
 
     def admits(self, event: Event) -> bool:
         """Take note of an event, and return whether it takes the place of what stood."""
@@ -50,8 +53,11 @@ class Precedence:
 
 
 @dataclass(slots=True)
-class _Sent(Precedence):
-    stamp: int | None = None  # the last version that was ours, not the feed's
+class _SentMatch:
+    subjects: dict[Subject, _Sent] = field(default_factory=dict)
+    header: Match | None = None
+    end: End | None = None
+    recalled: bool = False
 
 
 class Versioner:
@@ -61,15 +67,28 @@ class Versioner:
     """
 
     def __init__(self, recall: Recall = lambda _match: ()) -> None:
-        self._recall, self._recalled, self._stamps = recall, set[str](), Stamps()
-        self._matches: dict[str, dict[Subject, _Sent]] = {}
-        self._finished: dict[str, None] = {}
+        self._recall, self._stamps = recall, Stamps()
+        self._matches: dict[str, _SentMatch] = {}  # the most recently heard of last
+
+    def has_sent(self, match: str) -> bool:
+        return match in self._matches
+
+    def reuses_id(self, event: Event) -> bool:
+        """Whether the event announces a new match under the id of one that has gone out."""
+        old = self._matches.get(event.match)
+        if not (isinstance(event, Match) and old and old.header):
+            return False
+        return announces_another(old.header, event, old.end)
 
     def versioned(self, event: Event) -> Event:
-        about = subject(event)
-        sent = _Sent() if about is None else self._subjects(event).setdefault(about, _Sent())
+        match, about = self._match_of(event), _subject(event)
+        sent = _Sent() if about is None else match.subjects.setdefault(about, _Sent())
         if not sent.admits(event):
             return replace(event, version=0 if sent.stamp else event.version or 0)
+        if isinstance(event, Match):
+            match.header = event
+        elif isinstance(event, End):
+            match.end = event
         # A retraction wins a tie, so it needs no version above the feed's last.
         has_version = event.version is not None or (isinstance(event, Retract) and sent.version is not None)
         if has_version and sent.stamp is None:
@@ -77,18 +96,16 @@ class Versioner:
         sent.stamp = max(self._stamps.next(), (sent.stamp or 0) + 1, (sent.version or 0) + 1)
         return replace(event, version=sent.stamp)
 
-    def _subjects(self, event: Event) -> dict[Subject, _Sent]:
-        subjects = self._matches.setdefault(event.match, {})
-        if event.version is not None and event.version < _LEAST_STAMP and event.match not in self._recalled:
+    def _match_of(self, event: Event) -> _SentMatch:
+        if self.reuses_id(event):  # its header is stamped, so that no version of the old match's outranks it
+            self._matches[event.match] = _SentMatch({Match: _Sent(stamp=self._stamps.next())}, recalled=True)
+        match = self._matches[event.match] = self._matches.pop(event.match, None) or _SentMatch()
+        if len(self._matches) > _MATCHES_REMEMBERED:
+            del self._matches[next(iter(self._matches))]
+        if event.version is not None and not is_stamp(event.version) and not match.recalled:
             # An earlier run may have stamped what the feed now corrects with a version of its own.
-            self._recalled.add(event.match)
+            match.recalled = True
             for held in self._recall(event.match):
-                if (about := subject(held)) and (held.version or 0) >= _LEAST_STAMP:
-                    subjects.setdefault(about, _Sent(stamp=held.version))
-        if isinstance(event, End):
-            self._finished[event.match] = None
-            if len(self._finished) > _FINISHED_MATCHES_REMEMBERED:
-                oldest = next(iter(self._finished))
-                del self._finished[oldest], self._matches[oldest]
-                self._recalled.discard(oldest)
-        return subjects
+                if (about := _subject(held)) and is_stamp(held.version):
+                    match.subjects.setdefault(about, _Sent(stamp=held.version))
+        return match
