@@ -71,14 +71,16 @@ def test_the_feeds_own_versions_go_out_as_they_are():
 
 
 @pytest.mark.parametrize(
-    ("given", "path"), [("", "/events"), ("/events/", "/events"), ("/xg?key=1", "/xg/events?key=1")]
+    ("given", "path"), [("", "/events?"), ("/events/", "/events?"), ("/xg?key=1", "/xg/events?key=1&")]
 )
 def test_it_posts_to_events_with_the_token(given, path, monkeypatch):
     monkeypatch.setenv("XGSTREAM_TOKEN", "sesame\n")
     with mock(in_turn(b"{}")) as (url, requests), Forwarder(url + given) as server:
         server.send([HEADER, clock(3)])
         server.send([])
-    assert [(it.path, it.headers["Authorization"]) for it in requests] == [(path, "Bearer sesame")]
+    assert [(it.path, it.headers["Authorization"]) for it in requests] == [
+        (f"{path}results=1", "Bearer sesame")
+    ]
 
 
 def test_a_failed_post_is_sent_again_unchanged(monkeypatch):

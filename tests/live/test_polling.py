@@ -10,7 +10,9 @@ from tests.feeds import made_up
 from tests.feeds.script import Act
 from tests.live.helpers import END, HEADER, in_turn, lines, mock, shot, updates
 from xgstream.errors import InputError, Notice
-from xgstream.feeds.live import fetching, poll, polling, web
+from xgstream.events import Shot
+from xgstream.feeds.live import poll, polling
+from xgstream.web import budget, client
 
 pytestmark = pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
 
@@ -20,8 +22,17 @@ NOON, LATER = "Sat, 15 Aug 2026 12:00:00 GMT", "Sat, 15 Aug 2026 12:02:00 GMT"
 
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
+    """The waits between requests, which take no real time."""
     waits = []
-    monkeypatch.setattr(polling, "time", SimpleNamespace(sleep=waits.append, monotonic=lambda: sum(waits)))
+
+    class Closed(threading.Event):
+        def wait(self, timeout):
+            waits.append(timeout)
+            return self.is_set()
+
+    monkeypatch.setattr(client, "threading", SimpleNamespace(Event=Closed, Lock=threading.Lock))
+    for module in (polling, budget):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: sum(waits)))
     return waits
 
 
@@ -104,8 +115,8 @@ def test_a_key_refused_from_the_start_stops_the_run():
 
 
 def test_a_huge_or_slow_reply_is_a_failed_poll(monkeypatch):
-    monkeypatch.setattr(fetching, "MAX_REPLY_BYTES", 1 << 20)
-    monkeypatch.setattr(web, "TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr(client, "MAX_REPLY_BYTES", 1 << 20)
+    monkeypatch.setattr(client, "TIMEOUT_SECONDS", 0.5)
     replies = iter([(200, {"Content-Encoding": "gzip"}, gzip.compress(bytes(1 << 22))), "slow"])
 
     def answer(_request):
@@ -131,7 +142,9 @@ def test_several_urls_make_one_match_though_one_is_absent_at_first():
 
     with mock(answer) as (url, _):
         events = list(poll(f"{url}/event", f"{url}/incidents", f"{url}/shotmap", every=1, linger=0))
-    assert [kind for kind in kinds(events) if kind != "clock"] == ["match", "shot", "shot", "end"]
+    assert set(kinds(events)) - {"clock"} == {"match", "shot", "end"}
+    assert len({event.id for event in events if isinstance(event, Shot) and event.located}) == 2
+    assert max(update["home"]["shots"] + update["away"]["shots"] for update in updates(events)) == 2
 
 
 @pytest.mark.parametrize("options", [{"every": 0}, {"every": float("nan")}, {"linger": -1}])

@@ -12,8 +12,8 @@ from tests.live.helpers import END, HEADER, clock, lines, numbers, shot, updates
 from xgstream.errors import InputError
 from xgstream.events import End, RedCard, Retract, Tally
 from xgstream.feeds import ReadOptions, merge, parse_snapshot
-from xgstream.feeds.live.polling import Replies
-from xgstream.feeds.live.snapshots import CONFIRMATIONS
+from xgstream.feeds.live.replies import Replies
+from xgstream.feeds.live.snapshots import CONFIRMATIONS, Snapshots
 
 pytestmark = pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
 
@@ -22,15 +22,15 @@ A, B, GOAL, C = shot("a", 5), shot("b", 12, team="away"), shot("g", 30, True), s
 
 class Feed:
     def __init__(self, recall=None):
-        self.replies, self.events, self.errors = Replies("feed", ReadOptions(pitch=(105, 68)), recall), [], []
+        self.replies, self.told = Replies("feed", ReadOptions(pitch=(105, 68))), Snapshots(recall)
+        self.events, self.errors = [], []
 
     def raw(self, *payloads, times=1):
         """Return the types and ids of the events that come of it."""
         start = len(self.events)
         for _ in range(times):
             with suppress(InputError):
-                self.replies.read(payloads)
-                for _, event in self.replies.changes():
+                for _, event in self.replies.read(payloads).news(self.told):
                     (self.errors if isinstance(event, InputError) else self.events).append(event)
         return [(it.__struct_config__.tag, getattr(it, "id", None)) for it in self.events[start:]]
 

@@ -84,7 +84,7 @@ class Persistence:
         result = tenacity.Retrying(
             retry=tenacity.retry_if_exception(should_retry),
             wait=backoff(first_wait, max(first_wait, LONGEST_WAIT)),
-            before_sleep=lambda state: self.failed(state.outcome and state.outcome.exception()),
+            before_sleep=lambda state: self.failed(state.outcome.exception() if state.outcome else None),
             sleep=self._sleep,
         )(attempt)
         self.answered()

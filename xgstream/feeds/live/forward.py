@@ -1,6 +1,5 @@
 """Sending events to a server, so that each counts once whatever fails on the way."""
 
-import itertools
 import os
 import re
 import time
@@ -10,13 +9,11 @@ from urllib.parse import quote
 
 import msgspec
 import tenacity
-from msgspec.structs import replace
 
 from xgstream.errors import InputError, notify
-from xgstream.events import MAX_TEXT, Event, Match, Play
+from xgstream.events import Event
 from xgstream.feeds.jsonl import encode
 from xgstream.feeds.live.versions import Versioner
-from xgstream.match.identity import announces_another
 from xgstream.updates import Update
 from xgstream.web.client import Client, checked_url
 from xgstream.web.failures import BlockedError, FetchError, backoff
@@ -40,24 +37,19 @@ class Forwarder:
 
     Once the server has answered, it is waited for however long it is down. One that has never
     answered may be a mistyped address, and is given `patience` seconds.
-
-    With `rehearse`, a match that the server already has is sent under an id that is free.
     """
 
     def __init__(
-        self, url: str, *, token: str | None = None, patience: float = 30.0, rehearse: bool = False,
-        markets: bool = False,
-    ) -> None:  # fmt: skip
+        self, url: str, *, token: str | None = None, patience: float = 30.0, markets: bool = False
+    ) -> None:
         address = checked_url(url)
         self._root = address.copy_with(path=address.path.rstrip("/").removesuffix("/events") + "/")
         self.name, self.refused = safe_url(url), 0
         token = checked_header("Authorization", token or os.getenv(TOKEN_VARIABLE, ""), TOKEN_VARIABLE)
         self._client = Client({"Authorization": f"Bearer {token}"} if token else None)
-        self._versioner = Versioner(self._held)
+        self._versioner = Versioner(self.recall)
         self._patience: float | None = patience
-        self._rehearsals: dict[str, str] | None = {} if rehearse else None  # the id that each goes under
         self._asked = {"results": "1", "markets": "1"} if markets else {"results": "1"}
-        self._has_offered_rehearsal = False
 
     def __enter__(self) -> Self:
         return self
@@ -69,46 +61,21 @@ class Forwarder:
         """Return the server's updates, once it has stored each event or refused it, which is reported."""
         updates: list[Update] = []
         batch: list[Event] = []
-        for event in map(self._renamed, events):
+        for event in events:
             # A retry must not put a match's plays into the next match that has its id.
             if len(batch) == _BATCH_EVENTS or (batch and self._versioner.reuses_id(event)):
                 updates, batch = updates + self._deliver(batch), []
-            if isinstance(event, Match) and not self._versioner.has_sent(event.match):
-                self._offer_rehearsal(event)
             batch.append(self._versioner.versioned(event))
         return updates + self._deliver(batch) if batch else updates
 
     def recall(self, match: str) -> list[Event]:
         """Return a match's events as the server has them, which an earlier run may have sent."""
-        return [] if self._rehearsals is not None else self._held(match)
-
-    def _held(self, match: str) -> list[Event]:
         try:
-            return _decode_events(self._request(f"matches/{quote(match, safe='').replace('.', '%2E')}/events"))
+            return _decode_events(
+                self._request(f"matches/{quote(match, safe='').replace('.', '%2E')}/events")
+            )
         except (FetchError, msgspec.DecodeError):  # the match is new to it
             return []
-
-    def _renamed(self, event: Event) -> Event:
-        if self._rehearsals is None:
-            return event
-        if event.match not in self._rehearsals:
-            others = (f"{event.match[: MAX_TEXT - 20]}-rehearsal-{number}" for number in itertools.count(1))
-            ids = itertools.chain([event.match], others)
-            self._rehearsals[event.match] = next(id for id in ids if not self._held(id))
-        return replace(event, match=self._rehearsals[event.match])
-
-    def _offer_rehearsal(self, header: Match) -> None:
-        if self._has_offered_rehearsal or self._rehearsals is not None:
-            return
-        held = self._held(header.match)
-        if any(isinstance(it, Play) for it in held) and isinstance(old := held[0], Match):
-            if announces_another(replace(old, version=None), replace(header, version=None)):
-                return
-            self._has_offered_rehearsal = True
-            notify(
-                f"{self.name} already has {header.title} ({header.match}), so only what is new will show; "
-                "to play it again under another id, add --rehearse"
-            )
 
     def _deliver(self, batch: list[Event]) -> list[Update]:
         try:
@@ -119,7 +86,9 @@ class Forwarder:
             try:
                 return msgspec.json.decode(receipt, type=_Receipt).results
             except msgspec.DecodeError:
-                raise InputError(f"{self.name}: gave no receipt; is that the address of `xgstream serve`?") from None
+                raise InputError(
+                    f"{self.name}: gave no receipt; is that the address of `xgstream serve`?"
+                ) from None
         if len(batch) > 1:  # none of it was kept, so halve it until the bad event stands alone
             return self._deliver(batch[: len(batch) // 2]) + self._deliver(batch[len(batch) // 2 :])
         self.refused += 1
@@ -139,7 +108,9 @@ class Forwarder:
         if error.status in _NOT_THE_EVENTS:
             raise InputError(f"{self.name}: {reason}") from None
         if not 400 <= (error.status or 0) < 500 or (error.status == 404 and "line" not in reason):
-            raise InputError(f"{self.name}: {error.cause}; is that the address of `xgstream serve`?") from None
+            raise InputError(
+                f"{self.name}: {error.cause}; is that the address of `xgstream serve`?"
+            ) from None
         return reason
 
     def _request(self, path: str, content: bytes | None = None) -> bytes:

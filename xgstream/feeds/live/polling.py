@@ -43,6 +43,8 @@ class _Group:
 
     parts: list[_Part] = field(default_factory=list)
     is_polled: bool = False
+    asked_at: float = 0.0
+    stops_at: float = math.inf
 
 
 def poll_urls(
@@ -115,35 +117,36 @@ class _Poller:
 
     def _poll(self, group: _Group) -> None:
         with self._changed:
-            if not set(self._groups.keys()) & {part.endpoint.url for part in group.parts}:
+            if not self._groups.keys() & {part.endpoint.url for part in group.parts}:
                 self._changed.wait_for(lambda: not self._untried, _COMPANION_SECONDS)
-        name, stop = group.parts[0].endpoint.name, math.inf
+        name, group.stops_at = group.parts[0].endpoint.name, math.inf
         replies, persistence = Replies(name, self._options), Persistence(name, self._client)
         while True:
-            started, parts = time.monotonic(), group.parts
-            try:
+            parts = group.parts
+            with suppress(InputError):  # raised only once the match is over anyway
                 reading = persistence.insist(
-                    lambda: self._read(group, replies), self._every, lambda _, stop=stop: time.monotonic() > stop
+                    lambda: self._read(group, replies),
+                    self._every,
+                    lambda _: time.monotonic() > group.stops_at,
                 )
-            except InputError:
-                reading = None  # it was over anyway
-            if reading:
                 self._readings.put(reading)
-                is_over = reading.is_over and not any(part.persistence.failure for part in parts)
-                if is_over and stop == math.inf and 0 < self._linger < math.inf:
-                    notify(f"play is over; polling for corrections for another {self._linger:g} seconds")
-                stop = min(stop, started + self._linger) if is_over else math.inf
-            due = started + self._every
+                self._set_stop(group, reading.is_over and not any(it.persistence.failure for it in parts))
+            due = group.asked_at + self._every
             with self._changed:
-                if max(due, time.monotonic()) > stop and group.parts == parts:
+                if max(due, time.monotonic()) > group.stops_at and group.parts == parts:
                     group.is_polled = False
                     return
             if self._client.closed.wait(max(due - time.monotonic(), 0)):
                 return
 
+    def _set_stop(self, group: _Group, is_over: bool) -> None:
+        if is_over and group.stops_at == math.inf and 0 < self._linger < math.inf:
+            notify(f"play is over; polling for corrections for another {self._linger:g} seconds")
+        group.stops_at = min(group.stops_at, group.asked_at + self._linger) if is_over else math.inf
+
     def _read(self, group: _Group, replies: Replies) -> Reading:
         """Read the group's URLs together. While others answer, one that fails gives its last reply."""
-        parts, failures = group.parts, {}
+        parts, failures, group.asked_at = group.parts, {}, time.monotonic()
         for part in parts:
             try:
                 if not part.is_fresh:

@@ -50,7 +50,10 @@ def messages(chunks: Iterable[bytes]) -> Iterator[Any]:
                 following = _START.search(text, 1)
                 if not following and len(text) <= _MAX_MESSAGE_CHARACTERS:
                     break
-                message, end = InputError("a push message is damaged"), following.start() if following else len(text)
+                message, end = (
+                    InputError("a push message is damaged"),
+                    following.start() if following else len(text),
+                )
             text = text[end:]
             yield message
     if text:
@@ -98,7 +101,9 @@ class Pushed:
         return number
 
     def news(self, number: str) -> Batch:
-        for old in [it for it, when in self._heard.items() if time.monotonic() - when > _FORGOTTEN_AFTER_SECONDS]:
+        for old in [
+            it for it, when in self._heard.items() if time.monotonic() - when > _FORGOTTEN_AFTER_SECONDS
+        ]:
             del self._accounts[old], self._heard[old]
             self._recent.pop(old, None)
         try:
@@ -141,7 +146,12 @@ class PushStream:
     def __init__(
         self, client: Client, url: str, timelines: Sequence[str], every: float | None, recall: Recall | None
     ) -> None:
-        self._client, self._url, self._timelines, self._every = client, url, timelines, every or CATCH_UP_SECONDS
+        self._client, self._url, self._timelines, self._every = (
+            client,
+            url,
+            timelines,
+            every or CATCH_UP_SECONDS,
+        )
         self._pushed, self._inbox = Pushed(safe_url(url), recall), Handover[Any](client.closed)
         self._connected = threading.Event()  # since the last catch-up began
         self._ever_connected = False
@@ -199,7 +209,9 @@ class PushStream:
 
         while not self._client.closed.wait(_RECONNECT_SECONDS if self._ever_connected else 0):
             persistence.insist(
-                connect, _RECONNECT_SECONDS, lambda it: isinstance(it, BlockedError) and not self._ever_connected
+                connect,
+                _RECONNECT_SECONDS,
+                lambda it: isinstance(it, BlockedError) and not self._ever_connected,
             )
 
     def _catch_up(self) -> None:
@@ -218,7 +230,9 @@ class PushStream:
             return None
         address, _, query = self._url.partition("?")
         keys = [it for it in query.split("&") if it.startswith("api_key=")]
-        return "?".join([_STREAM_PATH.sub(f"/en/sport_events/sr:sport_event:{number}/timeline.json", address), *keys])
+        return "?".join(
+            [_STREAM_PATH.sub(f"/en/sport_events/sr:sport_event:{number}/timeline.json", address), *keys]
+        )
 
     def _fetch(self, url: str) -> list[Account]:
         try:

@@ -62,7 +62,7 @@ class Replies:
         return self._reading._replace(matches=self._with_running_clocks(), bad_lines=bad_lines)
 
     def _with_running_clocks(self) -> list[Snapshot]:
-        clocks = {}
+        clocks: dict[str, tuple[int, float]] = {}
         for reader, document in self._clocked:
             with expecting(document, "a match in play"):
                 module = import_module(f"xgstream.feeds.providers.{reader}")
@@ -79,7 +79,9 @@ class Replies:
             # A table is read as whole matches, but the last of a live one is still being logged.
             matches[-1] = [it for it in matches[-1] if not isinstance(it, End) or it.score]
         snapshots = [snapshot for events in matches for snapshot in snapshots_of(events)]
-        self._clocked = [(it, doc) for it, doc in zip(readers, documents, strict=True) if it in _GIVE_NO_MINUTE]
+        self._clocked = [
+            (it, doc) for it, doc in zip(readers, documents, strict=True) if it in _GIVE_NO_MINUTE
+        ]
         is_hollow = any(map(_EMPTY_LIST.fullmatch, payloads))
         return Reading(self._name, snapshots, Damage.EMPTY_PART if is_hollow else Damage.NONE)
 
@@ -90,7 +92,9 @@ class Replies:
             lines = Lines(self._name)
             arrivals += [arrival for batch in lines.feed(payload) for arrival in batch]
             cut_off |= any(lines.finish())
-        matches: dict[str, list[Event]] = {it.match: [it] for _, it in arrivals[::-1] if isinstance(it, Match)}
+        matches: dict[str, list[Event]] = {
+            it.match: [it] for _, it in arrivals[::-1] if isinstance(it, Match)
+        }
         if not matches:
             raise InputError(f'{self._name}: has no line of type "match", so it is not a whole match')
         bad_lines: Batch = []

@@ -13,7 +13,18 @@ from msgspec.structs import replace
 
 from xgstream.errors import notify
 from xgstream.events import (
-    MAX_TEXT, PERIOD_ENDS, Clock, End, Event, LiveOdds, Match, Odds, Play, RedCard, Retract, is_goal,
+    MAX_TEXT,
+    PERIOD_ENDS,
+    Clock,
+    End,
+    Event,
+    LiveOdds,
+    Match,
+    Odds,
+    Play,
+    RedCard,
+    Retract,
+    is_goal,
 )
 from xgstream.feeds.live.snapshot import KICK_OFF, Damage, Moment, Snapshot, latest, moment
 from xgstream.feeds.live.snapshot_matching import content, pair, position
@@ -212,7 +223,9 @@ class Snapshots:
             by_id.setdefault(snapshot.header.match, []).append(snapshot)
         for id, in_turn in by_id.items():
             told = self._matches.pop(id, None) or _Told.of(self._recall(id) if self._recall else ())
-            known = [at for at, it in enumerate(in_turn) if told.header and not told.is_of_another_match(it.header)]
+            known = [
+                at for at, it in enumerate(in_turn) if told.header and not told.is_of_another_match(it.header)
+            ]
             for snapshot in in_turn[max(known, default=0) :]:  # those before it have been told in full
                 told = _Told() if told.is_of_another_match(snapshot.header) else told
                 events += told.changes(snapshot, damage)

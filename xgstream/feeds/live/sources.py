@@ -125,7 +125,14 @@ def _grows(path: Path) -> bool:
         time.sleep(_TAIL_SECONDS)
 
 
-def once(sources: Sequence[str], options: ReadOptions, bookmark: Bookmark | None = None, *, headers: Keys | None = None, recall: Recall | None = None) -> Iterator[Batch]:
+def once(
+    sources: Sequence[str],
+    options: ReadOptions,
+    bookmark: Bookmark | None = None,
+    *,
+    headers: Keys | None = None,
+    recall: Recall | None = None,
+) -> Iterator[Batch]:
     """Yield the sources to their end. Our own lines keep their order, and other formats are merged."""
     source, path = sources[0], Path(sources[0]).expanduser()
     if all(map(is_url, sources)):
@@ -157,7 +164,9 @@ def _file(source: str, options: ReadOptions, bookmark: Bookmark) -> Iterator[Bat
     yield from _merged(document.name, survey(source, options=options))
 
 
-def _piped(name: str, chunks: Iterator[bytes], options: ReadOptions, recall: Recall | None) -> Iterator[Batch]:
+def _piped(
+    name: str, chunks: Iterator[bytes], options: ReadOptions, recall: Recall | None
+) -> Iterator[Batch]:
     head = b""
     for chunk in chunks:
         head += chunk
@@ -180,7 +189,11 @@ def _piped(name: str, chunks: Iterator[bytes], options: ReadOptions, recall: Rec
 
 
 def _fetched(
-    sources: Sequence[str], options: ReadOptions, keys: Keys | None, recall: Recall | None, must_stream: bool = False
+    sources: Sequence[str],
+    options: ReadOptions,
+    keys: Keys | None,
+    recall: Recall | None,
+    must_stream: bool = False,
 ) -> Iterator[Batch]:
     from xgstream.feeds.live import urls
     from xgstream.feeds.live.fetching import IsPushStream

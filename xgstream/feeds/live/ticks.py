@@ -64,4 +64,6 @@ def _goals(plays: Collection[Play]) -> Tally:
 
 def _after(clock: Clock, last_play: Moment) -> Clock:
     """Keep the clock clear of the plays, so that its score covers them whichever arrives first."""
-    return replace(clock, minute=round(clock.minute + _AN_INSTANT, 3)) if moment(clock) == last_play else clock
+    return (
+        replace(clock, minute=round(clock.minute + _AN_INSTANT, 3)) if moment(clock) == last_play else clock
+    )

@@ -27,7 +27,12 @@ def fetch_once(urls: Sequence[str], keys: Keys | None) -> list[bytes]:
 
 
 def poll(
-    urls: Sequence[str], keys: Keys | None, every: float, linger: float, options: ReadOptions, recall: Recall | None
+    urls: Sequence[str],
+    keys: Keys | None,
+    every: float,
+    linger: float,
+    options: ReadOptions,
+    recall: Recall | None,
 ) -> Iterator[Batch]:
     try:
         with Client(with_environment(keys)) as client:

@@ -70,9 +70,6 @@ class Versioner:
         self._recall, self._stamps = recall, Stamps()
         self._matches: dict[str, _SentMatch] = {}  # the most recently heard of last
 
-    def has_sent(self, match: str) -> bool:
-        return match in self._matches
-
     def reuses_id(self, event: Event) -> bool:
         """Whether the event announces a new match under the id of one that has gone out."""
         old = self._matches.get(event.match)
@@ -99,7 +96,8 @@ class Versioner:
     def _match_of(self, event: Event) -> _SentMatch:
         if self.reuses_id(event):  # its header is stamped, so that no version of the old match's outranks it
             self._matches[event.match] = _SentMatch({Match: _Sent(stamp=self._stamps.next())}, recalled=True)
-        match = self._matches[event.match] = self._matches.pop(event.match, None) or _SentMatch()
+        match = self._matches.pop(event.match, _SentMatch())
+        self._matches[event.match] = match
         if len(self._matches) > _MATCHES_REMEMBERED:
             del self._matches[next(iter(self._matches))]
         if event.version is not None and not is_stamp(event.version) and not match.recalled:

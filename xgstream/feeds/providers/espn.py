@@ -62,7 +62,7 @@ class _Summary(Struct, rename="camel"):
 
 
 def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    spool, records = Spool(), {}
+    spool, records = Spool(), dict[str, Record]()
     for document in sorted(documents, key=lambda it: it.role == "summary"):  # a summary has more, so it wins
         with expecting(document, f"an ESPN {document.role}"):
             found = [_summary(document, spool)] if document.role == "summary" else scoreboard(document, spool)
@@ -117,6 +117,7 @@ def _header(
     notes = " ".join(str(note.get("headline")) for note in game.get("notes") or [])
     leg = re.search(r"(1st|2nd) Leg", f"{(game.get('leg') or {}).get('displayValue')} {notes}")
     place = setting(league.get("name"), f"{stage}, {leg[0]}" if leg else stage, at_home)
+    place["neutral"] |= bool(game.get("neutralSite"))
     aggregate, score = ([teams[side].get(key) for side in SIDES] for key in ("aggregateScore", "score"))
     has_begun = game["status"]["type"].get("state") != "pre"
     return Match(
@@ -126,7 +127,7 @@ def _header(
         competition=league.get("name"),
         season=years[0].replace("-", "/") if years else None,
         kickoff=game.get("date"),
-        **place | {"neutral": place["neutral"] or bool(game.get("neutralSite"))},
+        **place,
         first_leg=first_leg(aggregate, score) if place["leg"] == 2 else None,
         postponed=_is_postponed(game["status"]["type"]),
         gender="women" if _WOMEN.search(code) else None,

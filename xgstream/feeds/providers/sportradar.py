@@ -152,6 +152,7 @@ def _header(event: dict[str, Any], conditions: dict[str, Any] | None) -> Match:
     name = f"{stage.get('name')}, leg {leg}" if legs == 2 else stage.get("name")
     place = setting(competition.get("name"), name, at_home)
     ground = (event.get("sport_event_conditions") or conditions or {}).get("ground") or {}
+    place["neutral"] = bool(ground.get("neutral", place["neutral"]))
     category = context.get("category") or competition.get("category") or {}
     return Match(
         match=event["id"],
@@ -160,7 +161,7 @@ def _header(event: dict[str, Any], conditions: dict[str, Any] | None) -> Match:
         competition=competition.get("name"),
         season=(context.get("season") or {}).get("year"),
         kickoff=event.get("start_time") or event.get("scheduled"),
-        **place | {"neutral": bool(ground.get("neutral", place["neutral"]))},
+        **place,
         gender="women" if competition.get("gender") == "women" else None,
         country=category.get("name") if category.get("country_code") else None,
         source="sportradar",
