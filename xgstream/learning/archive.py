@@ -20,7 +20,7 @@ _IDS_KEPT, _LOGS_KEPT = 20_000, 1000  # of closed matches
 class TrackingStatus(Struct, gc=False):
     """Where a match stands with its tracker."""
 
-    since: FeedTime  # when play started, or until then when it was announced
+    since: FeedTime  # at its end, from which corrections are taken; until then, at its announcement
     heard: FeedTime  # at its latest event
     order: int  # of that event among all the tracker's
     moment: int  # of the ratings, when it took its starting point

@@ -1,6 +1,6 @@
 """How far a feed has moved on, and so which matches have fallen silent or can no longer be corrected.
 
-Time comes from the kick-offs of matches that start, never from the clock, so replicas agree on it.
+Time comes from the matches that start and end, never from the clock, so replicas agree on it.
 """
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ CORRECTION_DAYS = 7
 SILENT_DAYS = 2
 # A leap of about a year or more may be a mistyped year, and is believed only after many starts.
 _DOUBTFUL_DAYS, _CONVINCING_STARTS = 330, 20
-# Whatever the dates say, a match is left behind once this many later ones have started.
+# Whatever the dates say, a match is left behind once this many later ones have been played.
 _LATER_MATCHES, _LATER_UNDATED_MATCHES = 5000, 300
 
 
@@ -18,12 +18,16 @@ class FeedTime(Struct, frozen=True, gc=False):
     """Days are counted from 1970."""
 
     starts: int = 0
+    ends: int = 0
     latest: tuple[tuple[str, float], ...] = ()  # the id and day of the last two dated matches to start
     day: float | None = None  # that both of those have reached, since one alone may be mistyped
 
     def after_start(self, match: str, day: float | None) -> "FeedTime":
         latest = self.latest if day is None else (*self.latest[-1:], (match, day))
-        return FeedTime(self.starts + 1, latest, _reached(latest))
+        return FeedTime(self.starts + 1, self.ends, latest, _reached(latest))
+
+    def after_end(self) -> "FeedTime":
+        return replace(self, ends=self.ends + 1)
 
     def redated(self, match: str, day: float | None) -> "FeedTime":
         moved = ((known, day if known == match else old) for known, old in self.latest)
@@ -42,7 +46,9 @@ class FeedTime(Struct, frozen=True, gc=False):
         return self.day - day < _DOUBTFUL_DAYS or self.starts - since.starts >= _CONVINCING_STARTS
 
     def is_many_matches_past(self, since: "FeedTime", day: float | None) -> bool:
-        return self.starts - since.starts > (_LATER_UNDATED_MATCHES if day is None else _LATER_MATCHES)
+        """Starts alone show nothing, since any number of matches may kick off together."""
+        played = min(self.starts - since.starts, self.ends - since.ends)
+        return played > (_LATER_UNDATED_MATCHES if day is None else _LATER_MATCHES)
 
 
 def _reached(latest: tuple[tuple[str, float], ...]) -> float | None:

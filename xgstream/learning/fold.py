@@ -77,11 +77,15 @@ class Fold:
             return Change.NONE
 
         match, status = self._unshare(id)
+        had_ended = match.log.end is not None
         change = self._revise(match, status, event) if isinstance(event, Match) else match.apply(event)
         if change:
             self._hear(status)
             if not status.started and _is_under_way(match.log):
                 self._start(match, status)
+            if match.log.end and not had_ended:
+                self._undo.set(self, "time", self.time.after_end())
+                status.since = self.time
             if match.log.end:
                 self.teacher.teach(match, status)
         if archived:
@@ -187,7 +191,7 @@ class Fold:
         learned.drift()
         is_current = self._announced == (header.match, learned.edits)
         match.start_from(learned.shots, match.rates if is_current else self._rates(header))
-        status.started, status.since, status.moment = True, before, learned.ratings.moment
+        status.started, status.moment = True, learned.ratings.moment
         self._undo.set(self, "time", before.after_start(header.match, learned.ratings.fixture(header).day))
         status.heard = self.time
         if self.time.day != before.day or self.time.starts % _MATCHES_BETWEEN_SWEEPS == 0:
