@@ -137,10 +137,9 @@ class Model:
             return self._learned.ledger.key_of(self._learned.identity(match)) is not None
 
     def add_aliases(self, aliases: Mapping[str, str]) -> None:
-        """From now on, take each name as the team that it maps to."""
+        """Take each name as the team that it maps to, in the matches that it holds and in all later ones."""
         with self._learned.lock:
-            self.ratings.add_aliases(aliases)
-            self._learned.edits += 1
+            self._learned.add_aliases(aliases)
 
     def learn(self, events: Iterable[Event | dict[str, Any]]) -> "Model":
         """Learn every match that ends in the events, and return the model.
@@ -154,6 +153,9 @@ class Model:
                 with learned.lock:
                     fold.apply(from_dict(event) if isinstance(event, dict) else event)
                     learned.undo.run_effects()
+            with learned.lock:
+                fold.teacher.drop_earlier_copies()
+                learned.undo.run_effects()
         return self
 
     def predict(self, match: Match | str, away: str = "", *, neutral: bool = False) -> Forecast:

@@ -33,7 +33,6 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
     from xgstream import feeds
     from xgstream.storage.files import locked
     from xgstream.tracking.backfill import reading_for
-    from xgstream.tracking.undated import with_known_ids
 
     if choice.path is None:
         raise click.UsageError("say where to keep the model, with --model PATH")
@@ -46,7 +45,7 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
         model = start.open()
         records = feeds.survey(*files, options=reading_for(model, options))
         before = model.matches
-        model.learn(feeds.merge(progress(with_known_ids(model, records), "Learning", len(records))))
+        model.learn(feeds.merge(progress(records, "Learning", len(records))))
         if model.matches == before:
             _check_none_refused(model, records)
         if not model.matches:

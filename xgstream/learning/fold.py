@@ -58,17 +58,21 @@ class Fold:
         self.share()
         return twin
 
-    def share(self) -> None:
-        """Leave the matches that are now in memory as they are: from here on, change copies of them."""
-        self._unshared = set()
+    def share(self, id: str | None = None) -> None:
+        """Leave a match in memory as it is, or by default all of them: from here on, change a copy."""
+        if id is None:
+            self._unshared.clear()
+        else:
+            self._unshared.discard(id)
 
     def apply(self, event: Event) -> Change:
         """Take in an event. One that is refused changes nothing."""
         id = event.match
         if isinstance(event, Match):
             self.learned.ratings.fixture(event)  # which refuses a team that plays itself
-        archived = None if id in self.followed else self.archive.get(id)
-        log = self.followed[id].match.log if id in self.followed else archived and archived.log
+        followed = self.followed.get(id)
+        archived = None if followed else self.archive.get(id)
+        log = followed.match.log if followed else archived.log if archived else None
         if isinstance(event, Match) and (log is None or announces_another(log.header, event, log.end)):
             return self._open(event)
         if log is None:
@@ -230,4 +234,5 @@ def _is_under_way(log: MatchLog) -> bool:
 
 
 def _end_day(header: Match) -> float | None:
-    return header.ends and header.ends.timestamp() / SECONDS_A_DAY
+    ends = header.ends
+    return ends.timestamp() / SECONDS_A_DAY if ends else None

@@ -1,7 +1,7 @@
 """All that a model has learned, and how one finished match is put into it or taken out again."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from msgspec import Struct
@@ -25,8 +25,8 @@ class Lesson(Struct, frozen=True):
 
     account: Account
     evidence: Evidence
-    factors: Factors
-    started: int  # the ratings' moment at its start
+    factors: Factors | None
+    started: int | None  # the ratings' moment at its start
 
 
 class Displaced(Struct, frozen=True):
@@ -85,7 +85,7 @@ class Learned:
 
     def expect(self, match: Match, as_of: int | None = None) -> Expectation:
         """Return what the ratings expect of a match, leaving out its own result if they hold it."""
-        key = self.ledger.key_of(self.identity(match))
+        key = None if "date" in match.missing else self.ledger.key_of(self.identity(match))
         return self.ratings.expect(self.ratings.fixture(match), key, as_of)
 
     def drift(self) -> None:
@@ -130,7 +130,35 @@ class Learned:
         if vacated is not None:
             self.ratings.remove(vacated)
 
-    def _withdraw(self, taught: Taught | None, started: int) -> tuple[int | None, bool]:
+    def merge(self, old_key: int, key: int) -> None:
+        """Drop a match's earlier copy, whose place among the undated matches goes to the later one."""
+        evidence = self.ratings.evidence(key)
+        assert evidence
+        self.edits += 1
+        self.ledger.remove(old_key, self.undo)
+        self.ratings.remove(key)
+        self.ratings.learn(key, evidence, replacing=old_key)
+
+    def add_aliases(self, aliases: Mapping[str, str]) -> None:
+        """Matches that are held under an alias pass to its team, and count once if it has them too."""
+        before = dict(self.ratings.aliases)
+        self.ratings.add_aliases(aliases)
+        if self.ratings.aliases == before:
+            return
+        self.edits += 1
+        for key, account in self.ledger.described(sorted(self.ledger.accounts)).items():
+            evidence = self.ratings.evidence(key)
+            if evidence is None or self.ledger.account(key) != account:  # a renamed copy has replaced it
+                continue
+            header = account.identity.header(*evidence.fixture.names)
+            teams = self.identity(header).teams
+            if teams != account.identity.teams and teams[0] != teams[1]:
+                renamed = replace(account, identity=replace(account.identity, teams=teams))
+                fixture = replace(evidence.fixture, keys=self.ratings.fixture(header).keys)
+                lesson = Lesson(renamed, replace(evidence, fixture=fixture), None, None)
+                self.teach(lesson, Taught(key, self.ledger.accounts[key], None), lambda _: False)
+
+    def _withdraw(self, taught: Taught | None, started: int | None) -> tuple[int | None, bool]:
         """Take a match out of the ledger and the shot posterior.
 
         Return the key that it still has in the ratings, and whether its shots had to stay in the posterior.

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 
 from msgspec import Struct, msgpack
@@ -47,21 +47,28 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
             sum(2**rank for rank, extra in enumerate(extras) if extra is not None),
         )
 
+    def score_for(self, identity: Identity) -> tuple[int, int]:
+        """Return its score in the order of another account's teams."""
+        return self.score[::-1] if identity.teams == self.identity.teams[::-1] else self.score
+
     def replaces(self, held: "Account") -> bool:
         """Whether it corrects or fills out the account that the model holds of the same match."""
-        if self.score != held.score or self.fullness != held.fullness:
-            return self.score != held.score or self.fullness > held.fullness
         mine, theirs = self.identity, held.identity
+        if self.score != held.score_for(mine):
+            return True
+        if self.fullness != held.fullness:
+            return self.fullness > held.fullness
         changed = (mine.day, self.shots, self.details) != (theirs.day, held.shots, held.details)
         return changed and mine.source == theirs.source
 
     def is_relabelled(self, held: "Account") -> bool:
-        """Whether it is the held match with its date put right or, if undated, under another id."""
+        """Whether it is the held match with its date or a team put right or, if undated, under another id."""
         mine, theirs = self.identity, held.identity
-        if mine.teams != theirs.teams or self.score != held.score or not same_squads(mine, theirs):
+        other_shots = self.shots and held.shots and self.shots != held.shots
+        if self.score != held.score or other_shots or not same_squads(mine, theirs):
             return False
-        if self.shots and held.shots and self.shots != held.shots:
-            return False
+        if mine.teams != theirs.teams:
+            return mine.day is not None and (mine.id, mine.day) == (theirs.id, theirs.day)
         if mine.bare_id == theirs.bare_id:
             return is_date_fix(mine.kickoff, theirs.kickoff)
         if mine.day is None or theirs.day is None:
@@ -76,7 +83,7 @@ class Ledger(Struct):
     """Accounts are kept packed, under a key made of their teams and their date, or id if undated."""
 
     accounts: dict[int, bytes] = {}
-    other_keys: dict[int, int] = {}  # from teams and id, or teams and shots, to the account's key
+    other_keys: dict[int, int] = {}  # from a hash of teams with an id or shots, to the account's key
     has_version_1: bool = False
 
     def copy(self) -> "Ledger":
@@ -90,6 +97,10 @@ class Ledger(Struct):
         """Return a held match's account, which a version 1 model did not keep."""
         packed = self.accounts[key]
         return None if packed == UNDESCRIBED else _decode(packed)
+
+    def described(self, keys: Iterable[int]) -> dict[int, Account]:
+        """Return the accounts that it has under any of these keys."""
+        return {key: _decode(packed) for key in keys if (packed := self.accounts.get(key))}
 
     def key_of(self, identity: Identity, score: tuple[int, int] | None = None) -> int | None:
         """Return the key under which this very match is held, if it is."""
@@ -142,7 +153,9 @@ class Ledger(Struct):
 
 
 def _other_keys(identity: Identity, shots: int | None) -> list[int]:
-    keys = [_hash(*identity.teams, "id", identity.bare_id)]
+    """A dated match is found by its id and either team, in case the other is misspelt."""
+    sides = [[team] for team in identity.teams] if identity.kickoff else [list(identity.teams)]
+    keys = [_hash(*teams, "id", identity.bare_id) for teams in sides]
     if shots is not None and identity.kickoff is None:
         keys.append(_hash(*identity.teams, "shots", str(shots)))
     return keys

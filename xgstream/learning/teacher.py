@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from xgstream.errors import notify
 from xgstream.events import Match
 from xgstream.learning.archive import TrackingStatus
+from xgstream.learning.edits import earlier_copies
 from xgstream.learning.learned import Learned, Lesson
 from xgstream.learning.ledger import Account
 from xgstream.match.live import LiveMatch
@@ -24,8 +25,9 @@ class _Gathering(threading.local):
 class Teacher:
     def __init__(self, learned: Learned) -> None:
         self.learned = learned
-        # The keys of the model's matches that this run has met, so that none is mistaken for one redated.
-        self.met: dict[int, None] = {}
+        # The keys of the matches that this run has met, so that none is taken for an earlier copy of another,
+        # and whether each was new to the model.
+        self.met: dict[int, bool] = {}
         self.quiet = False
         self._thread = _Gathering()
 
@@ -67,9 +69,20 @@ class Teacher:
         status.key, status.taught = learned.teach(
             lesson, status.taught, may_be=lambda key: key == status.key or key not in self.met
         )
-        learned.undo.put(self.met, status.key, None)
+        is_new = status.taught is not None and status.taught.displaced is None
+        learned.undo.put(self.met, status.key, self.met.get(status.key, is_new))
         if status.taught and status.taught.displaced and not was_displacing:
-            self._note_replaced(header, status.taught.displaced.account, account)
+            self._note_replaced(_name(header), status.taught.displaced.account, account)
+
+    def drop_earlier_copies(self) -> None:
+        """Once a run has read whole files, take out the rows that have since been edited."""
+        learned = self.learned
+        for old_key, key in list(earlier_copies(learned.ledger, self.met)):
+            old, new = learned.ledger.described((old_key, key)).values()
+            evidence = learned.ratings.evidence(key)
+            assert evidence
+            learned.merge(old_key, key)
+            self._note_replaced(_name(new.identity.header(*evidence.fixture.names)), old, new)
 
     def note_unended(self, header: Match) -> None:
         self._tell("open", f"{_name(header)} fell silent and never ended, so it is not learned")
@@ -95,15 +108,15 @@ class Teacher:
                 f"so the stated score of {_score(state.goals)} is used",
             )
 
-    def _note_replaced(self, header: Match, old: Account, new: Account) -> None:
-        if old.score != new.score:
-            self._tell(
-                "fixed",
-                f"{_name(header)}: {_score(new.score)} replaces the {_score(old.score)} learned before",
-            )
-        elif old.identity.day != new.identity.day and old.identity.source == new.identity.source:
-            when = (old.identity.kickoff or "no date")[:10]
-            self._tell("redated", f"{_name(header)} replaces the same result learned before with {when}")
+    def _note_replaced(self, name: str, old: Account, new: Account) -> None:
+        was, now = old.identity, new.identity
+        if (score := old.score_for(now)) != new.score:
+            self._tell("fixed", f"{name}: {_score(new.score)} replaces the {_score(score)} learned before")
+        elif was.source == now.source and was.day != now.day:
+            when = (was.kickoff or "no date")[:10]
+            self._tell("redated", f"{name} replaces the same result learned before with {when}")
+        elif was.source == now.source and was.teams != now.teams:
+            self._tell("renamed", f"{name} replaces the match learned before as {' v '.join(was.teams)}")
 
     def _tell(self, kind: str | None, notice: str) -> None:
         if not self.quiet:

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
-Key, Value = TypeVar("Key"), TypeVar("Value")
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 class UndoLog:

@@ -12,7 +12,7 @@ from datetime import date, datetime
 
 from msgspec import Struct
 
-from xgstream.events import End, Match
+from xgstream.events import End, Gender, Match
 from xgstream.teams.names import aliased_key, lookalike, team_key
 from xgstream.versions import is_stamp
 
@@ -25,7 +25,7 @@ _WOMEN = re.compile(
 )
 _AGE_GROUP = re.compile(r"\b(?:u|under|sub) ?([12]\d)\b|\b(youth|reserves?|primavera|premier league 2)\b")
 # An undated table's ids are its file's name, a checksum of its first rows, and the teams.
-_TABLE_ID = re.compile(r"(?P<table>(?P<file>.*?-)[0-9a-f]{8}-).*", re.DOTALL)
+_TABLE_ID = re.compile(r"(?P<file>.*?-)(?P<checksum>[0-9a-f]{8})-(?P<row>.*)", re.DOTALL)
 
 
 class Identity(Struct, frozen=True, gc=False, array_like=True):
@@ -43,6 +43,18 @@ class Identity(Struct, frozen=True, gc=False, array_like=True):
         teams = aliased_key(match.home, aliases or {}), aliased_key(match.away, aliases or {})
         return cls(teams, match.match, match.kickoff, match.source, match.competition, squad_of(match))
 
+    def header(self, home: str, away: str) -> Match:
+        """Return a header for this match, between teams of these names."""
+        gender: Gender | None = None if self.squad is None else "women" if "women" in self.squad else "men"
+        return Match(
+            match=self.id,
+            home=home,
+            away=away,
+            kickoff=self.kickoff,
+            competition=self.competition,
+            gender=gender,
+        )
+
     @property
     def day(self) -> int | None:
         """The ordinal of its date."""
@@ -54,11 +66,11 @@ class Identity(Struct, frozen=True, gc=False, array_like=True):
         parts = _TABLE_ID.fullmatch(self.id)
         return self.id.removeprefix(parts["file"]) if parts else self.id
 
-
-def undated_table(id: str) -> str | None:
-    """Return the start of an id that all the matches of one undated results table share."""
-    parts = _TABLE_ID.fullmatch(id)
-    return parts["table"] if parts else None
+    @property
+    def undated_row(self) -> tuple[str, str] | None:
+        """If it is from an undated table, the parts of its id that stand for the table and for the row."""
+        parts = None if self.kickoff else _TABLE_ID.fullmatch(self.id)
+        return (parts["checksum"], parts["row"]) if parts else None
 
 
 def squad_of(match: Match) -> str | None:
@@ -81,7 +93,7 @@ def same_match(one: Identity, other: Identity, scores_differ: bool = False) -> b
     two_sources = one.source != other.source
     if one.teams != other.teams and not (two_sources and one.teams == other.teams[::-1]):
         return False
-    two_competitions = one.competition and other.competition and one.competition != other.competition
+    two_competitions = _differ(one.competition, other.competition)
     if not same_squads(one, other) or (two_competitions and scores_differ and not two_sources):
         return False
     if one.day is None or other.day is None:
@@ -107,21 +119,23 @@ def announces_another(old: Match, new: Match, end: End | None = None) -> bool:
     """
     if is_stamp(old.version) and new.version is not None and new.version <= (old.version or 0):
         return False
-    own_version = new.version is not None and not is_stamp(new.version) and new.version != old.version
-    shared = _shared_teams(old, new)
-    days = _days_moved(old.kickoff, new.kickoff)
+    is_revision = new.version is not None and not is_stamp(new.version) and new.version != old.version
+    is_older = is_revision and (new.version or 0) < (old.version or 0)
+    shared, days = _shared_teams(old, new), _days_moved(old.kickoff, new.kickoff)
     if not shared:  # in play at the very same kick-off, it has only been given its teams' proper names
-        renamed = old.kickoff == new.kickoff and (own_version or (old.kickoff is not None and end is None))
+        renamed = old.kickoff == new.kickoff and (is_revision or (old.kickoff is not None and end is None))
         return not renamed
-    if end and end.abandoned and days > 0 and not (own_version and (new.version or 0) < (old.version or 0)):
+    if end and end.abandoned and _is_later(old.kickoff, new.kickoff) and not is_older:
         return True  # it is played again from 0–0
-    if own_version:  # the feed itself says that this is a revision
-        return False
+    if is_revision:  # a lower version for a later season counts from 1 again
+        return bool(is_older and end and days > 0 and not is_date_fix(old.kickoff, new.kickoff))
     if shared < 2:
         return old.kickoff != new.kickoff if end else days != 0
-    if _is_same_team(old.home, new.away) and not _is_same_team(old.home, new.home):
+    if is_same_team(old.home, new.away) and not is_same_team(old.home, new.home):
         return abs(days) > 1  # the return match
-    if days and not same_squads(Identity.of(old), Identity.of(new)):
+    if (end or old.kickoff != new.kickoff) and not same_squads(Identity.of(old), Identity.of(new)):
+        return True
+    if days and (_differ(old.competition, new.competition) or _differ(old.season, new.season)):
         return True
     return not is_date_fix(old.kickoff, new.kickoff)
 
@@ -134,6 +148,15 @@ def is_date_fix(old: str | None, new: str | None) -> bool:
     wrong_year = (was.month, was.day) == (now.month, now.day) and now.year != was.year + 1
     swapped = (was.year, was.month, was.day) == (now.year, now.day, now.month)
     return wrong_year or swapped or was == date(1970, 1, 1)
+
+
+def _differ(one: str | None, other: str | None) -> bool:
+    return bool(one and other and one != other)
+
+
+def _is_later(old: str | None, new: str | None) -> bool:
+    days = _days_moved(old, new)
+    return days > 0 or (days == 0 and (old or "") < (new or "") and _played_in_turn(old, new))
 
 
 def _days_moved(old: str | None, new: str | None) -> int:
@@ -149,8 +172,9 @@ def _played_in_turn(one: str | None, other: str | None) -> bool:
 
 
 def _shared_teams(old: Match, new: Match) -> int:
-    return sum(any(_is_same_team(was, now) for was in (old.home, old.away)) for now in (new.home, new.away))
+    return sum(any(is_same_team(was, now) for was in (old.home, old.away)) for now in (new.home, new.away))
 
 
-def _is_same_team(one: str, other: str) -> bool:
+def is_same_team(one: str, other: str) -> bool:
+    """Return whether two names are probably spellings of one team."""
     return team_key(one) == team_key(other) or lookalike(one, [other]) is not None

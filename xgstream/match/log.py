@@ -169,7 +169,7 @@ class MatchLog(Struct):
 
     def _price(self, odds: LiveOdds) -> Change:
         moment = odds.period, odds.minute
-        at = bisect.bisect(self.prices, moment, key=lambda entry: entry[0])
+        at = bisect.bisect_left(self.prices, moment, key=lambda entry: entry[0][:2])
         is_known = at < len(self.prices) and self.prices[at][0][:2] == moment
         if is_known and not _restates(self.prices[at][1], odds):
             return Change.NONE

@@ -47,7 +47,7 @@ class _SavedTracker(Struct):
     steps: list[_Step]
     matches: list[_SavedMatch]
     archive: SavedArchive
-    met: list[int]
+    met: dict[int, bool]
     time: FeedTime
     events: int
     admissions: int
@@ -72,11 +72,20 @@ def dumps(fold: Fold) -> bytes:
 
     followed = sorted(fold.followed.values(), key=lambda it: it.status.order)
     matches = [_SavedMatch(it.log, place(it.shots), it.rates.expectation, status) for it, status in followed]
-    model = stored.store(fold.learned), place(fold.learned.shots)
-    progress = sorted(fold.teacher.met), fold.time, fold.events, fold.admissions
-    return _FORMAT.dumps(
-        _SavedTracker(*model, fold.scoring, origins, steps, matches, fold.archive.saved(), *progress)
+    saved = _SavedTracker(
+        model=stored.store(fold.learned),
+        lineage=place(fold.learned.shots),
+        scoring=fold.scoring,
+        origins=origins,
+        steps=steps,
+        matches=matches,
+        archive=fold.archive.saved(),
+        met=dict(sorted(fold.teacher.met.items())),
+        time=fold.time,
+        events=fold.events,
+        admissions=fold.admissions,
     )
+    return _FORMAT.dumps(saved)
 
 
 def loads(data: bytes, name: str) -> Fold:
@@ -91,7 +100,7 @@ def loads(data: bytes, name: str) -> Fold:
     learned.shots = replace(learned.shots, lineage=links[saved.lineage])
 
     fold = Fold(learned, saved.scoring)
-    fold.archive, fold.teacher.met = Archive.restore(saved.archive, learned.undo), dict.fromkeys(saved.met)
+    fold.archive, fold.teacher.met = Archive.restore(saved.archive, learned.undo), saved.met
     fold.time, fold.events, fold.admissions = saved.time, saved.events, saved.admissions
     held = {saved.lineage: learned.shots}  # matches that started together share one posterior
     for it in saved.matches:
@@ -116,7 +125,7 @@ def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
         "model": stored.from_version_1(old["model"], old["entries"], old["time"]["ends"]),
         "matches": matches,
         "archive": SavedArchive(closed=closed),
-        "met": [],
+        "met": {},
         "events": len(logs) + len(matches),
         "admissions": 0,
     }

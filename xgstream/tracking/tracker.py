@@ -62,8 +62,9 @@ class Tracker:
 
     @property
     def matches(self) -> dict[str, LiveMatch]:
-        """The matches in memory by id: announced, in play, or finished but still correctable."""
+        """The matches in memory as they now stand, by id: announced, in play, or still correctable."""
         with self._learned.lock:
+            self._fold.share()
             return {id: followed.match for id, followed in self._fold.followed.items()}
 
     def __contains__(self, match: str) -> bool:
@@ -71,9 +72,10 @@ class Tracker:
         return match in self._fold.followed
 
     def __getitem__(self, match: str) -> LiveMatch:
-        """Return the match with this id, if it is in memory or has not ended."""
+        """Return a match that is in memory or has not ended, as it now stands. Later events leave it so."""
         with self._learned.lock:
             if followed := self._fold.followed.get(match):
+                self._fold.share(match)
                 return followed.match
             archived = self._fold.archive.get(match)
             if archived is None or archived.log.end:
@@ -99,7 +101,8 @@ class Tracker:
             change = self.apply(event)
             if not change:
                 return None
-            return self[event.match].fold().update(event, change is Change.CORRECTED, self.markets)
+            state = self._fold.followed[event.match].match.fold()
+            return state.update(event, change is Change.CORRECTED, self.markets)
 
     def apply(self, event: Event) -> Change:
         """Take in an event without the work of making its update, and say whether it changed anything."""

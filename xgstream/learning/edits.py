@@ -1,0 +1,97 @@
+"""Finding the earlier copies of matches in a table that has been edited since it was learned.
+
+A table's ids are made of its cells, so an edited row comes back as a new match. The rest of the table
+gives it away: a row that is gone, among rows that have come again, beside a new one that is nearly the same.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from xgstream.learning.ledger import Account, Ledger
+from xgstream.match.identity import LONGEST_FIX_DAYS, Identity, is_date_fix, is_same_team, same_squads
+
+Accounts = dict[int, Account]  # by key
+_Origin = tuple[str | None, str | None]  # a source and a competition
+
+
+def earlier_copies(ledger: Ledger, met: Mapping[int, bool]) -> Iterator[tuple[int, int]]:
+    """Yield the keys of an old match and of its edited copy.
+
+    `met` has the keys of all the matches in one run, and says which were new to the model.
+    """
+    if len(met) >= len(ledger.accounts) or not any(met.values()):
+        return
+    new = ledger.described(key for key, is_new in met.items() if is_new)
+    repeated = ledger.described(key for key, is_new in met.items() if not is_new)
+    if repeated or any(it.identity.undated_row for it in new.values()):
+        absent = ledger.described(key for key in ledger.accounts if key not in met)
+        yield from _dated_copies(absent, new, repeated)
+        yield from _undated_copies(absent, new)
+
+
+def _dated_copies(absent: Accounts, new: Accounts, repeated: Accounts) -> Iterator[tuple[int, int]]:
+    first_days: dict[_Origin, int] = {}
+    for account in repeated.values():
+        if day := account.identity.day:
+            origin = _origin(account.identity)
+            first_days[origin] = min(day, first_days.get(origin, day))
+
+    by_team = defaultdict[tuple[_Origin, str], Accounts](dict)
+    for key, account in absent.items():
+        if account.identity.kickoff and (origin := _origin(account.identity)) in first_days:
+            for team in account.identity.teams:
+                by_team[origin, team][key] = account
+
+    taken = set()
+    for key, account in new.items():
+        origin, (home, away) = _origin(account.identity), account.identity.teams
+        for old_key, old in sorted((by_team[origin, home] | by_team[origin, away]).items()):
+            if old_key not in taken and _is_edit(old, account, first_days[origin]):
+                taken.add(old_key)
+                yield old_key, key
+                break
+
+
+def _origin(identity: Identity) -> _Origin:
+    return identity.source, identity.competition
+
+
+def _is_edit(old: Account, new: Account, first_day: int) -> bool:
+    """Whether two rows differ only in their date, in who is at home, or in a team's spelling."""
+    was, now = old.identity, new.identity
+    if not (was.day and now.day and same_squads(was, now)):
+        return False
+    if was.day == now.day and was.teams == now.teams[::-1]:
+        return True
+    if old.score != new.score or old.shots != new.shots:
+        return False
+    if was.day == now.day:
+        return was.teams != now.teams and all(map(is_same_team, was.teams, now.teams))
+    has_dropped_off = was.day < first_day and abs(now.day - was.day) <= LONGEST_FIX_DAYS  # a rolling table
+    return was.teams == now.teams and is_date_fix(was.kickoff, now.kickoff) and not has_dropped_off
+
+
+def _undated_copies(absent: Accounts, new: Accounts) -> Iterator[tuple[int, int]]:
+    """An edit to the first rows of an undated table changes every id, so the table is known by its scores.
+
+    Two seasons seldom agree on a fixture's score, and two copies of one agree on nearly all.
+    """
+    held = _undated_tables(absent)
+    for rows in _undated_tables(new).values():
+        for name, old_rows in sorted(held.items()):
+            pairs = [(old_rows[row], key) for row, key in rows.items() if row in old_rows]
+            agreed = sum(absent[old].score == new[key].score for old, key in pairs)
+            if agreed > max(1, min(len(rows), len(old_rows)) / 2):
+                yield from pairs
+                del held[name]
+                break
+
+
+def _undated_tables(accounts: Accounts) -> dict[str, dict[str, int]]:
+    """Return the keys of the undated tables' matches, by table and by row."""
+    tables = defaultdict[str, dict[str, int]](dict)
+    for key, account in accounts.items():
+        if place := account.identity.undated_row:
+            table, row = place
+            tables[table][row] = key
+    return tables
