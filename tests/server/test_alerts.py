@@ -58,6 +58,15 @@ def test_goals_withdrawals_cards_and_swings_are_told_and_nothing_else():
     assert told[3].text.startswith("Northbridge down")
 
 
+def test_a_bare_result_and_what_a_poller_finds_on_arrival_are_not_news():
+    result = [header("m"), {"type": "end", "match": "m", "score": {"home": 2, "away": 1}}]
+    clock = {"type": "clock", "match": "m", "minute": 70}
+    found_late = [header("m"), goal("old", minute=5), clock, goal("new", minute=71)]
+
+    assert not any(map(Watcher().see, tracked(result)))
+    assert [bool(it) for it in map(Watcher(polled=True).see, tracked(found_late))] == [False] * 3 + [True]
+
+
 def test_an_alert_is_retried_and_names_stay_text(serve, hook):
     hook.faults = [503, 429]
     server = serve(XGSTREAM_WEBHOOK=hook.url)

@@ -101,7 +101,7 @@ _OPTIONS = (
     click.option(
         "--store",
         metavar="PATH|redis://…",
-        help="A SQLite file, or Redis for several machines.  [default: $XGSTREAM_STORE, or xgstream.db]",
+        help="A SQLite file, or Redis for several machines.  [default: $XGSTREAM_STORE, or a local file]",
     ),
     click.option(
         "--allow-host", "hosts", multiple=True, metavar="NAME", help="Answer to this name, as for a proxy."

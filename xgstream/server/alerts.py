@@ -47,7 +47,7 @@ def payload(highlight: Highlight, update: bytes) -> bytes:
     )
 
 
-async def deliver(replica: Replica, url: str, after: int) -> None:
+async def deliver(replica: Replica, url: str, after: int, polled: bool) -> None:
     """Send every alert that follows an id, for ever."""
     headers = {"content-type": "application/json", "user-agent": f"xgstream/{version('xgstream')}"}
     async with httpx.AsyncClient(headers=headers, timeout=10) as client:
@@ -57,20 +57,22 @@ async def deliver(replica: Replica, url: str, after: int) -> None:
                 async with aclosing(replica.viewers.pages(None, after)) as pages:
                     async for page in pages:
                         for message in page:
-                            if highlight := await _highlight(replica, watchers, message):
+                            if highlight := await _highlight(replica, watchers, message, polled):
                                 await _send_once(replica.store, client, url, message, highlight)
                                 await replica.store.put_note(_CURSOR, b"%d" % message.id)
                             after = message.id
             await asyncio.sleep(1)
 
 
-async def _highlight(replica: Replica, watchers: dict[str, Watcher], message: Message) -> Highlight | None:
+async def _highlight(
+    replica: Replica, watchers: dict[str, Watcher], message: Message, polled: bool
+) -> Highlight | None:
     shown = replica.board.shown.get(message.match)
     if not (shown and shown.received and time.time() - shown.received < _FRESH_SECONDS):
         watchers.pop(message.match, None)
         return None
     if (watcher := watchers.pop(message.match, None)) is None:
-        watcher = Watcher()
+        watcher = Watcher(polled)
         async for page in replica.board.history(message.match, 0):
             for earlier in page:
                 if earlier.id < message.id:

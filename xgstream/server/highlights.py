@@ -45,14 +45,26 @@ class Highlight(NamedTuple):
 
 
 class Watcher:
-    """Is given one match's updates in order."""
+    """Is given one match's updates in order.
 
-    def __init__(self) -> None:
+    A poller that finds a match under way sends all that has happened, and then the clock. None of that is
+    news, and nor is a result that comes with no play before it.
+    """
+
+    def __init__(self, polled: bool = False) -> None:
+        self._polled = self._catching_up = polled
+        self._last_status = "scheduled"
         self._told: _Update | None = None  # at the last alert, or before play
 
     def see(self, data: bytes) -> Highlight | None:
         now, before = json.decode(data, type=_Update), self._told
-        if before is None or now.status == "scheduled" or (now.type == "match" and not now.corrected):
+        if now.type == "match" and not now.corrected:
+            self._catching_up, before = self._polled, None
+        bare_result = now.type == "end" and self._last_status == "scheduled"
+        is_history = self._catching_up or bare_result or now.status == "scheduled"
+        self._catching_up &= now.type != "clock"
+        self._last_status = now.status
+        if before is None or is_history:
             self._told = now
             return None
         if not (news := _news(before, now)):

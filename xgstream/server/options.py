@@ -17,6 +17,7 @@ class Options:
     allowed_hosts: Collection[str] = ()
     allowed_origins: Collection[str] = ()
     webhook: str | None = None
+    polled: bool = False  # what precedes a polled match's first clock is history, and raises no alert
     accept_loss: bool = False
     checkpoint_every: int = 5000
     rebuild: bool = False

@@ -52,6 +52,13 @@ class Server:
     def unfinished(self) -> list[Match]:
         return self._ask(self._board.unfinished())
 
+    def note(self, name: str) -> bytes | None:
+        """Return what `put_note` has kept in the store under this name."""
+        return self._ask(self._replica.store.note(name))
+
+    def put_note(self, name: str, value: bytes) -> None:
+        self._ask(self._replica.store.put_note(name, value))
+
     def _ask(self, question: Coroutine[Any, Any, Answer]) -> Answer:
         return asyncio.run_coroutine_threadsafe(question, self._loop).result()
 

@@ -87,7 +87,7 @@ async def _working(service: Service, options: Options) -> AsyncIterator[Service]
     async with asyncio.TaskGroup() as group:
         jobs = [intake.run(), intake.committer.finish_abandoned(), replica.follow()]
         if options.webhook:
-            jobs.append(alerts.deliver(replica, options.webhook, alerted))
+            jobs.append(alerts.deliver(replica, options.webhook, alerted, options.polled))
         tasks = list(map(group.create_task, jobs))
         if options.demo:
             tasks.append(group.create_task(demo.play(intake, await demo.start(intake))))
