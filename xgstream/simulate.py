@@ -11,7 +11,7 @@ import numpy as np
 from xgstream.events import ASSISTS, SIDES, Clock, End, Event, Match, OwnGoal, Play, RedCard, Shot, is_goal
 from xgstream.feeds.record import Record
 from xgstream.match import clock
-from xgstream.match.tally import card_effects
+from xgstream.match.red_cards import card_effects
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
 from xgstream.shots import features
@@ -56,11 +56,11 @@ def _bank() -> tuple[list[dict[str, Any]], Floats, Floats]:
 def play(match: str, log_rates: Sequence[float], random: np.random.Generator) -> list[Event]:
     """Return all that follows the header of a match in which the sides have these log goal rates."""
     settings, (bank, as_miss, as_goal) = fitted_settings().play, _bank()
-    profile, threat = clock.profile_of(settings.tempo, clock.USUAL_STOPPAGE), settings.threat
+    profile, threat = clock.profile_of(settings.tempo, clock.USUAL_STOPPAGE), settings.listed_shots
     busy = _correlated(threat.noise_sd, threat.noise_correlation, random)
     misses = [as_miss[-1] / as_goal[-1] * math.exp(log_rates[side] + busy[side]) for side in (0, 1)]
     events: list[Event] = []
-    lead = extra_players = 0
+    lead, extra_players, carded = 0, 0, 0.0
     for period in (1, 2):
         minute, whistle = (
             45.0 * (period - 1),
@@ -70,7 +70,7 @@ def play(match: str, log_rates: Sequence[float], random: np.random.Generator) ->
             effects = settings.late_effects if minute >= clock.LATE_MINUTE else settings.early_effects
             tempo, steady_until = clock.pace(profile, period, minute)
             rates = []  # of a goal, a miss and a red card, for each side
-            for side, cards in enumerate(card_effects(extra_players, settings)):
+            for side, cards in enumerate(card_effects(extra_players, lead, carded, settings)):
                 state = min(max(lead * (1 - 2 * side), -2), 2)
                 goals = math.exp(log_rates[side] + effects[2 + state] + cards)
                 pressing = math.exp(threat.lead * min(max(state, -1), 1) + cards)
@@ -87,7 +87,7 @@ def play(match: str, log_rates: Sequence[float], random: np.random.Generator) ->
             common["minute"] = math.floor(minute * 100) / 100
             happening: Play
             if kind == 2:
-                happening, extra_players = RedCard(**common), extra_players - (1 - 2 * side)
+                happening, extra_players, carded = RedCard(**common), extra_players - (1 - 2 * side), minute
             elif kind == 0 and random.random() < _OWN_GOAL_SHARE:
                 happening = OwnGoal(**common)
             else:

@@ -19,13 +19,26 @@ def xg_and_scoring(log_odds, state, side):
     return chances.sum(1), 1 - (1 - chances[:, since_goal:]).prod(1)
 
 
+def matrix(covariance):
+    return np.array([covariance[:2], covariance[1:]])
+
+
 def draws_of_chances(state, count, random, **accuracy):
     """`match_chances` from a state, under draws of its log rates."""
     (home, away), outlook, _ = state.forecast()
-    log_rates = draws_of(outlook.gaussian(), count, random)
-    return match_chances(
-        log_rates, home - away, (outlook.early, outlook.late), state.rates.settings, **accuracy
-    )
+    log_rates = draws_of((outlook[:2], matrix(outlook.covariance)), count, random)
+    left = outlook.early, outlook.late
+    return match_chances(log_rates, home - away, left, state.rates.settings, **accuracy)
+
+
+def chances_given_strengths(state, count, random, **accuracy):
+    """The same under draws of the strengths alone, each averaged over luck at four points."""
+    (home, away), outlook, _ = state.forecast()
+    luck, left = matrix(outlook.luck), (outlook.early, outlook.late)
+    known = draws_of((outlook[:2], matrix(outlook.covariance) - luck), count, random)
+    days = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) @ np.linalg.cholesky(luck).T
+    settings = state.rates.settings
+    return np.mean([match_chances(known + day, home - away, left, settings, **accuracy) for day in days], 0)
 
 
 def match_chances(log_rates, lead, remaining, settings, steps=12, reach=9):

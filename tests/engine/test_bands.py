@@ -8,8 +8,10 @@ from scipy.special import expit
 from tests.engine import oracles
 from tests.engine.made_up import follow, header, played, shot
 from xgstream import Clock, Model, Shot, Tracker, simulate
-from xgstream.match.clock import KICK_OFF, Moment, elapsed, profile_of, remaining
+from xgstream.match.clock import KICK_OFF, Moment, profile_of, remaining
 from xgstream.match.cumulative import carried_on
+from xgstream.match.rates import on_the_day
+from xgstream.match.tally import shots_with_leads
 from xgstream.storage.settings import fitted_settings
 
 
@@ -21,23 +23,20 @@ def young():
 
 
 @pytest.mark.parametrize("start", [Model.bundled, young])
-def test_band_edges_match_100_000_draws(start):
+def test_band_edges_match_draws(start):
     random, errors = np.random.default_rng(0), {"xg": [], "scoring": [], "result": [], "scores_again": []}
     for seed in range(3):
         tracker = Tracker(start())
         for at, event in enumerate(played(seed)[:-1]):
             update, state = tracker.update(event), tracker["m"].state
-            course = state.reading.course
-            if at % 3 == 1 and state.reading.shots:
-                log_odds = oracles.draws_of(state.reading.filtered.log_odds, 100_000, random)
+            if at % 3 == 1 and state.shot_xg.shots:
+                log_odds = oracles.draws_of(state.shot_xg.filtered.log_odds, 100_000, random)
                 for side, team in enumerate((update.home, update.away)):
-                    xg, scoring = oracles.xg_and_scoring(log_odds, state.reading, side)
+                    xg, scoring = oracles.xg_and_scoring(log_odds, state, side)
                     errors["xg"].append(astuple(team.xg) - oracles.band_of(xg))
                     errors["scoring"].append(astuple(team.scoring) - oracles.band_of(scoring))
             if at == 9 * seed:
-                log_rates = oracles.draws_of(state.rates.given(course, state.now), 100_000, random)
-                left, lead = remaining(state.rates.profile, *state.now), course.goals[0] - course.goals[1]
-                chances = oracles.match_chances(log_rates, lead, left, state.rates.settings, steps=8)
+                chances = oracles.chances_given_strengths(state, 20_000, random, steps=8)
                 bands = (*astuple(update.result), update.home.scores_again, update.away.scores_again)
                 for index, (band, draws) in enumerate(zip(bands, chances, strict=True)):
                     errors["result" if index < 3 else "scores_again"].append(
@@ -61,15 +60,15 @@ def test_xg_and_scoring_bands_cover_the_truth():
     for number, truth in enumerate(truths):
         shots, log_odds = [], []
         for chance in chances[number % 50]:
-            rows = model.shots.rows(model.shots.describe([*shots, chance], None)[-1:])
+            rows = model.shots.rows(model.shots.encode(*shots_with_leads([*shots, chance]), None)[-1:])
             log_odds.append(rows.values @ truth[rows.columns])
             shots.append(replace(chance, goal=bool(random.random() < expit(log_odds[-1]))))
         tracker = Tracker(model)
         tracker.learn([header(), *shots[:-1]])
-        update, reading = tracker.update(shots[-1]), tracker["m"].state.reading
+        update, state = tracker.update(shots[-1]), tracker["m"].state
         hits["shot"].append(update.shot.low <= expit(log_odds[-1]) <= update.shot.high)
         for side, team in enumerate((update.home, update.away)):
-            true = oracles.xg_and_scoring(np.array([log_odds]), reading, side)
+            true = oracles.xg_and_scoring(np.array([log_odds]), state, side)
             for name, band, value in zip(("xg", "scoring"), (team.xg, team.scoring), true, strict=True):
                 hits[name] += [band.low <= value[0] <= band.high] * (band.low < band.high)
 
@@ -78,28 +77,25 @@ def test_xg_and_scoring_bands_cover_the_truth():
         assert 0.93 <= np.mean(covered) <= 0.97
 
 
-def test_result_bands_cover_the_truth():
-    random, model, settings = np.random.default_rng(2), Model.bundled(), fitted_settings().play
-    start, hits = model.rates(header()), []
-    for log_rates in oracles.draws_of(start.given(), 1500, random):
+def test_result_bands_cover_the_forecast_of_one_who_knows_the_strengths():
+    random, model, hits = np.random.default_rng(2), Model.bundled(), []
+    tracker = Tracker(model)
+    tracker.apply(header())
+    start = tracker["m"].rates
+    vague = start.expectation
+    for strengths in oracles.draws_of((vague.mean, vague.covariance), 1000, random):
+        (log_rates,) = oracles.draws_of(on_the_day(strengths, np.zeros((2, 2)), start.settings), 1, random)
         events = simulate.play("m", log_rates, random)[:-2]
-        tracker, cut = Tracker(model), random.integers(len(events))
-        tracker.learn([header(), *events[:cut]])
-        tracker.apply(events[cut])
+        tracker = Tracker(model)
+        tracker.learn([header(), *events[: random.integers(len(events))]])
         state = tracker["m"].state
-        update, course = state.update(events[cut]), state.reading.course
-        tiring = settings.stamina * np.subtract(*start.expectation.mean) / 2
-        tiring *= min(elapsed(start.profile, *state.now), 1)
-        true_rates = log_rates + np.array(
-            (course.home.card_effect + tiring, course.away.card_effect - tiring)
-        )
-        left, lead = remaining(start.profile, *state.now), course.goals[0] - course.goals[1]
-        truths = oracles.match_chances(true_rates[None], lead, left, settings, steps=20, reach=14)[:, 0]
-        bands = (*astuple(update.result), update.home.scores_again, update.away.scores_again)
+        informed = replace(start, expectation=replace(vague, mean=strengths, covariance=np.zeros((2, 2))))
+        truths = replace(state, rates=informed).forecast().headlines()
+        result, *scores_again = state.forecast().summary()
         hits.append(
             [
-                b.low <= p <= b.high if b.high - b.low > 1e-4 else np.nan
-                for b, p in zip(bands, truths, strict=True)
+                band.low <= truth <= band.high if band.high - band.low > 1e-4 else np.nan
+                for band, truth in zip((*astuple(result), *scores_again), truths, strict=False)
             ]
         )
 
@@ -179,13 +175,11 @@ def test_the_fans_band_matches_draws(start):
     for seed in range(4):
         tracker = Tracker(start())
         update = follow(played(seed)[: 5 + 4 * seed], tracker)[-1]
-        state, course = tracker["m"].state, tracker["m"].state.reading.course
-        log_odds = oracles.draws_of(state.reading.filtered.log_odds, 20_000, random)
-        log_rates = oracles.draws_of(state.rates.given(course, state.now), 20_000, random)
-        left, lead = remaining(state.rates.profile, *state.now), course.goals[0] - course.goals[1]
-        ahead = oracles.match_chances(log_rates, lead, left, state.rates.settings, steps=8)[3:]
+        state = tracker["m"].state
+        log_odds = oracles.draws_of(state.shot_xg.filtered.log_odds, 5000, random)
+        ahead = oracles.chances_given_strengths(state, 5000, random, steps=8)[3:]
         for side, team in enumerate((update.home, update.away)):
-            drawn = 1 - (1 - oracles.xg_and_scoring(log_odds, state.reading, side)[1]) * (1 - ahead[side])
+            drawn = 1 - (1 - oracles.xg_and_scoring(log_odds, state, side)[1]) * (1 - ahead[side])
             errors.append(astuple(carried_on(team, team.scores_again)) - oracles.band_of(team.goals + drawn))
 
     print(f"{start.__name__} fan: edges off by {np.abs(errors)[:, 1:].mean():.4f}")

@@ -59,7 +59,7 @@ def test_a_finished_match_has_no_odds_on_what_cannot_happen():
 
 def test_drawn_scores_follow_the_grid():
     play, rates, left = fitted_settings().play, np.log([1.7, 1.1]), (0.8, 0.2)
-    grid = Forecast((0, 0), Outlook(*rates, 0.0, 0.0, 0.0, 0.0, *left), score_effects(play)).grid[:6, :6]
+    grid = Forecast((0, 0), Outlook(*rates, (0.0, 0.0, 0.0), *left), score_effects(play)).grid[:6, :6]
     drawn = draw_scores(np.tile(rates, (400_000, 1)), left, play, np.random.default_rng(0))
     seen = np.histogram2d(*drawn.T, bins=[np.arange(7) - 0.5] * 2)[0] / len(drawn)
     assert (abs(seen - grid) < 4.5 * np.sqrt(grid / len(drawn))).all()

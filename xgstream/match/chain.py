@@ -22,26 +22,33 @@ HIGHEST_RATE = 20.0  # goals a match
 
 
 class Outlook(NamedTuple):
-    """The sides' log goal rates from now on, and how much of the match is left.
-
-    With independent standard normals u and v, the home log rate is `home` + `home_along`·u + `home_across`·v.
-    """
+    """The sides' Gaussian log goal rates from now on, and how much of the match is left."""
 
     home: float
     away: float
-    home_along: float
-    home_across: float
-    away_along: float
-    away_across: float
+    covariance: tuple[float, float, float]  # the home variance, the covariance, the away variance
     early: float  # the shares of a match left before and after the late minute
     late: float
-    # The shares of u's and v's variance that would go if the teams' strengths were known.
-    knowable: tuple[float, float] = (1.0, 1.0)
+    luck: tuple[float, float, float] = (0.0, 0.0, 0.0)  # the covariance left if the strengths were known
 
-    def gaussian(self) -> tuple[Floats, Floats]:
-        """Return the mean and covariance of the two log rates."""
-        loadings = np.array(((self.home_along, self.home_across), (self.away_along, self.away_across)))
-        return np.array((self.home, self.away)), loadings @ loadings.T
+    def loadings(self) -> tuple[float, float, float]:
+        """Return the Cholesky factor: the home rate's weight on u, then the away rate's on u and on v."""
+        home, both, away = self.covariance
+        home_sd = math.sqrt(home)
+        shared = both / home_sd if home_sd else 0.0
+        return home_sd, shared, math.sqrt(max(away - shared * shared, 0.0))
+
+    def knowable(self) -> tuple[float, float, float]:
+        """Return the part of u's and v's covariance that is due to the teams' strengths."""
+        home_sd, shared, own = self.loadings()
+        if not home_sd * own:
+            return 1.0, 0.0, 1.0
+        (home, both, away), slope = self.luck, shared / home_sd
+        return (
+            1 - home / home_sd**2,
+            (slope * home - both) / (home_sd * own),
+            1 - (away - 2 * slope * both + slope**2 * home) / own**2,
+        )
 
 
 class States(NamedTuple):
@@ -74,8 +81,8 @@ def goals_needed(outlook: Outlook) -> tuple[int, int]:
     left = outlook.early + outlook.late
     if left <= 0:
         return 1, 1
-    home = math.exp(outlook.home + math.hypot(outlook.home_along, outlook.home_across))
-    away = math.exp(outlook.away + math.hypot(outlook.away_along, outlook.away_across))
+    home = math.exp(outlook.home + math.sqrt(outlook.covariance[0]))
+    away = math.exp(outlook.away + math.sqrt(outlook.covariance[2]))
     home, away = min(home, HIGHEST_RATE) * left, min(away, HIGHEST_RATE) * left
     return int(home + 4 * math.sqrt(home) + 3.5), int(away + 4 * math.sqrt(away) + 3.5)
 
@@ -85,10 +92,10 @@ def solve(states: States, outlook: Outlook, effects: Floats) -> Floats:
 
     `effects` are the factors on a side's rate by [phase, its lead + 2].
     """
-    leads, open_to, start, home_step, away_step = states
-    margin = NODES * max(abs(home_step), abs(away_step))
-    chances, scratch = np.zeros((len(leads), NODES)), np.zeros((7, NODES * len(leads) + 2 * margin))
-    _uniformise(chances, scratch, leads, open_to, start, home_step, away_step, effects, *outlook[:8])
+    size, margin = len(states.leads), max(abs(states.home_step), abs(states.away_step))
+    chances, scratch = np.zeros((size, NODES)), np.zeros((7, NODES * (size + 2 * margin)))
+    rates = outlook.home, outlook.away, *outlook.loadings()
+    _uniformise(chances, scratch, *states, effects, *rates, outlook.early, outlook.late)
     return chances
 
 
@@ -105,7 +112,6 @@ def _uniformise(
     home: float,
     away: float,
     home_along: float,
-    home_across: float,
     away_along: float,
     away_across: float,
     early: float,
@@ -117,7 +123,7 @@ def _uniformise(
     busiest = 0.0
     for node in range(NODES):
         u, v = ALONG[node], ACROSS[node]
-        rates[node] = min(math.exp(home + home_along * u + home_across * v), HIGHEST_RATE)
+        rates[node] = min(math.exp(home + home_along * u), HIGHEST_RATE)
         rates[NODES + node] = min(math.exp(away + away_along * u + away_across * v), HIGHEST_RATE)
         busiest = max(busiest, rates[node] + rates[NODES + node])
         chances[start, node] = 1.0

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from xgstream.events import Shot
+from xgstream.match.form import Exposure
 from xgstream.match.tally import side_of
 from xgstream.shots.encoding import FOLLOW_UP_MINUTES
 from xgstream.teams.evidence import Chances
@@ -17,8 +18,6 @@ from xgstream.updates import Deserved
 
 _SET_PIECES = {"corner", "set_piece", "free_kick"}
 _BREAKTHROUGHS = {"through_ball", "take_on"}
-
-Exposure = tuple[float, float, float]  # shares of a match spent behind, level and ahead
 
 
 def moves(shots: Sequence[Shot], xg: Sequence[float]) -> Iterator[tuple[Shot, float, float | None]]:

@@ -15,8 +15,11 @@ import itertools
 import math
 from typing import NamedTuple
 
+from xgstream.events import SHOOT_OUT
+
 LATE_MINUTE = 75.0  # from here on, the score has effects of its own
 USUAL_STOPPAGE = 4.2
+EXTRA_TIME_SHARE = 0.34  # of the goals expected in normal time
 STRETCHES = (0.0, 5.0, 25.0, 45.0, 60.0, LATE_MINUTE, 90.0)  # where each tempo starts; the last is added time
 _FIRST_HALF_STOPPAGE = 0.4  # as a share of the second half's
 _WHISTLE_SPREAD = 0.2  # s / μ
@@ -43,7 +46,9 @@ class Profile(NamedTuple):
     whole: float
 
 
+@functools.lru_cache(maxsize=256)
 def profile_of(tempo: tuple[float, ...], stoppage: float) -> Profile:
+    """Return the spread of goals where this many minutes are usually added to the second half."""
     rates, before = _stretches(tempo)
     minutes = stoppage * _minutes_left(0.0, 1.0, _WHISTLE_SPREAD)
     first, second = _added_rate(rates, 1) * _FIRST_HALF_STOPPAGE * minutes, _added_rate(rates, 2) * minutes
@@ -51,9 +56,9 @@ def profile_of(tempo: tuple[float, ...], stoppage: float) -> Profile:
 
 
 def elapsed(profile: Profile, period: int, minute: float) -> float:
-    """Return the share of a match played by this moment, which passes 1 in a long added time."""
+    """Return the share of a match played by this moment, which passes 1 if it runs long."""
     if period > 2:
-        return 1.0
+        return 1 + EXTRA_TIME_SHARE * (min((minute - 90) / 30, 1.0) if period < SHOOT_OUT else 1.0)
     played = _regular_play(profile, period, minute) + (profile.added[0] if period == 2 else 0.0)
     if minute > 45.0 * period:
         played += _added_rate(profile.rates, period) * (minute - 45.0 * period)
@@ -101,7 +106,6 @@ def whistle(stoppage: float, period: int, quantile: float) -> float:
     return 45.0 * period + max(_usually_added(stoppage, period) * stretch, 0.0)
 
 
-@functools.lru_cache(maxsize=16)
 def _stretches(tempo: tuple[float, ...]) -> tuple[tuple[float, ...], tuple[float, ...]]:
     rates = tuple(map(math.exp, tempo))
     play = (

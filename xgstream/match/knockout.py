@@ -13,13 +13,13 @@ import numpy as np
 
 from xgstream.events import PERIOD_ENDS, SHOOT_OUT, End, Match
 from xgstream.match import clock
+from xgstream.match.clock import EXTRA_TIME_SHARE
 from xgstream.match.quadrature import ACROSS, ALONG
 from xgstream.match.scoreline import Forecast
 from xgstream.match.tally import MatchTally
 from xgstream.numerics.jit import Floats
 from xgstream.updates import Band, Sides
 
-EXTRA_TIME_SHARE = 0.34  # of the goals expected in normal time
 CONVERSION = 0.73  # of a kick in a shoot-out
 KICK_EDGE = 0.05  # the most that a stronger side converts above that, and a weaker one below
 _KICKS = 5
@@ -55,10 +55,8 @@ def shoot_out(tally: MatchTally, end: End | None) -> tuple[int, int] | None:
 def qualify(header: Match, tally: MatchTally, rest: Forecast) -> Sides:
     """Return each side's chance of going through, given the rates and what is left of normal time."""
     outlook, lead = rest.outlook, _aggregate_lead(header, tally)
-    gaps = outlook.home - outlook.away
-    gaps += (outlook.home_along - outlook.away_along) * ALONG + (
-        outlook.home_across - outlook.away_across
-    ) * ACROSS
+    home_along, away_along, away_across = outlook.loadings()
+    gaps = outlook.home - outlook.away + (home_along - away_along) * ALONG - away_across * ACROSS
     through = _wins_shoot_out(tally.kicks, gaps)
     if tally.now[0] < SHOOT_OUT:
         share = EXTRA_TIME_SHARE * _extra_time_left(tally) / _WHOLE_EXTRA_TIME

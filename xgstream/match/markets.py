@@ -23,7 +23,6 @@ from xgstream.updates import (
     Handicap,
     Markets,
     NextGoal,
-    Result,
     ResultOdds,
     Sides,
     Total,
@@ -61,7 +60,7 @@ def price(
         forecast.next_goal_by_node(),
         cells[likeliest],
     )
-    found = bands(np.concatenate(by_node), forecast.outlook.knowable)
+    found = bands(np.concatenate(by_node), forecast.outlook.knowable())
     quotients, others = found[: len(part)], list(itertools.starmap(Band, found[len(part) :].tolist()))
     # Odds must be fair on average, so a quotient's mean is that of its part over that of its whole.
     quotients[:, 0] = mean = np.minimum(means[part] / np.maximum(means[whole], _IMPOSSIBLE), 1)
@@ -76,7 +75,7 @@ def price(
     grid[home_now:, away_now:] = chances.reshape(rows, columns)
     return Markets(
         expected_goals=Sides(*forecast.bands(sums[-2:], bounded=False)),
-        result=Result(home[0], draw[0], away[0]),
+        result=forecast.summary(grids)[0],
         fair_odds=ResultOdds(home[3], draw[3], away[3]),
         both_score=BothScore(both[0], *both[2:]),
         totals=[Total(line, *bet) for line, bet in zip(totals, lines, strict=False)],

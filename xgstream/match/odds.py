@@ -1,44 +1,96 @@
-"""The log goal rates that a match's odds imply."""
+"""The log goal rates that a match's odds imply, before it or in play.
+
+They are found by the Gauss-Newton method, as the least squares of √forecast − √market, which weighs long
+shots and favourites alike. A weak ridge holds a rate that the prices say nothing of, as late in a rout.
+Odds that no rates come close to are refused.
+"""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from xgstream.events import Odds
-from xgstream.match import clock
-from xgstream.match.chain import Outlook
-from xgstream.match.quadrature import ACROSS, ALONG, NODES, WEIGHTS
-from xgstream.match.rates import on_the_day
-from xgstream.match.scoreline import Forecast, score_effects
+from xgstream.match.form import Pair, ShotSums
+from xgstream.match.rates import Rates
+from xgstream.match.scoreline import Forecast
+from xgstream.match.tally import MatchTally
+from xgstream.numerics.jit import Floats
 from xgstream.storage.play_settings import PlaySettings
-from xgstream.teams.kalman import Pair
-from xgstream.teams.odds import remove_margin
+from xgstream.teams.evidence import UNINFORMED
+from xgstream.teams.odds import fair_over, fair_result
 
-_LOWEST, _HIGHEST = math.log(0.03), math.log(8.0)
+TOLERANCE = 0.03  # the most by which any result's chance may then differ from the market's
+
+_DRAW_TOLERANCE = 0.05  # before a match, where a goal line sets the total and the draw has to follow
+_LOWEST, _HIGHEST = math.log(0.02), math.log(16.0)
+_RIDGE_BEFORE, _RIDGE_IN_PLAY = 0.003, 0.015
+_NUDGE, _LONGEST_MOVE, _SETTLED, _MOST_STEPS = 1e-3, 0.7, 0.02, 15
+
+Forecaster = Callable[[Pair], Forecast]
 
 
-def market_rates(odds: Odds, settings: PlaySettings) -> Pair:
-    """Return the log rates whose forecast agrees with the odds, by Newton's method."""
-    home, draw, away = remove_margin((odds.home, odds.draw, odds.away))
-    under = remove_margin((odds.under, odds.over))[0] if odds.over and odds.under else None
-    wanted = np.log((home / away, under or draw))
-    left = clock.remaining(clock.profile_of(settings.tempo, clock.USUAL_STOPPAGE), 1, 0.0)
-    shift, covariance = on_the_day(np.zeros(2), settings.market_sd**2 * np.eye(2), settings)
-    loadings = np.linalg.cholesky(covariance)
-    scores = WEIGHTS[:, None] * np.c_[ALONG, ACROSS] @ np.linalg.inv(loadings)
-    rates = (0.27 + np.array((0.24, -0.24)) * wanted[0]).clip(_LOWEST, _HIGHEST)
-    for _ in range(8):
-        forecast = Forecast(
-            (0, 0), Outlook(*(rates + shift), *loadings.ravel(), *left), score_effects(settings)
-        )
-        chances = forecast.results_by_node()
-        if under:
-            grids = forecast.grids()
-            chances[1] = (np.indices(grids.shape[:2]).sum(0) < 3).ravel() @ grids.reshape(-1, NODES)
-        means = chances @ WEIGHTS
-        slopes, logs = chances @ scores / means[:, None], np.log(means)
-        move = np.linalg.solve([slopes[0] - slopes[2], slopes[1]], wanted - (logs[0] - logs[2], logs[1]))
-        rates = (rates + move.clip(-0.7, 0.7)).clip(_LOWEST, _HIGHEST)
-        if abs(move).sum() < 0.02:
+def market_rates(odds: Odds, settings: PlaySettings) -> Pair | None:
+    """Return the log rates whose forecast at kick-off agrees with the odds, or None if there are none."""
+    if not (result := fair_result(odds)):
+        return None
+    tilt = 0.24 * math.log(result[0] / result[2])  # a rough first guess
+
+    def forecast(rates: Pair) -> Forecast:
+        return Rates(UNINFORMED, settings, rates).forecast()
+
+    return _matching(forecast, odds, (0.27 + tilt, 0.27 - tilt), _RIDGE_BEFORE, _DRAW_TOLERANCE)
+
+
+def repriced(rates: Rates, odds: Odds, tally: MatchTally, sums: ShotSums) -> Rates | None:
+    """Return the starting point from which the play so far leads to these odds, or None if there is none.
+
+    The play that the market has already seen is thus not counted again.
+    """
+
+    def forecast(market: Pair) -> Forecast:
+        return Rates(rates.expectation, rates.settings, market).forecast(tally, sums)
+
+    market = _matching(forecast, odds, rates.strengths()[0], _RIDGE_IN_PLAY, TOLERANCE / 2)
+    return market and Rates(rates.expectation, rates.settings, market)
+
+
+def _matching(forecast: Forecaster, odds: Odds, start: Pair, ridge: float, slack: float) -> Pair | None:
+    """A goal line says more of the total than the draw does, so it is used if the result fits to `slack`."""
+    result, over = fair_result(odds), fair_over(odds)
+    if result is None:
+        return None
+    roots = np.sqrt(result)
+
+    def by_result(rates: Pair) -> Floats:
+        return np.sqrt(forecast(rates).probabilities()) - roots
+
+    def by_goal_line(rates: Pair) -> Floats:
+        home, _, away, _, _, chance = forecast(rates).headlines().tolist()
+        return np.array((math.sqrt(home) - math.sqrt(away) - roots[0] + roots[2], chance - over))
+
+    attempts = [(by_goal_line, slack)] if over else []
+    for errors, tolerance in (*attempts, (by_result, TOLERANCE)):
+        rates = _least_squares(errors, start, ridge)
+        if abs(forecast(rates).probabilities() - result).max() <= tolerance:
+            return rates
+    return None
+
+
+def _least_squares(errors: Callable[[Pair], Floats], start: Pair, ridge: float) -> Pair:
+    home, away = _clipped(start[0]), _clipped(start[1])
+    for _ in range(_MOST_STEPS):
+        here = errors((home, away))
+        slopes = (np.array((errors((home + _NUDGE, away)), errors((home, away + _NUDGE)))) - here) / _NUDGE
+        pull = slopes @ here + ridge**2 * np.array((home - start[0], away - start[1]))
+        moves = np.linalg.solve(slopes @ slopes.T + ridge**2 * np.eye(2), -pull).tolist()
+        length = math.hypot(*moves)
+        share = _LONGEST_MOVE / max(length, _LONGEST_MOVE)
+        home, away = _clipped(home + share * moves[0]), _clipped(away + share * moves[1])
+        if length < _SETTLED:
             break
-    return float(rates[0]), float(rates[1])
+    return home, away
+
+
+def _clipped(log_rate: float) -> float:
+    return min(max(log_rate, _LOWEST), _HIGHEST)

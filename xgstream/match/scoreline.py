@@ -14,7 +14,7 @@ from xgstream.numerics.jit import Floats, Ints
 from xgstream.storage.play_settings import PlaySettings
 from xgstream.updates import Band, Result
 
-_OVER = Outlook(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, early=0.0, late=0.0)
+_OVER = Outlook(0.0, 0.0, (0.0, 0.0, 0.0), early=0.0, late=0.0)
 
 
 class Forecast(NamedTuple):
@@ -46,15 +46,20 @@ class Forecast(NamedTuple):
     @property
     def result(self) -> Result:
         """The chances of a home win, a draw and an away win."""
-        return Result(*self.bands(self.results_by_node()))
+        return self.summary()[0]
 
     def probabilities(self) -> Floats:
         """Return the chances of a home win, a draw and an away win, without bands."""
-        return self.results_by_node() @ WEIGHTS
+        return self.headlines()[:3]
 
-    def summary(self) -> tuple[Result, Band, Band]:
+    def headlines(self) -> Floats:
+        """Return the chances of the three results, of each side scoring again, and of over 2.5 goals."""
+        return self._headlines_by_node(self.grids()) @ WEIGHTS
+
+    def summary(self, grids: Floats | None = None) -> tuple[Result, Band, Band]:
         """Return the result, and the chances that the home and the away side score again."""
-        home, draw, away, home_scores, away_scores = self.bands(self._by_node())
+        by_node = self._headlines_by_node(self.grids() if grids is None else grids)
+        home, draw, away, home_scores, away_scores = self.bands(by_node[:5])
         return Result(home, draw, away), home_scores, away_scores
 
     def chance(self, happens: Callable[[Ints, Ints], ArrayLike]) -> Band:
@@ -67,10 +72,7 @@ class Forecast(NamedTuple):
 
     def results_by_node(self, carried: int = 0) -> Floats:
         """Return the chances of each result at each node, with `carried` goals added to the home side's."""
-        grids = self.grids()
-        return _questions(*grids.shape[:2], self.score[0] - self.score[1] + carried)[:3] @ grids.reshape(
-            -1, NODES
-        )
+        return self._headlines_by_node(self.grids(), carried)[:3]
 
     def next_goal_by_node(self) -> Floats:
         """Return the chances at each node that the home side scores next, the away side, or neither."""
@@ -79,11 +81,13 @@ class Forecast(NamedTuple):
 
     def bands(self, by_node: Floats, bounded: bool = True) -> list[Band]:
         """Return the band of each row of values at the quadrature nodes."""
-        return [Band(*band) for band in bands(by_node, self.outlook.knowable, bounded).tolist()]
+        return [Band(*band) for band in bands(by_node, self.outlook.knowable(), bounded).tolist()]
 
-    def _by_node(self) -> Floats:
-        grids = self.grids()
-        return _questions(*grids.shape[:2], self.score[0] - self.score[1]) @ grids.reshape(-1, NODES)
+    def _headlines_by_node(self, grids: Floats, carried: int = 0) -> Floats:
+        (home, away), (rows, columns, _) = self.score, grids.shape
+        return _questions(rows, columns, home - away + carried, min(home + away, 3)) @ grids.reshape(
+            -1, NODES
+        )
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
         grids = self.grids()
@@ -93,10 +97,11 @@ class Forecast(NamedTuple):
 
 
 @functools.lru_cache(maxsize=512)
-def _questions(rows: int, columns: int, lead: int) -> Floats:
+def _questions(rows: int, columns: int, lead: int, goals: int) -> Floats:
+    """Return which cells of a grid of further goals count towards each of the headlines."""
     home, away = np.indices((rows, columns)).reshape(2, -1)
     margin = lead + home - away
-    return np.array((margin > 0, margin == 0, margin < 0, home > 0, away > 0), float)
+    return np.array((margin > 0, margin == 0, margin < 0, home > 0, away > 0, goals + home + away > 2), float)
 
 
 @functools.lru_cache(maxsize=16)

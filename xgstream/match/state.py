@@ -2,28 +2,30 @@
 
 import bisect
 import itertools
+import operator
 from collections.abc import Iterable, Iterator
-from types import SimpleNamespace
-from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from xgstream.errors import InputError
-from xgstream.events import End, Event, Match, Play, Shot, Tally
+from xgstream.errors import InputError, notify
+from xgstream.events import End, Event, Match, RedCard, Shot, Tally
 from xgstream.match import chances, clock, cumulative, knockout
 from xgstream.match.clock import FULL_TIME, Moment
 from xgstream.match.cumulative import NOTHING, ScoringMethod
+from xgstream.match.evidence import evidence_of
+from xgstream.match.form import ShotSums
 from xgstream.match.markets import price
-from xgstream.match.rates import Rates, exposures
+from xgstream.match.odds import repriced
+from xgstream.match.rates import Rates
 from xgstream.match.scoreline import Forecast
 from xgstream.match.shot_xg import ShotXg
-from xgstream.match.tally import Counts, MatchTally, Timed, shots_with_leads, side_of, step
+from xgstream.match.tally import Counts, MatchTally, Quote, Timed, shots_with_leads, side_of, step
 from xgstream.shots.model import ShotModel
 from xgstream.shots.posterior import Factors
 from xgstream.teams.evidence import Evidence, Fixture
-from xgstream.teams.kalman import Pair
 from xgstream.updates import Band, Deserved, Markets, Sides, Status, TeamUpdate, Update
+
+_NOW = operator.attrgetter("now")
 
 
 class MatchState(Struct, frozen=True, eq=False):
@@ -37,6 +39,7 @@ class MatchState(Struct, frozen=True, eq=False):
     tallies: list[MatchTally]  # before each of the events, and after the last
     tally: MatchTally  # after `end` too
     shot_xg: ShotXg
+    repricings: dict[Quote, Rates | None]  # those solved so far, as each takes a dozen forecasts
 
     @classmethod
     def of(
@@ -61,16 +64,10 @@ class MatchState(Struct, frozen=True, eq=False):
         shot_xg = earlier.shot_xg if earlier and done else ShotXg()
         if shots:
             shot_xg = ShotXg.of([*shot_xg.shots, *shots], [*shot_xg.leads, *leads], header.source, model)
-        return cls(
-            header,
-            rates,
-            method,
-            events,
-            end,
-            tallies,
-            step(tallies[-1], end) if end else tallies[-1],
-            shot_xg,
-        )
+        tally = step(tallies[-1], end) if end else tallies[-1]
+        solved = earlier.repricings if earlier and done else {}
+        latest = {tally.quote: solved[tally.quote]} if tally.quote in solved else {}
+        return cls(header, rates, method, events, end, tallies, tally, shot_xg, latest)
 
     @property
     def now(self) -> Moment:
@@ -103,7 +100,7 @@ class MatchState(Struct, frozen=True, eq=False):
     @property
     def shots_known(self) -> bool:
         """Whether the feed lists its misses, without which xG and shot counts are unknown."""
-        return self.tally.lists_misses
+        return self.tally.shots_known
 
     @property
     def factors(self) -> Factors:
@@ -115,13 +112,6 @@ class MatchState(Struct, frozen=True, eq=False):
         if self.end:
             return "finished"
         return "postponed" if self.header.postponed else "live" if self.events else "scheduled"
-
-    @property
-    def reading(self) -> Any:
-        """The former names, until their callers have moved."""
-        plays, xg = [it for it in self.events if isinstance(it, Play)], self.shot_xg
-        course = SimpleNamespace(goals=self.counted_goals)
-        return SimpleNamespace(plays=plays, shots=xg.shots, filtered=xg.filtered, course=course)
 
     def forecast(self) -> Forecast:
         """Return the forecast of the score after normal time."""
@@ -142,31 +132,40 @@ class MatchState(Struct, frozen=True, eq=False):
         return knockout.qualify(self.header, self.tally, self._from_now())
 
     def _from_now(self) -> Forecast:
-        tally = self.tallies[-1]
-        return self.rates.forecast(tally, self._made(tally, self._running_xg()))
+        return self._forecast(self.tallies[-1], self.running_sums())
 
     def forecasts_at(self, moments: Iterable[Moment]) -> Iterator[Forecast]:
         """Yield the forecasts as they stood at earlier moments, from the events before each."""
-        running, times = self._running_xg(), [tally.now for tally in self.tallies]
-        for moment in moments:
-            tally = self.tallies[bisect.bisect_left(times, moment, 1) - 1]
-            yield self.rates.forecast(tally, self._made(tally, running), moment)
+        running = self.running_sums()
+        return (self._forecast(self.tally_before(moment), running, moment) for moment in moments)
 
-    def _running_xg(self) -> list[Pair]:
-        home = away = 0.0
-        running = [(home, away)]
+    def forecasts_after_cards(self) -> Iterator[tuple[RedCard, Forecast]]:
+        """Yield each red card in normal time, with the forecast just after it."""
+        for event, tally in zip(self.events, self.tallies[1:], strict=True):
+            if isinstance(event, RedCard) and event.period <= 2:
+                yield event, self._forecast(tally, self.running_sums())
+
+    def tally_before(self, moment: Moment) -> MatchTally:
+        """Return the tally of the events before a moment."""
+        return self.tallies[bisect.bisect_left(self.tallies, moment, 1, key=_NOW) - 1]
+
+    def running_sums(self) -> list[ShotSums]:
+        """Return the sums of xG before each shot, and after the last."""
+        running = [ShotSums()]
         for shot, xg in zip(self.shot_xg.shots, self.shot_xg.filtered.xg.tolist(), strict=True):
-            home, away = (home + xg, away) if shot.team == "home" else (home, away + xg)
-            running.append((home, away))
+            running.append(running[-1].plus(side_of(shot), xg))
         return running
 
-    def _made(self, tally: MatchTally, running: list[Pair]) -> Pair:
-        weights, xg = self.rates.settings.threat, running[sum(tally.shots)]
-        home, away = (
-            weights.shots * tally.shots[side] + weights.xg * xg[side] + weights.goals * tally.goals[side]
-            for side in (0, 1)
-        )
-        return home, away
+    def _forecast(self, tally: MatchTally, running: list[ShotSums], now: Moment | None = None) -> Forecast:
+        rates = (tally.quote and self._repriced(tally.quote, running)) or self.rates
+        return rates.forecast(tally, running[sum(tally.shots)], now)
+
+    def _repriced(self, quote: Quote, running: list[ShotSums]) -> Rates | None:
+        if quote not in self.repricings:
+            self.repricings[quote] = repriced(self.rates, *quote, running[sum(quote.tally.shots)])
+            if self.repricings[quote] is None:
+                notify(f"{self.header.title}: no forecast agrees with its latest odds, so they are not used")
+        return self.repricings[quote]
 
     def scoring_by(self, minute: float) -> tuple[Band, Band]:
         """Return each side's chance of scoring between now and a later minute; 90 means full time."""
@@ -198,7 +197,8 @@ class MatchState(Struct, frozen=True, eq=False):
     def update(self, event: Event, corrected: bool = False, markets: bool = False) -> Update:
         """Return the update that reports this state, as the result of the event."""
         tally, end = self.tally, self.end
-        result, *scores_again = self.forecast().summary()
+        forecast = self.forecast()
+        result, *scores_again = forecast.summary()
         shots = tally.shot_totals.shots if tally.shot_totals and not self.shots_known else tally.shots
         sides = []
         for side, (xg, scoring) in enumerate(self.shot_xg.side_bands(tally.shots_at_last_goal, self.method)):
@@ -236,36 +236,9 @@ class MatchState(Struct, frozen=True, eq=False):
             added=None if end else tally.added,
             qualify=self.qualify(),
             deserved=self.deserved() if self.complete else None,
-            markets=replace(self.markets(), result=result) if markets else None,
+            markets=price(forecast) if markets else None,
         )
 
     def evidence(self, fixture: Fixture) -> Evidence:
         """Return what the finished match says about its teams."""
-        end, (home_goals, away_goals), made = self.end, self.normal_time_goals, None
-        counted = [
-            it
-            for it in chances.moves(self.shot_xg.shots, self.shot_xg.filtered.xg.tolist())
-            if it[0].period <= 2
-        ]
-        if self.shot_xg.shots:
-            profile = self.rates.profile()
-            whistle = clock.elapsed(profile, 2, 90 + profile.stoppage)
-            spent = exposures(self.tally.spells, profile, whistle, self.rates.settings)
-            goals = self.tallies[-1].normal_time_goals
-            home, away = (
-                chances.side_chances(
-                    [it for it in counted if side_of(it[0]) == side], goals[side], spent[side]
-                )
-                for side in (0, 1)
-            )
-            made = home, away
-        minutes = [it[0].minute for it in counted]
-        return Evidence(
-            fixture,
-            goals=(float(home_goals), float(away_goals)),
-            chances=made,
-            shots=(end.shots.home, end.shots.away) if end and end.shots else None,
-            market=self.rates.market,
-            statistics=end.statistics if end else None,
-            late_shots=(float(sum(60 <= it < 90 for it in minutes)), float(sum(it >= 90 for it in minutes))),
-        )
+        return evidence_of(fixture, self.tally, self.end, self.shot_xg, self.rates)

@@ -7,31 +7,49 @@ from typing import NamedTuple, assert_never
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.events import SHOOT_OUT, Clock, End, LiveOdds, OwnGoal, Play, RedCard, Shot, Tally
+from xgstream.events import SHOOT_OUT, Clock, End, LiveOdds, Odds, OwnGoal, Play, RedCard, Shot, Tally
 from xgstream.match.clock import FULL_TIME, KICK_OFF
-from xgstream.storage.play_settings import PlaySettings
+from xgstream.teams.odds import is_market
 
 Counts = tuple[int, int]  # home, away
 Timed = Play | Clock | LiveOdds
 
 # A feed may state a new score before it lists the goal, and then round the goal's minute up.
 _SAME_GOAL_MINUTES = 1.0
+_SHOTS_YET_TO_BE_LISTED = 3  # totals may likewise run ahead of the list
 _NONE: Counts = (0, 0)
 
 
 class Spell(NamedTuple):
-    """A part of normal time with one score and one number of players."""
+    """A part of the match with one score and one number of players."""
 
     start: tuple[int, float]
     lead: int  # the home side's
     extra_players: int  # likewise
+    carded: float  # the minute of the latest red card
 
 
 class ShotTotals(NamedTuple):
-    """The shots that a feed has counted without listing them, and when."""
+    """The shots that a feed has counted without listing them, with the score and the time by then."""
 
     shots: Counts
+    goals: Counts
     at: tuple[int, float]
+
+
+class Quote(NamedTuple):
+    """In-play odds, and what had happened when they were offered."""
+
+    odds: Odds
+    tally: "MatchTally"
+
+
+class StatedGoal(NamedTuple):
+    """A goal that a feed's score showed before the feed listed it."""
+
+    side: int
+    period: int
+    minute: float
 
 
 class MatchTally(Struct, frozen=True, gc=False):
@@ -47,13 +65,19 @@ class MatchTally(Struct, frozen=True, gc=False):
     lists_misses: bool = False
     shot_totals: ShotTotals | None = None
     red_cards: Counts = _NONE
-    spells: tuple[Spell, ...] = (Spell(KICK_OFF, 0, 0),)
+    spells: tuple[Spell, ...] = (Spell(KICK_OFF, 0, 0, 0.0),)
     announced: tuple[int, float] | None = None  # the last period whose added time was given, and its minutes
-    unlisted_goals: tuple[
-        tuple[int, int, float], ...
-    ] = ()  # side, period and minute at which each was stated
+    unlisted_goals: tuple[StatedGoal, ...] = ()
+    quote: Quote | None = None  # the latest
     extra_time: bool = False
     kicks: tuple[tuple[int, bool], ...] = ()  # of a shoot-out: the side, and whether it scored
+
+    @property
+    def shots_known(self) -> bool:
+        """Whether the feed lists its misses, and not just the odd one among many that it only counts."""
+        return self.lists_misses and not (
+            self.shot_totals and sum(self.shot_totals.shots) > 2 * sum(self.shots) + _SHOTS_YET_TO_BE_LISTED
+        )
 
     @property
     def added(self) -> float | None:
@@ -78,17 +102,10 @@ def step(tally: MatchTally, event: Timed | End) -> MatchTally:
     if isinstance(event, RedCard):
         if event.period == SHOOT_OUT:
             return tally
-        return _new_spell(replace(tally, red_cards=_plus(tally.red_cards, side_of(event))))
+        return _new_spell(replace(tally, red_cards=_plus(tally.red_cards, side_of(event))), event.minute)
     if isinstance(event, LiveOdds):
-        return tally
+        return _quoted(tally, event.odds)
     assert_never(event)
-
-
-def card_effects(extra_players: int, settings: PlaySettings) -> tuple[float, float]:
-    """Return what red cards add to the log rates of a side with this many more players, and of the other."""
-    count = min(abs(extra_players), 4)
-    more, fewer = count * settings.extra_player, count * settings.short_handed
-    return (more, fewer) if extra_players > 0 else (fewer, more)
 
 
 def side_of(play: Play) -> int:
@@ -138,33 +155,46 @@ def _goal(tally: MatchTally, side: int) -> MatchTally:
         if (scorer, stated_in) == (side, period) and minute - stated_at <= _SAME_GOAL_MINUTES:
             return replace(tally, unlisted_goals=tally.unlisted_goals[:at] + tally.unlisted_goals[at + 1 :])
     goals = _plus(tally.goals, side)
-    if period > 2:
-        return replace(tally, goals=goals)
-    return _new_spell(replace(tally, goals=goals, normal_time_goals=goals))
+    normal_time = tally.normal_time_goals if period > 2 else goals
+    return _new_spell(replace(tally, goals=goals, normal_time_goals=normal_time))
 
 
-def _new_spell(tally: MatchTally) -> MatchTally:
-    if tally.now[0] > 2:
-        return tally
+def _new_spell(tally: MatchTally, carded: float | None = None) -> MatchTally:
     (home, away), (home_cards, away_cards) = tally.goals, tally.red_cards
-    return replace(tally, spells=(*tally.spells, Spell(tally.now, home - away, away_cards - home_cards)))
+    carded = tally.spells[-1].carded if carded is None else carded
+    return replace(
+        tally, spells=(*tally.spells, Spell(tally.now, home - away, away_cards - home_cards, carded))
+    )
 
 
 def _clock(tally: MatchTally, clock: Clock) -> MatchTally:
     if clock.added is not None:
         tally = replace(tally, announced=(clock.period, clock.added))
-    if clock.shots:
-        tally = replace(tally, shot_totals=ShotTotals((clock.shots.home, clock.shots.away), tally.now))
-    return _stated(tally, clock.score) if clock.score else tally
+    if clock.score:
+        tally = _stated(tally, clock.score)
+    return _counted(tally, clock.shots) if clock.shots else tally
+
+
+def _counted(tally: MatchTally, shots: Tally) -> MatchTally:
+    """Feeds show totals of 0–0 for a match that they do not cover, so those are taken as unknown."""
+    if not (shots.home or shots.away):
+        return tally
+    return replace(tally, shot_totals=ShotTotals((shots.home, shots.away), tally.goals, tally.now))
+
+
+def _quoted(tally: MatchTally, odds: Odds) -> MatchTally:
+    """Odds are on the result after normal time, so later ones say nothing."""
+    if tally.now[0] > 2 or not is_market((odds.home, odds.draw, odds.away)):
+        return tally
+    return replace(tally, quote=Quote(odds, replace(tally, quote=None)))
 
 
 def _ended(tally: MatchTally, end: End) -> MatchTally:
     if not end.abandoned:
         tally = replace(tally, now=max(tally.now, FULL_TIME))
-    if end.shots:
-        tally = replace(tally, shot_totals=ShotTotals((end.shots.home, end.shots.away), tally.now))
-    # The spells stay as they were, since nothing says when the missing goals were scored.
-    return replace(_stated(tally, end.score), spells=tally.spells) if end.score else tally
+    if end.score:  # The spells stay as they were, since nothing says when the missing goals were scored.
+        tally = replace(_stated(tally, end.score), spells=tally.spells)
+    return _counted(tally, end.shots) if end.shots else tally
 
 
 def _stated(tally: MatchTally, score: Tally) -> MatchTally:
@@ -173,10 +203,12 @@ def _stated(tally: MatchTally, score: Tally) -> MatchTally:
     if goals == tally.goals:
         return tally
     missing = [stated - counted for stated, counted in zip(goals, tally.goals, strict=True)]
-    unlisted = tuple(it for it in tally.unlisted_goals if missing[it[0]] >= 0)
-    unlisted += tuple((side, *tally.now) for side in (0, 1) for _ in range(missing[side]))
+    unlisted = tuple(it for it in tally.unlisted_goals if missing[it.side] >= 0)
+    unlisted += tuple(StatedGoal(side, *tally.now) for side in (0, 1) for _ in range(missing[side]))
     normal_time = _before_extra_time(tally, missing) if tally.extra_time else goals
-    return _new_spell(replace(tally, goals=goals, normal_time_goals=normal_time, unlisted_goals=unlisted))
+    home, away = ((tally.shots if missing[side] > 0 else tally.shots_at_last_goal)[side] for side in (0, 1))
+    tally = replace(tally, shots_at_last_goal=(home, away), unlisted_goals=unlisted)
+    return _new_spell(replace(tally, goals=goals, normal_time_goals=normal_time))
 
 
 def _before_extra_time(tally: MatchTally, missing: Sequence[int]) -> Counts:

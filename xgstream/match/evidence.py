@@ -1,0 +1,53 @@
+"""What a finished match says about its teams, from as much as its feed gave."""
+
+from xgstream.events import End
+from xgstream.match import chances, clock, form
+from xgstream.match.form import Pair
+from xgstream.match.rates import Rates
+from xgstream.match.shot_xg import ShotXg
+from xgstream.match.tally import MatchTally, side_of
+from xgstream.teams.evidence import Chances, Evidence, Fixture
+
+_NEARLY_OVER = (2, 85.0)  # shot totals from before then would understate the match's
+
+
+def evidence_of(
+    fixture: Fixture, tally: MatchTally, end: End | None, shot_xg: ShotXg, rates: Rates
+) -> Evidence:
+    """Return the evidence of a match's last tally. Shots that a feed does not list are unknown, not none."""
+    home, away = tally.normal_time_goals
+    minutes = [shot.minute for shot in shot_xg.shots if shot.period == 2]
+    return Evidence(
+        fixture,
+        goals=(float(home), float(away)),
+        chances=_chances(tally, shot_xg, rates) if tally.shots_known else None,
+        shots=_shot_totals(tally),
+        market=rates.market,
+        statistics=end.statistics if end else None,
+        late_shots=(float(sum(60 <= it < 90 for it in minutes)), float(sum(it >= 90 for it in minutes))),
+        xg=_in_normal_time((end.xg.home, end.xg.away), tally) if end and end.xg else None,
+    )
+
+
+def _chances(tally: MatchTally, shot_xg: ShotXg, rates: Rates) -> tuple[Chances, Chances]:
+    profile = rates.profile()
+    whistle = clock.elapsed(profile, 2, 90 + profile.stoppage)
+    spent = form.exposures([it for it in tally.spells if it.start[0] <= 2], profile, whistle, rates.settings)
+    moves = [it for it in chances.moves(shot_xg.shots, shot_xg.filtered.xg.tolist()) if it[0].period <= 2]
+    home, away = (
+        chances.side_chances(
+            [it for it in moves if side_of(it[0]) == side], tally.normal_time_goals[side], spent[side]
+        )
+        for side in (0, 1)
+    )
+    return home, away
+
+
+def _shot_totals(tally: MatchTally) -> Pair | None:
+    totals = tally.shot_totals
+    return _in_normal_time(totals.shots, tally) if totals and totals.at >= _NEARLY_OVER else None
+
+
+def _in_normal_time(totals: Pair, tally: MatchTally) -> Pair:
+    played = 1 + clock.EXTRA_TIME_SHARE * tally.extra_time
+    return totals[0] / played, totals[1] / played

@@ -1,0 +1,116 @@
+"""Form on the day: what the play so far says of both log goal rates, from whatever the feed shows of it.
+
+Each side's chances are an over-dispersed Poisson count y with mean m = exposure × exp(log rate). To first
+order (y − m) / m measures the log rate's departure from its mean, with noise of covariance N, which gives one
+step of an extended Kalman filter:
+
+    mean += P·(P + N)⁻¹·(y − m) / m,    P −= P·(P + N)⁻¹·P
+
+The count blends shots, xG and goals where a feed lists every shot, shots and goals where it has only totals,
+and is otherwise the goals alone. A feed that is silent about shots is never taken to mean there were none.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from xgstream.match import clock
+from xgstream.match.red_cards import card_effects
+from xgstream.match.tally import MatchTally, Spell
+from xgstream.storage.play_settings import FormSignal, PlaySettings
+
+Pair = tuple[float, float]  # home, away
+Covariance = tuple[float, float, float]  # the home variance, the covariance, the away variance
+Exposure = tuple[float, float, float]  # shares of a match spent behind, level and ahead
+
+_LARGEST_SURPRISE = 4.0  # relative to the count expected, so that a freak score cannot throw the rates
+
+
+class ShotSums(NamedTuple):
+    """Sums over each side's listed shots."""
+
+    xg: Pair = (0.0, 0.0)
+    root_xg: Pair = (0.0, 0.0)
+
+    def plus(self, side: int, xg: float) -> "ShotSums":
+        (home, away), (home_root, away_root) = self
+        if side:
+            return ShotSums((home, away + xg), (home_root, away_root + math.sqrt(xg)))
+        return ShotSums((home + xg, away), (home_root + math.sqrt(xg), away_root))
+
+
+class Shown(NamedTuple):
+    """The sides' counts under one signal, and the moment up to which they were counted."""
+
+    signal: FormSignal
+    counts: Pair
+    until: tuple[int, float]
+
+
+def shown(tally: MatchTally, sums: ShotSums, now: tuple[int, float], settings: PlaySettings) -> Shown:
+    """Return the richest signal that the feed has given."""
+    if tally.shots_known:
+        signal, shots, goals, until = settings.listed_shots, tally.shots, tally.goals, now
+    elif tally.shot_totals:
+        signal, (shots, goals, until) = settings.counted_shots, tally.shot_totals
+    else:
+        signal, shots, goals, until = settings.goals_alone, tally.shots, tally.goals, now
+    (home_xg, away_xg), (home_root, away_root) = sums
+    home = (
+        signal.shots * shots[0] + signal.root_xg * home_root + signal.xg * home_xg + signal.goals * goals[0]
+    )
+    away = (
+        signal.shots * shots[1] + signal.root_xg * away_root + signal.xg * away_xg + signal.goals * goals[1]
+    )
+    return Shown(signal, (home, away), until)
+
+
+def exposures(
+    spells: Sequence[Spell], profile: clock.Profile, until: float, settings: PlaySettings
+) -> tuple[Exposure, Exposure]:
+    """Return each side's shares of a match spent behind, level and ahead, weighted for red cards."""
+    home, away, since = [0.0, 0.0, 0.0], [0.0, 0.0, 0.0], 0.0
+    for at, (_, lead, extra_players, carded) in enumerate(spells, 1):
+        end = min(clock.elapsed(profile, *spells[at].start), until) if at < len(spells) else until
+        if end > since:
+            state, cards = (lead > 0) - (lead < 0), card_effects(extra_players, lead, carded, settings)
+            home[1 + state] += (end - since) * math.exp(cards[0])
+            away[1 - state] += (end - since) * math.exp(cards[1])
+            since = end
+    return (home[0], home[1], home[2]), (away[0], away[1], away[2])
+
+
+def expected_count(log_rate: float, exposure: Exposure, signal: FormSignal) -> float:
+    """Return m, for a side that would make exp(`log_rate`) in a whole match at level scores."""
+    (behind, level, ahead), pressing = exposure, math.exp(signal.lead)
+    return max((behind / pressing + level + ahead * pressing) * math.exp(log_rate), 1e-12)
+
+
+def surprise(count: float, expected: float) -> float:
+    """Return (y − m) / m."""
+    return min(count - expected, _LARGEST_SURPRISE * max(expected, 0.5)) / expected
+
+
+def noise(expected: Pair, signal: FormSignal) -> Covariance:
+    """Return N."""
+    variance = signal.noise_sd**2
+    home, away = signal.dispersion / expected[0], signal.dispersion / expected[1]
+    return home + variance, signal.noise_correlation * variance, away + variance
+
+
+def kalman_step(prior: Covariance, noise: Covariance, surprises: Pair) -> tuple[Pair, Covariance]:
+    """Return the move in both means, and the covariance after it."""
+    home, both, away = prior
+    total_home, total_both, total_away = home + noise[0], both + noise[1], away + noise[2]
+    determinant = total_home * total_away - total_both * total_both
+    # The gain, by row and column: for 2 × 2 matrices, floats are far faster than arrays.
+    home_home = (home * total_away - both * total_both) / determinant
+    home_away = (both * total_home - home * total_both) / determinant
+    away_home = (both * total_away - away * total_both) / determinant
+    away_away = (away * total_home - both * total_both) / determinant
+    first, second = surprises
+    return (home_home * first + home_away * second, away_home * first + away_away * second), (
+        home - home_home * home - home_away * both,
+        both - home_home * both - home_away * away,
+        away - away_home * both - away_away * away,
+    )
