@@ -39,6 +39,12 @@ class Forecasts(NamedTuple):
     inplay: pl.DataFrame
 
 
+def headline_outcomes(score: tuple[int, int], final: tuple[int, int]) -> tuple[bool, ...]:
+    """Return which of `Forecast.headlines` came true, from the score then and that after normal time."""
+    home, away = final
+    return home > away, home == away, home < away, home > score[0], away > score[1], home + away > 2
+
+
 def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bool) -> Forecasts:
     """Walk through the matches. Without `use_odds`, any odds they carry are only a peer to compare with."""
     headers: list[Match] = []

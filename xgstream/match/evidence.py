@@ -8,7 +8,7 @@ from xgstream.match.shot_xg import ShotXg
 from xgstream.match.tally import MatchTally, side_of
 from xgstream.teams.evidence import Chances, Evidence, Fixture
 
-_NEARLY_OVER = (2, 85.0)  # shot totals from before then would understate the match's
+_NEARLY_OVER = (2, 75.0)  # shot totals from then on are scaled up to stand for the match's
 
 
 def evidence_of(
@@ -21,7 +21,7 @@ def evidence_of(
         fixture,
         goals=(float(home), float(away)),
         chances=_chances(tally, shot_xg, rates) if tally.shots_known else None,
-        shots=_shot_totals(tally),
+        shots=_shot_totals(tally, rates),
         market=rates.market,
         statistics=end.statistics if end else None,
         late_shots=(float(sum(60 <= it < 90 for it in minutes)), float(sum(it >= 90 for it in minutes))),
@@ -43,9 +43,14 @@ def _chances(tally: MatchTally, shot_xg: ShotXg, rates: Rates) -> tuple[Chances,
     return home, away
 
 
-def _shot_totals(tally: MatchTally) -> Pair | None:
-    totals = tally.shot_totals
-    return _in_normal_time(totals.shots, tally) if totals and totals.at >= _NEARLY_OVER else None
+def _shot_totals(tally: MatchTally, rates: Rates) -> Pair | None:
+    if not tally.shot_totals or tally.shot_totals.at < _NEARLY_OVER:
+        return None
+    (home, away), _, at = tally.shot_totals
+    if at >= clock.FULL_TIME:
+        return _in_normal_time((home, away), tally)
+    played = clock.elapsed(rates.profile(), *at)
+    return home / played, away / played
 
 
 def _in_normal_time(totals: Pair, tally: MatchTally) -> Pair:

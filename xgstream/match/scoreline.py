@@ -91,7 +91,7 @@ class Forecast(NamedTuple):
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
         grids = self.grids()
-        home, away = np.indices(grids.shape[:2])
+        home, away = np.meshgrid(np.arange(len(grids)), np.arange(grids.shape[1]), indexing="ij")
         values = np.broadcast_to(function(home + self.score[0], away + self.score[1]), home.shape)
         return self.bands(values.reshape(1, -1) @ grids.reshape(-1, NODES), bounded)[0]
 

@@ -1,130 +1,198 @@
-"""Fits the in-play model: tempo, score effects, form on the day and red cards."""
+"""Fits the in-play model, by least squares on its own forecasts of the result and of the goals to come.
 
-import math
-from collections.abc import Mapping, Sequence
+Understat's shots fit the signals of form. Eight leagues' goals and cards fit red cards and added time, and
+the two sets together fit the tempo, the score's effects and the size of form on the day.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from xgstream.evaluation.forecasts import MOMENTS
-from xgstream.events import Odds, Play, RedCard, is_goal
-from xgstream.feeds.record import unpriced
-from xgstream.match.clock import FULL_TIME, KICK_OFF, LATE_MINUTE, Moment, elapsed
-from xgstream.match.market import market_rates
-from xgstream.match.nodes import WEIGHTS
+from xgstream import feeds
+from xgstream.evaluation.forecasts import MOMENTS, headline_outcomes
+from xgstream.events import Odds, RedCard, Shot
+from xgstream.feeds.record import Record, unpriced
+from xgstream.match.clock import FULL_TIME, KICK_OFF, Moment
+from xgstream.match.form import Pair, ShotSums
+from xgstream.match.odds import market_rates
 from xgstream.match.rates import Rates
 from xgstream.match.state import MatchState
-from xgstream.match.tally import plays_before
+from xgstream.match.tally import MatchTally, ShotTotals
 from xgstream.numerics.jit import Floats
-from xgstream.refit.search import tune
-from xgstream.refit.sources import Sources, final_states
-from xgstream.storage.play_settings import PlaySettings
+from xgstream.refit.search import Range, tune
+from xgstream.refit.sources import Sources, before, final_states
+from xgstream.storage.play_settings import AddedTime, FormSignal, PlaySettings
 from xgstream.storage.settings import Settings
+from xgstream.teams.evidence import SECONDS_A_DAY, Expectation
 
-_RANGES = {
+_SHAPE = {
     "tempo.0": (-0.8, 0.1),
     "tempo.1": (-0.4, 0.2),
     **{f"tempo.{stretch}": (-0.2, 0.4) for stretch in range(3, 7)},
     **{f"{phase}_effects.{lead}": (-0.3, 0.3) for phase in ("early", "late") for lead in range(5)},
-    "elasticity": (0.4, 1.2),
     "stamina": (-0.2, 0.4),
     "day_sd": (0.05, 0.35),
     "day_correlation": (-0.95, 0.2),
-    "threat.xg": (0.0, 0.6),
-    "threat.goals": (0.0, 0.3),
-    "threat.lead": (-0.4, 0.1),
-    "threat.noise_sd": (0.05, 0.5),
-    "threat.noise_correlation": (-0.9, 0.5),
 }
-_MOMENTS = [KICK_OFF, *MOMENTS, FULL_TIME]
-_MOST_GOALS = 40
+_COUNTED = {
+    "goals": (0.0, 0.3),
+    "lead": (-0.3, 0.3),
+    "elasticity": (0.4, 1.2),
+    "noise_sd": (0.05, 0.5),
+    "noise_correlation": (-0.9, 0.5),
+}
+_SIGNALS = {
+    "listed_shots": _COUNTED | {"xg": (0.0, 0.4)},
+    "counted_shots": _COUNTED,
+    "goals_alone": {"lead": (-0.3, 0.3), "dispersion": (0.5, 2.5)},
+}
+_CARD_TERMS = {"late": (-0.5, 0.5), "home": (-0.3, 0.3), "behind": (-0.5, 0.5), "further": (0.0, 1.5)}
+_CARDS = {"short_handed.base": (-1.3, -0.2), "extra_player.base": (0.2, 1.0)} | {
+    f"{side}.{term}": span for side in ("short_handed", "extra_player") for term, span in _CARD_TERMS.items()
+}
+_MOMENTS = (KICK_OFF, *MOMENTS, FULL_TIME)
+# From the headlines' errors: the two terms of the RPS, which count most, and then those on goals.
+_RESIDUALS = np.array(((3, 0, 0, 0, 0, 0), (0, 0, 3, 0, 0, 0), *np.eye(6)[3:])).T / 2
+_KICK_OFFS_CHECKED = 200
 
 
-def fit_play(
-    start: PlaySettings, matches: Sequence[MatchState], odds: Mapping[str, Odds], steps: int
-) -> PlaySettings:
-    """Fit forecasts of the result and the goals to come, starting half the matches from closing odds."""
-    more_home, more_away = np.indices((_MOST_GOALS, _MOST_GOALS))
-    goals = [more_home == 0, more_away == 0, more_home + more_away < 2, more_home + more_away < 4]
-    questions = {
-        lead: np.stack([lead + more_home > more_away, lead + more_home >= more_away, *goals], -1)
-        * [3, 3, 1, 1, 1, 1.0]
-        for lead in range(-15, 16)
-    }
-    sides = [side for match in matches for side in (match.reading.course.home, match.reading.course.away)]
-    mean_shots, mean_xg, mean_goals = np.mean([(it.shots, it.xg, it.goals) for it in sides], 0).tolist()
+class Case(NamedTuple):
+    """One forecast to make, and what then happened."""
 
-    def on_goal_scale(settings: PlaySettings) -> PlaySettings:
-        threat = settings.threat
-        rest = mean_goals * (1 - threat.goals) - threat.xg * mean_xg
-        return replace(settings, threat=replace(threat, shots=round(rest / mean_shots, 5)))
-
-    def residuals(settings: PlaySettings) -> Floats:
-        settings, errors, excess = on_goal_scale(settings), [], []
-        for number, match in enumerate(matches):
-            prices = odds[match.header.match] if number % 2 else None
-            rates = Rates(
-                match.rates.expectation, settings, market_rates(prices, settings) if prices else None
-            )
-            home, away = match.normal_time_goals
-            moments = _MOMENTS[number // 2 % 2 :: 2]  # they share an outcome, so every other one will do
-            course = match.reading.course_from(rates)
-            for moment in moments:
-                forecast = rates.forecast(course, moment, plays_before(course.plays, *moment))
-                grid, (home_now, away_now) = forecast.grids @ WEIGHTS, forecast.score
-                asked = questions[home_now - away_now]
-                chances = grid.ravel() @ asked[: len(grid), : grid.shape[1]].reshape(grid.size, -1)
-                errors.append(chances - asked[max(home - home_now, 0), max(away - away_now, 0)])
-                if moment == KICK_OFF:  # a rate must go on meaning expected goals
-                    total = (grid * (more_home + more_away)[: len(grid), : grid.shape[1]]).sum()
-                    excess.append(total - _expected_goals(rates).sum())
-        return np.r_[np.ravel(errors) / 2, 200 * np.mean(excess)]
-
-    return on_goal_scale(tune(start, _RANGES, residuals, steps))
-
-
-def _expected_goals(rates: Rates) -> Floats:
-    mean, covariance = rates.given()
-    return np.exp(mean + covariance.diagonal() / 2)
-
-
-def fit_red_cards(start: PlaySettings, matches: Sequence[MatchState]) -> PlaySettings:
-    """Compare the goals scored with a player fewer or more with those expected, to full time."""
-    scored, expected = {-1: 0.0, 0: 0.0, 1: 0.0}, {-1: 0.0, 0: 0.0, 1: 0.0}
-    for match in matches:
-        rates, since, lead, extra_players = match.rates, KICK_OFF, 0, 0
-        whole_match = _expected_goals(rates)
-        plays: list[Play | None] = [play for play in match.reading.plays if play.period <= 2]
-        for play in (*plays, None):
-            now = (
-                Moment(play.period, play.minute)
-                if play
-                else Moment(2, FULL_TIME.minute + rates.expectation.stoppage)
-            )
-            share = max(elapsed(rates.profile, *now) - elapsed(rates.profile, *since), 0.0)
-            effects = start.late_effects if now.minute > LATE_MINUTE else start.early_effects
-            for side, (name, sign) in enumerate((("home", 1), ("away", -1))):
-                if abs(extra_players) <= 1:
-                    effect = effects[2 + min(max(sign * lead, -2), 2)]
-                    expected[sign * extra_players] += share * whole_match[side] * math.exp(effect)
-                    scored[sign * extra_players] += bool(play and play.team == name and is_goal(play))
-            if play:
-                sign = 1 if play.team == "home" else -1
-                since, lead = now, lead + sign * is_goal(play)
-                extra_players -= sign * isinstance(play, RedCard)
-    fewer, level, more = (math.log(scored[state] / expected[state]) for state in (-1, 0, 1))
-    return replace(start, short_handed=round(fewer - level, 3), extra_player=round(more - level, 3))
+    expectation: Expectation
+    market: Pair | None
+    tally: MatchTally
+    sums: ShotSums
+    moment: Moment
+    outcomes: tuple[bool, ...]
 
 
 def refit(sources: Sources, settings: Settings, steps: int) -> Settings:
-    priced = sources.priced()
-    odds = {it.match.match: it.match.odds for it in priced if it.match.odds}
-    states = final_states(settings, list(map(unpriced, priced)))
-    rated = [state for state in states if all(state.rates.expectation.rated)]
-    settings = replace(settings, play=fit_play(settings.play, rated, odds, steps))
-    with_cards = [
-        state
-        for provider in ("statsbomb", "wyscout")
-        for state in final_states(settings, sources.archived(provider))
+    """Return the settings with those of play refitted."""
+    carded = before(sources.until, feeds.load(sources.folder / "goals-and-cards"))
+    play = replace(settings.play, added_time=fit_added_time(settings.play.added_time, carded))
+    settings = replace(settings, play=play)
+    odds = {it.match.match: it.match.odds for it in sources.priced()}
+    listed = _rated(final_states(settings, list(map(unpriced, sources.priced()))))
+    return replace(settings, play=fit_play(play, listed, odds, _rated(final_states(settings, carded)), steps))
+
+
+def fit_added_time(start: AddedTime, records: Sequence[Record]) -> AddedTime:
+    """Fit a line, over the years, to the goals after minute 90 against those of the half hour before."""
+    years, late, added = [], [], []
+    for record in records:
+        goals = [it.minute for it in record.events() if isinstance(it, Shot) and it.goal and it.period == 2]
+        if starts := record.match.starts:
+            years.append(1970 + starts.timestamp() / SECONDS_A_DAY / 365.25)
+            late.append(sum(60 <= minute < 90 for minute in goals))
+            added.append(sum(minute >= 90 for minute in goals))
+    span = round(min(years), 1), round(max(years), 1)
+    late_then, added_then = (np.polyval(np.polyfit(years, it, 1), span) for it in (late, added))
+    first, last = (30 * added_then / late_then).round(2).tolist()
+    return replace(start, years=span, minutes=(first, last))
+
+
+def fit_play(
+    play: PlaySettings,
+    listed: Sequence[MatchState],
+    odds: dict[str, Odds | None],
+    thin: Sequence[MatchState],
+    steps: int,
+) -> PlaySettings:
+    """Fit each group of settings in turn. Every other match with shots starts from its closing odds."""
+    with_shots, with_goals = list(cases(listed, odds, play, 2)), list(cases(thin, {}, play, 4))
+    play = _fit(play, _CARDS, list(_after_cards(thin)), steps)
+    play = fit_signal(play, "listed_shots", with_shots, steps)
+    play = _fit(play, _SHAPE, with_shots + with_goals, steps, keep_meaning=True)
+    with_shots = list(cases(listed, odds, play, 2))
+    play = fit_signal(play, "listed_shots", with_shots, steps)
+    play = fit_signal(play, "counted_shots", list(map(_with_totals_only, with_shots)), steps)
+    play = fit_signal(play, "goals_alone", with_goals, steps)
+    return _fit(play, _CARDS, list(_after_cards(thin)), steps)
+
+
+def fit_signal(play: PlaySettings, name: str, cases: Sequence[Case], steps: int) -> PlaySettings:
+    """Fit one signal of form. Its main weight follows from the others, to keep it on the scale of goals."""
+    sums = [(sum(it.tally.shots), sum(it.sums.root_xg), sum(it.sums.xg), sum(it.tally.goals)) for it in cases]
+    shots, root_xg, xg, goals = np.mean(sums, 0).tolist()
+
+    def scaled(settings: PlaySettings) -> PlaySettings:
+        signal: FormSignal = getattr(settings, name)
+        rest = goals * (1 - signal.goals) - signal.xg * xg
+        if name == "listed_shots":
+            signal = replace(signal, shots=0.0, root_xg=round(rest / root_xg, 5))
+        elif name == "counted_shots":
+            signal = replace(signal, shots=round(rest / shots, 5))
+        return replace(settings, **{name: signal})
+
+    ranges = {f"{name}.{term}": span for term, span in _SIGNALS[name].items()}
+    return scaled(tune(play, ranges, lambda settings: errors(scaled(settings), cases), steps))
+
+
+def cases(
+    matches: Sequence[MatchState], odds: dict[str, Odds | None], play: PlaySettings, every: int
+) -> Iterator[Case]:
+    """Yield one in `every` of each match's moments: they share an outcome, so more would add little."""
+    for number, match in enumerate(matches):
+        prices = odds.get(match.header.match) if number % 2 else None
+        market, running = market_rates(prices, play) if prices else None, match.running_sums()
+        for moment in _MOMENTS[number // 2 % every :: every]:
+            tally = match.tally_before(moment)
+            outcomes = headline_outcomes(tally.normal_time_goals, match.normal_time_goals)
+            yield Case(match.rates.expectation, market, tally, running[sum(tally.shots)], moment, outcomes)
+
+
+def errors(play: PlaySettings, cases: Sequence[Case]) -> Floats:
+    """Return the weighted errors of the cases' forecasts."""
+    forecasts = [
+        Rates(it.expectation, play, it.market).forecast(it.tally, it.sums, it.moment).headlines()
+        for it in cases
     ]
-    return replace(settings, play=fit_red_cards(settings.play, with_cards))
+    return ((np.array(forecasts) - [it.outcomes for it in cases]) @ _RESIDUALS).ravel()
+
+
+def _fit(
+    play: PlaySettings,
+    ranges: dict[str, Range],
+    cases: Sequence[Case],
+    steps: int,
+    keep_meaning: bool = False,
+) -> PlaySettings:
+    """With `keep_meaning`, a rate at kick-off must go on being the side's expected goals."""
+    starts = [it.expectation for it in cases[:: len(cases) // _KICK_OFFS_CHECKED + 1]]
+
+    def excess_goals(settings: PlaySettings) -> float:
+        forecast = sum(band.mean for it in starts for band in Rates(it, settings).forecast().expected_goals())
+        meant = sum(np.exp(it.mean + it.covariance.diagonal() / 2).sum() for it in starts)
+        return float(forecast - meant) / len(starts)
+
+    def residuals(settings: PlaySettings) -> Floats:
+        return np.r_[errors(settings, cases), 500 * excess_goals(settings) if keep_meaning else 0.0]
+
+    return tune(play, ranges, residuals, steps)
+
+
+def _after_cards(matches: Sequence[MatchState]) -> Iterator[Case]:
+    """Yield the moment after each red card, and every other later moment."""
+    for match in matches:
+        after = [
+            it
+            for event, it in zip(match.events, match.tallies[1:], strict=True)
+            if isinstance(event, RedCard)
+        ]
+        moments = [(tally, Moment(*tally.now)) for tally in after]
+        moments += [(match.tally_before(it), it) for it in _MOMENTS[::2] if after and it > after[0].now]
+        for tally, moment in moments:
+            outcomes = headline_outcomes(tally.normal_time_goals, match.normal_time_goals)
+            yield Case(match.rates.expectation, None, tally, ShotSums(), moment, outcomes)
+
+
+def _with_totals_only(case: Case) -> Case:
+    totals = ShotTotals(case.tally.shots, case.tally.goals, case.moment)
+    return case._replace(tally=replace(case.tally, lists_misses=False, shot_totals=totals))
+
+
+def _rated(states: Sequence[MatchState]) -> list[MatchState]:
+    return [state for state in states if state.complete and all(state.rates.expectation.rated)]
