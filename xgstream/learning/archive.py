@@ -3,6 +3,7 @@
 import tempfile
 import threading
 import weakref
+import zlib
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from xgstream.storage.files import pack, unpack
 from xgstream.teams.evidence import Expectation
 
 _IDS_KEPT, _LOGS_KEPT = 20_000, 1000  # of closed matches
+_SPARE_BYTES = 1 << 24
 
 
 class TrackingStatus(Struct, gc=False):
@@ -39,6 +41,13 @@ class Archived(Struct):
     status: TrackingStatus | None = None
     whole: bool = True  # false once only its header and its end are remembered
 
+    def packed(self) -> bytes:
+        return zlib.compress(pack(self), level=1)
+
+    @staticmethod
+    def unpacked(data: bytes) -> "Archived":
+        return unpack(zlib.decompress(data), Archived)
+
 
 class Closed(Struct, frozen=True, gc=False, array_like=True):
     order: int
@@ -51,12 +60,13 @@ class _Scratch:
 
     def __init__(self) -> None:
         self._file, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
+        self.size = 0
         weakref.finalize(self, self._file.close)
 
     def write(self, data: bytes) -> "_Extent":
         with self._lock:
-            offset = self._file.seek(0, 2)
-            self._file.write(data)
+            offset = self._file.seek(self.size)
+            self.size += self._file.write(data)
         return _Extent(self, offset, len(data))
 
     def read(self, offset: int, size: int) -> bytes:
@@ -87,11 +97,13 @@ class Archive:
         self._unended: dict[str, _Extent] = {}
         self._closed: dict[str, Closed] = {}
         self._scratch: _Scratch | None = None
+        self._most_bytes = 0
 
     @classmethod
     def restore(cls, saved: SavedArchive, undo: UndoLog) -> "Archive":
         archive = cls(undo)
-        archive._unended = {id: archive._write(packed) for id, packed in saved.unended.items()}
+        for id, packed in saved.unended.items():
+            archive._unended[id] = archive._write(packed)
         archive._closed = saved.closed
         return archive
 
@@ -106,15 +118,15 @@ class Archive:
 
     def get(self, id: str) -> Archived | None:
         if id in self._unended:
-            return unpack(self._unended[id].read(), Archived)
-        return unpack(self._closed[id].packed, Archived) if id in self._closed else None
+            return Archived.unpacked(self._unended[id].read())
+        return Archived.unpacked(self._closed[id].packed) if id in self._closed else None
 
     def add(self, match: Archived, order: int) -> None:
         id = match.log.header.match
         if match.log.end:
-            self._undo.put(self._closed, id, Closed(order, True, pack(match)))
+            self._undo.put(self._closed, id, Closed(order, True, match.packed()))
         else:
-            self._undo.put(self._unended, id, self._write(pack(match)))
+            self._undo.put(self._unended, id, self._write(match.packed()))
 
     def remove(self, id: str) -> None:
         self._undo.discard(self._unended, id)
@@ -128,10 +140,18 @@ class Archive:
             self._undo.discard(closed, id)
         for id in oldest_first[-_IDS_KEPT:-_LOGS_KEPT]:
             if closed[id].whole:
-                log = unpack(closed[id].packed, Archived).log
+                log = Archived.unpacked(closed[id].packed).log
                 outline = Archived(MatchLog(log.header, end=log.end), whole=False)
-                self._undo.put(closed, id, Closed(closed[id].order, False, pack(outline)))
+                self._undo.put(closed, id, Closed(closed[id].order, False, outline.packed()))
 
     def _write(self, data: bytes) -> _Extent:
-        self._scratch = self._scratch or _Scratch()
+        if self._scratch is None or self._scratch.size > self._most_bytes:
+            self._start_new_file()
+        assert self._scratch
         return self._scratch.write(data)
+
+    def _start_new_file(self) -> None:
+        """Leave behind the space of the matches that have come back."""
+        scratch = _Scratch()
+        self._unended.update({id: scratch.write(extent.read()) for id, extent in self._unended.items()})
+        self._scratch, self._most_bytes = scratch, 2 * scratch.size + _SPARE_BYTES

@@ -5,7 +5,6 @@ memory once it can no longer be corrected or, if it never ended, once it has fal
 match's date or number makes an unfinished match refuse an event.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -32,11 +31,13 @@ class Followed(NamedTuple):
     status: TrackingStatus
 
 
-class Fold:
-    """Call it with the lock of `learned` held.
+class Departure(NamedTuple):
+    match: LiveMatch
+    stale: bool
 
-    `on_leave` is told at once of each match that leaves memory, and whether it has gone stale.
-    """
+
+class Fold:
+    """One run's matches and its feed's time. Call it with the lock of `learned` held."""
 
     def __init__(self, learned: Learned, scoring: ScoringMethod = "quadrature") -> None:
         self.learned, self.scoring = learned, scoring
@@ -45,7 +46,7 @@ class Fold:
         self.time = FeedTime()
         self.events = 0  # that have changed something
         self.admissions = 0  # of matches into memory
-        self.on_leave: Callable[[LiveMatch, bool], object] = lambda _match, _stale: None
+        self.departures: list[Departure] = []  # from memory, at the latest event
         self._undo = learned.undo
         self._unshared: set[str] = set()  # matches that may be changed in place
         self._announced: tuple[str, int] | None = None  # the latest match, and the model's edits by then
@@ -67,7 +68,7 @@ class Fold:
 
     def apply(self, event: Event) -> Change:
         """Take in an event. One that is refused changes nothing."""
-        id = event.match
+        id, self.departures = event.match, []
         if isinstance(event, Match):
             self.learned.ratings.fixture(event)  # which refuses a team that plays itself
         followed = self.followed.get(id)
@@ -224,7 +225,7 @@ class Fold:
             taught = status.taught and replace(status.taught, factors=None)
             archived = Archived(match.log, match.rates.expectation, replace(status, taught=taught))
             self.archive.add(archived, status.order)
-        self.on_leave(match, stale)
+        self.departures.append(Departure(match, stale))
 
 
 def _is_under_way(log: MatchLog) -> bool:

@@ -1,6 +1,6 @@
 """Transactions: an undo log for what can be put back, and a queue for what cannot."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
@@ -16,25 +16,26 @@ class UndoLog:
     """
 
     def __init__(self) -> None:
-        self._steps: list[Callable[[], object]] | None = None
+        # How to restore each attribute or item. Only its first value is kept, as a posterior is large.
+        self._steps: dict[tuple[int, Hashable], Callable[[], object]] | None = None
         self._effects: list[Callable[[], object]] = []
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Undo the block's changes and drop its effects if it raises. Transactions may be nested."""
         outer, effects = self._steps, len(self._effects)
-        steps = self._steps = []
+        steps = self._steps = {}
         try:
             yield
         except BaseException:
-            for step in reversed(steps):
+            for step in reversed(steps.values()):
                 step()
             del self._effects[effects:]
             raise
         finally:
             self._steps = outer
         if outer is not None:
-            outer += steps
+            outer.update(steps | outer)
 
     def run_effects(self) -> None:
         """Do what was held back, unless a transaction is still open."""
@@ -49,7 +50,8 @@ class UndoLog:
 
     def set(self, owner: object, attribute: str, value: object) -> None:
         if self._steps is not None:
-            self._steps.append(partial(setattr, owner, attribute, getattr(owner, attribute)))
+            restore = partial(setattr, owner, attribute, getattr(owner, attribute))
+            self._steps.setdefault((id(owner), attribute), restore)
         setattr(owner, attribute, value)
 
     def put(self, mapping: dict[Key, Value], key: Key, value: Value) -> None:
@@ -64,6 +66,7 @@ class UndoLog:
     def _remember(self, mapping: dict[Key, Value], key: Key) -> None:
         if self._steps is not None:
             held = key in mapping
-            self._steps.append(
-                partial(mapping.__setitem__, key, mapping[key]) if held else partial(mapping.pop, key)
+            restore = (
+                partial(mapping.__setitem__, key, mapping[key]) if held else partial(mapping.pop, key, None)
             )
+            self._steps.setdefault((id(mapping), key), restore)

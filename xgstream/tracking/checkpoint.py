@@ -1,16 +1,16 @@
 """A tracker's whole state as bytes. Resuming from them gives the very same updates.
 
-Each match has its own shot posterior, of about 2 MB. They are stored as a tree: a few whole posteriors,
+Each match has its own shot posterior, of a megabyte or so. They are stored as a tree: a few whole posteriors,
 and the factors that lead from those to the others.
 """
 
 from typing import Any
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 from msgspec.structs import replace
 
 from xgstream.learning import stored
-from xgstream.learning.archive import Archive, Closed, SavedArchive, TrackingStatus
+from xgstream.learning.archive import Archive, Archived, Closed, SavedArchive, TrackingStatus
 from xgstream.learning.correction_window import FeedTime
 from xgstream.learning.fold import Fold, Followed
 from xgstream.learning.ledger import UNDESCRIBED
@@ -116,8 +116,8 @@ def loads(data: bytes, name: str) -> Fold:
 
 def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
     # Of the oldest closed matches it kept only a hash, which the model has too.
-    logs = [(id, msgpack.decode(log)) for id, (_, log) in old["closed"].items() if log]
-    closed = {id: Closed(order, True, files.pack({"log": log})) for order, (id, log) in enumerate(logs)}
+    logs = [(id, files.unpack(log, MatchLog)) for id, (_, log) in old["closed"].items() if log]
+    closed = {id: Closed(order, True, Archived(log).packed()) for order, (id, log) in enumerate(logs)}
     matches = [
         _match_from_version_1(it, old["time"], order) for order, it in enumerate(old["matches"], len(logs))
     ]

@@ -58,7 +58,7 @@ class Tracker:
         self.on_close, self.on_stale = on_close, on_stale
         self._learned = self.model._learned
         self._transaction: Transaction | None = None
-        self._use(Fold(self._learned, scoring))
+        self._fold = Fold(self._learned, scoring)
 
     @property
     def matches(self) -> dict[str, LiveMatch]:
@@ -108,6 +108,8 @@ class Tracker:
         """Take in an event without the work of making its update, and say whether it changed anything."""
         with self._learned.lock:
             change = self._fold.apply(event)
+            for match, stale in self._fold.departures:
+                self._report_departure(match, stale)
             self._learned.undo.run_effects()
         return change
 
@@ -142,7 +144,7 @@ class Tracker:
         """Return a tracker with a model of its own, to try events out on. It has no callbacks or notices."""
         with self._learned.lock:
             twin = Tracker(self.model.copy(), scoring=self.scoring, markets=self.markets)
-            twin._use(self._fold.copy(twin._learned))
+            twin._fold = self._fold.copy(twin._learned)
         twin._fold.teacher.quiet = True
         return twin
 
@@ -156,7 +158,7 @@ class Tracker:
         """Return the tracker that `to_bytes` gave. An error calls it by `name`."""
         fold = checkpoint.loads(data, name)
         tracker = cls(Model(fold.learned), scoring=fold.scoring)
-        tracker._use(fold)
+        tracker._fold = fold
         return tracker
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -171,10 +173,7 @@ class Tracker:
     def __reduce__(self) -> tuple[Callable[[bytes], "Tracker"], tuple[bytes], dict[str, bool]]:
         return Tracker.from_bytes, (self.to_bytes(),), {"markets": self.markets}
 
-    def _use(self, fold: Fold) -> None:
-        self._fold, fold.on_leave = fold, self._left
-
-    def _left(self, match: LiveMatch, stale: bool) -> None:
+    def _report_departure(self, match: LiveMatch, stale: bool) -> None:
         later = self._learned.undo.after_success
         if stale and (self.on_stale or self._transaction):
             event = Clock(match=match.header.match, minute=0.0)
