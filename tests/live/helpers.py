@@ -36,9 +36,9 @@ def lines(*events):
     return b"".join(map(encode, events))
 
 
-def updates(events):
+def updates(events, model=None):
     """Return the updates as `track` writes them."""
-    made = map(Tracker().update, events)
+    made = map(Tracker(model).update, events)
     return [json.loads(msgspec.json.encode(update)) for update in made if update]
 
 

@@ -32,6 +32,7 @@ from xgstream.events import Retract
 from xgstream.feeds import ReadOptions, read
 from xgstream.feeds.live.lines import events_of
 from xgstream.feeds.live.sources import once
+from xgstream.model import Model
 from xgstream.tracking.tracker import Tracker
 
 A, GOAL, C = shot("a", 5), shot("g", 30, True), shot("c", 60)
@@ -43,6 +44,28 @@ def test_bad_lines_are_reported_and_skipped():
     status, written, messages = track(stdin=bad + lines(*FEED) + b'{"type":"sh')
     assert (status, written) == (2, updates(FEED))
     assert re.findall(r"standard input: line (\d+)", messages) == ["1", "3", "11"]
+
+
+def test_markets_are_added_to_every_update_when_asked_for():
+    _, written, _ = track("--markets", stdin=lines(*FEED[:3]))
+    for update, plain in zip(written, updates(FEED[:3]), strict=True):
+        assert sum(band["mean"] for band in update.pop("markets")["next_goal"].values()) == pytest.approx(1)
+        assert update == plain
+
+
+def test_a_token_that_expires_in_mid_match_is_renewed(tmp_path):
+    (token := tmp_path / "token").write_text("Authorization: Bearer first")
+
+    def answer(request):
+        if request.headers["Authorization"] == "Bearer second":
+            return lines(HEADER, A, END)
+        is_first = len(requests) == 1
+        token.write_text("Authorization: Bearer second")
+        return lines(HEADER, A) if is_first else (401, {}, b"")
+
+    with mock(answer) as (url, requests):
+        done = track(url, "--poll", 0.01, "--linger", 0, "--headers-command", f"cat {token}")
+    assert done == (0, updates([HEADER, A, END]), "") and len(requests) == 3
 
 
 def test_a_providers_file_can_be_piped_in(tmp_path):
@@ -100,23 +123,25 @@ def test_a_closed_pipe_ends_even_a_quiet_feed(tmp_path):
 
 def test_a_polled_feed_reaches_the_server_and_is_put_right_after_a_restart(tmp_path):
     pytest.importorskip("starlette")
-    arguments = command("serve", "--port", 0, "--store", tmp_path / "store.db")
+    arguments = command("serve", "--port", 0, "--blank", "--store", tmp_path / "store.db")
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
         try:
             server = next(
                 found[0] for line in process.stderr if (found := re.search(r"http://[\d.:]+", line))
             )
-            with mock(in_turn(lines(HEADER, A, GOAL, clock(31)))) as (url, requests):
+            with mock(in_turn(lines(HEADER, A, GOAL, clock(31)))) as (url, _):
                 with tracking(url, "--poll", 0.01, "--to", server) as (_, next_update):
-                    next_update()
-                    while len(requests) < 2:  # the next poll follows the delivery
-                        httpx.get(f"{server}/healthz")
+                    next_update()  # which is the server's, so it has the events
                 assert httpx.get(f"{server}/matches/m").json()["home"]["goals"] == 1
             final = [HEADER, replace(A, id="renamed"), C, END]
             with mock(in_turn(lines(*final))) as (url, _):
-                status, written, _ = track(url, "--poll", 0.01, "--linger", 0, "--to", server)
+                status, written, messages = track(
+                    url, "--poll", 0.01, "--linger", 0, "--to", server, "--markets"
+                )
             held = httpx.get(f"{server}/matches/m").json()
-            assert status == 0 and numbers(held) == numbers(written[-1]) == numbers(updates(final)[-1])
+            assert status == 0 and numbers(held) == numbers(written[-1])
+            assert numbers(held) == numbers(updates(final, Model.blank())[-1]) != numbers(updates(final)[-1])
+            assert "markets" in written[-1] and "already has Northbridge v Eastvale" in messages
         finally:
             process.terminate()
 
@@ -141,4 +166,4 @@ def test_the_scoreboard_shows_corrections_the_feeds_age_and_names_as_text():
 
 def test_the_scoreboard_fits_many_matches_in_the_window():
     text = drawn(replace(HEADER, match=str(n), home=f"Club {n} " + "long " * 9) for n in range(40))
-    assert len(text.splitlines()) < 24 and "more in play" in text
+    assert len(text.splitlines()) < 24 and "and 22 more" in text

@@ -51,9 +51,11 @@ def test_failures_back_off_retract_nothing_and_honour_retry_after(waits):
         (503, {"Retry-After": LATER, "Date": NOON}, b""),
         (429, {"Retry-After": "nan"}, b""),
     ]
-    with mock(in_turn(PLAYING, *failures, PLAYING, OVER)) as (url, _):
+    answer, times = in_turn(PLAYING, *failures, PLAYING, OVER), []
+    with mock(lambda request: times.append(sum(waits)) or answer(request)) as (url, _):
         assert kinds(poll(url, every=1, linger=0)) == ["match", "shot", "end"]
-    for wait, least in zip(waits, [1, 1, 2, 4, 8, 16, 300, 120, 60, 1], strict=True):
+    gaps = [after - before for before, after in itertools.pairwise(times)]
+    for wait, least in zip(gaps, [1, 1, 2, 4, 8, 16, 300, 120, 60, 1], strict=True):
         assert least - 1e-9 <= wait <= 1.25 * least
 
 

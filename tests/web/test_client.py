@@ -1,8 +1,9 @@
 import gzip
+import itertools
 import threading
 import time
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
@@ -65,6 +66,16 @@ def test_a_spent_quota_holds_requests_back(headers):
         with pytest.raises(FetchError, match="closed"):
             client.get(url)
     assert len(requests) == 1
+
+
+def test_requests_sent_together_keep_within_what_the_host_says_is_left():
+    reply = 200, {"X-Requests-Available-Minute": 3, "X-RequestCounter-Reset": 40}, b""
+    with mock(in_turn(reply)) as (url, requests), Client() as client, ThreadPoolExecutor(10) as pool:
+        client.get(url)
+        asked = [pool.submit(client.get, url) for _ in range(10)]
+        list(itertools.islice(as_completed(asked), 3))
+        client.close()
+    assert len(requests) == 4
 
 
 def test_an_expired_token_is_renewed():

@@ -4,17 +4,18 @@ import sys
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from xgstream.cli.console import say
 from xgstream.cli.models import ModelChoice, choosing_model, scoring_option
 from xgstream.cli.sources import reading
-from xgstream.errors import Notice
+from xgstream.errors import Notice, notify
 
 if TYPE_CHECKING:
     from xgstream.feeds import ReadOptions
+    from xgstream.match.cumulative import ScoringMethod
 
 
 @click.command("track")
@@ -29,7 +30,15 @@ if TYPE_CHECKING:
     metavar="SECONDS",
     help="How long to poll a URL for corrections after full time; inf never stops.",
 )
-@click.option("--to", "url", metavar="URL", help="Also send the events to `xgstream serve` there.")
+@click.option(
+    "--headers-command",
+    metavar="COMMAND",
+    help="A shell command that prints a feed's headers. It is run again whenever they expire.",
+)
+@click.option("--to", "url", metavar="URL", help="Send the events to `xgstream serve`, and show its numbers.")
+@click.option(
+    "--markets", is_flag=True, help="Add next goal, totals, handicaps, both to score and correct score."
+)
 @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines even to a terminal.")
 @click.option(
     "--state",
@@ -44,11 +53,13 @@ def command(
     follow: bool,
     poll: float | None,
     linger: float,
+    headers_command: str | None,
     url: str | None,
+    markets: bool,
     as_json: bool,
     state: Path | None,
     choice: ModelChoice,
-    scoring: Any,
+    scoring: "ScoringMethod",
     options: "ReadOptions",
 ) -> None:
     """Follow a live feed: events in, updates out, as they happen.
@@ -73,19 +84,29 @@ def command(
         from xgstream.cli.tracking import Run
         from xgstream.feeds.live.sources import live, once
         from xgstream.tracking.backfill import reading_for
+        from xgstream.web.keys import from_command
 
-        run = Run(choice, scoring, state, stop)
+        run = Run(choice, scoring, markets, state, stop)
         options = reading_for(run.tracker.model, options)
         if url:
             from xgstream.feeds.live.forward import Forwarder
 
-            run.server = stack.enter_context(Forwarder(url))
+            run.server = stack.enter_context(Forwarder(url, markets=markets))
+            if choice != ModelChoice() or scoring != "quadrature":
+                notify("the numbers shown are the server's, so choose the model where it is started")
+        keys = from_command(headers_command) if headers_command else None
         if follow or poll is not None:
             batches = live(
-                sources, options, every=poll, linger=linger, recall=run.recall, bookmark=run.bookmark
+                sources,
+                options,
+                every=poll,
+                linger=linger,
+                headers=keys,
+                recall=run.recall,
+                bookmark=run.bookmark,
             )
         else:
-            batches = once(sources, options, run.bookmark)
+            batches = once(sources, options, run.bookmark, headers=keys, recall=run.recall)
         run.save()  # now too, so that a path that cannot be written is found before any work is done
         stack.callback(run.save)
         if "-" in sources and sys.stdin.isatty():

@@ -10,7 +10,7 @@ from xgstream.cli.console import say, write_json
 from xgstream.cli.models import ModelChoice
 from xgstream.cli.stopping import Stop
 from xgstream.errors import InputError, notify
-from xgstream.events import Event
+from xgstream.events import Clock, Event, Match
 from xgstream.feeds.live.lines import Batch, Bookmark
 from xgstream.match.cumulative import ScoringMethod
 from xgstream.storage import files
@@ -24,10 +24,14 @@ _BOOKMARK = files.Format("bookmark", tuple[int, Bookmark])
 
 
 class Run:
-    def __init__(self, choice: ModelChoice, scoring: ScoringMethod, state: Path | None, stop: Stop) -> None:
+    """With a `server`, the updates shown are the server's, and the tracker here only checks the events."""
+
+    def __init__(
+        self, choice: ModelChoice, scoring: ScoringMethod, markets: bool, state: Path | None, stop: Stop
+    ) -> None:
         self.server: Forwarder | None = None
         self.show: Callable[[Event, Update], None] = lambda _event, update: write_json(update)
-        self._state, self._skipped = state, 0
+        self._state, self._skipped, self._has_hinted = state, 0, False
         self._whole = stop.held if state else nullcontext  # half an update must never be saved
         if state and state.exists():
             self.tracker, self.bookmark = _resumed(state)
@@ -35,6 +39,7 @@ class Run:
                 notify(f"resuming from {state}, with the model and the scoring method that it holds")
         else:
             self.tracker, self.bookmark = Tracker(choice.open(), scoring=scoring), Bookmark()
+        self.tracker.markets, self.tracker.on_stale = markets, self._show_stale
 
     @property
     def failed(self) -> bool:
@@ -47,28 +52,42 @@ class Run:
                 if isinstance(event, InputError):
                     raise event
                 with self._whole():
-                    update = self.tracker.update(event)
+                    outcome = self.tracker.apply(event) if self.server else self.tracker.update(event)
             except InputError as error:
                 self._skipped += 1
                 say(f"{place}: {error}")
                 continue
             accepted.append(event)
-            if update:
-                self.show(event, update)
+            if isinstance(outcome, Update):
+                self.show(event, outcome)
         if self.server:
-            try:
-                self.server.send(accepted)
-            except KeyboardInterrupt:
-                say(f"Stopped before {self.server.name} had confirmed the last events.")
-                raise
+            self._forward(self.server, accepted)
 
     def recall(self, match: str) -> list[Event]:
         """Return what earlier runs said of a match, so that what is corrected since can be put right."""
-        events = self.server.recall(match) if self.server else []
-        if match in self.tracker:
-            log = self.tracker[match].log
-            events += [log.header, *log.timed(), *filter(None, [log.end])]
-        return events
+        return (self.server.recall(match) if self.server else []) + self.tracker.recall(match)
+
+    def _forward(self, server: "Forwarder", events: list[Event]) -> None:
+        try:
+            updates = server.send(events)
+        except KeyboardInterrupt:
+            say(f"Stopped before {server.name} had confirmed the last events.")
+            raise
+        causes = {(it.match, it.__struct_config__.tag, getattr(it, "id", None)): it for it in events}
+        for update in updates:
+            self.show(causes.get((update.match, update.type, update.event)) or _tick(update), update)
+        answered = {update.match for update in updates if update.type == "match"}
+        known = [it for it in events if isinstance(it, Match) and it.match not in answered]
+        if known and not (self._has_hinted or server.refused):
+            self._has_hinted = True
+            notify(
+                f"{server.name} already has {known[0].title} ({known[0].match}), so only what is new will "
+                "show; to rehearse it under another id, use `xgstream replay FILE --to URL --as ID`"
+            )
+
+    def _show_stale(self, update: Update) -> None:
+        if not self.server:
+            self.show(_tick(update), update)
 
     def save(self) -> None:
         """The state is what `Tracker.load` reads. The place reached in a file is kept beside it."""
@@ -92,3 +111,8 @@ def _resumed(state: Path) -> tuple[Tracker, Bookmark]:
 
 def _beside(state: Path) -> Path:
     return state.with_name(f"{state.name}.bookmark")
+
+
+def _tick(update: Update) -> Clock:
+    """Return a stand-in for the event behind an update, where there is none."""
+    return Clock(match=update.match, period=update.period, minute=update.minute)

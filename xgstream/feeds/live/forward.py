@@ -4,17 +4,19 @@ import os
 import re
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Self
 from urllib.parse import quote
 
 import msgspec
 import tenacity
+from msgspec.structs import replace
 
 from xgstream.errors import InputError, notify
 from xgstream.events import Event
 from xgstream.feeds.jsonl import encode
 from xgstream.feeds.live.versions import Versioner
-from xgstream.updates import Update
+from xgstream.updates import Markets, Update
 from xgstream.web.client import Client, checked_url
 from xgstream.web.failures import BlockedError, FetchError, backoff
 from xgstream.web.headers import checked_header
@@ -49,7 +51,7 @@ class Forwarder:
         self._client = Client({"Authorization": f"Bearer {token}"} if token else None)
         self._versioner = Versioner(self.recall)
         self._patience: float | None = patience
-        self._asked = {"results": "1", "markets": "1"} if markets else {"results": "1"}
+        self._markets = markets
 
     def __enter__(self) -> Self:
         return self
@@ -66,16 +68,26 @@ class Forwarder:
             if len(batch) == _BATCH_EVENTS or (batch and self._versioner.reuses_id(event)):
                 updates, batch = updates + self._deliver(batch), []
             batch.append(self._versioner.versioned(event))
-        return updates + self._deliver(batch) if batch else updates
+        updates += self._deliver(batch) if batch else []
+        return self._with_markets(updates) if self._markets else updates
 
     def recall(self, match: str) -> list[Event]:
         """Return a match's events as the server has them, which an earlier run may have sent."""
         try:
-            return _decode_events(
-                self._request(f"matches/{quote(match, safe='').replace('.', '%2E')}/events")
-            )
+            return _decode_events(self._view(match, "events"))
         except (FetchError, msgspec.DecodeError):  # the match is new to it
             return []
+
+    def _with_markets(self, updates: list[Update]) -> list[Update]:
+        """The server prices a match only as it now stands, so each match's last update gets the markets."""
+        for match, at in {update.match: at for at, update in enumerate(updates)}.items():
+            with suppress(FetchError, msgspec.DecodeError):
+                markets = msgspec.json.decode(self._view(match, "markets"), type=Markets)
+                updates[at] = replace(updates[at], markets=markets)
+        return updates
+
+    def _view(self, match: str, view: str) -> bytes:
+        return self._request(f"matches/{quote(match, safe='').replace('.', '%2E')}/{view}")
 
     def _deliver(self, batch: list[Event]) -> list[Update]:
         try:
@@ -121,7 +133,9 @@ class Forwarder:
             if content is None:
                 return self._client.get(str(url), attempts=1).body
             described = {"Content-Type": "application/x-ndjson"}
-            return self._client.post(str(url.copy_merge_params(self._asked)), content, headers=described).body
+            return self._client.post(
+                str(url.copy_merge_params({"results": 1})), content, headers=described
+            ).body
 
         def should_retry(error: BaseException) -> bool:
             if not isinstance(error, FetchError):

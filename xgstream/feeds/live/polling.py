@@ -11,10 +11,7 @@ from urllib.parse import urlsplit
 
 from xgstream.errors import InputError, notify
 from xgstream.feeds.documents import Document
-from xgstream.feeds.live.fetching import Endpoint, Persistence
-from xgstream.feeds.live.handover import Handover
-from xgstream.feeds.live.keys import HEADERS_VARIABLE
-from xgstream.feeds.live.lines import Arrival, Batch, starts_as_lines
+from xgstream.feeds.live.lines import Arrival, Batch, starts_as_lines, starts_as_push
 from xgstream.feeds.live.replies import Reading, Replies
 from xgstream.feeds.live.snapshot import Damage
 from xgstream.feeds.live.snapshots import Snapshots
@@ -22,7 +19,10 @@ from xgstream.feeds.live.versions import Recall
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import recognise
 from xgstream.web.client import Client
+from xgstream.web.endpoint import Endpoint, Persistence
 from xgstream.web.failures import BlockedError, FetchError
+from xgstream.web.handover import Handover
+from xgstream.web.keys import HEADERS_VARIABLE
 
 _SELF_CONTAINED = ("espn", "fotmob", "sportradar", "api_football", "football_data")
 _FIRST_RETRY_SECONDS = 2.0  # at most, for a URL that has yet to answer
@@ -64,7 +64,7 @@ class _Poller:
         self, client: Client, urls: Sequence[str], every: float, linger: float, options: ReadOptions
     ) -> None:
         self._client, self._every, self._linger, self._options = client, every, linger, options
-        endpoints = [Endpoint(client, url) for url in dict.fromkeys(urls)]
+        endpoints = [Endpoint(client, url, starts_as_push) for url in dict.fromkeys(urls)]
         self._parts = [_Part(it, Persistence(it.name, client)) for it in endpoints]
         self._readings = Handover[Reading](client.closed)
         self._groups: dict[Hashable, _Group] = {}

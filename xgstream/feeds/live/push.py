@@ -14,8 +14,6 @@ from typing import Any, NamedTuple
 
 from xgstream.errors import InputError, notify
 from xgstream.feeds.documents import MB, Document
-from xgstream.feeds.live.fetching import Persistence
-from xgstream.feeds.live.handover import Handover
 from xgstream.feeds.live.lines import Arrival, Batch
 from xgstream.feeds.live.replies import Reading
 from xgstream.feeds.live.snapshot import Snapshot
@@ -26,7 +24,9 @@ from xgstream.feeds.providers.faults import expecting
 from xgstream.feeds.providers.sportradar import Account, number_of
 from xgstream.feeds.spool import Spool
 from xgstream.web.client import Client
+from xgstream.web.endpoint import Persistence
 from xgstream.web.failures import BlockedError, FetchError
+from xgstream.web.handover import Handover
 from xgstream.web.urls import safe_url
 
 CATCH_UP_SECONDS = 60.0

@@ -15,7 +15,6 @@ from xgstream.events import Event
 from xgstream.feeds import ReadKeywords, ReadOptions, Record, merge, parse_snapshot, survey
 from xgstream.feeds.documents import MB, find
 from xgstream.feeds.live.growing import tail
-from xgstream.feeds.live.keys import Keys
 from xgstream.feeds.live.lines import (
     CHUNK_BYTES,
     HEAD_BYTES,
@@ -30,6 +29,7 @@ from xgstream.feeds.live.lines import (
 )
 from xgstream.feeds.live.versions import Recall
 from xgstream.feeds.live.watching import watch_files
+from xgstream.web.keys import Keys
 from xgstream.web.urls import safe_url
 
 LINGER_SECONDS = 900.0
@@ -196,11 +196,11 @@ def _fetched(
     must_stream: bool = False,
 ) -> Iterator[Batch]:
     from xgstream.feeds.live import urls
-    from xgstream.feeds.live.fetching import IsPushStream
+    from xgstream.web.endpoint import IsStream
 
     try:
         payloads = urls.fetch_once(sources, keys)
-    except IsPushStream as found:
+    except IsStream as found:
         return urls.listen(found.url, sources, keys, None, recall)
     if must_stream:
         raise InputError("a URL is polled, not followed: say how often, with --poll SECONDS")

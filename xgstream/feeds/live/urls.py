@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from xgstream.feeds.live.fetching import Endpoint, IsPushStream
-from xgstream.feeds.live.keys import Keys, with_environment
-from xgstream.feeds.live.lines import Batch
+from xgstream.feeds.live.lines import Batch, starts_as_push
 from xgstream.feeds.live.polling import poll_urls
 from xgstream.feeds.live.push import PushStream
 from xgstream.feeds.live.versions import Recall
 from xgstream.feeds.options import ReadOptions
 from xgstream.web.client import Client
+from xgstream.web.endpoint import Endpoint, IsStream
 from xgstream.web.failures import FetchError
+from xgstream.web.keys import Keys, with_environment
 
 
 def fetch_once(urls: Sequence[str], keys: Keys | None) -> list[bytes]:
     """Return the payloads. A further part, such as a list of shots, may not exist before kick-off."""
     payloads: list[bytes] = []
     with Client(with_environment(keys)) as client:
-        for endpoint in [Endpoint(client, url) for url in urls]:
+        for endpoint in [Endpoint(client, url, starts_as_push) for url in urls]:
             try:
                 payloads.append(endpoint.fetch())
             except FetchError as error:
@@ -37,7 +37,7 @@ def poll(
     try:
         with Client(with_environment(keys)) as client:
             yield from poll_urls(client, urls, every, linger, options, recall)
-    except IsPushStream as found:
+    except IsStream as found:
         yield from listen(found.url, urls, keys, every, recall)
 
 

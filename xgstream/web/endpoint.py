@@ -8,7 +8,6 @@ from typing import TypeVar
 import tenacity
 
 from xgstream.errors import InputError, notify
-from xgstream.feeds.live.lines import starts_as_push
 from xgstream.web.client import Client, Stream, checked_url, gathered
 from xgstream.web.failures import backoff
 from xgstream.web.headers import header_date
@@ -20,17 +19,21 @@ _SNIFFED_BYTES = 16
 Result = TypeVar("Result")
 
 
-class IsPushStream(Exception):
-    """The URL gives no snapshot, but Sportradar's push messages without end."""
+class IsStream(Exception):
+    """The URL gives no whole reply, but messages without end."""
 
     def __init__(self, url: str) -> None:
         self.url = url
 
 
 class Endpoint:
-    def __init__(self, client: Client, url: str) -> None:
+    """Fetches a URL with conditional requests. `is_stream` tells an endless reply by its first bytes."""
+
+    def __init__(
+        self, client: Client, url: str, is_stream: Callable[[bytes], bool] = lambda _: False
+    ) -> None:
         checked_url(url)
-        self._client, self.url, self.name = client, url, safe_url(url)
+        self._client, self.url, self.name, self._is_stream = client, url, safe_url(url), is_stream
         self.body: bytes | None = None
         self._conditions: dict[str, str] = {}
         self._modified: datetime | None = None
@@ -54,8 +57,8 @@ class Endpoint:
         head = b""
         while len(head) < _SNIFFED_BYTES and (chunk := next(reply.chunks, None)) is not None:
             head += chunk
-        if starts_as_push(head) and "Content-Length" not in reply.headers:
-            raise IsPushStream(self.url)
+        if self._is_stream(head) and "Content-Length" not in reply.headers:
+            raise IsStream(self.url)
         return gathered(self.name, itertools.chain([head], reply.chunks))
 
     def distrust(self) -> None:
