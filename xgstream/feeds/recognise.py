@@ -11,22 +11,13 @@ from xgstream.feeds.documents import Document
 
 TABLE = "tables"
 _HEAD_BYTES = 1 << 16
-# A list of JSON objects with any of these sets of keys is read as a table.
-_ROWS = (
-    "x y",
-    "X Y",
-    "playerCoordinates",
-    "h a goals",
-    "home away",
-    "home_team away_team",
-    "HomeTeam AwayTeam",
-)
 
 # A reader, the document's role for it, and keys that the JSON object has. A list is known by "[]" and
 # its first item's keys, and XML by its first tags. The first row that fits is taken.
 SIGNATURES = (
     ("native", "list", "[] type match"),
     ("native", "lines", "type match"),
+    (TABLE, "rows", "[] period minute shot_outcome"),
     ("statsbomb", "events", "[] type period minute team"),
     ("statsbomb", "matches", "[] match_id home_team away_team match_date"),
     ("statsbomb", "lineups", "[] team_id lineup"),
@@ -76,7 +67,9 @@ SIGNATURES = (
     ("whoscored", "centre", "events home away"),
     ("wyscout", "bundle", "events"),
     (TABLE, "rows", "dates teams"),
-    *((TABLE, "rows", f"[] {keys}") for keys in _ROWS),
+    (TABLE, "rows", "[] h a goals"),
+    (TABLE, "rows", "data metadata"),
+    (TABLE, "rows", "shots"),
 )
 _LINES = {".jsonl", ".ndjson"}
 _MARKUP = {".json", ".xml", *_LINES}
@@ -112,11 +105,16 @@ def recognise(document: Document) -> str | None:
         document.pass_over("holds xgstream's updates, not events")
         return None
     for reader, role, signature in SIGNATURES:
-        if marks.issuperset(signature.split()):
+        if marks.issuperset(signature.split()) and ("[]" in marks) == ("[]" in signature):
             document.role = role
             return reader
     if not is_data:
         return None
+    if "[]" in marks or (document.suffix in _LINES and "match" not in marks):
+        from xgstream.feeds.tables.headings import names_matches
+
+        if names_matches(marks):
+            return TABLE
     if document.suffix in _LINES or (marks & {"type", "match"} and "[]" not in marks):
         return "native"  # which says what is wrong, and on which line
     if {"<html>", "<HTML>"} & marks:

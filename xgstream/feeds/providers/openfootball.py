@@ -11,19 +11,11 @@ from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.builder import tally
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import is_knockout, is_neutral
+from xgstream.feeds.providers.rounds import COUNTRIES, is_knockout, is_neutral
 from xgstream.feeds.record import Record, made_up_id
 
 Entry = dict[str, Any]  # a match, as football.json has it
 
-# A league's file is named after its country, as in en.1.json.
-_COUNTRIES = {
-    "ar": "Argentina", "at": "Austria", "au": "Australia", "be": "Belgium", "br": "Brazil", "cn": "China",
-    "ch": "Switzerland", "co": "Colombia", "cz": "Czech Republic", "de": "Germany", "dz": "Algeria",
-    "eg": "Egypt", "en": "England", "es": "Spain", "fr": "France", "gr": "Greece", "hu": "Hungary",
-    "it": "Italy", "jp": "Japan", "ma": "Morocco", "mls": "United States", "mx": "Mexico", "ru": "Russia",
-    "nl": "Netherlands", "pt": "Portugal", "sco": "Scotland", "tr": "Turkey",
-}  # fmt: skip
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 _WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 _DAY = re.compile(
@@ -44,7 +36,8 @@ def read(documents: list[Document], options: ReadOptions) -> Iterator[Record]:
     for document in documents:
         with expecting(document, "openfootball's results"):
             title, entries = _from_text(document) if document.role == "text" else _from_json(document)
-            season = _Season(title, _COUNTRIES.get(document.stem.partition(".")[0]), entries)
+            country = COUNTRIES.get(document.stem.partition(".")[0])  # a league's file is such as en.1.json
+            season = _Season(title, country, entries)
             each(document, entries, season.add)
         yield from season.records
 

@@ -21,6 +21,20 @@ _LEGS = {
 _GENDERS: dict[str, Gender] = {
     "m": "men", "male": "men", "men": "men", "f": "women", "w": "women", "female": "women", "women": "women",
 }  # fmt: skip
+# By FIFA's code, and by openfootball's.
+COUNTRIES = {
+    code: name
+    for codes, name in {
+        "arg ar": "Argentina", "aut at": "Austria", "aus au": "Australia", "bel be": "Belgium",
+        "bra br": "Brazil", "chn cn": "China", "sui ch": "Switzerland", "col co": "Colombia",
+        "cze cz": "Czech Republic", "ger de": "Germany", "alg dz": "Algeria", "egy eg": "Egypt",
+        "eng en": "England", "esp es": "Spain", "fra fr": "France", "gre gr": "Greece", "hun hu": "Hungary",
+        "ita it": "Italy", "jpn jp": "Japan", "mar ma": "Morocco", "usa mls": "United States",
+        "mex mx": "Mexico", "rus ru": "Russia", "ned nl": "Netherlands", "por pt": "Portugal",
+        "sco": "Scotland", "tur tr": "Turkey",
+    }.items()
+    for code in codes.split()
+}  # fmt: skip
 
 
 def setting(competition: str | None, stage: str | None, at_home: bool = False) -> dict[str, Any]:
@@ -46,7 +60,9 @@ def country(area: str | None) -> str | None:
     wider = re.fullmatch(
         r"(?i)international|world|europe|africa|asia|oceania|(north|south).*america", area or ""
     )
-    return None if wider or not area else {"USA": "United States"}.get(area, area.removesuffix(" of America"))
+    if area and re.fullmatch("[A-Z]{3}", area):
+        return COUNTRIES.get(area.lower())
+    return None if wider or not area else area.removesuffix(" of America")
 
 
 def gender(word: str | None) -> Gender | None:

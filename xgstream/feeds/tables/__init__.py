@@ -36,9 +36,6 @@ def _holds_shots(table: Table) -> bool:
     if "y" in table or ("minute" in table and ("team" in table or "side" in table or "home" not in table)):
         return True
     if "team" not in table:
-        return (
-            "home" not in table
-            and "opponent" not in table
-            and len(likely_columns(table, ("x", "y", "minute"))) == 3
-        )
+        is_results = any(field in table for field in ("home", "opponent", "home_goals", "fixture"))
+        return not is_results and len(likely_columns(table, ("x", "y", "minute"))) == 3
     return "goals_for" not in table and ("goal" in table or not ("opponent" in table or "home" in table))

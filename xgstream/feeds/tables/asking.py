@@ -18,10 +18,12 @@ _LOOKS = {
     **dict.fromkeys(("home", "away", "team", "opponent"), _NAME),
     **dict.fromkeys(("home_goals", "away_goals", "goals_for", "goals_against"), _COUNT),
     "side": "home|away|h|a",
-    "minute": r"\d{1,3}([+:'’]\d*)*",
+    "minute": r"1?\d?\d([+:'’]\d*)*",
     **dict.fromkeys(("x", "y"), _NUMBER),
 }
-_NO_MEASURE = re.compile(r"(?i)round|week|wk|day|number|id$|attendance|year|month|index|unnamed|^$")
+_NO_MEASURE = re.compile(
+    r"(?i)round|week|wk|day|number|id$|attendance|year|month|index|unnamed|dist|angle|^$"
+)
 
 
 def likely_columns(table: Table, fields: Sequence[str]) -> dict[str, str]:

@@ -8,7 +8,8 @@ from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.feeds.tables.words import GOAL, OWN_GOAL, OWN_GOAL_AGAINST, OWN_GOAL_FOR
 
-_FEWEST_KICKS = 5  # a shoot-out has at least six, and no match has had five penalties in a row
+# A run of this many penalties is a shoot-out. After minute 120, one team's three kicks will do.
+_FEWEST_KICKS, _FEWEST_LATE_KICKS = 5, 3
 _PENALTY_XG = 0.7, 0.82  # what providers give one
 
 
@@ -31,18 +32,16 @@ def shoot_out_kicks(
 ) -> np.ndarray:
     """Return the kicks of shoot-outs that are not marked as such: a run of penalties that ends a match."""
     kicks = penalties & shots & (minutes >= 90)
-    if np.bincount(groups[kicks], minlength=1).max() < _FEWEST_KICKS:
+    if np.bincount(groups[kicks], minlength=1).max() < _FEWEST_LATE_KICKS:
         return np.zeros_like(kicks)
     last_other = np.zeros(groups.max() + 1)
     np.maximum.at(last_other, groups[shots & ~penalties], minutes[shots & ~penalties])
 
-    def in_runs(rows: np.ndarray) -> np.ndarray:
-        return np.bincount(groups, rows)[groups] >= _FEWEST_KICKS
-
     # Kicks may all be timed at 120, before shots in stoppage time. A penalty in extra time is no kick.
     late = kicks & (minutes >= 120)
-    kicks = np.where(in_runs(late), late, kicks & (minutes >= np.minimum(last_other, 120)[groups]))
-    kicks &= in_runs(kicks)
+    last = kicks & (minutes >= np.minimum(last_other, 120)[groups])
+    last &= np.bincount(groups, last)[groups] >= _FEWEST_KICKS
+    kicks = np.where(np.bincount(groups, late)[groups] >= _FEWEST_LATE_KICKS, late, last)
     table.note(f"took the run of penalties as a shoot-out. Period {SHOOT_OUT} says so outright", kicks)
     return kicks
 
@@ -52,7 +51,8 @@ def with_own_goals(table: Table, kinds: np.ndarray, x: np.ndarray, xg: np.ndarra
     far = (kinds == GOAL) & (x < OWN_END) & ~(xg > 0)
     if far.any():
         far &= ~table.parsed("own_goal", cells.flag).filled
-        unrated = far & (xg > 0).any()  # providers give an own goal no xG
+        # Providers give an own goal no xG, and most list it as a goal of the side that conceded it.
+        unrated = far & ((xg > 0).any() or table.layout.own_goals == "against")
         cause = 'puts a goal at the scorer\'s own end. Write "own goal", or no in an own_goal column'
         table.check(far & ~unrated, "x", cause)
         table.note("took the goal with no xG, at its team's own end, as an own goal", unrated)

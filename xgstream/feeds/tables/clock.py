@@ -8,6 +8,7 @@ import numpy as np
 from xgstream.events import MAX_MINUTE, PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT
 from xgstream.feeds.tables import cells, words
 from xgstream.feeds.tables.checks import shoot_out_kicks
+from xgstream.feeds.tables.grouping import places_within
 from xgstream.feeds.tables.table import Table
 
 _MINUTE = re.compile(r"(\d+(?:[.,]\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?:\+(\d+(?:[.,]\d+)?)(?::([0-5]\d))?)?\.?")
@@ -20,7 +21,7 @@ _LONGEST_NORMAL_TIME = 112
 def read_clock(
     table: Table, matches: np.ndarray, sequence: np.ndarray | None, shots: np.ndarray, penalties: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return periods, minutes, and which matches have no minutes at all, and so have 0 for each.
+    """Return periods, minutes, and which matches have no minutes, and so have their rows spread evenly.
 
     `sequence` gives the playing order, for a source that has no periods.
     """
@@ -31,11 +32,13 @@ def read_clock(
     else:
         times = table.parsed(field, _minute)
         regular, added = np.array([(np.nan, 0), *times.values[1:]], float)[times.codes].T
-    untimed = np.bincount(matches, ~np.isnan(regular)) == 0
-    if (blank := np.isnan(regular)).any():  # a shoot-out's kicks may have no minute
+    blank = np.isnan(regular)
+    untimed = np.bincount(matches, ~blank) == 0 if table.layout.located else np.bincount(matches, blank) > 0
+    if blank.any():  # a shoot-out's kicks may have no minute
         kicks = shoot_out_kicks(table, matches, np.where(blank & ~untimed[matches], 120, 0), shots, penalties)
         table.check(blank & ~untimed[matches] & ~kicks, field, "must give the minute")
-        regular = np.where(blank, 120 * kicks, regular)
+        spread = 89 * (places_within(matches) + 1) / np.maximum(np.bincount(matches)[matches], 89)
+        regular = np.where(untimed[matches], spread, np.where(blank, 120, regular))
     if "added" in table:
         added = np.where(added > 0, added, np.nan_to_num(table.numbers("added")))
         table.check(added < 0, "added", "cannot be negative")
@@ -45,25 +48,27 @@ def read_clock(
     minutes = regular + added + (seconds / 60 if "second" in table else 0)
     stated = table.parsed("period", _period)
     kicks = stated.where(lambda period: period == SHOOT_OUT)
-    if not kicks.any():
-        kicks = shoot_out_kicks(table, matches, minutes, shots, penalties)
+    # Unmarked kicks may be timed from minute 91, and still come after a shot at 90+5.
+    unmarked = shots & ~np.isin(matches, matches[kicks])
+    kicks |= shoot_out_kicks(table, matches, minutes - 0.99 * added, unmarked, penalties)
     if stated.where(lambda period: period and period != SHOOT_OUT).any():
         table.check(~stated.filled & ~kicks, "period", "must give the period, as other rows do")
         periods = np.where(kicks, SHOOT_OUT, np.nan_to_num(stated.floats())).astype(int)
         later = (periods > 1) & ~kicks
         early = later & (minutes < _STARTS[periods])
-        if table.layout.clock_restarts or 2 * early.sum() > later.sum():
-            minutes = minutes + _STARTS[periods]
+        restarts = table.layout.clock_restarts or 2 * (early & ~blank).sum() > (later & ~blank).sum()
+        minutes = minutes + _STARTS[periods] * (restarts | untimed[matches])
         table.check(minutes < _STARTS[periods], field, "is before its period starts")
     elif sequence is not None and not added.any():
         periods = _periods_by_order(minutes, matches, sequence)
     else:
         misplaced = (added > 0) & ~np.isin(regular, _ENDS) & ~kicks
         table.check(misplaced, field, "adds time to a minute that ends no period")
-        periods = _periods_by_notation(regular, added, matches)
+        periods = _periods_by_notation(regular, added, matches, table.layout.first_minute == 1)
     table.check(minutes > MAX_MINUTE, field, f"is past minute {MAX_MINUTE:g}")
-    if table.layout.minutes_from_zero and "second" not in table and not (minutes % 1).any():
-        minutes = np.minimum(minutes + 0.5 * ~untimed[matches], MAX_MINUTE)  # the middle of that minute
+    if table.layout.first_minute is not None and "second" not in table and not (minutes % 1).any():
+        middles = np.clip(minutes + 0.5 - table.layout.first_minute, _STARTS[periods], MAX_MINUTE)
+        minutes = np.where(untimed[matches], minutes, middles)
     return np.where(kicks, SHOOT_OUT, periods).astype(np.uint8), minutes.round(4), untimed
 
 
@@ -109,8 +114,10 @@ def _periods_by_order(minutes: np.ndarray, matches: np.ndarray, sequence: np.nda
     )
 
 
-def _periods_by_notation(regular: np.ndarray, added: np.ndarray, matches: np.ndarray) -> np.ndarray:
+def _periods_by_notation(
+    regular: np.ndarray, added: np.ndarray, matches: np.ndarray, from_one: bool
+) -> np.ndarray:
     """Where stoppage time is written 45+2, minute 45 itself is still in the first half."""
-    periods = 1 + np.searchsorted(_ENDS[:-1], regular, side="left" if added.any() else "right")
+    periods = 1 + np.searchsorted(_ENDS[:-1], regular, side="left" if from_one or added.any() else "right")
     in_extra_time = (regular > _LONGEST_NORMAL_TIME) | ((added > 0) & (regular > 90))
     return np.where(np.isin(matches, matches[in_extra_time]), periods, np.minimum(periods, 2))

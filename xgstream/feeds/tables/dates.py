@@ -2,17 +2,24 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import cache
 
 import numpy as np
 from dateutil.tz import gettz
 
 from xgstream.errors import InputError
+from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table
 
 DATE_ORDERS = ("dmy", "mdy")
-_NUMERIC = re.compile(r"(?:[^\W\d]+,? )?(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)(?!\d),?(.*)")
+_NUMERIC = re.compile(r"(?:[^\W\d]+[.,]* )?(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)(?!\d),?(.*)")
+_WORDY = re.compile(r"(?:\D+ )?(\d\d?)(?:\.|er)? (?:de )?([^\W\d]+)\.? (?:de )?(\d{4})([^(]*).*")
+# How each month starts, in English, Spanish, Portuguese, French, German and Italian.
+_MONTHS = (
+    "jan|ene|gen", "fe[bv]", "mar|mrz", "a[pbv]r", "ma[yig]", "jun|juin|giu", "jul|juil|lug", "aug|ago|aou",
+    "se[pt]", "o[cukt]t", "nov", "d[ei]c|dez",
+)  # fmt: skip
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
@@ -20,7 +27,8 @@ def kickoffs(table: Table, order: str | None) -> Coded:
     """Return each row's ISO date, or date and time. Midnight means that no time is known."""
     if order not in (None, *DATE_ORDERS):
         raise InputError(f"--date-order is {order!r}, but must be dmy (day first) or mdy (month first)")
-    moments = table.parsed("date", lambda cell: cell if _NUMERIC.match(cell) else _moment(cell))
+    zone = gettz(table.layout.zone) if table.layout.zone else None
+    moments = table.parsed("date", lambda cell: cell if _NUMERIC.match(cell) else _moment(cell, zone))
     if numeric := [
         found for cell in moments.values if isinstance(cell, str) and (found := _NUMERIC.match(cell))
     ]:
@@ -34,7 +42,7 @@ def kickoffs(table: Table, order: str | None) -> Coded:
                     "say which with --date-order dmy or mdy",
                     "--date-order dmy",
                 )
-        moments = table.parsed("date", lambda cell: _moment(_year_first(cell, order)))
+        moments = table.parsed("date", lambda cell: _moment(_year_first(cell, order), zone))
     # Understat gives every time, so there midnight is one.
     timed = table.layout.source == "understat" and any(
         moment.time() != time() for moment in moments.values[1:]
@@ -77,9 +85,11 @@ def _year_first(cell: str, order: str | None) -> str:
     return f"{year}-{month:02}-{day:02}{found[4]}"
 
 
-def _moment(cell: str) -> datetime:
+def _moment(cell: str, zone: tzinfo | None) -> datetime:
     with suppress(ValueError, OverflowError):
         moment = _parse(cell)
+        if zone and not moment.tzinfo and moment.time() != time():
+            moment = moment.replace(tzinfo=zone)
         if 1800 <= moment.year <= 9000:
             return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
     raise ValueError("is not a date, such as 2026-08-15 or 15 Aug 2026")
@@ -95,6 +105,9 @@ def _parse(cell: str) -> datetime:
         return datetime.fromtimestamp(int(cell) / (1000 if len(cell) > 10 else 1), UTC)
     from dateutil.parser import parse
 
+    if found := _WORDY.fullmatch(cell):
+        month = [bool(re.match(start, cells.word(found[2]))) for start in _MONTHS].index(True) + 1
+        cell = f"{found[3]}-{month:02}-{found[1]:0>2}{found[4]}"
     # The parser fills whatever is missing from its default, so two defaults must agree.
     one, other = (
         parse(cell, default=datetime(*day), tzinfos=_offset) for day in [(2000, 1, 1), (2004, 3, 2)]

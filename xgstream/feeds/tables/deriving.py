@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from xgstream.events import PERIOD_STARTS, PITCH_LENGTH
+from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, SIDES
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.headings import HEADINGS, KNOWN, core
-from xgstream.feeds.tables.layouts import LAYOUTS, METRICA, SPADL, STATSBOMB, UNKNOWN
-from xgstream.feeds.tables.table import Table
+from xgstream.feeds.tables.layouts import LAYOUTS, METRICA, SPADL, STATSBOMB, UNKNOWN, Layout
+from xgstream.feeds.tables.table import Table, first_cell
 
 _INNER_KEYS = (
     "name", "displayName", "title", "x", "y", "h", "a", "outcome", "type", "body_part", "technique",
@@ -25,22 +25,18 @@ _POINT = r"^c?[\[(] *(?:np\.float64\()?(-?[\d.]+)\)?[, ]+(?:np\.float64\()?(-?[\
 def recognised(table: Table) -> Table:
     """Return the table with its layout, its nested cells as columns, and its sides in one form."""
     table = replace(table, columns=[inner for column in table.columns for inner in _unnested(column)])
+    table = replace(table, layout=Layout())  # unlike UNKNOWN, this one lets a heading repeat
     layout = next((it for it in LAYOUTS if any(_shows(table, sign) for sign in it.signs)), UNKNOWN)
     table = replace(table, layout=layout)
-    if "x" not in table and re.match(_POINT, _first_cell(table.column("location"))):
+    if "x" not in table and re.match(_POINT, first_cell(table.column("location"))):
         point = table.column("location").str.extract_groups(_POINT).struct
         table = table.with_columns(x=point[0], y=point[1])
     return _with_sides(table)
 
 
-def _first_cell(column: pl.Series) -> str:
-    cell = column[0] or column[column.is_not_null().arg_max() or 0]
-    return cell if isinstance(cell, str) else ""
-
-
 def _unnested(column: pl.Series) -> Iterator[pl.Series]:
     """Yield the column or, if its cells are objects as JSON or Python writes them, their useful parts."""
-    first = _first_cell(column) if column.dtype == pl.String else ""
+    first = first_cell(column) if column.dtype == pl.String else ""
     keys = [key for key in _INNER_KEYS if re.search(f"""['"]{key}['"]:""", first)] if "{" in first[:2] else []
     keys = [key for key in keys if core(f"{column.name}.{key}") in KNOWN]
     for key in keys:
@@ -92,6 +88,8 @@ def _with_sides(table: Table) -> Table:
                 return table.without(*hidden).with_columns(side=side.series())
             if field != "side" and said <= {"true", "false"}:
                 table.refuse(f"column {table.column(field).name!r} holds true and false, not teams")
+    if "home" not in table and "team" not in table and "home_id" in table and "away_id" in table:
+        table = table.with_columns(**{it: table.parsed(f"{it}_id", cells.label).series() for it in SIDES})
     if "team_id" in table and "home_id" in table and "side" not in table:
         ours, homes = (table.parsed(field, cells.label)[:] for field in ("team_id", "home_id"))
         return table.with_columns(side=pl.Series(np.where(ours == homes, "home", "away")))
@@ -102,6 +100,11 @@ def with_context(table: Table) -> Table:
     """Return a log of all events with what its other rows say about its shots."""
     if "team" not in table and "team_id" in table and not ("side" in table and "home" in table):
         table = table.with_columns(team=table.parsed("team_id", cells.label).series())
+    if table.layout.assister and all(name in table for name in (*table.layout.assister, "player")):
+        pointers, keys = (_text(table, name).replace("", None) for name in table.layout.assister)
+        players = pl.select(key=keys, name=table.column("player").cast(pl.String)).drop_nulls().unique("key")
+        named = pointers.replace_strict(players["key"], players["name"], default=None)
+        table = table.with_columns(assister=pl.select(named).to_series())
     if table.layout is METRICA:
         return _from_metrica(table)
     if "side" in table or "home" in table or "team" not in table:
@@ -133,7 +136,7 @@ def _with_home(table: Table, home: pl.Expr, **helpers: pl.Expr) -> Table:
 def _from_metrica(table: Table) -> Table:
     """Metrica's clock runs on from the first half's end, and a set piece has a row before its shot's."""
     seconds, periods = table.numbers("Start Time"), table.numbers("period")
-    restart = table.column("Subtype")
+    restart = table.column("subtype")
     for period in np.unique(periods[np.isin(periods, (2, 3, 4))]):
         first = int((periods == period).argmax())
         if restart[first] == "KICK OFF":

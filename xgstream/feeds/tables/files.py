@@ -4,7 +4,7 @@ import csv
 import difflib
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any
@@ -39,8 +39,7 @@ def open_table(source: Any, name: str, options: ReadOptions) -> Table:
     chosen = _checked(options.columns or {})
     try:
         if isinstance(source, bytes) and re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', source):
-            whole = Document.of(source, name).json(list[dict] | dict)
-            source = whole if isinstance(whole, list) else whole["dates"]  # Understat's season
+            source = _json_rows(Document.of(source, name))
         if isinstance(source, list):
             return _from_rows(source, name, chosen)
         if not isinstance(source, bytes):
@@ -74,7 +73,27 @@ def _check_size(name: str, rows: int, columns: int) -> None:
         )
 
 
+def _json_rows(document: Document) -> list[dict[str, Any]]:
+    """Return the objects in JSON Lines, in a list, or in an object's longest list."""
+    if document.suffix in (".jsonl", ".ndjson"):
+        return [document.json(dict, line) for line in document.content().splitlines() if line.strip()]
+    whole = document.json(list[dict] | dict)
+    lists = [whole] if isinstance(whole, list) else [it for it in whole.values() if isinstance(it, list)]
+    return [row for row in max(lists, key=len, default=[]) if isinstance(row, dict)]
+
+
+def _flattened(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in row.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        elif value and isinstance(value, list) and all(isinstance(it, dict) and "name" in it for it in value):
+            yield f"{prefix}{key}.name", "-".join(str(it["name"]) for it in value)
+        else:
+            yield prefix + key, value
+
+
 def _from_rows(rows: list[dict[str, Any]], name: str, chosen: Mapping[str, str]) -> Table:
+    rows = [dict(_flattened(row)) for row in rows]
     keys = dict.fromkeys(key for row in rows for key in row)
     _check_size(name, len(rows), len(keys))
     columns = [_as_text([row.get(key) for row in rows]).alias(key) for key in keys]

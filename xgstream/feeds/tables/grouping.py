@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from xgstream.events import Match
 from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.providers.rounds import colour
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.asking import require
 from xgstream.feeds.tables.dates import kickoffs
@@ -19,7 +21,7 @@ _VERSUS = re.compile(r"(?i) (?:vs?\.?|[-–]|\d+ ?[-–:] ?\d+) |[-–]")
 _TITLE = re.compile(r"(?i)\S (vs?\.?|[-–]) \S")
 _LEADING_DATE = re.compile(r"^\d{4}-\d\d-\d\d ")
 _MOST_SHOTS = 120  # more than any match has had, shoot-out and all
-_PART = 300  # shots that belong to no match are handed over this many at a time
+_PART = 250  # shots that belong to no match are handed over this many at a time
 UNKNOWN_TEAM, UNKNOWN_OPPONENT = "Team", "Opponent"
 
 
@@ -55,8 +57,9 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
         groups = group(*(column.codes for column in (*keys.values(), *about.values())), *pairs)
         if not (pairs or homes.filled.any() or titles.filled.any()) and _is_a_heap(groups, teams):
             owners = teams.otherwise(sides.map(str.title))
-            groups, teams, sides = _in_parts(group(groups, owners.codes)), owners, sides.map(lambda _: None)
-            opponents = opponents.map(lambda _: None)
+            groups = group(groups, owners.codes)
+            groups = group(groups, places_within(groups) // _PART)
+            teams, sides, opponents = owners, sides.map(lambda _: None), opponents.map(lambda _: None)
 
     def shared(field: str, column: Coded) -> list:
         values, clashes = per_match(column, groups)
@@ -92,6 +95,12 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
             "does not say who is at home, so the venue counts as neutral. "
             "To say it, add the columns home and away"
         )
+    if "colour" in table:
+        colours = per_match(table.parsed("colour", colour), 2 * groups + is_away[alike])[0] + [None]
+        matches = [
+            replace(match, home_colour=colours[2 * at], away_colour=colours[2 * at + 1])
+            for at, match in enumerate(matches)
+        ]
     return matches, groups, is_away[alike]
 
 
@@ -101,9 +110,9 @@ def _is_a_heap(groups: np.ndarray, teams: Coded) -> bool:
     return bool(teams_in.max() > 3 or np.bincount(groups).max() > _MOST_SHOTS)
 
 
-def _in_parts(groups: np.ndarray) -> np.ndarray:
-    places = pl.DataFrame({"group": groups}).select(pl.int_range(pl.len()).over("group")).to_series()
-    return group(groups, places.to_numpy() // _PART)
+def places_within(groups: np.ndarray) -> np.ndarray:
+    """Number each group's rows from 0."""
+    return pl.DataFrame({"group": groups}).select(pl.int_range(pl.len()).over("group")).to_series().to_numpy()
 
 
 def _says_side(teams: Coded, team: str) -> bool:

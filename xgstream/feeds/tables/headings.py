@@ -5,22 +5,23 @@ Portuguese, French, German and Italian.
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from xgstream.feeds.tables import cells
 
 _SIDES = {
     "home": "home h local mandante casa domicile dom heim",
-    "away": "away a visitor visiting visitante fuera fora exterieur ext gast auswarts ospite trasferta",
+    "away": "away a v visitor visiting visitante fuera fora exterieur ext gast auswarts ospite trasferta",
 }
 # Each of these goes before or after a side, as in HomeGoals, goals.h and mandante_placar.
 _SIDED = {
-    "": "team teamname name title teams club equipo time equipe clube mannschaft squadra",
-    "_goals": "goals goal score teamgoals teamgoal teamscore ftgoals scorefulltime teamgoalcount goles "
-    "marcador gols golos placar buts tore gol reti",
-    "_id": "teamid id",
-    "_shots": "shots teamshots tiros chutes tirs schusse tiri",
-    "_xg": "xg teamxg expectedgoals",
+    "": "team name title teams club equipo time equipe clube mannschaft squadra",
+    "_goals": "goals goal score ft g scoreft goalcount goles marcador gols golos placar buts tore gol reti",
+    "_id": "id",
+    "_shots": "shots shot tiros chutes tirs schusse tiri",
+    "_xg": "xg expectedgoals",
+    "_colour": "colour color",
 }
 _SPELLINGS = {
     # Any table
@@ -28,24 +29,26 @@ _SPELLINGS = {
     "matchurl gameurl partido partida jogo spiel partita",
     "fixture": "fixture game",
     "date": "date kickoff matchdate gamedate datetime kickofftime utcdate dateutc kickoffdate startdate "
-    "matchtimeutcdate matchtimeutc starttimestamp dategmt data fecha datum",
-    "time": "time kickofftime ko hora horario heure uhrzeit ora",
+    "matchtimeutcdate matchtimeutc starttimestamp dategmt data fecha diapartido datum",
+    "time": "time kickofftime kickoff ko hora horario heure uhrzeit ora",
     "competition": "competition div division league tournament comp liga competicion torneo campeonato "
-    "competicao ligue championnat wettbewerb campionato",
-    "season": "season parentleagueseason temporada saison stagione",
-    "country": "country",
-    "gender": "gender competitiongender",
+    "competitioncompetition competicao ligue championnat wettbewerb campionato",
+    "season": "season parentleagueseason leagueseason seasonseason seasonendyear temporada saison stagione",
+    "country": "country leaguecountry",
+    "gender": "gender competitiongender hometeamgender",
+    "stage": "stage competitionstage round leagueround",
     "neutral": "neutral neutralvenue",
     "knockout": "knockout",
     "home": "home team1 hometeamhometeam local mandante casa domicile heim",
     "away": "away visitor visitors team2 awayteamawayteam visitante fora exterieur gast auswarts ospite "
     "trasferta",
-    "home_goals": "fthg hg score1",
-    "away_goals": "ftag ag score2",
+    "home_goals": "fthg score1",
+    "away_goals": "ftag score2",
     "team": "team teamname club squad equipo equipe equipa clube mannschaft verein squadra",
     "team_id": "teamid contestantid",
-    "opponent": "opponent opposition opponents opp concededby vsteam rival adversario adversaire gegner "
-    "avversario",
+    "opponent": "opponent opposition opponents opp opponentteam oppositionteam opposingteam concededby "
+    "vsteam rival adversario adversaire gegner avversario",
+    "colour": "teamcolour teamcolor",
     "side": "ha homeaway homeoraway side ishome ishometeam washome teamside venue",
     # Shots
     "id": "shotid eventid id",
@@ -53,32 +56,32 @@ _SPELLINGS = {
     "shot_type": "shottype subtype",  # may hold the outcome, the body part or the situation
     "period": "period half periodid matchperiod matchhalf periodo periode mitemps halbzeit",
     "minute": "minute min mins minutes matchminute timemin minuto minutos spielminute",
-    "added": "added addedtime minadded stoppage stoppagetime",
+    "added": "added addedtime minadded minuteadded addedminute stoppage stoppagetime",
     "second": "second sec secs seconds timesec segundo segundos seconde sekunde secondo",
     "elapsed": "timeseconds eventsec",
-    "location": "location coordinates position point xy",
+    "location": "location coordinates playercoordinates position point xy",
     "x": "x locationx startx shotx posx xpos positionx xposition xcoord xcoordinate x1 xstart locx xloc "
     "xlocation coordx coordinatesx playercoordinatesx positionsx posorigx coordenadax",
     "goal": "goal isgoal scored goalscored goals gol golo but tor rete",
     "outcome": "outcome shotoutcome shotresult result resultado resultat ergebnis esito risultato",
-    "own_goal": "owngoal isowngoal og autogol eigentor",
+    "own_goal": "owngoal isowngoal goalown og autogol eigentor",
     "red_card": "redcard sentoff",
     "on_target": "ontarget isontarget",
     "blocked": "blocked isblocked",
-    "player": "player playername shooter scorer jugador jogador joueur spieler giocatore",
-    "body": "body bodypart shotbodypart bodyparttype foot partedelcuerpo partedocorpo korperteil",
-    "situation": "situation playpattern playtype situacion situacao situazione",
+    "player": "player playername shooter shooterplayer scorer jugador jogador joueur spieler giocatore name",
+    "body": "body bodypart bodytype bodyparttype foot partecuerpo partecorpo partiecorps korperteil",
+    "situation": "situation playpattern patternplay playtype situacion situacao situazione",
     "penalty": "penalty ispenalty pen penal penalti elfmeter rigore",
-    "header": "header isheader headed",
+    "header": "header isheader headed head",
     "assist": "lastaction assisttype assist",
     "assisted": "assisted playerassisted assistplayer assistedby assister",
     "technique": "technique shottechnique",
     "first_time": "firsttime",
     "under_pressure": "underpressure",
-    "provider_xg": "providerxg xg expectedgoals",
+    "provider_xg": "providerxg xg expectedgoals xgoal",
     # Results
-    "score": "score ft fulltime finalscore result marcador placar resultado resultat ergebnis risultato",
-    "status": "status matchstatus",
+    "score": "score ft ftscore finalscore result marcador placar resultado resultat ergebnis risultato",
+    "status": "status statustype statusshort",
     "home_shots": "hs",
     "away_shots": "as",
     "home_xg": "xg1",
@@ -86,9 +89,9 @@ _SPELLINGS = {
     "goals_for": "goalsfor gf",
     "goals_against": "goalsagainst ga",
     "xg_against": "xgagainst xga",
-    "home_odds": "homeclose homeodds oddshome oddsh oddh odds1 1",
-    "draw_odds": "drawclose drawodds oddsdraw oddsd oddd oddsx draw x",
-    "away_odds": "awayclose awayodds oddsaway oddsa odda odds2 2",
+    "home_odds": "homeclose homeodds oddshome oddhome oddsh oddh odds1 1",
+    "draw_odds": "drawclose drawodds oddsdraw odddraw oddsd oddd oddsx draw x",
+    "away_odds": "awayclose awayodds oddsaway oddaway oddsa odda odds2 2",
     "over_odds": "over25close over25 overodds oddsover25",
     "under_odds": "under25close under25 underodds oddsunder25",
     "home_open": "homeopen",
@@ -112,20 +115,42 @@ KNOWN = {heading for headings in HEADINGS.values() for heading in headings if no
 
 # Only these are taken off a heading. Any prefix would also make end_x an x, and pass_outcome an outcome.
 _PROVIDERS = {"understat", "statsbomb", "sb", "fotmob", "sofascore", "whoscored", "opta", "wyscout", "fbref"}
-_PREFIXES = {"shot", "shots", "event", "match", "game", "fixture", "general", "info", "data", *_PROVIDERS}
-_SUFFIXES = {"name", "display", "title", "label", "utc", "m", "norm", "pct", *_PROVIDERS}
+_PREFIXES = {
+    "shot",
+    "shots",
+    "event",
+    "match",
+    "game",
+    "fixture",
+    "general",
+    "info",
+    "data",
+    "ft",
+    *_PROVIDERS,
+}
+_SUFFIXES = {"name", "display", "title", "label", "utc", "m", "norm", "pct", "ft", *_PROVIDERS}
+_FILLERS = {"team", "club", "of", "a", "l", "de", "del", "di", "do", "du", "in"}  # as in Squadra di casa
 
 
 @lru_cache(maxsize=4096)
 def core(heading: str) -> str:
     """Return the known heading inside one such as "x (m)", shot.outcome.name or understat_match_id."""
-    plain = re.sub(r"[(\[].*", "", heading[: cells.MAX_CELL])
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", plain).lower())
-    while (found := cells.word("".join(words))) not in KNOWN and len(words) > 1:
+    plain = re.sub(r"(?i)full.?time", " ft ", re.sub(r"[(\[].*", "", heading[: cells.MAX_CELL]))
+    words = [cells.word(it) for it in re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", plain))]
+    while (found := "".join(words)) not in KNOWN and len(words) > 1:
         if words[-1] in _SUFFIXES:
             words.pop()
         elif words[0] in _PREFIXES or words[-2:] in (["match", "id"], ["game", "id"]):
             words.pop(0)
+        elif fillers := [at for at in range(1, len(words) - 1) if words[at] in _FILLERS]:
+            words.pop(fillers[0])
         else:
             break
     return found if found in KNOWN else cells.word(plain)
+
+
+def names_matches(keys: Iterable[str]) -> bool:
+    """Whether an object with these keys is a row of a table of shots or results."""
+    found = set(map(core, keys))
+    pairs = ("x", "y"), ("home", "away"), ("location", "minute")
+    return any(all(found.intersection(HEADINGS[field]) for field in pair) for pair in pairs)

@@ -23,7 +23,8 @@ class Layout:
     direction: str | None = None
     located: bool = True
     own_goals: str | None = None  # whether an own goal is "for" or "against" its row's team
-    minutes_from_zero: bool = False  # so that minute 12 is the 13th
+    first_minute: int | None = None  # 0 if minute 12 is the 13th, or 1 if it is the 12th
+    assister: tuple[str, str] | None = None  # a shot's column that points to the assister's rows, and theirs
     clock_restarts: bool = False  # in each period
     zone: str | None = None  # of the kick-off times
     date_order: str | None = None
@@ -31,22 +32,28 @@ class Layout:
 
 _DISMISSED = {"Red|Second": "yes"}
 _EMPTY_IS_NO = {"^$": "no"}
+_FBREF_ID: list[Rule] = [("match", {r"/matches/(\w+)": "$1"})]
 _DIVISIONS = {
     "^E[0-3C]$": "England", "^SC[0-3]$": "Scotland", "^D[12]$": "Germany", "^I[12]$": "Italy",
     "^SP[12]$": "Spain", "^F[12]$": "France", "^N1$": "Netherlands", "^B1$": "Belgium", "^P1$": "Portugal",
     "^T1$": "Turkey", "^G1$": "Greece",
 }  # fmt: skip
 
+
+def _qualifiers(meanings: dict[int, str]) -> dict[str, str]:
+    return {rf"qualifierId.: {number}\b": word for number, word in meanings.items()}
+
+
 UNKNOWN = Layout()
 UNDERSTAT = Layout(
     ("shotType situation xG match_id h_a", "shotType situation xG lastAction", "result=missedshots xG h_a"),
-    source="understat", pitch=(1, 1), own_goals="against", minutes_from_zero=True,
+    source="understat", pitch=(1, 1), own_goals="against", first_minute=0,
 )  # fmt: skip
 STATSBOMB = Layout(
     ("statsbomb_xg", "shot_statsbomb_xg", "shot.statsbomb_xg", "play_pattern", "outcome=offt",
      "outcome=wayward", "shot_outcome location_x", "shot_outcome shot_body_part"),
-    source="statsbomb", pitch=(120, 80), origin="top-left", minutes_from_zero=True,
-    headings={"time": "", "location": "location"},
+    source="statsbomb", pitch=(120, 80), origin="top-left", first_minute=0,
+    headings={"time": "", "location": "location"}, assister=("shot_key_pass_id", "id"),
     rules={
         "red_card": [
             (f"{offence}_card{name}", _DISMISSED)
@@ -58,15 +65,15 @@ STATSBOMB = Layout(
     },
 )  # fmt: skip
 METRICA = Layout(
-    ("Subtype Start_Time Start_X From",),
+    ("Subtype Start_Time Start_X From", "subtypes.name start.time from.name"),
     source="metrica", pitch=(1, 1), origin="top-left", landmarks=METRES, direction="both",
-    headings={"player": "from", "shot_type": ""},
+    headings={"player": "from fromname", "shot_type": "", "subtype": "subtype subtypesname"},
     rules={
-        "type": [("Type Subtype", {
+        "type": [("type subtype", {
             "^SHOT .*GOAL": "goal", "^SHOT .*SAVED": "saved", "^SHOT .*BLOCKED": "blocked", "^SHOT": "miss",
-            "[ -]GOAL$": "own goal against", "^CARD .*(RED|DISMISSAL)": "red card", "": "other",
+            "^BALL .*GOAL$": "own goal against", "^CARD .*(RED|DISMISSAL)": "red card", "": "other",
         })],
-        "body": [("Subtype", {"HEAD": "head", "": "foot"})],
+        "body": [("subtype", {"HEAD": "head", "": "foot"})],
     },
 )  # fmt: skip
 SPADL = Layout(
@@ -93,7 +100,7 @@ LAYOUTS = (
     UNDERSTAT,
     Layout(  # soccerdata's Understat shots. It has no word for headers and penalties
         ("game location_x location_y body_part xG shot_id",),
-        source="understat", pitch=(1, 1), own_goals="against", minutes_from_zero=True,
+        source="understat", pitch=(1, 1), own_goals="against", first_minute=0,
         rules={
             "body": [("body", {"(?i)^(unknown)?$": "head"})],
             "situation": [("situation", {"(?i)^(unknown)?$": "penalty"})],
@@ -103,8 +110,8 @@ LAYOUTS = (
     METRICA,
     Layout(  # WhoScored, as soccerdata and other scrapers flatten it
         ("type=savedshot", "type=missedshots", "period=firstperiodofextratime", "expanded_minute"),
-        source="opta", pitch=(100, 100), own_goals="against", minutes_from_zero=True,
-        headings={"id": "id"},
+        source="opta", pitch=(100, 100), own_goals="against", first_minute=0,
+        headings={"id": "id"}, assister=("related_player_id", "player_id"),
         rules={
             "red_card": [("card_type", _DISMISSED), ("card_type_display_name", _DISMISSED)],
             "own_goal": [("qualifiers", {"OwnGoal": "yes"})],
@@ -119,30 +126,59 @@ LAYOUTS = (
     ),
     Layout(  # Opta's own events
         ("typeId periodId timeMin",),
-        source="opta", pitch=(100, 100), minutes_from_zero=True, headings={"id": "id", "outcome": ""},
-        rules={"type": [("typeId", {"^16$": "goal", "^15$": "no goal", "^1[34]$": "miss", "": "other"})]},
+        source="opta", pitch=(100, 100), own_goals="against", first_minute=0,
+        headings={"id": "id", "outcome": ""},
+        rules={
+            "type": [("typeId", {"^16$": "goal", "^15$": "no goal", "^1[34]$": "miss", "": "other"})],
+            "red_card": [("typeId qualifier", {r"^17 .*Id.: 3[23]\b": "yes"})],
+            "body": [("qualifier", _qualifiers({15: "head", 20: "right", 72: "left", 21: "other"}))],
+            "situation": [("qualifier", _qualifiers({
+                9: "penalty", 26: "free kick", 25: "corner", 24: "set piece", 23: "counter", 22: "open play",
+            }))],
+        },
     ),
-    Layout(
+    Layout(  # Wyscout's version 2
         ("matchPeriod eventSec subEventName tags",),
         source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, clock_restarts=True,
         headings={"id": "id"},
         rules={
             "type": [("subEventName tags", {
                 r"\b102\b": "own goal against", r"\b170[13]\b": "red card",
-                r"^(Shot|Free kick shot|Penalty) .*\b101\b": "goal",
-                "^(Shot|Free kick shot|Penalty) ": "no goal", "": "other",
+                r"^(Shot|Free kick shot|Penalty|100|3[35]) .*\b101\b": "goal",
+                "^(Shot|Free kick shot|Penalty|100|3[35]) ": "no goal", "": "other",
             })],
-            "situation": [("subEventName", {"(Penalty|Free kick)": "$1"})],
+            "situation": [("subEventName", {"Penalty|35": "penalty", "Free kick|33": "free kick"})],
             "body": [("tags", {r"\b401\b": "left", r"\b402\b": "right", r"\b403\b": "head"})],
+        },
+    ),
+    Layout(  # and its version 3
+        ("type.primary shot.isGoal",),
+        source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, headings={"goal": ""},
+        rules={
+            "type": [("type.primary shot.isGoal", {
+                "^own_goal": "own goal against", "^shot_against": "other", "(?i) (true|1)": "goal",
+                "(?i) (false|0)": "no goal", "": "other",
+            })],
+            "red_card": [("type.secondary", {"red_card": "yes"})],
+            "situation": [("type.primary", {"(penalty|free_kick|corner)": "$1"})],
+        },
+    ),
+    Layout(  # kloppy's to_df
+        ("event_type period_id timestamp coordinates_x",),
+        pitch=(1, 1), origin="top-left", landmarks=METRES, direction="both", own_goals="against",
+        clock_restarts=True, headings={"situation": "setpiecetype"},
+        rules={
+            "minute": [("timestamp", {r"0:(\d\d:\d\d[.\d]*)$": "$1"})],
+            "red_card": [("card_type", {"RED|SECOND": "yes"})],
         },
     ),
     Layout(
         ("eventType min isOwnGoal", "eventType=attemptsaved", "expectedGoalsOnTarget y"),
-        source="fotmob", pitch=(105, 68), own_goals="against",
+        source="fotmob", pitch=(105, 68), own_goals="against", first_minute=1,
     ),
     Layout(
         ("playerCoordinates.x", "isHome shotType bodyPart", "shot_type=save body_part"),
-        source="sofascore", pitch=(100, 100), direction="left", own_goals="for",
+        source="sofascore", pitch=(100, 100), direction="left", own_goals="for", first_minute=1,
         headings={"id": "shotid id", "match": "matchid gameid eventid match", "minute": "minute time",
                   "player": "playername player name"},
         rules={
@@ -152,9 +188,10 @@ LAYOUTS = (
     ),
     STATSBOMB,
     Layout(  # FBref's shots, which have a distance but no position
-        ("PSxG Outcome Distance",),
-        source="fbref", located=False, headings={"type": ""},
+        ("PSxG Outcome Distance", "Squad Outcome Distance Notes"),
+        source="fbref", located=False, first_minute=1, headings={"type": ""},
         rules={
+            "match": _FBREF_ID,
             "player": [("player", {r"^(.*) \(pen\)": "$1"})],
             "situation": [("player", {r"\(pen\)": "penalty"}), ("Notes", {"Free kick": "free kick"})],
             "technique": [("Notes", {"(Half volley|Volley|Lob|Overhead|Back heel)": "$1"})],
@@ -163,22 +200,37 @@ LAYOUTS = (
     Layout(("Event Mins Secs X Y X2 Y2",), pitch=(100, 100), origin="top-left"),  # FC Python's tagger
     Layout(  # martj42's goalscorers
         ("home_team team scorer own_goal penalty",),
-        located=False, own_goals="for", rules={"goal": [("team", {"": "yes"})]},
+        located=False, own_goals="for", first_minute=1, rules={"goal": [("team", {"": "yes"})]},
     ),
     Layout(("home_team winner first_shooter",), rules={"knockout": [("winner", {"": "yes"})]}),
     Layout(("tournament city country",), headings={"country": ""}),  # martj42's results: that is the venue
     Layout(("goals.h goals.a datetime",), source="understat", headings={"match": "id"}),
     Layout(  # FBref's schedules. Times are local, and in cups a country's code stands beside each club
-        ("Match_Report",),
+        ("Match_Report", "MatchURL Wk"),
         headings={"home_xg": "homexg xg", "away_xg": "awayxg xg1", "status": "notes", "time": ""},
         rules={
+            "match": _FBREF_ID,
+            "stage": [("Round Notes", {"(.*)": "$1"})],
+            "neutral": [("Venue", {"Neutral Site": "yes"})],
             "home": [("home", {"^(.*) [a-z]{2,3}$": "$1"})],
             **{name: [(name, {"^[a-z]{2,3} (.*)": "$1"})] for name in ("away", "opponent")},
         },
     ),
     Layout(  # football-data.co.uk
-        ("Div home", "League Res"),
+        ("Div home", "League Res", "game FTHG"),
         zone="Europe/London", date_order="dmy", rules={"country": [("Div", _DIVISIONS)]},
+    ),
+    Layout(  # Wyscout's list of matches
+        ("label dateutc wyId",),
+        source="wyscout", headings={"match": "wyid", "date": "dateutc"},
+        rules={
+            field: [("label", {pattern: "$1"})]
+            for field, pattern in (("home", "^(.*?) - "), ("away", " - (.*), "), ("score", r", (\d+ - \d+)"))
+        },
+    ),
+    *(  # Home, Score, Away, Score
+        Layout((f"{it} {it}1 home",), headings={"home_goals": it.lower(), "away_goals": f"{it.lower()}1"})
+        for it in ("Score", "Goals")
     ),
     Layout(("minuto time",), headings={"team": "equipe time", "time": ""}),  # in Portuguese, time is a team
     Layout(

@@ -1,13 +1,14 @@
 """What shot tables and results tables both say about a match."""
 
 from collections import Counter
+from functools import cache
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from xgstream.events import Match
-from xgstream.feeds.providers.rounds import country, gender
+from xgstream.feeds.providers.rounds import colour, country, gender, setting
 from xgstream.feeds.record import made_up_id
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table
@@ -37,6 +38,8 @@ def details(table: Table) -> dict[str, Coded]:
         "gender": table.parsed("gender", gender),
         "neutral": table.parsed("neutral", cells.flag),
         "knockout": table.parsed("knockout", cells.flag),
+        "stage": table.parsed("stage"),
+        **{field: table.parsed(field, colour) for field in ("home_colour", "away_colour")},
     }
     columns["neutral"] = columns["neutral"].otherwise(
         table.parsed("side", lambda cell: cells.word(cell) == "neutral" or None)
@@ -54,6 +57,7 @@ class MatchMaker:
         self._table = table
         self._stem = f"{PurePath(table.name).name.partition('.')[0][:30]} {mark}"
         self._uses: Counter[str] = Counter()
+        self._setting = cache(setting)
 
     def __call__(
         self, row: int, id: str | None, home: str, away: str, kickoff: str | None, **rest: Any
@@ -65,6 +69,8 @@ class MatchMaker:
             self._uses[id] += 1
             id += f"-{self._uses[id]}" if self._uses[id] > 1 else ""
         rest = {field: value for field, value in rest.items() if value is not None}
+        if stage := rest.pop("stage", None):
+            rest = self._setting(rest.get("competition"), stage) | rest
         return Match(
             match=id, home=home, away=away, kickoff=kickoff, source=self._table.layout.source, **rest
         )

@@ -11,7 +11,7 @@ from xgstream.feeds.tables.table import Coded, Table
 from xgstream.feeds.tables.words import GOAL, MISS, OUTCOMES, OWN_GOAL, RED_CARD
 
 _OUTCOME_COLUMNS = "outcome", "shot_type", "type"
-_EXPECTED = {"unknown", "none", *words.BODIES, *words.SITUATIONS, *words.TECHNIQUES}
+_EXPECTED = {None, "unknown", "none", *words.BODIES, *words.SITUATIONS, *words.TECHNIQUES}
 
 
 def only_plays(table: Table) -> Table:
@@ -59,10 +59,8 @@ def read_outcomes(table: Table) -> np.ndarray:
         kinds = np.maximum(kinds, _flagged(table, field) * kind)
     marks = table.parsed(main, word)
     said = _said(table, main)
-    if (
-        set(marks.values[1:]) - OUTCOMES.keys() == {"x"} and not (said == GOAL).any()
-    ):  # goals ticked with an x
-        said = np.where(marks[:] == "x", GOAL, said)
+    if set(marks.values[1:]) - OUTCOMES.keys() == {"x"} and not (said == GOAL).any():
+        said = np.where(marks[:] == "x", GOAL, said)  # goals ticked with an x
     table.check(
         marks.filled & (said == 0), main, "must be such as yes, no, goal, saved, own goal or red card"
     )
@@ -75,7 +73,9 @@ def read_outcomes(table: Table) -> np.ndarray:
 def _said(table: Table, field: str, flags: bool = True) -> np.ndarray:
     """Return the outcome that a column gives each row, or 0."""
     meanings = OUTCOMES | {mark: GOAL if yes else MISS for mark, yes in cells.FLAGS.items() if flags}
-    said = table.parsed(field, lambda cell: meanings.get(word(cell)))
+    said = table.parsed(
+        field, lambda cell: meanings.get(word(cell)) or (words.outcome(cell) if flags else None)
+    )
     return np.array([0, *said.values[1:]], np.uint8)[said.codes]
 
 
@@ -91,6 +91,9 @@ def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
         "assisted", lambda cell: cells.FLAGS.get(cell.lower(), cell != "None" and cells.text(cell))
     )
     assisted = helpers.map(bool)
+    assister = helpers.map(lambda name: name if isinstance(name, str) else None).otherwise(
+        table.parsed("assister")
+    )
     if is_understat and "assisted" in table:
         assisted = assisted.otherwise(_constant(table, False))
     return {
@@ -99,7 +102,7 @@ def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
         "situation": _keyword(table, "situation", words.SITUATIONS, "penalty", "penalty"),
         "assist": assist,
         "assisted": assisted,
-        "assister": helpers.map(lambda name: name if isinstance(name, str) else None),
+        "assister": Coded(assister.values, assister.codes * assisted.where(bool)),
         "on_target": _on_target(table, kinds),
         "technique": _keyword(table, "technique", words.TECHNIQUES),
         "first_time": table.parsed("first_time", cells.flag),
@@ -129,11 +132,11 @@ def _keyword(
     table: Table, field: str, meanings: Mapping[str, str], flag: str = "", flagged: str = ""
 ) -> Coded:
     """Return a column's meanings. A yes in the `flag` column, or a word in another, can stand for one."""
+    column = table.parsed(field, words.body if field == "body" else lambda cell: meanings.get(word(cell)))
     said = table.parsed(field, word)
-    if unknown := sorted(set(said.values[1:]) - _EXPECTED):
+    if unknown := sorted(set(said.values[np.unique(said.codes[~column.filled])]) - _EXPECTED):
         choices = ", ".join(dict.fromkeys(meanings.values()))
         table.note(f"took {field} {str(unknown[:5])[1:-1]} as unknown; it can be {choices}")
-    column = said.map(meanings.get)
     # A shot's type comes first, as a penalty's pattern of play is that of the foul. "Open play" comes last.
     others = ["shot_type"] if field in table else ["type", "body", "shot_type"]
     for other in (it for it in others if it in table and it != field):

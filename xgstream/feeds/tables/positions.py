@@ -21,8 +21,9 @@ _OURS = (PITCH_LENGTH, PITCH_WIDTH)
 _USUAL = {_OURS: METRES, (100, 100): OPTA, (120, 80): STATSBOMB, (1, 1): OPTA}
 _MARGIN = 0.02  # of the pitch, by which a position may lie outside it
 _CLEAR_EVIDENCE = math.log(50)
-_OWN_UNITS_FAVOURED = math.log(15)
+_OURS_FAVOURED = math.log(15)
 _LAYOUT_FAVOURED = math.log(10_000)  # users do rescale what they export
+_CLEARLY_NEGATIVE = 3  # further than a shot strays off a pitch whose origin is a corner
 _SAMPLE = 500
 
 
@@ -52,7 +53,17 @@ def read_positions(table: Table, kinds: np.ndarray, options: ReadOptions) -> Pos
         if shots.any():
             table.note("no shot has a position")
         return Positions(x * np.nan, y * np.nan, METRES)
-    size = options.pitch or _evident_size(table, x[placed], y[placed], origin)
+    if not origin and (np.minimum(x, y)[placed] < -_CLEARLY_NEGATIVE).mean() > 0.2:
+        origin = "centre"
+        table.ask(
+            "has negative positions. If (0, 0) is the centre spot, say so with --origin", "--origin centre"
+        )
+    if not (size := options.pitch):
+        likely = _likely_sizes(table, x[placed], y[placed], origin)
+        if not likely and len(upright := _likely_sizes(table, y[placed], x[placed], origin)) == 1:
+            table.note("read x as running across the pitch. Give --columns x=y,y=x to confirm that")
+            x, y, likely = y, x, upright
+        size = _evident_size(table, x[placed], y[placed], likely)
     if len(size) != 2 or not all(0 < side < math.inf for side in size):
         raise InputError(f"--pitch is {size}, but must be a length and a width above 0, such as 120x80")
     as_layout = tuple(size) == layout.pitch
@@ -82,8 +93,8 @@ def _shares(x: np.ndarray, y: np.ndarray, size: Size, origin: str | None) -> tup
     return along, 1 - across if origin == "top-left" else across
 
 
-def _evident_size(table: Table, x: np.ndarray, y: np.ndarray, origin: str | None) -> Size:
-    """Return the one usual pitch that holds the shots and has them in front of a goal."""
+def _likely_sizes(table: Table, x: np.ndarray, y: np.ndarray, origin: str | None) -> list[Size]:
+    """Return the usual pitches that hold the shots and have them in front of a goal, the likeliest last."""
     fits, expected = {}, table.layout.pitch
     some = slice(None, None, 1 + len(x) // _SAMPLE)
     for size in _USUAL:
@@ -95,21 +106,19 @@ def _evident_size(table: Table, x: np.ndarray, y: np.ndarray, origin: str | None
         )
         outside = (depth < -_MARGIN / 4) | (abs(width) > 0.5 + _MARGIN / 4)  # a few are the rows' own faults
         if (central or size == expected) and outside.mean() <= 0.05 and (size == (1, 1) or abs(x).max() > 1):
+            # The log likelihood of Student's t with 5 degrees of freedom, in the table's own units.
             misfit = np.log1p(((depth - 0.15) / 0.08) ** 2 / 5) + np.log1p((width / 0.13) ** 2 / 5)
-            fits[size] = -3 * misfit.sum() - len(width) * math.log(
-                size[0] * size[1]
-            )  # Student's t, 5 degrees
-            fits[size] += (
-                _LAYOUT_FAVOURED * (size == expected) if expected else _OWN_UNITS_FAVOURED * (size == _OURS)
-            )
-    likely = sorted(
-        (size for size in fits if fits[size] > max(fits.values()) - _CLEAR_EVIDENCE), key=fits.__getitem__
-    )
-    if len(likely) != 1 and likely[-1:] != [expected]:
+            prior = _LAYOUT_FAVOURED * (size == expected) if expected else _OURS_FAVOURED * (size == _OURS)
+            fits[size] = prior - 3 * misfit.sum() - len(width) * math.log(size[0] * size[1])
+    ranked = sorted(fits, key=fits.__getitem__)
+    return [size for size in ranked if fits[size] > fits[ranked[-1]] - _CLEAR_EVIDENCE]
+
+
+def _evident_size(table: Table, x: np.ndarray, y: np.ndarray, likely: list[Size]) -> Size:
+    if len(likely) != 1 and likely[-1:] != [table.layout.pitch]:
         table.ask(
             f"cannot tell the pitch from x of {x.min():g} to {x.max():g} and y of {y.min():g} to "
-            f"{y.max():g}. Give its size with --pitch, such as 105x68 for metres or 100x100 for percent"
-            + (", and --origin centre if (0, 0) is the centre spot" if min(x.min(), y.min()) < 0 else ""),
+            f"{y.max():g}. Give its size with --pitch, such as 105x68 for metres or 100x100 for percent",
             "--pitch {:g}x{:g}".format(*likely[-1]) if likely else "--pitch LENGTHxWIDTH",
             guessed=bool(likely),
         )

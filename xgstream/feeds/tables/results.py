@@ -4,6 +4,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
 import numpy as np
 import polars as pl
@@ -19,16 +20,17 @@ from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.matches import MatchMaker, details, team_names
 from xgstream.feeds.tables.odds import read_odds
 from xgstream.feeds.tables.table import Coded, Table
+from xgstream.teams.names import team_key
 
 Result = tuple[Match, End]  # a fixture's End has no score
 Columns = dict[str, np.ndarray]
 
-_UNPLAYED = {"v", "vs", "p", "pp", "ppd", "postponed", "cancelled", "canceled", "abandoned", "tbc", "tbd"}
+_UNPLAYED = {"v", "vs", "x", "-:-", "p", "pp", "ppd", "tbc", "tbd"}
 _STATUSES = {
-    "postponed": "postp|^pst$",
+    "postponed": "postp|^(pst|pp|ppd)$",
     "abandoned": "cancel|abandon|^(canc|abd)$",
     "awarded": "award|walkover|^awd$",
-    "unfinished": "^(scheduled|timed|notstarted|ns|fixture|live|inplay|inprogress|paused|[12]h|ht)$",
+    "unfinished": "scheduled|notstarted|in(play|progress|complete)|^(timed|ns|fixture|live|paused|[12]h|ht)$",
 }
 _FOOTBALL_DATA = {
     "half_time_goals": ("HTHG", "HTAG"), "shots_on_target": ("HST", "AST"), "corners": ("HC", "AC"),
@@ -41,7 +43,7 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     if "home" not in table and "opponent" in table:
         table, home_statistics, away_statistics = _from_team_rows(table, options.extra)
     else:
-        table = require(table, "home", "away", *_columns_of_goals(table), also=["date"])
+        table = require(_with_teams(table), "home", "away", *_columns_of_goals(table), also=["date"])
         home_statistics, away_statistics = _statistics(table, options.extra)
     homes, aways = team_names(table, "home", "away")
     table.check(~homes.filled, "home", "must name a team")
@@ -68,16 +70,23 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     opening = repr([*homes[:3], *aways[:3], *scores[:3]])
     make = MatchMaker(table, f"{zlib.crc32(opening.encode()):08x}")
     results: dict[tuple, Result] = {}
+    first_legs: dict[tuple[str, str], Tally | None] = {}
     for row, (id, home, away, date, status, score, shots, xg, kicks, statistics, header) in enumerate(rows):
-        key: tuple = id, home, away, date[:10] if date else id or row
+        key: tuple = id, team_key(home), team_key(away), date[:10] if date else id or row
         earlier = results.get(key)
         if earlier and score and earlier[1].score not in (None, score):  # they met twice that day
             if id:
                 table.refuse(f"an earlier row gives {home} v {away} another score, under the same id", row)
             key, earlier = (*key, score), results.get((*key, score))
         fields = dict(zip(headers, header, strict=True))
+        if kicks:
+            fields["knockout"] = True
         id = earlier[0].match if earlier else id
         match = make(row, id, home, away, date, postponed=status == "postponed", **fields)
+        if match.leg == 1:
+            first_legs[away, home] = score and Tally(score.away, score.home)
+        elif match.leg == 2:
+            match = replace(match, first_leg=first_legs.get((home, away)))
         end = End(
             match=match.match, score=score, shots=shots, xg=xg, shoot_out=kicks,
             statistics=Statistics(*statistics) if any(statistics) else None,
@@ -100,6 +109,15 @@ def joined(one: End, other: End) -> End:
         statistics = Statistics(home, away)
     either = {field: getattr(one, field) or getattr(other, field) for field in ("score", "shots", "xg")}
     return replace(one, statistics=statistics, **either)
+
+
+def _with_teams(table: Table) -> Table:
+    """Take the teams from a column of titles such as "A v B", if they have no columns of their own."""
+    for field in ("fixture", "match") if "home" not in table else ():
+        teams = table.column(field).cast(pl.String).str.extract_groups(r"^(.+?) (?:vs?\.?|[-–]) (.+)$").struct
+        if teams[0].count():
+            return table.without(field).with_columns(home=teams[0], away=teams[1])
+    return table
 
 
 def _scores(table: Table) -> np.ndarray:
@@ -136,8 +154,12 @@ def _xg_totals(table: Table) -> list[XgTotals | None]:
     return [None if math.isnan(sum(pair)) else XgTotals(*pair) for pair in pairs]
 
 
+def _is_unplayed(cell: str) -> bool:
+    return cell == "-1" or cells.word(cell) in _UNPLAYED or bool(_status(cell))
+
+
 def _score(cell: str) -> Tally | None:
-    if cells.word(cell) in _UNPLAYED or _status(cell):
+    if _is_unplayed(cell):
         return None
     # Brackets hold the score at half time or in a shoot-out.
     found = re.fullmatch(r"(\d+) ?[-–—:] ?(\d+)[a-z. ]*", re.sub(r"\([^()]*\)", "", cell).strip().lower())
@@ -148,8 +170,7 @@ def _score(cell: str) -> Tally | None:
 
 def _tallies(table: Table, *fields: str) -> np.ndarray:
     home, away = (
-        table.parsed(field, lambda cell: None if cells.word(cell) in _UNPLAYED else cells.count(cell))
-        for field in fields
+        table.parsed(it, lambda cell: None if _is_unplayed(cell) else cells.count(cell)) for it in fields
     )
     if "home_goals" in fields:
         table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
@@ -182,7 +203,7 @@ def _numeric_pairs(table: Table) -> Iterator[tuple[str, tuple[str, str]]]:
                 continue
             twin = words.copy()
             twin[place] = "away" if words[place] == "home" else "a"
-            if " ".join(twin) in table and _is_numeric(column):
+            if " ".join(twin) in table and _is_numeric(column) and _is_numeric(table.column(" ".join(twin))):
                 yield (
                     "_".join(words[1:] if place == 0 else words[:-1]),
                     (table.own(column.name), " ".join(twin)),
@@ -198,15 +219,17 @@ def _is_numeric(column: pl.Series) -> bool:
 def _from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns, Columns]:
     """Return rows of a team and its opponent as rows of home and away, with that team's statistics."""
     goals = ("goals_for", "goals_against") if "goals_for" in table or "goals_against" in table else ()
+    if "team" not in table and "Match_Report" in table:  # FBref names the team only in the page's title
+        team = PurePath(table.name).name.partition(".")[0]
+        table.note(f"does not name its team, which is called {team!r} after the file. A team column names it")
+        table = table.with_columns(team=pl.Series([team] * len(table)))
     table = require(table, "team", "opponent", "side", *goals)
     sides = table.parsed("side", lambda cell: cells.side(cell) or cells.word(cell))
     table.check(
         ~sides.where(("home", "away", "neutral").__contains__), "side", "must be home, away or neutral"
     )
-    in_order = (table.column("team").cast(pl.String) < table.column("opponent").cast(pl.String)).fill_null(
-        True
-    )
-    at_home = np.where(sides[:] == "neutral", in_order.to_numpy(), sides[:] == "home")
+    in_order = table.column("team").cast(pl.String) < table.column("opponent").cast(pl.String)
+    at_home = np.where(sides[:] == "neutral", in_order.fill_null(True).to_numpy(), sides[:] == "home")
     own = {name: table.numbers(table.own(name)) for name in extra}
     if "accuratePass" in table:
         own |= _opta_statistics(table)

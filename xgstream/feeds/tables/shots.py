@@ -60,21 +60,22 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
         extra={name: table.numbers(table.own(name))[order] for name in options.extra},
     )
     goals = (kinds >= GOAL) & (kinds != RED_CARD) & (periods != SHOOT_OUT)
-    counted = np.bincount((groups * 2 + away)[order], goals[order], 2 * len(matches)).reshape(-1, 2)
-    scores = _stated_scores(table, groups, counted)
+    scores = _stated_scores(table, groups, np.bincount(groups[order], goals[order], len(matches)))
+    if "home" not in table and "neutral" not in table:  # so a neutral match's sides are in no known order
+        scores = [None if match.neutral else score for match, score in zip(matches, scores, strict=True)]
+    only_goals = shots.sum() >= 20 and bool((kinds[shots] == GOAL).all())
     players = described["player"].take(shots)
     lacks: dict[Missing, np.ndarray | bool] = {
-        "opponent": _is_one_sided(groups[shots], away[shots], players, any(scores)),
+        "opponent": not only_goals and _is_one_sided(groups[shots], away[shots], players, any(scores)),
         "minutes": untimed,
         "outcomes": not has_outcomes(table),
     }
     matches = _with_missing(table, matches, lacks)
-    finished = shots.sum() < 20 or not (kinds[shots] == GOAL).all()
-    if not finished:
+    if only_goals:
         table.note("holds only goals, not whole matches, so they are left unfinished and not learned")
     bounds = np.searchsorted(groups[order], np.arange(len(matches) + 1)).tolist()
     return [
-        Record(match, MatchPlays(plays, match.match, start, stop, score, finished))
+        Record(match, MatchPlays(plays, match.match, start, stop, score, finished=not only_goals))
         for match, start, stop, score in zip(matches, bounds, bounds[1:], scores, strict=False)
     ]
 
@@ -136,14 +137,19 @@ def _repeats(
 
 def _stated_scores(table: Table, groups: np.ndarray, counted: np.ndarray) -> list[Tally | None]:
     """Return each match's final score, where the table repeats one on its rows."""
+    if "home_goals" not in table and "score" in table:
+        goals = table.column("score").cast(pl.String).str.extract_groups(r"^(\d\d?) ?[-–:] ?(\d\d?)$").struct
+        table = table.with_columns(home_goals=goals[0], away_goals=goals[1])
     (homes, home_clashes), (aways, away_clashes) = (
         per_match(table.parsed(field, cells.count), groups) for field in ("home_goals", "away_goals")
     )
-    is_running = (home_clashes | away_clashes).any()
-    if table.layout.source != "understat":  # a running score that never changed, as the only goal came last
-        is_running |= (counted > np.array([homes, aways], float).T).any()
+    if (home_clashes | away_clashes).any():  # it is the score at each shot
+        return [None] * len(homes)
+    scores = [None if None in score else Tally(*score) for score in zip(homes, aways, strict=True)]
+    # So may 0-0 be, if the only goal came last.
     return [
-        None if is_running or None in score else Tally(*score) for score in zip(homes, aways, strict=True)
+        None if score == Tally(0, 0) and goals == 1 and table.layout.source != "understat" else score
+        for score, goals in zip(scores, counted, strict=True)
     ]
 
 

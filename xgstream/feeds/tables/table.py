@@ -1,5 +1,6 @@
 """A table's columns under our names, with errors that say where."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
@@ -11,6 +12,10 @@ from xgstream.errors import InputError
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.headings import HEADINGS, core
 from xgstream.feeds.tables.layouts import UNKNOWN, Layout
+
+# These headings also stand over other things, such as a time of day or H, D and A. Of several such columns,
+# the first whose cells have this look is taken.
+_LOOKS = {"date": r"\d{4}|\d[-/.]\d+[-/.]\d", "score": r"\d ?[-–—:] ?\d"}
 
 
 class RowError(InputError):
@@ -76,6 +81,11 @@ class Coded:
         return self.codes != 0
 
 
+def first_cell(column: pl.Series) -> str:
+    """Return a column's first cell that is not empty."""
+    return str(column[0] or column[column.is_not_null().arg_max() or 0] or "")
+
+
 @dataclass(eq=False)
 class Table:
     """Columns are asked for by our name for them, or by their own heading. An absent one is all empty."""
@@ -120,11 +130,13 @@ class Table:
             headings = HEADINGS.get(field) or [cells.word(field)]
             if field in self.chosen:
                 headings = [cells.word(self.chosen[field])]
-            elif field in HEADINGS:
+            elif field in HEADINGS or field in self.layout.headings:
                 own = self.layout.headings.get(field)
                 headings = [it for it in (headings if own is None else own.split()) if it not in self._taken]
-            found = (known[it] for known in (self._exact, self._loose) for it in headings if it in known)
-            self._found[field] = next(found, [])
+            found = [known[it] for known in (self._exact, self._loose) for it in headings if it in known]
+            if field in _LOOKS and len(found) > 1:
+                found.sort(key=lambda it: not re.search(_LOOKS[field], first_cell(it[0])))
+            self._found[field] = found[0] if found else []
         return self._found[field]
 
     def column(self, field: str) -> pl.Series:

@@ -1,5 +1,7 @@
 """The words in which tables describe a shot, without case, spaces or punctuation."""
 
+import re
+
 from xgstream.events import ASSISTS as OUR_ASSISTS
 from xgstream.events import TECHNIQUES as OUR_TECHNIQUES
 from xgstream.feeds.tables.cells import word
@@ -14,14 +16,14 @@ def _meanings(spellings: dict) -> dict:
 
 _SAVED = (
     "save saved savedshot attemptsaved ontarget shotontarget savedtopost penaltysaved clearedoffline "
-    "parado atajado defendido defesa arrete gehalten parato"
+    "parado parada atajado atajada apuerta defendido defesa arret arrete cadre gehalten parade parato parata"
 )
 _OFF_TARGET = (
     "miss missed missedshot missedshots block blocked blockedshot wide over high offtarget offt "
     "post bar crossbar woodwork hitpost hitbar hitthepost hitthebar offthepost offthebar hitwoodwork "
     "shotonpost wayward savedofftarget shotofftarget penaltymissed missedpenalty fuera fallado desviado "
     "bloqueado palo poste fora trave horscadre contre poteau daneben geblockt pfosten latte fuori murato "
-    "traversa"
+    "traversa noncadre larguero travesano barre vorbei"
 )
 _SCORED = "goal g scored penaltygoal penaltyscored gol golo but tor rete ⚽"
 BARE_SHOTS = {"shot", "tiro", "remate", "disparo", "chute", "finalizacao", "tir", "schuss"}
@@ -44,10 +46,12 @@ NOT_PLAYS = {
 }  # fmt: skip
 BODIES = _meanings(
     {
-        "right_foot": "rightfoot right r rf footright rightfooted derecha direito droit rechts destro",
-        "left_foot": "leftfoot left l lf footleft leftfooted izquierda esquerdo gauche links sinistro",
+        "right_foot": "rightfoot right r rf footright rightfooted derecha derecho direito droit rechts "
+        "destro",
+        "left_foot": "leftfoot left l lf footleft leftfooted izquierda izquierdo esquerdo gauche links "
+        "sinistro",
         "foot": "foot feet",
-        "head": "head header headed h cabeza cabeca tete kopf testa",
+        "head": "head header headed h headorother cabeza cabeca tete kopf testa",
         "other": "other otherbodypart otherbodyparts chest knee thigh body",
     }
 )
@@ -55,10 +59,10 @@ SITUATIONS = _meanings(
     {
         "open_play": "openplay open regularplay regular op assisted individualplay fromthrowin fromgoalkick "
         "fromkeeper fromkickoff",
-        "counter": "counter counterattack fromcounter fastbreak",
-        "corner": "corner fromcorner cornerkick",
+        "counter": "counter counterattack fromcounter fastbreak contraataque konter contropiede",
+        "corner": "corner fromcorner cornerkick escanteio ecke calciodangolo",
         "set_piece": "setpiece setplay indirectfreekick fromfreekick throwin throwinsetpiece",
-        "free_kick": "freekick directfreekick fk",
+        "free_kick": "freekick directfreekick fk tirolibre coupfranc freistoss punizione",
         "penalty": "penalty pen pk penaltykick shootout penal penalti elfmeter rigore",
     }
 )
@@ -75,8 +79,20 @@ PERIODS = _meanings(
     {
         1: "1 1h h1 1st first firsthalf 1sthalf",
         2: "2 2h h2 2nd second secondhalf 2ndhalf",
-        3: "3 e1 et1 firsthalfextra firstperiodofextratime",
-        4: "4 e2 et2 secondhalfextra secondperiodofextratime",
+        3: "3 e1 1e et1 firsthalfextra firstperiodofextratime",
+        4: "4 e2 2e et2 secondhalfextra secondperiodofextratime",
         5: "5 p pens penalties shootout penaltyshootout",
     }
 )
+
+
+def outcome(cell: str) -> int | None:
+    """Return what a cell says happened. A phrase such as "missed wide left" is a miss, if it has no goal."""
+    named = {OUTCOMES.get(part) for part in set(map(word, cell.split())) - BARE_SHOTS} - {None}
+    return OUTCOMES.get(word(cell), MISS if named == {MISS} else None)
+
+
+def body(cell: str) -> str | None:
+    """Return the body part, which may be one word of several, as in "pie derecho"."""
+    parts = [BODIES.get(word(part)) for part in (cell, *re.split(r"[ /]", cell))]
+    return next(filter(None, parts), None)
