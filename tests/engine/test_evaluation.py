@@ -40,7 +40,7 @@ def records():
 def forecasts(records, use_odds=True):
     made = forecast_everything(Model.blank(), records, use_odds=use_odds)
     columns = ("match_id", "shot_id", "minute", "xg", "home", "draw", "away")
-    return [frame.select(name for name in columns if name in frame.columns) for frame in made]
+    return [frame.select(name for name in columns if name in frame.columns) for frame in made[:3]]
 
 
 @pytest.mark.filterwarnings("ignore::xgstream.Notice")

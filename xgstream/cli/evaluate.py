@@ -4,21 +4,27 @@ import dataclasses
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from xgstream.cli.console import progress, say
-from xgstream.cli.frames import banded
+from xgstream.cli.frames import banded, inert
 from xgstream.cli.models import ModelChoice, designing_model
 from xgstream.cli.sources import reading
-from xgstream.cli.tables import FORMULA, Column, Form, formatting, print_table, show
+from xgstream.cli.tables import Column, Form, formatting, print_table, show
 
 if TYPE_CHECKING:
     import polars as pl
 
     from xgstream.evaluation import Evaluation
     from xgstream.feeds import ReadOptions
+
+_OTHER_SCORES = Column("brier", "Brier", ".4f"), Column("calibration_error", "Calib.", ".4f")
+_SCORES = {  # by a task's main one
+    "log_loss": (Column("log_loss", "Log loss", ".5f"), *_OTHER_SCORES),
+    "rps": (Column("rps", "RPS", ".5f"), Column("log_loss", "Log loss", ".4f"), *_OTHER_SCORES),
+}
 
 
 @click.command("evaluate")
@@ -40,8 +46,8 @@ def command(
 ) -> None:
     """Forecast past matches before learning them, and score it.
 
-    Starts from a blank model and goes by kick-off. Writes shots.csv, prematch.csv and inplay.csv with
-    the forecasts, scores.csv by competition and season, and calibration.png.
+    Starts from a blank model and goes by kick-off. Writes the forecasts to shots.csv, prematch.csv,
+    totals.csv and inplay.csv, and their scores to scores.csv, scores_again.csv and calibration.png.
 
     \b
     Example:
@@ -59,9 +65,10 @@ def command(
     written.result()
     if form == "table":
         _print_scores(evaluation.scores)
+        _print_scoring(evaluation.scores_again)
     else:
         show(banded(evaluation.scores), [], form)
-    say(f"Wrote the forecasts, scores.csv and calibration.png to {out}")
+    say(f"Wrote the forecasts, their scores and calibration.png to {out}")
 
 
 def _plot(evaluation: "Evaluation", path: Path) -> None:
@@ -72,30 +79,28 @@ def _plot(evaluation: "Evaluation", path: Path) -> None:
 
 
 def _write_tables(evaluation: "Evaluation", out: Path) -> None:
-    import polars as pl
-
-    shots, prematch, inplay = evaluation.forecasts
+    shots, prematch, inplay, totals, *_ = evaluation.forecasts
     tables = {
         "shots": shots.select("shot_id", "xg", *["match_id"] * shots["shot_id"].is_duplicated().any()),
         "prematch": prematch.select("match_id", "home", "draw", "away"),
         "inplay": inplay.select("match_id", "minute", "home", "draw", "away"),
+        "totals": totals.select("match_id", "over"),
         "scores": evaluation.scores,
+        "scores_again": evaluation.scores_again,
     }
     for name, table in tables.items():
-        table.with_columns(pl.col(pl.String).str.replace(FORMULA, "'$0")).write_csv(out / f"{name}.csv")
+        inert(table).write_csv(out / f"{name}.csv")
 
 
 def _print_scores(scores: "pl.DataFrame") -> None:
-    from xgstream.evaluation.forecasts import TITLES
-    from xgstream.evaluation.scorecard import EVERY, OURS
+    from xgstream.evaluation.scorecard import EVERY, OURS, TASKS
 
     for (task,), rows in scores.group_by("task", maintain_order=True):
-        main = Column("log_loss", "Log loss", ".5f") if task == "shots" else Column("rps", "RPS", ".5f")
-        other = Column("brier", "Brier", ".4f"), Column("calibration_error", "Calib.", ".4f")
+        main, *others = _SCORES[TASKS[task].main_score]
         overall = banded(rows.filter(competition=EVERY, season=EVERY))
-        losses = () if task == "shots" else (Column("log_loss", "Log loss", ".4f"),)
-        columns = [Column("forecaster", ""), Column("n", "n", ","), main, *losses, *other]
-        print_table(overall, [*columns, Column("gap", f"{OURS} less this (95%)", "+.4f")], title=TITLES[task])
+        gap = Column("gap", f"{OURS} less this (95%)", "+.4f")
+        columns = [Column("forecaster", ""), Column("n", "n", ","), main, *others, gap]
+        print_table(overall, columns, title=TASKS[task].title, note=_band_note(overall[0]))
         click.echo()
         for by, pooled in (("competition", "season"), ("season", "competition")):
             wide = rows.filter(rows[pooled] == EVERY, rows[by] != EVERY).pivot(
@@ -105,3 +110,18 @@ def _print_scores(scores: "pl.DataFrame") -> None:
                 rivals = (Column(name, name, ".5f") for name in wide.columns[1:])
                 print_table(wide.to_dicts(), [Column(by, f"{main.heading} by {by}"), *rivals])
                 click.echo()
+
+
+def _band_note(ours: dict[str, Any]) -> str:
+    width, holds = ours["band_width"], ours["band_holds_odds"]
+    if width is None:
+        return ""
+    held = "" if holds is None else f", and holds the closing odds {holds:.1%} of the time"
+    return f"At kick-off, the home win's band is {width:.3f} wide on average{held}."
+
+
+def _print_scoring(scores_again: "pl.DataFrame") -> None:
+    if len(scores_again):
+        chances = (Column(name, name.title(), ".3f") for name in ("forecast", "happened"))
+        columns = [Column("when", ""), Column("n", "n", ","), *chances]
+        print_table(scores_again.to_dicts(), columns, title="A side scores again")

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
 from xgstream import feeds
 from xgstream.errors import InputError
 from xgstream.evaluation.forecasts import Forecasts, forecast_everything
-from xgstream.evaluation.scorecard import scorecard
+from xgstream.evaluation.scorecard import scorecard, scoring_calibration
+from xgstream.feeds.options import ReadKeywords
 from xgstream.feeds.record import Record
 from xgstream.model import Model
 from xgstream.tracking.backfill import load_for
@@ -19,17 +19,18 @@ from xgstream.tracking.backfill import load_for
 
 @dataclass(frozen=True)
 class Evaluation:
+    """Forecasts of past matches and their scores, as polars frames."""
+
     forecasts: Forecasts  # every one that was made
     scored: Forecasts  # those with an outcome, from the first date asked for
-
-    @cached_property
-    def scores(self) -> pl.DataFrame:
-        return scorecard(self.scored)
+    scores: pl.DataFrame  # by task, competition, season and forecaster
+    scores_again: pl.DataFrame  # the mean chance of scoring again, beside how often a side did
 
     @classmethod
     def of(
         cls, records: Iterable[Record], model: Model, *, use_odds: bool, since: date | None = None
     ) -> "Evaluation":
+        """Forecast the matches, teaching the model as it goes, and score those from `since`."""
         forecasts = forecast_everything(model, records, use_odds=use_odds)
         wanted = pl.col("outcome").is_not_null() & (pl.col("kickoff") >= since.isoformat() if since else True)
         scored = Forecasts(*(frame.filter(wanted) for frame in forecasts))
@@ -37,11 +38,11 @@ class Evaluation:
             raise InputError(
                 "there is no shot or finished match to score" + (f" from {since} on" if since else "")
             )
-        return cls(forecasts, scored)
+        return cls(forecasts, scored, scorecard(scored), scoring_calibration(scored.scores_again))
 
 
 def evaluate(
-    *sources: Any, model: Model | None = None, since: date | None = None, **options: Any
+    *sources: Any, model: Model | None = None, since: date | None = None, **options: Unpack[ReadKeywords]
 ) -> Evaluation:
     """Forecast every shot and match in the sources from earlier ones, starting from a blank model.
 

@@ -12,37 +12,47 @@ import polars as pl
 from xgstream.events import Match
 from xgstream.feeds.record import Record, unpriced
 from xgstream.match.clock import Moment
+from xgstream.match.quadrature import WEIGHTS
 from xgstream.match.rates import Rates
 from xgstream.match.state import MatchState
+from xgstream.match.tally import Counts
 from xgstream.model import Model
-from xgstream.teams.odds import remove_margin
+from xgstream.teams.odds import fair_over, fair_result
 from xgstream.tracking.backfill import backfill
 
 RESULTS = ("home", "draw", "away")
-TITLES = {"shots": "Shots", "prematch": "Results before the match", "inplay": "Results in play"}
 MOMENTS = tuple(Moment(1 if minute <= 45 else 2, minute) for minute in range(5, 90, 10))
+SCORING_MOMENTS = (Moment(1, 15), Moment(1, 30), Moment(2, 60), Moment(2, 75), Moment(2, 90))
+SHORT_HANDED, OPPONENT = -1, 1  # in `scores_again`: the side that has just lost a player, and the other
 
+_EVERY_MOMENT = sorted({*MOMENTS, *SCORING_MOMENTS})
 _PEERS = [f"{odds}_{result}" for odds in ("closing", "opening") for result in RESULTS]
 _COLUMNS = {
     "shots": ("order", "outcome", "xg", "provider_xg"),
-    "prematch": ("order", "outcome", *RESULTS, *_PEERS),
+    "prematch": ("order", "outcome", *RESULTS, "home_low", "home_high", *_PEERS),
     "inplay": ("order", "outcome", "minute", "lead", *RESULTS),
+    "totals": ("order", "outcome", "over", "closing_over", "opening_over"),
+    "red_cards": ("order", "outcome", "minute", "lead", *RESULTS),
+    "scores_again": ("order", "outcome", "minute", "card", "chance"),
 }
-_WHOLE_NUMBERS = {"order": pl.Int32, "outcome": pl.Int8, "minute": pl.Int32, "lead": pl.Int32}
+_WHOLE_NUMBERS = {
+    "order": pl.Int32,
+    "outcome": pl.Int8,
+    "minute": pl.Int32,
+    "lead": pl.Int32,
+    "card": pl.Int8,
+}
 
 
 class Forecasts(NamedTuple):
-    """In order of kick-off. `outcome` is 1 for a goal, or 0, 1, 2 for home, draw, away."""
+    """In order of kick-off. `outcome` is 0, 1, 2 for home, draw, away, and otherwise 1 if it happened."""
 
     shots: pl.DataFrame
     prematch: pl.DataFrame
     inplay: pl.DataFrame
-
-
-def headline_outcomes(score: tuple[int, int], final: tuple[int, int]) -> tuple[bool, ...]:
-    """Return which of `Forecast.headlines` came true, from the score then and that after normal time."""
-    home, away = final
-    return home > away, home == away, home < away, home > score[0], away > score[1], home + away > 2
+    totals: pl.DataFrame  # over 2.5 goals, before the match
+    red_cards: pl.DataFrame  # the result, just after each
+    scores_again: pl.DataFrame  # for each side, at set minutes and just after each red card
 
 
 def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bool) -> Forecasts:
@@ -60,8 +70,11 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
         order = orders[state.header.match]
         rows.add(state, order, headers[order])
     matches = _describe(headers, model)
+    # Among bare results, only the goalless have in-play rows, and they alone would be no fair sample.
+    timed = matches.filter(pl.col("order").is_in(rows.timed).any().over("competition", "season"))
     joined = (
-        matches.join(rows.frame(task), on="order", maintain_order="right") for task in Forecasts._fields
+        (timed if "minute" in columns else matches).join(rows.frame(task), on="order", maintain_order="right")
+        for task, columns in _COLUMNS.items()
     )
     return Forecasts(*(frame.sort("order", maintain_order=True).drop("order") for frame in joined))
 
@@ -72,30 +85,60 @@ class _Rows:
     def __init__(self) -> None:
         self.numbers = {task: array("d") for task in _COLUMNS}
         self.shot_ids: list[str] = []
+        self.timed: list[int] = []  # the matches that are more than a bare result
 
     def add(self, state: MatchState, order: int, priced: Match) -> None:
+        """Add a match's rows. `priced` is its header with any odds, which are peers."""
+        self._add_shots(state, order)
+        self._add_prematch(state, order, priced)
+        is_bare_result = not state.has_plays and state.end and state.end.score
+        if not is_bare_result:
+            self.timed.append(order)
+        if not (is_bare_result and any(state.goals)):  # at 0–0, the score at every minute is known
+            self._add_in_play(state, order)
+
+    def _add_shots(self, state: MatchState, order: int) -> None:
+        if not state.shots_known:  # its goals alone would be a sample of sure things
+            return
         shots, _, filtered = state.shot_xg
         self.shot_ids += [shot.id or f"{shot.match}:{at}" for at, shot in enumerate(shots, 1)]
         for shot, xg in zip(shots, filtered.xg.tolist(), strict=True):
             theirs = math.nan if shot.provider_xg is None else shot.provider_xg
             self.numbers["shots"].extend((order, shot.goal, xg, theirs))
 
-        home, away = state.normal_time_goals
-        outcome = (home <= away) + (home < away) if state.complete else math.nan
-        before = Rates(state.rates.expectation, state.rates.settings).forecast()  # without its own odds
-        self.numbers["prematch"].extend((order, outcome, *before.probabilities().tolist()))
-        for odds in (priced.odds, priced.opening_odds):
-            self.numbers["prematch"].extend(
-                remove_margin((odds.home, odds.draw, odds.away)) if odds else [math.nan] * 3
-            )
+    def _add_prematch(self, state: MatchState, order: int, priced: Match) -> None:
+        forecast = Rates(state.rates.expectation, state.rates.settings).forecast()  # without its own odds
+        by_node = forecast.headlines_by_node()
+        (home,), (*result, _, _, over) = forecast.bands(by_node[:1]), (by_node @ WEIGHTS).tolist()
+        goals, books = sum(state.normal_time_goals), (priced.odds, priced.opening_odds)
+        self.numbers["prematch"].extend((order, _result(state), *result, home.low, home.high))
+        self.numbers["totals"].extend((order, goals > 2 if state.complete else math.nan, over))
+        for odds in books:
+            self.numbers["prematch"].extend((odds and fair_result(odds)) or [math.nan] * 3)
+            self.numbers["totals"].append((odds and fair_over(odds)) or math.nan)
 
-        bare_result = not state.has_plays and state.end and state.end.score
-        moments = () if bare_result else MOMENTS[: bisect.bisect(MOMENTS, state.now)]
+    def _add_in_play(self, state: MatchState, order: int) -> None:
+        moments, result = _EVERY_MOMENT[: bisect.bisect(_EVERY_MOMENT, state.now)], _result(state)
         for moment, forecast in zip(moments, state.forecasts_at(moments), strict=True):
-            lead = forecast.score[0] - forecast.score[1]
-            self.numbers["inplay"].extend(
-                (order, outcome, moment.minute, lead, *forecast.probabilities().tolist())
-            )
+            chances, (home, away) = forecast.headlines().tolist(), forecast.score
+            if moment in MOMENTS:
+                self.numbers["inplay"].extend((order, result, moment.minute, home - away, *chances[:3]))
+            if moment in SCORING_MOMENTS:
+                self._add_scoring(state, order, moment.minute, forecast.score, chances[3:5], (0, 0))
+        for card, forecast in state.forecasts_after_cards():
+            chances, (home, away) = forecast.headlines().tolist(), forecast.score
+            self.numbers["red_cards"].extend((order, result, card.minute, home - away, *chances[:3]))
+            sides = (SHORT_HANDED, OPPONENT) if card.team == "home" else (OPPONENT, SHORT_HANDED)
+            self._add_scoring(state, order, card.minute, forecast.score, chances[3:5], sides)
+
+    def _add_scoring(
+        self, state: MatchState, order: int, minute: float, score: Counts, chances: list[float], cards: Counts
+    ) -> None:
+        if state.complete:
+            for final, goals, card, chance in zip(
+                state.normal_time_goals, score, cards, chances, strict=True
+            ):
+                self.numbers["scores_again"].extend((order, final > goals, minute, card, chance))
 
     def frame(self, task: str) -> pl.DataFrame:
         names = _COLUMNS[task]
@@ -106,6 +149,11 @@ class _Rows:
         return frame.with_columns(
             pl.col(name).cast(kind) for name, kind in _WHOLE_NUMBERS.items() if name in names
         )
+
+
+def _result(state: MatchState) -> float:
+    home, away = state.normal_time_goals
+    return (home <= away) + (home < away) if state.complete else math.nan
 
 
 def _describe(headers: list[Match], model: Model) -> pl.DataFrame:

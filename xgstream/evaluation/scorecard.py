@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from xgstream.evaluation.forecasts import RESULTS, Forecasts
+from xgstream.evaluation.forecasts import OPPONENT, RESULTS, SHORT_HANDED, Forecasts
 from xgstream.numerics import metrics
 from xgstream.numerics.jit import Floats, Ints
 
@@ -18,7 +18,35 @@ _SCORES = {
     "rps": metrics.ranked_probability_scores,
 }
 _GAP = "gap", "gap_low", "gap_high"
-_USUAL_RESULTS, _USUAL_GOALS = (0.45, 0.26, 0.29), (0.1,)
+_CELL = "competition", "season"
+_POOLINGS = _CELL, ("season",), ("competition",), ()
+
+
+class Task(NamedTuple):
+    """A kind of forecast that is scored."""
+
+    title: str
+    columns: dict[str, list[str]]  # each forecaster's
+    usual: tuple[float, ...]  # the frequencies from which the base rate starts
+
+    @property
+    def main_score(self) -> str:
+        return "log_loss" if len(self.usual) == 1 else "rps"
+
+
+def _with_odds(*columns: str) -> dict[str, list[str]]:
+    peers = {f"{odds} odds": [f"{odds}_{it}" for it in columns] for odds in ("opening", "closing")}
+    return {OURS: list(columns), **peers}
+
+
+_USUAL_RESULTS = 0.45, 0.26, 0.29
+TASKS = {
+    "shots": Task("Shots", {OURS: ["xg"], "provider's xG": ["provider_xg"]}, (0.1,)),
+    "prematch": Task("Results before the match", _with_odds(*RESULTS), _USUAL_RESULTS),
+    "inplay": Task("Results in play", {OURS: list(RESULTS)}, _USUAL_RESULTS),
+    "totals": Task("Over 2.5 goals, before the match", _with_odds("over"), (0.5,)),
+    "red_cards": Task("Results just after a red card", {OURS: list(RESULTS)}, _USUAL_RESULTS),
+}
 
 
 class Contest(NamedTuple):
@@ -29,24 +57,17 @@ class Contest(NamedTuple):
 
 
 def contest(task: str, frame: pl.DataFrame) -> Contest:
-    outcome = frame["outcome"].to_numpy()
-    if task == "shots":
-        outcomes, usual = outcome[:, None].astype(float), np.array(_USUAL_GOALS)
-        columns = {OURS: ["xg"], "provider's xG": ["provider_xg"]}
-    else:
-        outcomes, usual, columns = np.eye(3)[:, outcome].T, np.array(_USUAL_RESULTS), {OURS: list(RESULTS)}
-    if task == "prematch":
-        columns |= {
-            f"{odds} odds": [f"{odds}_{result}" for result in RESULTS] for odds in ("opening", "closing")
-        }
-    rivals: dict[str, Floats] = {name: frame.select(names).to_numpy() for name, names in columns.items()}
+    """Return the outcomes of one of the `TASKS`, with our forecasts, a base rate and any peers'."""
+    outcome, usual = frame["outcome"].to_numpy(), np.array(TASKS[task].usual)
+    outcomes = outcome[:, None].astype(float) if len(usual) == 1 else np.eye(3)[:, outcome].T
+    rivals: dict[str, Floats] = {
+        name: frame.select(it).to_numpy() for name, it in TASKS[task].columns.items()
+    }
 
-    # The base rate is the frequency so far; in play, at the same minute and lead.
-    cases = (
-        (frame["minute"] * 10 + frame["lead"].clip(-2, 2)).to_numpy()
-        if task == "inplay"
-        else np.zeros(len(frame))
-    )
+    # The base rate is the frequency so far; in play, at the same lead and in the same ten minutes.
+    cases = np.zeros(len(frame))
+    if "lead" in frame.columns:
+        cases = (frame["minute"] // 10 * 10 + frame["lead"].clip(-2, 2)).to_numpy()
     base_rate = np.empty_like(outcomes)
     for case in np.unique(cases):
         earlier = outcomes[rows := np.flatnonzero(cases == case)]
@@ -58,11 +79,47 @@ def contest(task: str, frame: pl.DataFrame) -> Contest:
 def scorecard(forecasts: Forecasts) -> pl.DataFrame:
     """Return a row for each task, competition, season and forecaster, with "all" for the totals.
 
-    `gap` is our score less the forecaster's on the rows both cover: log loss for shots, RPS for results.
-    Its 95% interval is a bootstrap over matches.
+    `gap` is our score less the forecaster's on the rows both cover: RPS for results, or else log loss. Its
+    95% interval is a bootstrap over matches. Our pre-match rows also give the mean width of the home win's
+    band, and how often it holds the closing odds.
     """
-    rows = [row for task, frame in forecasts._asdict().items() if len(frame) for row in _rows(task, frame)]
-    return pl.from_dicts(rows, infer_schema_length=None).cast({pl.Null: pl.Float64})
+    frames = {task: frame for task in TASKS if len(frame := getattr(forecasts, task))}
+    rows = [row for task, frame in frames.items() for row in _rows(task, frame)]
+    scores = pl.from_dicts(rows, infer_schema_length=None).cast({pl.Null: pl.Float64})
+    return scores.join(
+        _bands(forecasts.prematch), ["task", *_CELL, "forecaster"], "left", maintain_order="left"
+    )
+
+
+def scoring_calibration(scores_again: pl.DataFrame) -> pl.DataFrame:
+    """Return the mean chance that a side scores again beside how often it did, by minute and after cards."""
+    names = {SHORT_HANDED: "a player sent off", OPPONENT: "an opponent sent off"}
+    card, minute = pl.col("card"), pl.when(pl.col("card") == 0).then("minute")
+    return (
+        scores_again.group_by(card, minute)
+        .agg(n=pl.len(), forecast=pl.mean("chance"), happened=pl.mean("outcome"))
+        .sort("minute", card, nulls_last=True)
+        .select(
+            pl.coalesce(pl.format("minute {}", "minute"), card.replace_strict(names, default=None)).alias(
+                "when"
+            ),
+            *("n", "forecast", "happened"),
+        )
+    )
+
+
+def _bands(prematch: pl.DataFrame) -> pl.DataFrame:
+    holds = pl.col("closing_home").is_between("home_low", "home_high")
+    return (
+        pl.concat(
+            prematch.with_columns(pl.lit(EVERY).alias(name) for name in pooled)
+            .group_by(_CELL)
+            .agg(band_width=(pl.col("home_high") - pl.col("home_low")).mean(), band_holds_odds=holds.mean())
+            for pooled in _POOLINGS
+        )
+        .unique(_CELL, keep="first")
+        .with_columns(task=pl.lit("prematch"), forecaster=pl.lit(OURS))
+    )
 
 
 def _rows(task: str, frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
@@ -72,8 +129,8 @@ def _rows(task: str, frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
     labels = frame["competition", "season"][np.flatnonzero(np.diff(matches, prepend=-1))]
     names = labels.unique().sort(labels.columns)
     cells = labels.join(names.with_row_index(), on=names.columns, maintain_order="left")["index"].to_numpy()
-    rules = {name: rule for name, rule in _SCORES.items() if name != "rps" or task != "shots"}
-    main = "log_loss" if task == "shots" else "rps"
+    main = TASKS[task].main_score
+    rules = {name: rule for name, rule in _SCORES.items() if name != "rps" or main == "rps"}
     ours = rules[main](rivals[OURS], outcomes)
 
     by_match, tenths = [], []  # the first holds rows, gaps and each score
@@ -86,7 +143,7 @@ def _rows(task: str, frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
         tenths.append(metrics.tenths(*pair, cells[match].astype(int), len(names)))
     sums, resampled = _by_cell(np.array(by_match, float), cells)
 
-    for pooled in (names.columns, ["season"], ["competition"], []):
+    for pooled in _POOLINGS:
         groups = names.with_columns(pl.lit(EVERY).alias(name) for name in pooled).with_row_index()
         for *group, members in groups.group_by(names.columns).agg("index").sort(names.columns).rows():
             for at, forecaster in enumerate(rivals):

@@ -54,11 +54,11 @@ class Forecast(NamedTuple):
 
     def headlines(self) -> Floats:
         """Return the chances of the three results, of each side scoring again, and of over 2.5 goals."""
-        return self._headlines_by_node(self.grids()) @ WEIGHTS
+        return self.headlines_by_node() @ WEIGHTS
 
     def summary(self, grids: Floats | None = None) -> tuple[Result, Band, Band]:
         """Return the result, and the chances that the home and the away side score again."""
-        by_node = self._headlines_by_node(self.grids() if grids is None else grids)
+        by_node = self.headlines_by_node(grids)
         home, draw, away, home_scores, away_scores = self.bands(by_node[:5])
         return Result(home, draw, away), home_scores, away_scores
 
@@ -72,7 +72,7 @@ class Forecast(NamedTuple):
 
     def results_by_node(self, carried: int = 0) -> Floats:
         """Return the chances of each result at each node, with `carried` goals added to the home side's."""
-        return self._headlines_by_node(self.grids(), carried)[:3]
+        return self.headlines_by_node(carried=carried)[:3]
 
     def next_goal_by_node(self) -> Floats:
         """Return the chances at each node that the home side scores next, the away side, or neither."""
@@ -83,7 +83,9 @@ class Forecast(NamedTuple):
         """Return the band of each row of values at the quadrature nodes."""
         return [Band(*band) for band in bands(by_node, self.outlook.knowable(), bounded).tolist()]
 
-    def _headlines_by_node(self, grids: Floats, carried: int = 0) -> Floats:
+    def headlines_by_node(self, grids: Floats | None = None, carried: int = 0) -> Floats:
+        """Return the `headlines` at each node, from the `grids` if they are at hand."""
+        grids = self.grids() if grids is None else grids
         (home, away), (rows, columns, _) = self.score, grids.shape
         return _questions(rows, columns, home - away + carried, min(home + away, 3)) @ grids.reshape(
             -1, NODES

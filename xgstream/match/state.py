@@ -94,8 +94,8 @@ class MatchState(Struct, frozen=True, eq=False):
 
     @property
     def has_plays(self) -> bool:
-        """Whether any shot, goal or card is listed."""
-        return bool(self.shot_xg.shots or any(self.tally.listed_goals) or any(self.tally.red_cards))
+        """Whether any shot, goal or card is listed, or a goal is stated in play."""
+        return bool(self.shot_xg.shots) or len(self.tally.spells) > 1
 
     @property
     def shots_known(self) -> bool:

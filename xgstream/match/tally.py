@@ -59,7 +59,6 @@ class MatchTally(Struct, frozen=True, gc=False):
     now: tuple[int, float] = KICK_OFF
     goals: Counts = _NONE  # as the feed last stated them, and those listed since
     normal_time_goals: Counts = _NONE
-    listed_goals: Counts = _NONE
     shots: Counts = _NONE  # listed
     shots_at_last_goal: Counts = _NONE  # each side's own
     lists_misses: bool = False
@@ -146,11 +145,7 @@ def _shot(tally: MatchTally, shot: Shot, now: tuple[int, float]) -> MatchTally:
 
 def _goal(tally: MatchTally, side: int) -> MatchTally:
     (period, minute), before = tally.now, tally.shots_at_last_goal
-    tally = replace(
-        tally,
-        listed_goals=_plus(tally.listed_goals, side),
-        shots_at_last_goal=_plus(before, side, tally.shots[side] - before[side]),
-    )
+    tally = replace(tally, shots_at_last_goal=_plus(before, side, tally.shots[side] - before[side]))
     for at, (scorer, stated_in, stated_at) in enumerate(tally.unlisted_goals):
         if (scorer, stated_in) == (side, period) and minute - stated_at <= _SAME_GOAL_MINUTES:
             return replace(tally, unlisted_goals=tally.unlisted_goals[:at] + tally.unlisted_goals[at + 1 :])

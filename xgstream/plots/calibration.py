@@ -1,13 +1,14 @@
 """Calibration plots: whether things forecast at 30% happen 30% of the time."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from xgstream.evaluation import Evaluation
-from xgstream.evaluation.forecasts import TITLES
-from xgstream.evaluation.scorecard import contest
+from xgstream.evaluation.scorecard import TASKS, contest
 from xgstream.numerics import metrics
 from xgstream.plots import style
 from xgstream.updates import BAND_SDS
@@ -16,7 +17,7 @@ _FEWEST = 10  # forecasts in a tenth, for it to be drawn
 
 
 def calibration(evaluation: Evaluation, task: str = "shots", ax: Axes | None = None) -> Axes:
-    """Draw frequency against forecast for "shots", "prematch" or "inplay", beside any peers."""
+    """Draw frequency against forecast for one of the tasks in `scores`, beside any peers."""
     ax = style.axes(ax, (5, 5.3))
     ax.plot((0, 1), (0, 1), color=style.RULE, linewidth=1, zorder=1)
     outcomes, rivals = contest(task, getattr(evaluation.scored, task))
@@ -41,14 +42,16 @@ def calibration(evaluation: Evaluation, task: str = "shots", ax: Axes | None = N
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     ax.legend(frameon=False, fontsize=9, loc="upper left")
-    style.title(ax, TITLES[task], f"{len(outcomes):,} forecasts in tenths, with 95% binomial bars")
+    style.title(ax, TASKS[task].title, f"{len(outcomes):,} forecasts in tenths, with 95% binomial bars")
     return ax
 
 
 def calibration_report(evaluation: Evaluation) -> Figure:
-    """Return the calibration of every kind of forecast that was scored, side by side."""
-    tasks = [task for task, frame in evaluation.scored._asdict().items() if len(frame)]
-    figure = style.figure((4.6 * len(tasks), 5))
-    for task, ax in zip(tasks, figure.subplots(1, len(tasks), squeeze=False)[0], strict=True):
-        calibration(evaluation, task, ax)
+    """Return the calibration of every kind of forecast that was scored, a panel each."""
+    tasks = [task for task in TASKS if len(getattr(evaluation.scored, task))]
+    rows = 1 + (len(tasks) > 3)
+    columns = math.ceil(len(tasks) / rows)
+    figure = style.figure((4.6 * columns, 5 * rows))
+    for place, task in enumerate(tasks, 1):
+        calibration(evaluation, task, figure.add_subplot(rows, columns, place))
     return figure

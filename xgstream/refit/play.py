@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from xgstream import feeds
-from xgstream.evaluation.forecasts import MOMENTS, headline_outcomes
+from xgstream.evaluation.forecasts import MOMENTS
 from xgstream.events import Odds, RedCard, Shot
 from xgstream.feeds.record import Record, unpriced
 from xgstream.match.clock import FULL_TIME, KICK_OFF, Moment
@@ -19,7 +19,7 @@ from xgstream.match.form import Pair, ShotSums
 from xgstream.match.odds import market_rates
 from xgstream.match.rates import Rates
 from xgstream.match.state import MatchState
-from xgstream.match.tally import MatchTally, ShotTotals
+from xgstream.match.tally import Counts, MatchTally, ShotTotals
 from xgstream.numerics.jit import Floats
 from xgstream.refit.search import Range, tune
 from xgstream.refit.sources import Sources, before, final_states
@@ -140,7 +140,7 @@ def cases(
         market, running = market_rates(prices, play) if prices else None, match.running_sums()
         for moment in _MOMENTS[number // 2 % every :: every]:
             tally = match.tally_before(moment)
-            outcomes = headline_outcomes(tally.normal_time_goals, match.normal_time_goals)
+            outcomes = _outcomes(tally.normal_time_goals, match.normal_time_goals)
             yield Case(match.rates.expectation, market, tally, running[sum(tally.shots)], moment, outcomes)
 
 
@@ -185,8 +185,14 @@ def _after_cards(matches: Sequence[MatchState]) -> Iterator[Case]:
         moments = [(tally, Moment(*tally.now)) for tally in after]
         moments += [(match.tally_before(it), it) for it in _MOMENTS[::2] if after and it > after[0].now]
         for tally, moment in moments:
-            outcomes = headline_outcomes(tally.normal_time_goals, match.normal_time_goals)
+            outcomes = _outcomes(tally.normal_time_goals, match.normal_time_goals)
             yield Case(match.rates.expectation, None, tally, ShotSums(), moment, outcomes)
+
+
+def _outcomes(score: Counts, final: Counts) -> tuple[bool, ...]:
+    """Return which of a forecast's headlines came true."""
+    home, away = final
+    return home > away, home == away, home < away, home > score[0], away > score[1], home + away > 2
 
 
 def _with_totals_only(case: Case) -> Case:
