@@ -60,7 +60,8 @@ def read_positions(table: Table, kinds: np.ndarray, options: ReadOptions) -> Pos
         )
     if not (size := options.pitch):
         likely = _likely_sizes(table, x[placed], y[placed], origin)
-        if not likely and len(upright := _likely_sizes(table, y[placed], x[placed], origin)) == 1:
+        upright = [] if likely or placed.sum() < 5 else _likely_sizes(table, y[placed], x[placed], origin)
+        if len(upright) == 1:
             table.note("read x as running across the pitch. Give --columns x=y,y=x to confirm that")
             x, y, likely = y, x, upright
         size = _evident_size(table, x[placed], y[placed], likely)
