@@ -3,7 +3,7 @@
 import math
 
 from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Clock, End, Event, Match, Tally
-from xgstream.updates import Band, Deserved, TeamUpdate, Update
+from xgstream.updates import Band, TeamUpdate, Update
 
 UNKNOWN = "unknown"
 _PARTICLES = frozenset("da das de del della den der di do dos du e el i la le ten ter van von y".split())  # noqa: SIM905
@@ -66,10 +66,6 @@ def shots(update: Update, stated: Tally | None) -> tuple[str, str]:
 
 def xg(team: TeamUpdate, update: Update) -> str:
     return goals_band(team.xg) if update.shots_known else UNKNOWN
-
-
-def deserved(result: Deserved) -> str:
-    return f"home {percent(result.home)}, draw {percent(result.draw)}, away {percent(result.away)}"
 
 
 def occasion(match: Match) -> list[str]:

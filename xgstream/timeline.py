@@ -54,9 +54,9 @@ class Timeline(MatchHistory):
 
         A band is three columns, such as home_xg, home_xg_low and home_xg_high. What is unknown is null.
         """
-        from xgstream.analysis.match_frame import match_frame
+        from xgstream.analysis.timeline_frame import timeline_frame
 
-        return match_frame(self)
+        return timeline_frame(self)
 
     def plot(self, *, size: "Size" = "report", **look: Unpack["Look"]) -> "Figure":
         """Return the match report. The options are those of `plots.match_report`."""

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from tests.real_data import real
 from xgstream import Model
 from xgstream.analysis import finishing
-from xgstream.analysis.league_table import match_frame
+from xgstream.analysis.league_table import results
 from xgstream.analysis.played import Played
 from xgstream.analysis.shot_table import shot_frame
 
@@ -18,8 +18,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::xgstream.Notice")
 @pytest.fixture(scope="module")
 def understat():
     """The model starts blank, so that no xG has seen its own outcome or a later one."""
-    states = list(Played([real("understat")], Model.blank(), {}).states())
-    return match_frame(states), shot_frame(states)
+    matches = list(Played([real("understat")], Model.blank(), {}).matches())
+    return results(matches), shot_frame(matches)
 
 
 def goal_chances(xg):

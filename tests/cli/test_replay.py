@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import subprocess
@@ -163,6 +164,60 @@ def test_a_server_that_is_sent_the_match_ends_on_the_same_update(tmp_path):
         arguments = "replay", "-", "--json", "--speed", "1e6", "--to", server.url
         output = run(*arguments, events=feed(*CORRECTED)).stdout
         assert server.get("/matches/m") == json.loads(output.splitlines()[-1])
+
+
+def test_a_match_that_the_server_has_is_offered_a_rehearsal(tmp_path):
+    events = feed(shot(1, 10, goal=True), shot(2, 50, "away"), end(), kickoff="2030-01-01")
+    with Server(tmp_path / "store.db") as server:
+        arguments = "replay", "-", "--json", "--to", server.url
+        first, again = (run(*arguments, events=events) for _ in range(2))
+        rehearsed = run(*arguments, "--as", "m-rehearsal-1", events=events)
+        assert "already has" not in first.stderr + rehearsed.stderr
+        assert "already has Northbridge v Eastvale" in again.stderr and "--as m-rehearsal-1" in again.stderr
+        assert server.get("/matches/m-rehearsal-1")["home"]["goals"] == 1
+        assert "--as m-rehearsal-2" in run(*arguments, events=events).stderr
+
+
+def test_a_feed_of_goals_alone_has_unknown_shots_and_xg():
+    goal, totals = shot(1, 10, goal=True, located=False), {"shots": {"home": 9, "away": 4}}
+    assert {"Shots unknown unknown", "xG unknown unknown"} <= set(rows(feed(goal, end())))
+    assert {"Shots 9 4", "xG unknown unknown"} <= set(rows(feed(goal, clock(2, 60) | totals)))
+
+
+def test_penalties_odds_and_a_stated_score_have_their_own_lines():
+    odds = {"type": "odds", "period": 1, "minute": 30, "odds": {"home": 2.5, "draw": 3.2, "away": 3}}
+    stated = clock(2, 60) | {"score": {"home": 1, "away": 1}}
+    penalties = shot(1, 5, situation="penalty"), shot(1, 9, "away", True, situation="penalty")
+    told = "\n".join(rows(feed(*penalties, odds, stated)))
+    for words in ("Missed (pen)", "GOAL (pen)", "30' Odds 2.5 3.2 3", "60' Stated score 1–1"):
+        assert words in told
+
+
+def test_a_tie_is_told_by_who_wins_it_and_has_no_chance_that_reads_as_another():
+    told = rows(feed(*SHOOT_OUT, knockout=True))
+    assert {"Wins the tie", "Wins the tie 100% 0%"} <= set(told)
+    assert "%" not in next(row for row in told if row.startswith("Unconverted chances 0"))
+
+
+@pytest.mark.parametrize(
+    ("missing", "unsaid"), [("opponent", "Eastvale"), ("minutes", "10'"), ("outcomes", "Goals")]
+)
+def test_a_partial_table_is_told_without_what_it_lacks(missing, unsaid):
+    told = "\n".join(rows(feed(shot(1, 10), end(), missing=[missing])))
+    assert f"The source has no {missing}" in told and "xG 0." in told
+    assert unsaid not in told and "home" not in told and "0–0 " not in told
+
+
+def test_markets_follow_each_goal():
+    output = run("replay", "-", "--markets", events=feed(shot(1, 10, goal=True), shot(1, 20), end())).stdout
+    assert output.count("Next goal") == output.count("Correct score") == 2
+
+
+def test_csv_is_the_corrected_match_and_safe_in_a_spreadsheet():
+    events = feed(*CORRECTED, home="=cmd()", away="@Eastvale\x1b")
+    table = list(csv.DictReader(run("replay", "-", "--csv", events=events).stdout.splitlines()))
+    assert [row["player"] for row in table if row["type"] == "shot"] == ["Northbridge 7"]
+    assert (table[-1]["home_team"], table[-1]["away_team"]) == ("'=cmd()", "'@Eastvale\ufffd")
 
 
 def test_the_papers_match(tmp_path):

@@ -1,17 +1,17 @@
 """The league table, with xG and expected points beside the real ones."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import polars as pl
 from scipy.special import pdtr, pdtrc
 
 from xgstream import captions
-from xgstream.analysis.played import Played, is_called
+from xgstream.analysis.played import Played, PlayedMatch
 from xgstream.analysis.totals import points_interval, xg_interval
 from xgstream.errors import InputError, notify
-from xgstream.events import XgTotals
+from xgstream.events import SIDES, XgTotals
 from xgstream.feeds import ReadKeywords
 from xgstream.match.state import MatchState
 from xgstream.model import Model
@@ -27,6 +27,16 @@ _SCHEMA: dict[str, Any] = {
 _USUAL_SQUARES = 0.29  # Σ xG² over Σ xG in Understat's shots, for totals that are stated without their shots
 _GOALS = np.arange(30)
 _RESULTS = {"won": 3, "drawn": 1, "lost": 0}
+
+
+class _Made(NamedTuple):
+    """One side's chances in a match. What is unknown is None."""
+
+    win: float | None = None  # the deserved chance
+    xg: float | None = None
+    squares: float | None = None  # Σ xG²
+    npxg: float | None = None
+    np_squares: float | None = None
 
 
 def table(
@@ -52,22 +62,18 @@ def table(
     played = Played(sources, model, options)
     played.require("competition", competition)
     played.require("season", season)
-    matches = match_frame(
-        (state, keys)
-        for state, keys in played.states()
-        if is_called(state.header.competition, competition) and is_called(state.header.season, season)
-    )
+    matches = results(match for match in played.matches() if match.is_in(competition, season))
     for field in ("competition", "season"):
         if (count := matches[field].drop_nulls().n_unique()) > 1:
             notify(f"the table adds up {count} {field}s: choose one with --{field}")
     return standings(matches, played.names)
 
 
-def match_frame(states: Iterable[tuple[MatchState, tuple[str, str]]]) -> pl.DataFrame:
+def results(matches: Iterable[PlayedMatch]) -> pl.DataFrame:
     """Return a row for each side of each match that has a result, by date."""
     rows: list[tuple[Any, ...]] = []
     left_out = 0
-    for state, keys in states:
+    for state, keys in matches:
         if not state.end or state.end.abandoned or {"opponent", "outcomes"} & {*state.header.missing}:
             left_out += 1
         else:
@@ -86,32 +92,39 @@ def match_frame(states: Iterable[tuple[MatchState, tuple[str, str]]]) -> pl.Data
 
 
 def _sides(state: MatchState, keys: tuple[str, str]) -> Iterator[tuple[Any, ...]]:
-    match, goals = state.header, state.goals
-    sums, squares, wins, draw = _chances(state)
+    """Yield the home and away rows of `_SCHEMA`."""
+    match, goals, (made, draw) = state.header, state.goals, _chances(state)
     about = match.match, match.kickoff and match.kickoff[:10], match.competition, match.season
     for us, them, side, opponent in ((0, 1, "home", match.away), (1, 0, "away", match.home)):
-        xg = [values[2 * kind + team] for values in (sums, squares) for kind in (0, 1) for team in (us, them)]
-        yield keys[us], *about, opponent, side, goals[us], goals[them], *xg, wins[us], draw
+        ours, theirs = made[us], made[them]
+        yield (
+            *(keys[us], *about, opponent, side, goals[us], goals[them]),
+            *(ours.xg, theirs.xg, ours.npxg, theirs.npxg),
+            *(ours.squares, theirs.squares, ours.np_squares, theirs.np_squares),
+            *(ours.win, draw),
+        )
 
 
-def _chances(state: MatchState) -> tuple[list[Any], list[Any], tuple[Any, Any], float | None]:
-    """Return the sums of xG, those of xG², and the deserved wins and draw. What is unknown is None.
-
-    The sums are home and away, then home and away without penalties.
-    """
+def _chances(state: MatchState) -> tuple[list[_Made], float | None]:
+    """Return what each side made, and the deserved chance of a draw."""
     if state.complete and (deserved := state.deserved()):
-        sums, squares = [0.0] * 4, [0.0] * 4
-        for shot, xg in zip(state.shot_xg.shots, state.shot_xg.filtered.xg.tolist(), strict=True):
-            side = shot.team == "away"
-            for at in (side,) if shot.situation == "penalty" else (side, side + 2):
-                sums[at] += xg
-                squares[at] += xg * xg
-        return sums, squares, (deserved.home, deserved.away), deserved.draw
+        shots = list(zip(state.shot_xg.shots, state.shot_xg.filtered.xg.tolist(), strict=True))
+        made = []
+        for side, win in zip(SIDES, (deserved.home, deserved.away), strict=True):
+            own = [xg for shot, xg in shots if shot.team == side]
+            others = [xg for shot, xg in shots if shot.team == side and shot.situation != "penalty"]
+            made.append(_Made(win, sum(own), _squares(own), sum(others), _squares(others)))
+        return made, deserved.draw
     if state.complete and state.end and (stated := state.end.xg):
         home, draw, away = _poisson_result(stated)
-        guessed = [_USUAL_SQUARES * stated.home, _USUAL_SQUARES * stated.away, None, None]
-        return [stated.home, stated.away, None, None], guessed, (home, away), draw
-    return [None] * 4, [None] * 4, (None, None), None
+        return [
+            _Made(win, xg, _USUAL_SQUARES * xg) for win, xg in ((home, stated.home), (away, stated.away))
+        ], draw
+    return [_Made(), _Made()], None
+
+
+def _squares(values: list[float]) -> float:
+    return sum(value * value for value in values)
 
 
 def _poisson_result(xg: XgTotals) -> tuple[float, float, float]:
@@ -123,7 +136,7 @@ def _poisson_result(xg: XgTotals) -> tuple[float, float, float]:
 
 
 def standings(matches: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
-    """Add up the rows of `match_frame` for each team."""
+    """Add up the rows of `results` for each team."""
     points, has_xg = pl.col("points"), pl.col("xg_for").is_not_null()
 
     def known_sum(name: str) -> pl.Expr:
@@ -155,9 +168,7 @@ def standings(matches: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
         for name, (low, high) in bands.items()
         for column in (totals[name], pl.Series(f"{name}_low", low), pl.Series(f"{name}_high", high))
     ]
-    results = "competition", "played", *_RESULTS, "goals_for", "goals_against", "points", "matches_with_xg"
-    frame = totals.select(pl.col("key").replace_strict(names).alias("team"), *results, *columns).fill_nan(
-        None
-    )
+    counts = "competition", "played", *_RESULTS, "goals_for", "goals_against", "points", "matches_with_xg"
+    frame = totals.select(pl.col("key").replace_strict(names).alias("team"), *counts, *columns)
     order = "points", pl.col("goals_for") - pl.col("goals_against"), "goals_for", "team"
-    return frame.sort(order, descending=[True, True, True, False])
+    return frame.fill_nan(None).sort(order, descending=[True, True, True, False])

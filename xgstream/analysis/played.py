@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords, ReadOptions, Record
@@ -15,8 +15,18 @@ from xgstream.tracking.backfill import backfill, load_for
 _NAMES_LISTED = 8
 
 
+class PlayedMatch(NamedTuple):
+    state: MatchState
+    keys: tuple[str, str]  # of the home and away teams, whatever their names' spelling
+
+    def is_in(self, competition: str | None, season: str | None) -> bool:
+        """Whether the match is in this competition and season, of which None stands for any."""
+        header = self.state.header
+        return _is_called(header.competition, competition) and _is_called(header.season, season)
+
+
 class Played:
-    """Sources that have been read, and a copy of the model that learns from them in `states`."""
+    """Sources that have been read, and a copy of the model that learns from them in `matches`."""
 
     def __init__(self, sources: Iterable[Any], model: Model | None, options: ReadKeywords) -> None:
         self.model = model.copy() if model else Model.bundled()
@@ -27,14 +37,14 @@ class Played:
             sides = (match.home,) if "opponent" in match.missing else (match.home, match.away)
             self.names.update(zip(self.model.ratings.fixture(match).keys, sides, strict=False))
 
-    def states(self) -> Iterator[tuple[MatchState, tuple[str, str]]]:
-        """Yield each match that was begun, with its teams' keys. Call this once."""
+    def matches(self) -> Iterator[PlayedMatch]:
+        """Learn the matches, and yield each that was begun. Call this once."""
         note_if_seen(self.model, self.records)
         for state in backfill(self.model, self.records):
             home, away = self.model.ratings.fixture(state.header).keys
             self.names.setdefault(home, state.header.home)
             self.names.setdefault(away, state.header.away)
-            yield state, (home, away)
+            yield PlayedMatch(state, (home, away))
 
     def team(self, name: str) -> str:
         """Return the key of the team with this name, or refuse the name with a suggestion."""
@@ -48,12 +58,11 @@ class Played:
     def require(self, field: str, wanted: str | None) -> None:
         """Refuse a competition or a season that no match is in."""
         known = {value for record in self.records if (value := getattr(record.match, field))}
-        if wanted is not None and not any(is_called(value, wanted) for value in known):
+        if wanted is not None and not any(_is_called(value, wanted) for value in known):
             raise not_found(field, wanted, difflib.get_close_matches(wanted, known, cutoff=0.8), known)
 
 
-def is_called(value: str | None, wanted: str | None) -> bool:
-    """Whether a competition or a season is the one wanted, if any is."""
+def _is_called(value: str | None, wanted: str | None) -> bool:
     return wanted is None or (value or "").casefold() == wanted.casefold()
 
 

@@ -1,32 +1,36 @@
 """A row for each shot, with its xG."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any, Unpack
 
 import polars as pl
 
 from xgstream import captions
-from xgstream.analysis.played import Played
+from xgstream.analysis.played import Played, PlayedMatch
 from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords
-from xgstream.match.state import MatchState
 from xgstream.model import Model
 
-_SCHEMA: dict[str, Any] = {
-    **dict.fromkeys(("match", "date", "competition", "season", "team", "opponent", "side"), pl.String),
-    **dict.fromkeys(("id", "player", "assister"), pl.String),
-    "period": pl.Int64,
-    "minute": pl.Float64,
-    "clock": pl.String,
-    **dict.fromkeys(("x", "y"), pl.Float64),
-    **dict.fromkeys(("body", "situation"), pl.String),
-    **dict.fromkeys(("on_target", "goal"), pl.Boolean),
-    **dict.fromkeys(("xg", "xg_low", "xg_high", "provider_xg"), pl.Float64),
-    "shots_known": pl.Boolean,
-    "key": pl.String,  # of the team; not in the public table
+_OF_SIDE: dict[str, Any] = {
+    **dict.fromkeys(("match", "date", "competition", "season", "source"), pl.String),
+    **dict.fromkeys(("key", "team", "opponent", "side"), pl.String),
+    **dict.fromkeys(("shots_known", "has_minutes", "has_outcomes"), pl.Boolean),
 }
-_ROWS_AT_ONCE = 20_000
+_OF_SHOT: dict[str, Any] = {
+    **dict.fromkeys(("id", "player", "assister", "body", "situation", "assist", "technique"), pl.String),
+    **dict.fromkeys(("assisted", "first_time", "under_pressure", "on_target", "goal"), pl.Boolean),
+    **dict.fromkeys(("minute", "x", "y", "provider_xg"), pl.Float64),
+    "period": pl.Int64,
+}
+_COLUMNS = (
+    "match", "date", "competition", "season", "team", "opponent", "side", "id", "player", "assister",
+    "period", "minute", "clock", "x", "y", "body", "situation", "assist", "assisted", "technique",
+    "first_time", "under_pressure", "lead", "on_target", "goal", "xg", "xg_low", "xg_high", "provider_xg",
+    "source", "shots_known",
+)  # fmt: skip
+_MATCHES_AT_ONCE = 500
 
 
 def shots(*sources: Any, model: Model | None = None, **options: Unpack[ReadKeywords]) -> pl.DataFrame:
@@ -40,41 +44,55 @@ def shots(*sources: Any, model: Model | None = None, **options: Unpack[ReadKeywo
         model: The model to start from, which is left as it was. The default is the bundled one.
         options: Those of `read`.
     """
-    frame = shot_frame(Played(sources, model, options).states())
+    frame = shot_frame(Played(sources, model, options).matches(), _COLUMNS)
     if frame.is_empty():
         raise InputError("the sources hold no shots")
-    return frame.drop("key")
+    return frame
 
 
-def shot_frame(states: Iterable[tuple[MatchState, tuple[str, str]]]) -> pl.DataFrame:
-    """Return the shots of these matches, by date and then in playing order."""
-    rows = itertools.chain.from_iterable(itertools.starmap(_rows, states))
-    parts = [pl.DataFrame(schema=_SCHEMA)]
-    while batch := list(itertools.islice(rows, _ROWS_AT_ONCE)):
-        parts.append(pl.DataFrame(dict(zip(_SCHEMA, zip(*batch, strict=True), strict=True)), _SCHEMA))
-    frame = pl.concat(parts).with_columns(pl.col("date").str.to_date("%F"))
-    return frame.sort("date", nulls_last=True, maintain_order=True)
+def shot_frame(matches: Iterable[PlayedMatch], columns: Sequence[str] = (*_COLUMNS, "key")) -> pl.DataFrame:
+    """Return the shots of these matches, by date and then in playing order. `key` is that of the team."""
+    matches, parts = iter(matches), [_shots_of([]).select(columns)]
+    while batch := list(itertools.islice(matches, _MATCHES_AT_ONCE)):
+        parts.append(_shots_of(batch).select(columns))
+    return pl.concat(parts).sort("date", nulls_last=True, maintain_order=True)
 
 
-def _rows(state: MatchState, keys: tuple[str, str]) -> Iterator[tuple[Any, ...]]:
-    match, shots_known = state.header, state.shots_known
-    about = match.match, match.kickoff and match.kickoff[:10], match.competition, match.season
-    opponent = None if "opponent" in match.missing else match.away
-    teams = {"home": (match.home, opponent, opponent and "home"), "away": (match.away, match.home, "away")}
-    timed, has_outcomes = "minutes" not in match.missing, "outcomes" not in match.missing
-    for shot, band in state.shot_bands():
-        when = (shot.period, shot.minute, captions.minute(shot.period, shot.minute)) if timed else [None] * 3
-        # A goal from a feed of goals alone says nothing of the chance.
-        xg = (band.mean, band.low, band.high) if shot.located or shots_known else [None] * 3
-        yield (
-            *about,
-            *teams[shot.team],
-            *(shot.id, shot.player, shot.assister),
-            *when,
-            *(shot.x, shot.y, shot.body, shot.situation, shot.on_target),
-            bool(shot.goal) if has_outcomes else None,
-            *xg,
-            shot.provider_xg,
-            shots_known,
-            keys[shot.team == "away"],
-        )
+def _shots_of(matches: Sequence[PlayedMatch]) -> pl.DataFrame:
+    sides = pl.DataFrame([side for match in matches for side in _sides(match)], _OF_SIDE, orient="row")
+    places, taken, bands = [], [], []
+    for number, (state, _) in enumerate(matches):
+        for shot, band in state.shot_bands():
+            places.append(2 * number + (shot.team == "away"))
+            taken.append(shot)
+            bands.append(band)
+    frame = sides[pl.Series(places, dtype=pl.UInt32)].with_columns(
+        *(_column(name, name, taken, kind) for name, kind in _OF_SHOT.items()),
+        *(_column(*names, bands) for names in (("xg", "mean"), ("xg_low", "low"), ("xg_high", "high"))),
+        pl.Series("clock", [captions.minute(shot.period, shot.minute) for shot in taken], pl.String),
+        pl.Series("lead", [lead for state, _ in matches for lead in state.shot_xg.leads], pl.Int64),
+    )
+    return frame.with_columns(
+        pl.col("date").str.to_date("%F"),
+        pl.when("has_minutes").then(pl.col("period", "minute", "clock")),
+        pl.when("has_outcomes").then("goal"),
+        pl.when("has_minutes", "has_outcomes", pl.col("opponent").is_not_null()).then("lead"),
+        # A bare goal, from a feed that lists no misses, says nothing of the chance.
+        pl.when(pl.col("shots_known") | pl.col("x").is_not_null()).then(pl.col("xg", "xg_low", "xg_high")),
+    )
+
+
+def _column(name: str, field: str, structs: Iterable[object], kind: Any = pl.Float64) -> pl.Series:
+    return pl.Series(name, list(map(attrgetter(field), structs)), kind, strict=False)
+
+
+def _sides(played: PlayedMatch) -> list[tuple[Any, ...]]:
+    """Return the home and away rows of `_OF_SIDE`."""
+    match, (home_key, away_key) = played.state.header, played.keys
+    about = match.match, match.kickoff and match.kickoff[:10], match.competition, match.season, match.source
+    known = played.state.shots_known, "minutes" not in match.missing, "outcomes" not in match.missing
+    against = (None, None) if "opponent" in match.missing else (match.away, "home")
+    return [
+        (*about, home_key, match.home, *against, *known),
+        (*about, away_key, match.away, match.home, "away", *known),
+    ]

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, Unpack
 import polars as pl
 
 from xgstream import league
-from xgstream.analysis.league_table import match_frame, standings
-from xgstream.analysis.played import Played, is_called
-from xgstream.analysis.players import finishers
+from xgstream.analysis.league_table import results, standings
+from xgstream.analysis.played import Played
 from xgstream.analysis.shot_table import shot_frame
 from xgstream.errors import InputError, Notice
 from xgstream.feeds import ReadKeywords
@@ -35,12 +34,12 @@ class Review(NamedTuple):
     Attributes:
         team: Its name.
         totals: Its row of `table`.
-        matches: A row a match, with the mean xG for and against over the last six that have xG.
+        matches: A row a match, with rolling means of xG and goals over the last six that have them.
         ratings: Its rows of `league.rating_history`.
         situations: Shots, goals and xG, for and against, from open play, set pieces and penalties.
         shots_for: Its rows of `shots`.
         shots_against: Its opponents' rows.
-        shooters: Its rows of `performance`, by xG. Empty if the source names no players.
+        shooters: Each player's shots, goals and xG, by xG. Empty if the source names no players.
         creators: Who set up its shots: the shots, the goals and their xG. Empty if the source does not say.
     """
 
@@ -77,29 +76,22 @@ def review(
     key, start = played.team(team), played.model.copy()
     played.require("competition", competition)
     played.require("season", season)
-    own = [
-        (state, keys)
-        for state, keys in played.states()
-        if key in keys and is_called(state.header.competition, competition)
-        if is_called(state.header.season, season)
-    ]
+    own = [match for match in played.matches() if key in match.keys and match.is_in(competition, season)]
     if not own:
         raise InputError(f"{played.names[key]} played none of those matches")
-    both_sides, shots = match_frame(own), shot_frame(own).filter("shots_known", pl.col("goal").is_not_null())
+    both_sides, shots = results(own), shot_frame(own).filter("shots_known", pl.col("goal").is_not_null())
     totals = standings(both_sides, played.names).filter(team=played.names[key])
     matches = both_sides.filter(key=key).select(_MATCH_COLUMNS)
     taken, faced = shots.filter(key=key), shots.filter(pl.col("key") != key)
-    named = shots.filter(pl.col("player").is_not_null())
-    shooters = finishers(named, played.names, "player", key) if len(named) else pl.DataFrame(schema=["xg"])
     return Review(
         team=played.names[key],
         totals=totals,
-        matches=matches.with_columns(_rolling("xg_for"), _rolling("xg_against")),
+        matches=matches.with_columns(map(_rolling, ("xg_for", "xg_against", "goals_for", "goals_against"))),
         ratings=_ratings(played, start, played.names[key], matches),
         situations=_situations(taken, faced),
         shots_for=taken.drop("key"),
         shots_against=faced.drop("key"),
-        shooters=shooters.sort("xg", descending=True, maintain_order=True),
+        shooters=_sums(taken.drop_nulls("player"), pl.col("player")),
         creators=_sums(taken.drop_nulls("assister"), pl.col("assister").alias("player")),
     )
 

@@ -1,14 +1,17 @@
-"""Intervals for a run of matches' xG and expected points.
+"""Intervals for the xG, goals and expected points of a run of shots or matches.
 
 A total of xG is a sum over shots that come as a Poisson process, so its variance is estimated by Σ xGᵢ².
 The interval for the underlying total is that of the gamma distribution with this mean and variance.
+
+Given the shots, goals are Poisson binomial, with mean Σ xGᵢ and variance Σ xGᵢ(1 − xGᵢ). Their range is that
+of the binomial distribution with the same two moments, whose number of trials need not be whole.
 """
 
 import functools
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.special import gammaincinv
+from scipy.special import bdtrik, gammaincinv
 
 from xgstream.numerics.jit import Floats
 
@@ -21,6 +24,12 @@ def xg_interval(totals: Floats, squares: Floats) -> tuple[Floats, Floats]:
         shape = totals**2 / squares
     low, high = (np.where(totals == 0, 0.0, totals * gammaincinv(shape, tail) / shape) for tail in TAILS)
     return low, high
+
+
+def goals_interval(totals: Floats, squares: Floats) -> tuple[Floats, Floats]:
+    """Return the 95% range of an average finisher's goals, given the same sums. It holds the xG itself."""
+    low, high = (np.ceil(bdtrik(tail, totals**2 / squares, squares / totals)) for tail in TAILS)
+    return np.fmin(low, np.floor(totals)), np.fmax(high, np.ceil(totals))
 
 
 def points_interval(wins: Iterable[float], draws: Iterable[float]) -> tuple[float, float]:

@@ -72,7 +72,8 @@ def market_lines(markets: Markets) -> Iterator[tuple[str, str]]:
         yield f"Total {total.line:g}", f"over {band(total.over)}, under {band(total.under)}"
     if handicap := min(markets.handicaps, key=lambda it: abs(it.home.mean - it.away.mean), default=None):
         push = f", push {captions.percent(handicap.push.mean)}" * (handicap.push.mean > 0)
-        yield f"Handicap {handicap.line:+g}", f"home {band(handicap.home)}, away {band(handicap.away)}{push}"
+        line = f"{handicap.line:+g}" if handicap.line else "0"
+        yield f"Handicap {line}", f"home {band(handicap.home)}, away {band(handicap.away)}{push}"
     yield "Both to score", band(markets.both_score.yes)
     if scores := markets.correct_score[:_SCORES_LISTED]:
         yield "Correct score", ", ".join(f"{it.home}–{it.away} {band(it.chance)}" for it in scores)

@@ -4,6 +4,7 @@ import collections
 import contextlib
 import itertools
 import os
+import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -16,6 +17,7 @@ from xgstream.cli.models import ModelChoice, choosing_model, scoring_option
 from xgstream.cli.plotting import theme_option
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Form, formatting
+from xgstream.errors import notify
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -76,6 +78,9 @@ def _colours(_context: click.Context, _option: click.Parameter, text: str | None
     "--speed", metavar="N", type=click.FloatRange(0, min_open=True), help="Play at N times real time."
 )
 @click.option("--to", "url", metavar="URL", help="Also send the events to `xgstream serve` there.")
+@click.option(
+    "--as", "new_id", metavar="ID", help="Give the match this id, to rehearse one that a server has."
+)
 @scoring_option
 @choosing_model
 @reading
@@ -90,6 +95,7 @@ def command(
     markets: bool,
     speed: float | None,
     url: str | None,
+    new_id: str | None,
     scoring: "ScoringMethod",
     choice: ModelChoice,
     options: "ReadOptions",
@@ -103,6 +109,7 @@ def command(
 
     \b
         xgstream replay season.csv --match "Genoa v Juventus" --plot genoa.png
+        xgstream replay statsbomb:8658 --plot final.html
         xgstream replay match.json --plot match.gif --theme dark --size square
         xgstream replay match.json --speed 30 --to http://127.0.0.1:8000
     """
@@ -114,15 +121,18 @@ def command(
         model, records = choice.open_with(files or [DEMO], options)
         tracker = Tracker(model, scoring=scoring, markets=markets)
         chosen = feeds.select(records, wanted)
-        events = _played(chosen, server, speed, ticks=bool(server) or form == "table")
+        played = _renamed(chosen, new_id) if new_id is not None else chosen
+        events = _played(played, server, speed, ticks=bool(server) or form == "table")
+        if server:
+            _offer_rehearsal(server, played.match, chosen.match.match)
         _learn_earlier(tracker, records, chosen)
         steps = ((event, update) for event in events if (update := tracker.update(event)))
         try:
-            _print(chosen.match, steps, form, ticking=speed is not None)
+            _print(played.match, steps, form, ticking=speed is not None)
             if form == "csv":
                 from xgstream.cli.frames import write_csv
 
-                write_csv(Timeline(tracker[chosen.match.match], markets=markets).frame)
+                write_csv(Timeline(tracker[played.match.match], markets=markets).frame)
         except (BrokenPipeError, SystemExit):  # the second is how rich meets a closed pipe
             if not (plot or server):
                 raise
@@ -130,10 +140,10 @@ def command(
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             collections.deque(steps, maxlen=0)
     if plot:
-        Timeline(tracker[chosen.match.match]).save(plot, size=size, theme=theme, colours=colours)
+        Timeline(tracker[played.match.match]).save(plot, size=size, theme=theme, colours=colours)
         say(f"Wrote the match report to {plot}")
     elif not files and form == "table":
-        report = Timeline(tracker[chosen.match.match]).plot(
+        report = Timeline(tracker[played.match.match]).plot(
             size=size or "report", theme=theme or "light", colours=colours
         )
         say(f"Wrote the match report to {_write_demo(report)}")
@@ -158,6 +168,29 @@ def _forwarder(url: str | None) -> "contextlib.AbstractContextManager[Forwarder 
     from xgstream.feeds.live.forward import Forwarder
 
     return Forwarder(url)
+
+
+def _renamed(record: "Record", id: str) -> "Record":
+    from msgspec.structs import replace
+
+    from xgstream.feeds import Record
+
+    return Record(replace(record.match, match=id), lambda: [replace(it, match=id) for it in record.events()])
+
+
+def _offer_rehearsal(server: "Forwarder", match: "Match", own_id: str) -> None:
+    """Say so if the server has play from this match already, since it will show only what differs."""
+    from xgstream.events import Match
+    from xgstream.match.identity import announces_another
+
+    held = server.recall(match.match)
+    if len(held) > 1 and isinstance(held[0], Match) and not announces_another(held[0], match):
+        ids = (f"{own_id}-rehearsal-{number}" for number in itertools.count(1))
+        free = next(id for id in ids if not server.recall(id))
+        notify(
+            f"{server.name} already has {match.title} as {match.match!r}, so it will show only what differs. "
+            f"To rehearse the match from kick-off under another id, add --as {shlex.quote(free)}"
+        )
 
 
 def _learn_earlier(tracker: "Tracker", records: list["Record"], chosen: "Record") -> None:

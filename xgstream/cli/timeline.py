@@ -69,6 +69,7 @@ class _Printer:
         self._stated_shots: Tally | None = None
         self._stated_xg: XgTotals | None = None
         self._is_tie = False  # whether the columns are of winning the tie, and not of the result
+        self._headed = False  # whether those columns have been named
 
     def event(self, event: Event, update: Update) -> None:
         self._stated_shots = captions.stated_shots(event) or self._stated_shots
@@ -76,10 +77,12 @@ class _Printer:
         period = getattr(event, "period", 1)
         if period > self._period and "minutes" not in self._match.missing:
             self._period = period
+            self._name_columns()
             self._rule(_PERIODS[period])
-        if self._previous is None or (update.qualify is not None and not self._is_tie):
-            self._is_tie = update.qualify is not None
-            self._heading(update, first=self._previous is None)
+        if self._previous is None:
+            self._introduce(update)
+        if update.qualify and not self._is_tie:
+            self._is_tie, self._headed = True, False
         if isinstance(event, Play):
             self._plays[event.id] = event
             self._play(event, "Corrected: " * update.corrected, update)
@@ -94,11 +97,13 @@ class _Printer:
             what = "Corrected: the " + ("result" if isinstance(event, End) else "match")
             self._row("", Text(), Text(what, "yellow"), update)
         if not isinstance(event, End) and _changes_the_match(event, update, self._previous):
-            self._markets(update, indent=7)
+            self._markets(update, indent=7 if self._previous else 0)
         self._previous = update
 
     def summary(self, update: Update) -> None:
         missing = self._match.missing
+        if not self._headed:
+            self._print()
         self._rule(f"The source has no {' or '.join(missing)}" if missing else captions.status(update))
         rows = self._figures(update)
         sides = SIDES[:1] if "opponent" in missing else SIDES
@@ -110,7 +115,7 @@ class _Printer:
         for label, *values in rows:
             cells = (_cell(value, _FIGURE_WIDTH) for value in values[: len(sides)])
             self._print(_cell(label, _LABEL_WIDTH, "dim"), *cells)
-        if match_text.is_open(update) and not missing:
+        if match_text.is_open(update) and update.status != "scheduled" and not missing:
             self._print(_cell("Result in normal time", _LABEL_WIDTH, "dim"), _result(update))
             self._markets(update, indent=0)
         notes = ["Ranges are 95% credible intervals."]
@@ -140,30 +145,35 @@ class _Printer:
         scores = [match_text.Figures(name, str(it.home), str(it.away)) for name, it in tallies.items() if it]
         return scores + rows
 
-    def _heading(self, update: Update, first: bool) -> None:
-        match, forecast = self._match, not self._match.missing
-        if first:
-            home, away = (Text(one_line(getattr(match, side)), f"bold {COLORS[side]}") for side in SIDES)
-            self._print(home, *(() if "opponent" in match.missing else (" v ", away)))
-            if occasion := captions.occasion(match):
-                self._print(Text(one_line(", ".join(occasion)), "dim"))
-        if first and forecast:
-            if unseen := [team.team for team in (update.home, update.away) if not team.rated]:
-                self._print(Text(one_line(captions.unrated(unseen)), "yellow"))
-            self._print()
-            self._print(Text("At kick-off", "dim"))
-            self._print("Result in normal time: ", _result(update))
-            if qualify := update.qualify:
-                home_wins, away_wins = map(captions.percent_band, (qualify.home, qualify.away))
-                self._print(f"Wins the tie: home {home_wins}, away {away_wins}")
+    def _introduce(self, update: Update) -> None:
+        """Print the teams, the occasion and the forecast at kick-off."""
+        match = self._match
+        home, away = (Text(one_line(getattr(match, side)), f"bold {COLORS[side]}") for side in SIDES)
+        self._print(home, *(() if "opponent" in match.missing else (" v ", away)))
+        if occasion := captions.occasion(match):
+            self._print(Text(one_line(", ".join(occasion)), "dim"))
+        if match.missing:
+            return
+        if unseen := [team.team for team in (update.home, update.away) if not team.rated]:
+            self._print(Text(one_line(captions.unrated(unseen)), "yellow"))
         self._print()
-        outcomes = ("Home", "", "Away") if self._is_tie else ("Home", "Draw", "Away")
-        if forecast:
-            self._print(
-                Text(("Wins the tie" if self._is_tie else "In normal time").rjust(self._width), "dim")
-            )
-        headings = Text("Team"), Text("Event"), Text("Shot xG"), "Score", outcomes * forecast
-        self._console.print(self._columns("Min", *headings), style="bold")
+        self._print(Text("At kick-off", "dim"))
+        self._print("Result in normal time: ", _result(update))
+        if qualify := update.qualify:
+            home_wins, away_wins = map(captions.percent_band, (qualify.home, qualify.away))
+            self._print(f"Wins the tie: home {home_wins}, away {away_wins}")
+
+    def _name_columns(self) -> None:
+        if self._headed:
+            return
+        self._headed, names = True, (Text("Team"), Text("Event"), Text("Shot xG"))
+        self._print()
+        if self._match.missing:
+            self._console.print(self._columns("Min", *names, "", ()), style="bold")
+            return
+        self._print(Text(("Wins the tie" if self._is_tie else "In normal time").rjust(self._width), "dim"))
+        outcomes = "Home", "" if self._is_tie else "Draw", "Away"
+        self._console.print(self._columns("Min", *names, "Score", outcomes), style="bold")
 
     def _play(self, play: Play, change: str, update: Update) -> None:
         names = _told_apart(update.home.team, update.away.team, self._team_width)
@@ -185,27 +195,24 @@ class _Printer:
     def _row(
         self, minute: str, team: Text, what: Text, update: Update, xg: str = "", bold: bool = False
     ) -> None:
-        score = captions.score(update, self._match) if captions.has_score(update, self._match) else ""
-        if update.shoot_out:
-            score = captions.pair(update.shoot_out)
+        self._name_columns()
+        score = captions.pair(update.shoot_out) if update.shoot_out else captions.score(update)
         chances: list[str] = []
-        if update.qualify:
-            chances = [
-                captions.percent(update.qualify.home.mean),
-                "",
-                captions.percent(update.qualify.away.mean),
-            ]
+        if tie := update.qualify:
+            chances = [captions.percent(tie.home.mean), "", captions.percent(tie.away.mean)]
         elif update.period <= 2 and not self._is_tie:
             result = update.result
             chances = [captions.percent(band.mean) for band in (result.home, result.draw, result.away)]
         band = Text(xg)
         band.stylize("dim", len("0.00"))
-        line = self._columns(minute, team, what, band, score, () if self._match.missing else chances)
+        line = self._columns(
+            minute, team, what, band, *(("", ()) if self._match.missing else (score, chances))
+        )
         self._console.print(line, style="bold" if bold else None)
 
     def _markets(self, update: Update, indent: int) -> None:
         for name, prices in match_text.market_lines(update.markets) if update.markets else ():
-            if match_text.is_open(update):
+            if match_text.is_open(update) and not self._match.missing:
                 self._print(Text(f"{' ' * indent}{name}".ljust(_LABEL_WIDTH), "dim"), prices)
 
     def _columns(

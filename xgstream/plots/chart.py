@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from msgspec.structs import astuple
 
-from xgstream.events import SIDES, Clock, Play, Side, is_goal
+from xgstream.events import SIDES, Clock, LiveOdds, Play, Side, is_goal
 from xgstream.numerics.jit import Floats
 from xgstream.plots import marks, style
 from xgstream.plots.axis import TimeAxis
@@ -62,20 +62,29 @@ class Chart(Panel):
         (line,) = self.ax.plot(xs, mean, color=colour, linestyle=(0, (3, 2)), linewidth=1.4)
         self.appears(len(self.xs) - 1, band, line)
 
-    def mark_incidents(self, bands: dict[Side, list[Band]], *, named: bool = False) -> None:
-        """Mark each goal, missed penalty and red card on its team's line, with a key."""
+    def mark_incidents(
+        self, bands: dict[Side, list[Band]], *, named: bool = False, odds: bool = False
+    ) -> None:
+        """Mark each goal, missed penalty and red card on its team's line, with a key.
+
+        `odds` also marks, along the top, each moment at which the market's prices were taken in.
+        """
+        kinds, theme = {incident.kind for incident in self._incidents}, self.scene.theme
+        for step, (event, _) in enumerate(self.scene.steps):
+            if odds and isinstance(event, LiveOdds):
+                kinds.add(marks.ODDS)
+                tick = marks.marker(marks.ODDS, theme.muted, theme, self.xs[step], 1.02)
+                self.appears(step, self.ax.add_line(tick))
         for incident in self._incidents:
             side = incident.play.team
-            place, colour = (
-                (self.xs[incident.step], bands[side][incident.step].mean),
-                self.scene.colours[side],
-            )
-            mark = marks.marker(incident.kind, colour, self.scene.theme, *place)
+            place = self.xs[incident.step], bands[side][incident.step].mean
+            colour = self.scene.colours[side]
+            mark = marks.marker(incident.kind, colour, theme, *place)
             self.appears(incident.step, self.ax.add_line(mark))
             if named:
                 self.appears(incident.step, self._labels.mark(*place, marks.describe(incident), colour))
-        if self._incidents:
-            style.key(self.ax, marks.key(self._incidents, self.scene.theme))
+        if kinds:
+            style.key(self.ax, marks.key(kinds, theme))
 
     def finish(self, heading: str, *notes: str) -> None:
         self.axis.draw(self.ax)

@@ -46,6 +46,7 @@ def qualify_probabilities(timeline: MatchHistory, ax: Axes | None = None, **look
 
 
 def scoring_chart(scene: Scene, ax: Axes | None) -> Chart:
+    scene.require("minutes", "opponent", "outcomes")
     chart, known = Chart(scene, ax, _EXTRA_TIME), scene.last.shots_known
     fan, bands = _fan(chart), {}
     for side in SIDES:
@@ -76,6 +77,7 @@ def _goals_and_chance(teams: list[TeamUpdate], shots_known: bool, step: int) -> 
 
 
 def xg_chart(scene: Scene, ax: Axes | None, *, named: bool = False) -> Chart:
+    scene.require("minutes")
     chart, top = Chart(scene, ax, _EXTRA_TIME), 1.0
     if scene.last.shots_known:
         bands = {side: [team.xg for team in _while_timed(scene, side)] for side in SIDES}
@@ -114,21 +116,18 @@ def qualify_chart(scene: Scene, ax: Axes | None) -> Chart:
 def _draw_chances(chart: Chart, bands: dict[Side, list[Band]], draws: list[Band] | None = None) -> str:
     """Draw the sides' chances, and any of a draw between them. Return their values at kick-off, in words."""
     scene = chart.scene
+    scene.require("minutes", "opponent", "outcomes")
     lines = [(getattr(scene.match, side), scene.colours[side], bands[side]) for side in SIDES]
     if draws:
         lines.insert(1, ("Draw", scene.theme.draw, draws))
     for name, colour, chances in lines:
         shown = chances[:1] * len(chances) if scene.only_result else chances
         chart.line(name, colour, shown, _describing(shown, captions.percent_band), FAINT)
-    chart.mark_incidents(bands)
+    chart.mark_incidents(bands, odds=True)
     chart.ax.set_ylim(-0.02, 1.02)
     chart.ax.set_yticks(np.linspace(0, 1, 5))
     chart.ax.yaxis.set_major_formatter(PercentFormatter(1))
-    outcomes = ("home", "draw", "away") if draws else SIDES
-    return ", ".join(
-        f"{outcome} {captions.percent(line[2][0].mean)}"
-        for outcome, line in zip(outcomes, lines, strict=True)
-    )
+    return scene.chances_in_words([chances[0].mean for _, _, chances in lines])
 
 
 def _describing(bands: list[Band], words: Callable[[Band], str]) -> Callable[[int], str]:

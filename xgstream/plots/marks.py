@@ -11,6 +11,8 @@ from xgstream.plots.scene import Scene
 from xgstream.plots.style import safe
 from xgstream.plots.themes import Theme
 
+ODDS = "Market odds"
+
 _CARD_RED = "#C1121F"
 _NAME_WIDTH = 20
 _SHAPES: dict[str, dict[str, Any]] = {
@@ -18,6 +20,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
     "Own goal": {"marker": "D", "markersize": 7.5},
     "Missed penalty": {"marker": "X", "markersize": 9.5},
     "Red card": {"marker": [(-2, -3), (2, -3), (2, 3), (-2, 3), (-2, -3)], "markersize": 10},
+    ODDS: {"marker": "v", "markersize": 6.5},
 }
 
 
@@ -56,9 +59,8 @@ def marker(kind: str, colour: str, theme: Theme, x: float = 0.0, y: float = 0.0)
     )
 
 
-def key(shown: list[Incident], theme: Theme) -> list[Line2D]:
+def key(kinds: set[str], theme: Theme) -> list[Line2D]:
     """Return legend handles for the kinds of mark that are shown."""
-    kinds = {incident.kind for incident in shown}
     return [marker(kind, theme.muted, theme) for kind in _SHAPES if kind in kinds]
 
 

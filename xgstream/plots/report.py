@@ -117,8 +117,13 @@ class Report:
         self._occasion.set_text(_SEPARATOR.join(occasion + [captions.status(update)] * (not match.missing)))
         verdict = ""
         if (deserved := update.deserved) and update.status == "finished" and not match.missing:
-            points = f"Expected points {deserved.home_points:.2f}–{deserved.away_points:.2f}"
-            verdict = f"Deserved from the shots: {captions.deserved(deserved)}{_SEPARATOR}{points}"
+            verdict = (
+                f"Deserved: {self.scene.chances_in_words((deserved.home, deserved.draw, deserved.away))}"
+            )
+            if not update.qualify:
+                verdict += (
+                    f"{_SEPARATOR}Expected points {deserved.home_points:.2f}–{deserved.away_points:.2f}"
+                )
         elif end and end.xg and update.status == "finished":
             verdict = f"xG {end.xg.home:.2f}–{end.xg.away:.2f}, as the source states it"
         self._verdict.set_text(verdict)

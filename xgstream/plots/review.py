@@ -40,7 +40,7 @@ def team_review(review: "Review", *, theme: ThemeName = "light") -> Figure:
     rows = figure.subfigures(3 if has_shots else 1, squeeze=False, facecolor="none")[:, 0]
 
     rolling, rating = (style.axes(ax, theme=look) for ax in rows[0].subplots(1, 2))
-    _rolling_xg(rolling, review.matches, ours, theirs)
+    _rolling(rolling, review.matches, ours, theirs)
     _rating(rating, review.ratings, ours, theirs)
     if has_shots:
         taken, faced = (draw_pitch(ax, half=True, upright=True, theme=look) for ax in rows[1].subplots(1, 2))
@@ -51,7 +51,7 @@ def team_review(review: "Review", *, theme: ThemeName = "light") -> Figure:
         _players(shooters, review.shooters, ours, "Shooters", "goal", "xG of their shots")
         _players(creators, review.creators, ours, "Creators", "assist", "xG of the shots that they set up")
     _heading(figure, review, ours, look)
-    style.footer(figure, "Bands and ranges are 95% intervals. Own goals are not shots.", look)
+    style.footer(figure, "Bands and ranges are 95% intervals.", look)
     style.cover_scripts(figure)
     return figure
 
@@ -88,22 +88,22 @@ def _nothing(ax: Axes, heading: str, why: str) -> None:
     ax.set(xticks=[], yticks=[])
 
 
-def _rolling_xg(ax: Axes, matches: "pl.DataFrame", ours: str, theirs: str) -> None:
+def _rolling(ax: Axes, matches: "pl.DataFrame", ours: str, theirs: str) -> None:
+    """Draw xG for and against, or goals where the source has no xG."""
     from xgstream.analysis.team_review import ROLLING_MATCHES
 
-    known, labels = matches.with_row_index("number", 1).drop_nulls("xg_for"), Labels(ax)
-    if known.is_empty():
-        _nothing(ax, "Rolling xG", "Unknown, since the source has no shots")
-        return
+    column, name = ("xg", "xG") if matches["xg_for"].count() else ("goals", "goals")
+    known, labels = matches.with_row_index("number", 1).drop_nulls(f"{column}_for"), Labels(ax)
     for way, colour in (("for", ours), ("against", theirs)):
-        rolling = known[f"rolling_xg_{way}"]
-        ax.plot(known["number"], known[f"xg_{way}"], "o", color=colour, markersize=3, alpha=0.35, zorder=1.5)
+        single, rolling = known[f"{column}_{way}"], known[f"rolling_{column}_{way}"]
+        ax.plot(known["number"], single, "o", color=colour, ms=3, alpha=0.35, zorder=1.5, clip_on=False)
         ax.plot(known["number"], rolling, color=colour, linewidth=2)
         labels.end(LineEnd(rolling[-1], way.title(), f"{rolling[-1]:.2f}", colour))
     ax.set(xlim=(0.5, len(matches) + 0.5), ylim=(0, None))
     ax.set_xlabel("Match", loc="left")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    style.title(ax, "Rolling xG", f"The mean of the last {ROLLING_MATCHES} matches; dots are single matches")
+    note = f"The mean of the last {ROLLING_MATCHES} matches; dots are single matches"
+    style.title(ax, f"Rolling {name}", note)
 
 
 def _rating(ax: Axes, ratings: "pl.DataFrame", ours: str, theirs: str) -> None:
@@ -146,10 +146,8 @@ def _shot_map(ax: Axes, shots: "pl.DataFrame", heading: str, colour: str) -> Non
     ]
     if len(shots) and not shots["on_target"].has_nulls():
         totals.insert(1, f"{shots['on_target'].sum()} on target")
-    note = f"{', '.join(totals)}. Area is xG, and goals are filled." + f" {hidden} not in view." * bool(
-        hidden
-    )
-    style.title(ax, heading, note)
+    unseen = f" {hidden} not in view." if hidden else ""
+    style.title(ax, heading, f"{', '.join(totals)}. Area is xG, and goals are filled.{unseen}")
 
 
 def _situations(ax: Axes, situations: "pl.DataFrame", ours: str, theirs: str) -> None:

@@ -6,12 +6,16 @@ from typing import TypedDict
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from xgstream.events import SHOOT_OUT, SIDES, Clock, End, Play
+from xgstream import captions
+from xgstream.errors import InputError
+from xgstream.events import SHOOT_OUT, SIDES, Clock, End, Missing, Play
 from xgstream.history import MatchHistory
 from xgstream.plots.axis import TimeAxis
+from xgstream.plots.style import safe
 from xgstream.plots.themes import ThemeName, match_colours, theme_named
 
 _CLOCK_MINUTES = 0.5
+_NAMES_IN_A_LINE = 20  # letters; longer ones give way to "home" and "away"
 
 
 class Look(TypedDict, total=False):
@@ -51,6 +55,18 @@ class Scene:
                 moment for moment in moments if played_out or moment < history.state.now
             )
         self.last_before_end = len(self.steps) - 1 - isinstance(self.steps[-1].event, End)
+
+    def require(self, *needed: Missing) -> None:
+        """Refuse to draw what a partial table cannot show."""
+        if lacking := [it for it in needed if it in self.match.missing]:
+            raise InputError(f"this plot needs the {' and '.join(lacking)}, which the source does not have")
+
+    def chances_in_words(self, chances: Sequence[float]) -> str:
+        """Name the home side's chance, that of a draw if there are three, and the away side's."""
+        names = [self.match.home, self.match.away]
+        names = list(map(safe, names)) if len("".join(names)) <= _NAMES_IN_A_LINE else list(SIDES)
+        names[1:1] = ["draw"] * (len(chances) == 3)
+        return ", ".join(f"{name} {captions.percent(it)}" for name, it in zip(names, chances, strict=True))
 
 
 class Panel:

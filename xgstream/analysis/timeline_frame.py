@@ -6,12 +6,11 @@ from typing import Any
 import polars as pl
 
 from xgstream import captions
-from xgstream.events import SIDES, Shot
+from xgstream.events import SIDES, LiveOdds, Shot
 from xgstream.history import MatchHistory
 from xgstream.updates import Band, Markets, Update
 
-EDGES = ("", "_low", "_high")  # the endings of a band's three columns
-
+_EDGES = ("", "_low", "_high")  # the endings of a band's three columns
 _OUTCOMES = ("home", "draw", "away")
 _OF_UPDATE = {
     **dict.fromkeys(("match", "event", "type", "status"), pl.String),
@@ -37,26 +36,29 @@ _TEAM_BANDS = ("xg", "scoring", "shifted", "scores_again")
 _TOTAL_LINE = 2.5
 
 
-def band_columns(*names: str) -> dict[str, type[pl.Float64]]:
-    return {name + edge: pl.Float64 for name in names for edge in EDGES}
+def _band_columns(*names: str) -> dict[str, type[pl.Float64]]:
+    return {name + edge: pl.Float64 for name in names for edge in _EDGES}
 
 
 _SCHEMA: dict[str, Any] = {
     **_OF_UPDATE,
     "clock": pl.String,
     **_OF_EVENT,
-    **band_columns("shot"),
+    **_band_columns("shot"),
+    **dict.fromkeys((f"odds_{outcome}" for outcome in _OUTCOMES), pl.Float64),
     **{
         f"{side}_{name}": kind
         for side in SIDES
-        for name, kind in (_TEAM_VALUES | band_columns(*_TEAM_BANDS)).items()
+        for name, kind in (_TEAM_VALUES | _band_columns(*_TEAM_BANDS)).items()
     },
-    **band_columns(*(f"result_{outcome}" for outcome in _OUTCOMES), "qualify_home", "qualify_away"),
+    **_band_columns(*(f"result_{outcome}" for outcome in _OUTCOMES), "qualify_home", "qualify_away"),
     **dict.fromkeys(("shoot_out_home", "shoot_out_away"), pl.Int64),
     "shots_known": pl.Boolean,
     **dict.fromkeys((f"deserved_{outcome}" for outcome in _OUTCOMES), pl.Float64),
     **dict.fromkeys(("home_expected_points", "away_expected_points"), pl.Float64),
-    **band_columns("next_goal_home", "next_goal_away", "next_goal_none", "both_score", f"over_{_TOTAL_LINE}"),
+    **_band_columns(
+        "next_goal_home", "next_goal_away", "next_goal_none", "both_score", f"over_{_TOTAL_LINE}"
+    ),
 }
 _FORECASTS = r"(result|qualify|next_goal|both_score|over)_?.*|.*_(scores_again|scoring|shifted).*"
 _DESERVED = r"deserved_.*|.*_expected_points"
@@ -69,7 +71,7 @@ _UNKNOWN_WITHOUT = {
 }
 
 
-def match_frame(history: MatchHistory) -> pl.DataFrame:
+def timeline_frame(history: MatchHistory) -> pl.DataFrame:
     shots_known, stated_shots, rows = history.updates[-1].shots_known, None, []
     for event, update in history.steps:
         row = {name: getattr(event, name, None) for name in _OF_EVENT}
@@ -79,6 +81,8 @@ def match_frame(history: MatchHistory) -> pl.DataFrame:
             row |= {f"{side}_shots": getattr(stated_shots, side, None) for side in SIDES}
         if isinstance(event, Shot) and (shots_known or event.located):
             row |= dict(_band("shot", update.shot))
+        if isinstance(event, LiveOdds):
+            row |= {f"odds_{outcome}": getattr(event.odds, outcome) for outcome in _OUTCOMES}
         rows.append(row)
     lacking = [*history.match.missing, *["shots"] * (not shots_known)]
     frame = pl.DataFrame(rows, _SCHEMA)
@@ -116,4 +120,4 @@ def _main_markets(markets: Markets) -> Iterator[tuple[str, float]]:
 
 def _band(name: str, band: Band | None) -> Iterator[tuple[str, float]]:
     if band:
-        yield from zip((name + edge for edge in EDGES), (band.mean, band.low, band.high), strict=True)
+        yield from zip((name + edge for edge in _EDGES), (band.mean, band.low, band.high), strict=True)
