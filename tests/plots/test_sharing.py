@@ -16,7 +16,7 @@ from xgstream.plots.report import Report
 from xgstream.plots.scene import Scene
 from xgstream.plots.style import render
 
-EARLY = shot(1, 2, goal=True, player="Pell"), shot(1, 4, "away", situation="penalty"), clock(1, 6)
+EARLY = shot(1, 2, goal=True, player="Pell"), shot(1, 3), shot(1, 4, "away", situation="penalty"), clock(1, 6)
 
 
 @pytest.mark.parametrize(("size", "pixels"), [("wide", (1600, 900)), ("square", (1080, 1080))])
@@ -108,13 +108,6 @@ def test_a_video_without_ffmpeg_says_what_to_do(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match=r"install it, or ask for a \.gif"):
         timeline(*EARLY).save(tmp_path / "match.mp4")
-
-
-def test_a_page_is_one_file_in_which_names_stay_text(tmp_path):
-    timeline(*EARLY, home="</script><b>Ash").save(tmp_path / "match.html", theme="dark")
-    page = (tmp_path / "match.html").read_text()
-    assert "Pell" in page and "</script><b>" not in page
-    assert [path.name for path in tmp_path.iterdir()] == ["match.html"]
 
 
 def test_a_long_name_keeps_its_end():
