@@ -77,7 +77,7 @@ def unpack_array(packed: Any) -> NDArray[Any]:
 def _pack_array(array: Any) -> Any:
     if not isinstance(array, np.ndarray):
         return plain(array)
-    return _DTYPES.index(array.dtype), array.shape, array.tobytes()
+    return _DTYPES.index(array.dtype), array.shape, array.ravel().data
 
 
 def pack(value: object) -> bytes:
