@@ -1,72 +1,72 @@
-"""A real server on loopback, and a real Chromium."""
+"""A real server on loopback, and a link to it that can be made to fail."""
 
-import json
-import re
-import shutil
-import subprocess
-import sys
-from contextlib import contextmanager
+import http.server
+import threading
+from contextlib import contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
 
-import httpx
-
-_QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-
-
-class Server:
-    def __init__(self, store):
-        self._store, self.port = store, 0
-
-    def __enter__(self):
-        self.start()
-        return self
-
-    def __exit__(self, *_error):
-        self.kill()
-
-    def start(self):
-        """Start, on the same port as before if it has run."""
-        command = [
-            sys.executable,
-            "-m",
-            "xgstream",
-            "serve",
-            "--port",
-            str(self.port),
-            "--store",
-            self._store,
-        ]
-        self._process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-        said = ""
-        while not (found := re.search(r"http://127\.0\.0\.1:(\d+)", said)):
-            line = self._process.stderr.readline()
-            assert line, f"the server did not start: {said}"
-            said += line
-        self.url, self.port = found[0], int(found[1])
-
-    def kill(self):
-        self._process.kill()
-        self._process.communicate()
-
-    def post(self, *events):
-        body = "".join(json.dumps(event) + "\n" for event in events)
-        httpx.post(f"{self.url}/events", content=body, timeout=60).raise_for_status()
-
-    def get(self, path):
-        return httpx.get(self.url + path, timeout=60).raise_for_status().json()
-
-
-def find_chromium():
-    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+from tests.server.rig import Server
 
 
 @contextmanager
-def chromium():
-    from playwright.sync_api import sync_playwright
+def serving(folder, *options):
+    server = Server(folder, "dashboard", *options).start()
+    server.url = f"http://127.0.0.1:{server.port}"
+    try:
+        yield server
+    finally:
+        server.kill()
 
-    with sync_playwright() as playwright:  # which closes its browsers
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+
+@contextmanager
+def hosting(handler):
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
+        threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{host.server_port}"
+        host.shutdown()
+
+
+class Link:
+    """A proxy at /xg. Until `release`, paths that contain `refused` get 503, and those with `held` wait."""
+
+    def __init__(self, server):
+        self._port, self._released = server.port, threading.Event()
+        self.refused = self.held = None
+
+    def release(self):
+        self.refused = self.held = None
+        self._released.set()
+
+    @contextmanager
+    def open(self):
+        link = self
+
+        class Relay(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                with suppress(OSError, HTTPException):
+                    link._relay(self)
+
+            def log_message(self, *_details):
+                pass
+
+        with hosting(Relay) as url:
+            self.url = f"{url}/xg"
+            yield self
+            self.release()
+
+    def _relay(self, request):
+        if not request.path.startswith("/xg/"):
+            return request.send_error(404)
+        if self.refused and self.refused in request.path:
+            return request.send_error(503)
+        connection = HTTPConnection("127.0.0.1", self._port)
+        connection.request("GET", request.path.removeprefix("/xg"))
+        with connection.getresponse() as answer:
+            if self.held and self.held in request.path:
+                self._released.wait()
+            request.send_response(answer.status)
+            request.send_header("content-type", answer.getheader("content-type"))
+            request.end_headers()
+            while chunk := answer.read1():
+                request.wfile.write(chunk)
+        return connection.close()

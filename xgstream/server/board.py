@@ -13,6 +13,7 @@ from msgspec import json
 from xgstream.errors import InputError
 from xgstream.events import Match
 from xgstream.match.live import LiveMatch
+from xgstream.server.amendments import latest_corrections
 from xgstream.server.reports import Rendered
 from xgstream.server.store import DamageError, Message, Store
 
@@ -123,9 +124,9 @@ class Board:
         shown, position = self.shown.get(match), self.position
         rendered = await self.rendered(match, every_clock=False)
         pages = self.history(match, rendered.began - 1)
-        sent = [message.data async for page in pages for message in page if message.id <= position]
+        sent = (message.data async for page in pages for message in page if message.id <= position)
         age = max(time.time() - shown.received, 0.0) if shown and shown.received else None
-        return rendered.report(sent, age)
+        return rendered.report(await latest_corrections(sent), age)
 
     async def header(self, latest: Message) -> bytes:
         """Return the `match` event, as JSON, of the match whose latest update this is."""

@@ -9,7 +9,39 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+export function svg(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
 /** Leave text alone if it is unchanged, so that a screen reader does not say it again. */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
+
+/** Show a message, or hide its place if there is none. */
+export function say(node, message) {
+  setText(node, message || "");
+  node.hidden = !message;
+}
+
+/** A figure in bold, with its range beside it. */
+export const ranged = (value, range = "") => [element("b", "", value), " ", element("small", "", range)];
+
+/** Call `move` with −1 or 1 for an arrow key, and with −∞ or ∞ for Home or End. */
+export function onArrows(node, move) {
+  const steps = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity };
+  node.addEventListener("keydown", (event) => {
+    if (!(event.key in steps) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    move(steps[event.key]);
+  });
+}
+
+/** Return the item so many steps from an index, stopping at either end. */
+export const stepped = (items, index, step) => items[Math.min(Math.max(index + step, 0), items.length - 1)];
+
+export const nearest = (items, distance) =>
+  items.reduce((best, item) => (distance(item) <= distance(best) ? item : best), items[0]);

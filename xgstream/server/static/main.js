@@ -1,86 +1,120 @@
-// Keeps the chosen match on the page, as it now stands.
+// The dashboard: keeps the match that the address names on the page, as it now stands.
 
-import { Chart } from "./charts.js";
-import { byId, setText } from "./dom.js";
-import { hasStarted } from "./football.js";
-import { markSelected, showInList, showList } from "./list.js";
-import { showPlays } from "./plays.js";
-import { showScoreboard } from "./scoreboard.js";
-import { follow, getReport, getUpdatesBeforeCorrections } from "./server.js";
+import { byId, say, setText } from "./dom.js";
+import { duration, hasForecast, inPlay, scoreOf } from "./football.js";
+import { linkTo, markSelected, showInList, showList } from "./list.js";
+import { showReport, showSummary } from "./match.js";
+import { showMarkets, showTable } from "./outlook.js";
+import { get, headers, loader, reportLoader, updates, watchMatches } from "./server.js";
 
-const PAUSE_MS = 250; // between reports, however fast updates come
-const RETRY_MS = 2000;
+const LINGER_MS = 8000; // on a match that is not in play, before moving on to one that is
+const SLOW_TABLE_MS = 20_000; // the rest of a season is simulated for it
+const STALE_SECONDS = Number(new URLSearchParams(location.search).get("stale")) || 180;
 
-const charts = [new Chart(byId("scoring"), "shifted"), new Chart(byId("race"), "xg")];
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const linked = () => new URLSearchParams(location.hash.slice(1)).get("match");
+let shown = null; // all that belongs to the match on the page, so that none of it can outlive a change
+let listed = false;
 
-let selected = linked();
-let outdated = false;
-let refreshing = false;
-let before = { id: null, updates: [] }; // what each correction changed
+const latest = () => shown && (updates.get(shown.id) ?? shown.report?.steps.at(-1).update);
+const header = () => headers.get(shown.id) ?? shown.report?.match ?? {};
+const hasTable = () => latest() && header().competition && !header().knockout;
+const hasMarkets = () => latest() && hasForecast(latest(), header()) && latest().period <= 2;
 
-function say(message) {
-  setText(byId("message"), message);
-  byId("message").hidden = !message;
+function showMessage(message) {
+  say(byId("message"), message);
   byId("match").hidden = !!message;
 }
 
-async function show(id) {
-  const report = await getReport(id);
-  if (id !== selected) return;
-  if (!report) return say(`There is no match “${id}” yet. It will appear here with its first event.`);
-  say("");
-  showScoreboard(report);
-  charts.forEach((chart) => chart.show(report));
-  const count = report.corrections.length;
-  if (before.id !== id || before.updates.length !== count) {
-    before = { id, updates: count ? await getUpdatesBeforeCorrections(id, count) : [] };
-  }
-  showPlays(report, before.updates);
+function showAge() {
+  const seconds = shown?.heardAt && latest() && inPlay(latest()) ? (Date.now() - shown.heardAt) / 1000 : 0;
+  setText(byId("age"), seconds < 10 ? "" : `last event ${duration(seconds)} ago`);
+  const silence = `The feed may be stale: nothing has come from this match for ${duration(seconds)}.`;
+  const lost = latest()?.status === "stale" && "The feed fell silent without ending this match.";
+  say(byId("stale"), lost || (seconds >= STALE_SECONDS && silence));
 }
 
-async function refresh() {
-  outdated = true;
-  if (refreshing) return;
-  refreshing = true;
-  while (outdated) {
-    outdated = false;
-    try {
-      await show(selected);
-      await pause(PAUSE_MS);
-    } catch (error) {
-      console.warn(error);
-      outdated = true;
-      await pause(RETRY_MS);
-    }
-  }
-  refreshing = false;
+function summarise() {
+  if (!latest()) return;
+  showMessage("");
+  showSummary(latest(), header(), shown.report);
+  if (!hasMarkets()) showMarkets(null);
+  showAge();
 }
 
-function select(id) {
-  selected = id;
+function takeReport(report) {
+  if (report !== shown.report) shown.heardAt = typeof report?.age === "number" && Date.now() - 1000 * report.age;
+  shown.report = report;
+  if (!latest()) showMessage(`There is no match “${shown.id}” yet. It will appear here with its first event.`);
+  summarise();
+  showReport(report);
+}
+
+function show(id) {
+  Object.values(shown?.loaders ?? {}).forEach(({ stop }) => stop());
+  const view = (name, wanted, signal) => wanted && get(`matches/-/${name}`, [id], signal);
+  const loaders = {
+    report: reportLoader(id, takeReport),
+    markets: loader(async (signal) => showMarkets(await view("markets", hasMarkets(), signal), latest())),
+    table: loader(async (signal) => showTable(await view("table", hasTable(), signal), latest()), SLOW_TABLE_MS),
+  };
+  shown = { id, loaders, report: null, playedAt: 0 };
+  for (const clear of [showReport, showMarkets, showTable]) clear(null);
+  showMessage("Loading…");
   markSelected(id);
-  if (id) refresh();
-  else say("No matches yet. Post events to /events, or try: xgstream serve --demo");
+  reload();
 }
 
-addEventListener("hashchange", () => select(linked() ?? selected));
+function reload() {
+  summarise();
+  Object.values(shown?.loaders ?? {}).forEach(({ refresh }) => refresh());
+}
 
-follow({
-  onMatches(updates) {
-    showList(updates);
-    const ids = updates.map((update) => update.match);
-    const first = (updates.find((update) => update.status === "live" && hasStarted(update)) ?? updates[0])
-      ?.match;
-    select(linked() ?? (ids.includes(selected) ? selected : first));
-  },
-  onUpdate(update) {
-    showInList(update);
-    if (!selected || update.match === selected) select(update.match);
-  },
-  onConnection(connected) {
-    setText(byId("connection"), connected ? "Connected" : "Reconnecting…");
-    document.body.dataset.connection = connected ? "open" : "lost";
-  },
-});
+/** The match in play that was updated last; failing that, the next to start or the last to end. */
+function mostTopical() {
+  const all = [...updates.values()].reverse();
+  const kickoff = (update) => Date.parse(headers.get(update.match)?.kickoff);
+  const soon = all.filter((update) => update.status === "scheduled" && kickoff(update) > Date.now());
+  return all.find(inPlay) ?? soon.sort((one, other) => kickoff(one) - kickoff(other))[0] ?? all[0];
+}
+
+/** Show the match in the address. If the viewer named none, the page picks one and goes on picking. */
+function route() {
+  let id = new URLSearchParams(location.hash.slice(1)).get("match");
+  const playing = latest() && inPlay(latest());
+  if (playing) shown.playedAt = Date.now();
+  const idle = history.state?.picking && id === shown?.id && Date.now() - shown.playedAt > LINGER_MS;
+  const next = listed && (!id || idle) && mostTopical();
+  if (next && (!id || inPlay(next) || !latest())) history.replaceState({ picking: true }, "", linkTo((id = next.match)));
+  if (id && id !== shown?.id) show(id);
+  if (!id && listed) showMessage("No matches yet. Post events to /events, or try: xgstream serve --demo");
+}
+
+function onUpdate(update, before) {
+  showInList(update.match);
+  if (!shown) return route();
+  const changesTable = !before || scoreOf(update) !== scoreOf(before) || update.status !== before.status;
+  if (changesTable && headers.get(update.match)?.competition === header().competition) shown.loaders.table.refresh();
+  if (update.match !== shown.id) return;
+  if (update.type === "match" && !update.corrected) return show(shown.id); // an id may be used again
+  shown.heardAt = Date.now();
+  summarise();
+  shown.loaders.report.advance(update);
+  shown.loaders.markets.refresh();
+}
+
+function onReload() {
+  listed = true;
+  showList();
+  reload();
+  route();
+}
+
+function onHeader(id) {
+  showInList(id);
+  if (id === shown?.id) reload();
+}
+
+addEventListener("hashchange", route);
+setInterval(route, 1000);
+setInterval(showAge, 1000);
+route();
+watchMatches({ onReload, onUpdate, onHeader });

@@ -1,9 +1,8 @@
-// The shot map, and the list of events with their corrections.
+// The list of events, with a line for each correction.
 
-import { byId, element, setText } from "./dom.js";
-import { SHOOT_OUT, SIDES, goalsRange, isGoal, isPlay, minuteOf, scoreOf } from "./football.js";
+import { byId, element } from "./dom.js";
+import { SHOOT_OUT, SIDES, isGoal, isPlay, lacks, minuteOf, scoreOf, shotsKnown, tallyOf } from "./football.js";
 
-const CERTAIN_RADIUS = 3.6; // metres, for an xG of 1
 const MANNERS = {
   head: "header",
   penalty: "penalty",
@@ -15,92 +14,97 @@ const MANNERS = {
 
 let shown;
 
-function kindOf(event) {
-  if (event.type !== "shot") return event.type === "own_goal" ? "Own goal" : "Red card";
-  if (event.period === SHOOT_OUT) return event.goal ? "Scored" : "Missed";
-  return event.goal ? "Goal" : "Shot";
+function kindOf(play) {
+  if (play.type !== "shot") return play.type === "own_goal" ? "Own goal" : "Red card";
+  if (play.period === SHOOT_OUT) return play.goal ? "Penalty scored" : "Penalty missed";
+  return play.goal ? "Goal" : play.situation === "penalty" ? "Penalty missed" : "Shot";
 }
 
-const detailsOf = (event) => [event.player, MANNERS[event.body], MANNERS[event.situation]].filter(Boolean);
-
-function circle({ event, update }) {
-  const svg = (tag) => document.createElementNS(byId("circles").namespaceURI, tag);
-  const [made, title] = [svg("circle"), svg("title")];
-  // The home team's half is turned round, and y runs down the screen.
-  const [x, y] = event.team === "home" ? [105 - event.x, event.y] : [event.x, 68 - event.y];
-  made.setAttribute("cx", x);
-  made.setAttribute("cy", y);
-  made.setAttribute("r", CERTAIN_RADIUS * Math.sqrt(Math.max(update.shot.mean, 0.01)));
-  made.setAttribute("class", `${event.team} ${event.goal ? "goal" : ""}`);
-  const xg = `${update.shot.mean.toFixed(2)} xG (${goalsRange(update.shot)})`;
-  title.append([`${minuteOf(event)} ${update[event.team].team}`, ...detailsOf(event), xg].join(", "));
-  made.append(title);
-  return made;
+function mannerOf(play) {
+  const manners = kindOf(play).startsWith("Penalty") ? [] : [MANNERS[play.body], MANNERS[play.situation]];
+  return [...manners, play.assister && `set up by ${play.assister}`].filter(Boolean).join(", ");
 }
 
-function showShots(plays) {
-  const shots = plays.filter(({ update }) => update.shot);
-  const located = shots.filter(({ event }) => event.located !== false);
-  located.sort((one, other) => other.update.shot.mean - one.update.shot.mean); // small ones on top
-  byId("circles").replaceChildren(...located.map(circle));
-  const missing = shots.length - located.length;
-  setText(byId("unlocated"), missing ? `${missing} without a position not shown.` : "");
+/** Put a play into words, such as "Own goal for Eastvale, by Ada Reed". */
+export function inWords(play, match, what = `${kindOf(play)} for`, details = mannerOf(play)) {
+  const player = play.player ? [play.type === "red_card" ? ": " : ", by ", element("bdi", "", play.player)] : [];
+  const team = play.team ? [" ", element("bdi", play.team, match[play.team])] : [];
+  return {
+    time: element("time", "", lacks(match, "minutes") ? "" : minuteOf(play)),
+    words: element("span", "", element("b", "", what), ...team, ...player, " ", element("small", "", details)),
+  };
 }
 
-function row(className, moment, side, name, what, details, figure) {
-  const team = name ? [element("bdi", side, name), " "] : [];
-  const words = element("span", "", element("b", "", what), " ", ...team, element("small", "", details));
-  return { moment, node: element("li", className, element("time", "", minuteOf(moment)), words, figure) };
+const row = (className, { time, words }, ...figures) =>
+  element("li", className, time, " ", words, " ", element("span", "figure", ...figures));
+
+function playRow({ event, update }, match, withXg) {
+  const score = update.shoot_out ? tallyOf(update.shoot_out) : isGoal(event) ? scoreOf(update) : "";
+  const xg = withXg && update.shot ? `${update.shot.mean.toFixed(2)} xG` : "";
+  const className = isGoal(event) ? "goal" : kindOf(event) === "Shot" ? "shot" : "incident";
+  return row(className, inWords(event, match), element("b", "", score), " ", element("small", "", xg));
 }
 
-function playRow({ event, update }, corrected) {
-  const kicks = update.shoot_out && `${update.shoot_out.home}–${update.shoot_out.away}`;
-  const score = kicks || (isGoal(event) ? scoreOf(update) : "");
-  const figure = element("span", "", element("b", "", score));
-  if (update.shot) figure.append(" ", element("small", "", `${update.shot.mean.toFixed(2)} xG`));
-  if (corrected.has(event.id)) figure.prepend(element("mark", "", "corrected"), " ");
-  const className = isGoal(event) ? "goal" : event.type;
-  return row(
-    className,
-    event,
-    event.team,
-    update[event.team].team,
-    kindOf(event),
-    detailsOf(event).join(", "),
-    figure,
-  );
+/** Tell of a change in the stated score that no listed play explains. */
+function statedRow(update, before, match) {
+  const scorers = SIDES.filter((side) => update[side].goals !== before[side].goals);
+  const [team] = scorers;
+  const goal = scorers.length === 1 && update[team].goals === before[team].goals + 1;
+  const words = inWords({ ...update, team: goal && team }, match, goal ? "Goal for" : "Score now", "from the feed's score");
+  return row("goal", words, element("b", "", scoreOf(update)));
 }
 
-/** Say what a correction did, from the updates either side of it. */
-function correctionRow(update, before = update) {
-  const losing = (count) => SIDES.find((side) => update[side][count] < before[side][count]);
-  const withdrawn = update.type === "retract";
-  const [side, what] = [
-    [losing("goals"), withdrawn ? "Goal ruled out" : "Goal taken back"],
-    [losing("red_cards"), "Red card withdrawn"],
-    [withdrawn && losing("shots"), "Shot withdrawn"],
-  ].find(([side]) => side) ?? [
-    null,
-    withdrawn ? "Event withdrawn" : `${update.type.replace("_", " ")} corrected`,
-  ];
-  const change = scoreOf(before) === scoreOf(update) ? "" : `${scoreOf(before)} → ${scoreOf(update)}`;
-  if (!side && !change && !withdrawn && update.event) return []; // the play's own row says so
-  return row("correction", before, side, update[side]?.team, what, "", element("b", "", change));
+/** Return what a correction did to a play and how it was before, or nothing if it shows nowhere. */
+function changeOf(was, now, match) {
+  if (!now) return [`${kindOf(was)} ${isGoal(was) ? "ruled out" : "withdrawn"} for`, ""];
+  if (!was) return [`${kindOf(now)} restored for`, ""];
+  const moved = was.x !== now.x || was.y !== now.y;
+  const earlier = [
+    kindOf(was) !== kindOf(now) && `“${kindOf(was)}”`,
+    was.team !== now.team && `for ${match[was.team]}`,
+    was.player !== now.player && (was.player ? `by ${was.player}` : "unnamed"),
+    minuteOf(was) !== minuteOf(now) && `at ${minuteOf(was)}`,
+  ].filter(Boolean);
+  const details = earlier.length ? `was ${earlier.join(" ")}` : mannerOf(now);
+  if (was.team !== now.team) return [`${kindOf(now)} given to`, details];
+  if (isGoal(was) !== isGoal(now)) return [`Goal ${isGoal(now) ? "awarded" : "ruled out"} for`, details];
+  if (earlier.length || mannerOf(was) !== mannerOf(now)) return [`${kindOf(now)} corrected for`, details];
+  return moved ? [`${kindOf(now)} moved for`, "to another place on the pitch"] : null;
 }
 
-/** `before` holds the update that came just before each of the report's corrections. */
-export function showPlays({ match, steps, corrections }, before) {
-  const plays = steps.filter((step) => isPlay(step.event));
-  const content = JSON.stringify([match, plays, corrections, before]);
-  if (content === shown) return; // a tick of the clock must not close a tooltip or lose a selection
+function amendmentRow({ play, before, after, ...moment }, match) {
+  const scores = tallyOf(before) === tallyOf(after) ? "" : `${tallyOf(before)} → ${tallyOf(after)}`;
+  const change = play ? changeOf(play.was, play.now, match) : ["Score corrected", ""];
+  return change && row("correction", inWords(play?.now ?? play?.was ?? moment, match, ...change), element("b", "", scores));
+}
+
+/** A correction is listed when it came, but a goal ruled out goes beneath one of that minute that stands. */
+function placeOf({ period, minute, play }, plays) {
+  const lost = play?.was && isGoal(play.was) && !(play.now && isGoal(play.now));
+  const stands = lost ? plays.findLastIndex((other) => isGoal(other) && minuteOf(other) === minuteOf(play.was)) : -1;
+  return stands < 0 ? [period, minute, play?.plays_before ?? plays.length] : [plays[stands].period, plays[stands].minute, stands];
+}
+
+export function showPlays({ match, steps, amendments }) {
+  const withXg = shotsKnown(steps.at(-1).update);
+  const plays = [];
+  const rows = []; // each with its period, its minute and the number of plays before it
+  steps.forEach(({ event, update }, at) => {
+    const [before, moment] = [steps[at - 1]?.update, [update.period, update.minute]];
+    if (isPlay(event)) rows.push([...moment, plays.push(event) - 0.5, playRow(steps[at], match, withXg)]);
+    else if (event.type === "clock" && scoreOf(update) !== scoreOf(before)) {
+      rows.push([...moment, plays.length, statedRow(update, before, match)]);
+    }
+  });
+  for (const amendment of amendments) rows.push([...placeOf(amendment, plays), amendmentRow(amendment, match)]);
+  rows.sort((one, other) => one[0] - other[0] || one[1] - other[1] || one[2] - other[2]);
+  const nodes = rows.flatMap((it) => it.at(-1) || []).reverse();
+
+  const content = nodes.map((node) => node.outerHTML).join("");
+  if (content === shown) return; // a tick of the clock must not lose the reader's selection
   shown = content;
-
-  showShots(plays);
-  const corrected = new Set(corrections.map((update) => update.event).filter(Boolean));
-  const rows = [
-    ...plays.map((step) => playRow(step, corrected)),
-    ...corrections.flatMap((update, at) => correctionRow(update, before[at])),
-  ];
-  rows.sort(({ moment: one }, { moment: other }) => one.period - other.period || one.minute - other.minute);
-  byId("events").replaceChildren(...rows.reverse().map(({ node }) => node));
+  byId("events").replaceChildren(...nodes);
+  const news = nodes.find((node) => node.className !== "shot")?.cloneNode(true);
+  if (news?.textContent === byId("latest").textContent) return;
+  byId("latest").replaceChildren(...(news ? [element("p", news.className, ...news.childNodes)] : []));
 }

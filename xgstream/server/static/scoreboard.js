@@ -1,81 +1,71 @@
-// The score, the clock, the result probabilities, and how fresh they are.
+// The score, the clock and the probability bars, as the dashboard, the wall and the overlay all show them.
 
-import { byId, element, setText } from "./dom.js";
+import { paint } from "./colours.js";
+import { element, ranged, say, setText } from "./dom.js";
 import * as football from "./football.js";
 
-const { SIDES, percent, percentRange } = football;
-const STALE_SECONDS = Number(new URLSearchParams(location.search).get("stale")) || 180;
+const { SIDES, asChance, lacks } = football;
 
-let newestEvent = null; // on this page's own clock, which need not agree with the server's
-
-const ranged = (value, range) => [element("b", "", value), " ", element("small", "", range)];
-const chance = (band) => ranged(percent(band.mean), band.low < band.high ? percentRange(band) : "");
-
-function figures(update, timed) {
-  const rows = [["Shots", (team) => ranged(team.shots, "")]];
-  if (timed) rows.unshift(["xG", (team) => ranged(team.xg.mean.toFixed(2), football.goalsRange(team.xg))]);
-  if (update.home.red_cards || update.away.red_cards) {
-    rows.push(["Red cards", (team) => ranged(team.red_cards, "")]);
-  }
-  if (update.status === "live" && update.period <= 2) {
-    rows.push(["Scores again", (team) => chance(team.scores_again)]);
-  }
-  return rows.map(([name, cell]) => {
-    const [home, away] = SIDES.map((side) => element("td", "", ...cell(update[side])));
-    return element("tr", "", home, element("th", "", name), away);
-  });
+/** Fill a bar from `bands`, with a part for each of `names`; or hide it if there are none. */
+export function showChances(node, caption, names, bands) {
+  node.hidden = !bands;
+  if (!bands) return;
+  if (!node.firstChild) node.append(element("p", "caption"), element("div", "bar"), element("div", "labels"));
+  const [title, bar, labels] = node.children;
+  const parts = Object.keys(names);
+  setText(title, caption);
+  bar.style.gridTemplateColumns = parts.map((part) => `${(100 * bands[part].mean).toFixed(2)}fr`).join(" ");
+  bar.replaceChildren(...parts.map((part) => element("span", part)));
+  const label = (part) => [element("bdi", "", names[part]), " ", ...ranged(...asChance(bands[part]))];
+  labels.replaceChildren(...parts.map((part) => element("div", part, ...label(part))));
 }
 
-function notes(steps, age) {
-  const { update } = steps.at(-1);
-  const counted = football.scoreOf(steps.findLast((step) => step.event.type !== "end").update);
-  const unseen = SIDES.filter((side) => !update[side].rated).map((side) => update[side].team);
-  const who = unseen.length > 1 ? "they start" : "it starts";
+export function scoreText(update, header) {
+  return football.hasScore(update) && !lacks(header, "outcomes") && !lacks(header, "opponent")
+    ? football.scoreOf(update)
+    : "v";
+}
+
+/** Say what the score and the clock do not: added time, the aggregate, and who has gone through. */
+function situationOf(update, { first_leg }) {
+  const through = update.status === "finished" && SIDES.find((side) => update.qualify?.[side].mean === 1);
+  const aggregate = first_leg && SIDES.map((side) => first_leg[side] + update[side].goals).join("–");
+  const live = update.status === "live";
   return [
-    unseen.length && `The model had never seen ${unseen.join(" or ")}, so ${who} average, with a wide band.`,
-    update.status === "live" && age === null && "The feed moved on without ending this match.",
-    counted !== football.scoreOf(update) && `The events add up to ${counted}; the score is the one stated.`,
+    live && (update.period === 3 || update.period === 4) && "Extra time",
+    live && update.period === football.SHOOT_OUT && "in progress",
+    live && update.added && `${update.added} min added`,
+    aggregate && `${aggregate} on aggregate`,
+    through && `${update[through].team} go through`,
   ];
 }
 
-function kickoffOf({ kickoff }) {
-  const style = kickoff.includes("T") ? { timeStyle: "short" } : { timeZone: "UTC" };
-  return new Date(kickoff).toLocaleString(undefined, { dateStyle: "medium", ...style });
+function xgOf(update, side) {
+  if (!football.hasScore(update)) return "";
+  return football.shotsKnown(update) ? `${update[side].xg.mean.toFixed(2)} xG` : "xG unknown";
 }
 
-export function showScoreboard({ match, steps, age }) {
-  const { update } = steps.at(-1);
-  const score = football.scoreOf(update);
-  document.title = `${match.home} ${score} ${match.away} · xgstream`;
-  const texts = {
-    occasion: [match.competition, match.kickoff && kickoffOf(match)].filter(Boolean).join(" · "),
-    home: match.home,
-    away: match.away,
-    score,
-    clock: football.clockOf(update),
-    notes: notes(steps, age).filter(Boolean).join(" "),
-  };
-  for (const [id, text] of Object.entries(texts)) setText(byId(id), text);
+/** A match's header may come after its first update. */
+export function showScoreboard(root, update, header = {}) {
+  const part = (selector) => root.querySelector(selector);
+  paint(root, header);
+  const words = `${update.home.team} ${update.away.team}`.split(/[ -]/);
+  root.style.setProperty("--longest-word", Math.max(...words.map((word) => word.length)));
+  root.dataset.status = update.status;
+  setText(part(".score"), scoreText(update, header));
+  setText(part(".clock"), football.clockOf(update, header));
+  say(part(".situation"), situationOf(update, header).filter(Boolean).join(" · "));
+  for (const side of SIDES) {
+    const cards = Array.from({ length: Math.min(update[side].red_cards, 5) }, () =>
+      Object.assign(element("i", "sent-off"), { role: "img", ariaLabel: "red card" }),
+    );
+    part(`.team.${side}`).replaceChildren(element("bdi", "", update[side].team, ...cards));
+    if (part(".xg")) setText(part(`.xg.${side}`), xgOf(update, side));
+  }
 
-  const outcomes = Object.entries({ home: "Home win", draw: "Draw", away: "Away win" }).map(([key, name]) => {
-    byId("result-bar").querySelector(`.${key}`).style.flexGrow = 100 * update.result[key].mean;
-    return element("div", key, element("span", "", name), ...chance(update.result[key]));
-  });
-  byId("result").replaceChildren(...outcomes);
-  const timed = update.status === "live" || steps.some((step) => football.isPlay(step.event));
-  byId("figures").replaceChildren(...figures(update, timed));
-
-  const playing = update.status === "live" && football.hasStarted(update) && age !== null;
-  newestEvent = playing ? Date.now() - 1000 * age : null;
-  showAge();
+  const open = football.hasForecast(update, header);
+  const teams = { home: update.home.team, away: update.away.team };
+  const results = { home: "Home win", draw: "Draw", away: "Away win" };
+  showChances(part(".qualify"), "To go through", teams, open && update.qualify);
+  showChances(part(".result"), "After 90 minutes", results, open && update.result);
 }
-
-function showAge() {
-  const seconds = newestEvent === null ? 0 : Math.max(Date.now() - newestEvent, 0) / 1000;
-  const age = football.duration(seconds);
-  setText(byId("age"), seconds < 5 ? "" : `last event ${age} ago`);
-  byId("stale").hidden = seconds < STALE_SECONDS;
-  setText(byId("stale"), `The feed may be stale: nothing has come from this match for ${age}.`);
-}
-
-setInterval(showAge, 1000);

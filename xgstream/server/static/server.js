@@ -1,89 +1,125 @@
-// Talking to the server. Addresses are relative, so the page also works under a proxy's prefix.
+// Talking to the server. Addresses are relative, so the pages also work under a proxy's prefix.
 
-const TIMEOUT_MS = 10_000;
+import { byId, setText } from "./dom.js";
+import { SIDES } from "./football.js";
+import { follow } from "./stream.js";
+
+const PAUSE_MS = 250; // between loads, however fast updates come
+const SLOW_MS = 2500;
+const TIMEOUT_MS = 30_000;
 const RETRY_MS = 1500;
-const SILENCE_MS = 30_000;
+const MOST_IDS = 20; // in one address
 
-// The id goes in the query, since a browser would rewrite a path that holds "." or "..".
-const matchUrl = (id, view) => `matches/-/${view}?${new URLSearchParams({ id })}`;
+/** Each match's latest update, the most recently updated last, and the headers that have come. */
+export const updates = new Map();
+export const headers = new Map();
 
-async function get(url) {
-  const reply = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-  if (reply.status === 404) return null;
-  if (!reply.ok) throw new Error(`${url} answered ${reply.status}`);
-  return reply.json();
+const troubles = new Set(); // the loaders that are slow or failing, and "stream" while it is silent
+
+function setTrouble(source, troubled) {
+  troubles[troubled ? "add" : "delete"](source);
+  const warning = troubles.has("stream") ? "Reconnecting…" : troubles.size && "Server slow: may be out of date";
+  document.body.classList.toggle("behind", !!warning);
+  setText(byId("connection"), warning || "Connected");
 }
 
-/** Resolve to the match's report, or to null if there is no such match. */
-export const getReport = (id) => get(matchUrl(id, "report"));
+/** Resolve to the answer, or to null if there is no such thing. Ids go in the query, as a path cannot hold "..". */
+export async function get(path, ids, signal) {
+  const reply = await fetch(`${path}?${new URLSearchParams(ids.map((id) => ["id", id]))}`, { signal });
+  if (!reply.ok && reply.status !== 404) throw new Error(`Failed to fetch ${path}: ${reply.status}`);
+  return reply.ok ? reply.json() : null;
+}
 
-/** Resolve to the update that came just before each of a match's first `count` corrections. */
-export function getUpdatesBeforeCorrections(id, count) {
-  return new Promise((resolve) => {
-    const source = new EventSource(matchUrl(id, "stream"));
-    const found = [];
-    let previous;
-    const finish = () => {
-      source.close();
-      resolve(found);
-    };
-    source.onmessage = ({ data }) => {
-      const update = JSON.parse(data);
-      if (update.corrected && found.push(previous) === count) finish();
-      previous = update;
-    };
-    source.onerror = finish;
-    setTimeout(finish, TIMEOUT_MS);
+/** Keeps something up to date: on `refresh`, runs `load(signal)` until it succeeds, one run at a time. */
+export function loader(load, slowMs = SLOW_MS) {
+  let [attempt, outdated, stopped] = [null, false, false];
+  async function refresh() {
+    outdated = true;
+    if (attempt) return;
+    while (outdated && !stopped) {
+      [attempt, outdated] = [new AbortController(), false];
+      const timers = [setTimeout(setTrouble, slowMs, load, true), setTimeout(() => attempt.abort(), TIMEOUT_MS)];
+      const error = await load(attempt.signal).then(() => null, (error) => !stopped && error);
+      timers.forEach(clearTimeout);
+      setTrouble(load, error);
+      if (error) console.warn(error);
+      outdated ||= !!error;
+      await new Promise((resolve) => setTimeout(resolve, error ? RETRY_MS : PAUSE_MS));
+    }
+    attempt = null;
+  }
+  function stop() {
+    stopped = true;
+    attempt?.abort();
+    setTrouble(load, false);
+  }
+  return { refresh, stop };
+}
+
+/** A loader of a match's report. A report is large, so `advance` adds a minute's ticks of the clock itself. */
+export function reportLoader(id, onReport) {
+  let report, fetched;
+  const counts = (update) => `${update.period} ${SIDES.map((side) => [update[side].goals, update[side].shots])}`;
+  const { refresh, stop } = loader(async (signal) => {
+    report = await get("matches/-/report", [id], signal);
+    fetched = report?.steps.at(-1).update;
+    onReport(report);
   });
+  function advance(update) {
+    const since = update.minute - fetched?.minute;
+    if (update.type !== "clock" || !(since > 0 && since < 1) || counts(update) !== counts(fetched)) return refresh();
+    report.steps.push({ event: { type: "clock" }, update });
+    onReport(report);
+  }
+  return { refresh, stop, advance };
 }
 
 /**
- * Follow every match for ever. Each connection begins with `onMatches(updates)`, so nothing
- * that was missed stays missing, and goes on with `onUpdate(update)`.
+ * Keep `updates` and `headers` current, for every match or `only` for some ids. `onReload()` follows
+ * each full load, `onUpdate(update, before)` each update, and `onHeader(id)` each later header.
  */
-export function follow({ onMatches, onUpdate, onConnection }) {
-  let source, timer;
+export function watchMatches({ only = [], onReload, onUpdate, onHeader }) {
+  const fresh = new Set(); // updated by the stream since its last gap, so never older than a full load
+  const unannounced = []; // the matches whose headers are due
+  const getHeaders = (ids, signal) => get("headers", ids.length > MOST_IDS ? [] : ids, signal);
 
-  function reconnectIn(delay, lost) {
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      if (lost) onConnection(false);
-      connect();
-    }, delay);
-  }
+  const everything = loader(async (signal) => {
+    const asked = only.length ? Promise.all(only.map((id) => get("matches/-", [id], signal))) : get("matches", [], signal);
+    const [latest, announced] = await Promise.all([asked, getHeaders(only, signal)]);
+    const kept = [...fresh].map((id) => updates.get(id));
+    updates.clear();
+    for (const update of [...latest.filter(Boolean).reverse(), ...kept]) updates.set(update.match, update);
+    for (const header of announced) headers.set(header.match, header);
+    onReload();
+  });
 
-  function connect() {
-    source?.close();
-    clearTimeout(timer);
-    // A browser has six connections to a host, and hidden tabs would use them up.
-    if (document.hidden) return;
-    const mine = (source = new EventSource("stream"));
-    let early = []; // what came while the list was on its way
-    const fail = () => {
-      if (mine !== source) return;
-      mine.close();
-      onConnection(false);
-      reconnectIn(RETRY_MS * (1 + Math.random()));
-    };
-    reconnectIn(TIMEOUT_MS, true);
-    mine.onerror = fail;
-    mine.onopen = async () => {
-      const updates = await get("matches").catch(() => null);
-      if (!updates) return fail();
-      if (mine.readyState === EventSource.CLOSED) return;
-      onMatches(updates);
-      early.forEach(onUpdate);
-      early = null;
-      onConnection(true);
-      reconnectIn(SILENCE_MS);
-    };
-    mine.onmessage = ({ data }) => {
-      if (early) return early.push(JSON.parse(data));
-      onUpdate(JSON.parse(data));
-      reconnectIn(SILENCE_MS); // a connection that has died may only look quiet
-    };
-  }
+  const newHeaders = loader(async (signal) => {
+    const ids = [...unannounced];
+    for (const header of ids.length ? await getHeaders(ids, signal) : []) {
+      headers.set(header.match, header);
+      if (updates.has(header.match)) onHeader(header.match);
+    }
+    unannounced.splice(0, ids.length);
+  });
 
-  document.addEventListener("visibilitychange", connect);
-  connect();
+  follow({
+    onFlowing: (flowing) => setTrouble("stream", !flowing),
+    onGap() {
+      fresh.clear();
+      everything.refresh();
+    },
+    onUpdate(update) {
+      const [id, before] = [update.match, updates.get(update.match)];
+      if (only.length && !only.includes(id)) return;
+      fresh.add(id);
+      updates.delete(id);
+      updates.set(id, update);
+      if (update.type === "match" && !update.corrected) headers.delete(id); // an id may be used again
+      if (update.type === "match" || !(before || headers.has(id))) {
+        unannounced.push(id);
+        newHeaders.refresh();
+      }
+      onUpdate(update, before);
+    },
+  });
 }

@@ -1,0 +1,93 @@
+// One match in full, as the dashboard and a saved page both show it.
+
+import { Chart } from "./chart.js";
+import { paint } from "./colours.js";
+import { scoringProbability, winProbability, xgRace } from "./curves.js";
+import { byId, element, ranged, say, setText } from "./dom.js";
+import * as football from "./football.js";
+import { showPlays } from "./plays.js";
+import { scoreText, showChances, showScoreboard } from "./scoreboard.js";
+import { showShots } from "./shots.js";
+
+const { SIDES, asChance, asGoals, lacks, shotsKnown } = football;
+const charts = Object.fromEntries(["win", "race", "scoring"].map((id) => [id, new Chart(byId(id))]));
+
+function figures(update, header, report) {
+  const stated = (field) => report?.steps.findLast(({ event }) => event[field])?.event[field];
+  const [xg, shots] = [stated("xg"), stated("shots")];
+  const absent = (side) => lacks(header, "opponent") && !update[side].shots;
+  const listed = (side) => shotsKnown(update) && !absent(side);
+  const rows = football.hasScore(update) && {
+    xG: (side) => (listed(side) ? asGoals(update[side].xg) : xg && [xg[side].toFixed(2), "from the feed"]),
+    Shots: (side) => (listed(side) ? [update[side].shots] : shots && [shots[side]]),
+    ...(football.hasForecast(update, header) &&
+      update.period <= 2 && { "Scores again by 90′": (side) => asChance(update[side].scores_again) }),
+  };
+  return Object.entries(rows || {}).map(([name, cell]) => {
+    const [home, away] = SIDES.map((side) => element("td", "", ...ranged(...(cell(side) ?? ["", "unknown"]))));
+    return element("tr", "", home, Object.assign(element("th", "", name), { scope: "row" }), away);
+  });
+}
+
+function notes(update, header, report) {
+  const unseen = SIDES.filter((side) => !update[side].rated).map((side) => update[side].team);
+  const counted = report?.steps.findLast(({ event }) => event.type !== "end").update;
+  const listed = report?.steps.some(({ event }) => football.isPlay(event));
+  return [
+    football.hasForecast(update, header) &&
+      unseen.length &&
+      `The model had never seen ${unseen.join(" or ")}, so its forecast has wide bands.`,
+    listed &&
+      report.steps.at(-1).event.type === "end" &&
+      football.scoreOf(counted) !== football.scoreOf(report.steps.at(-1).update) &&
+      `The events add up to ${football.scoreOf(counted)}; the score is the one stated.`,
+    header.missing && `The source does not give the ${header.missing.join(" or the ")}.`,
+  ];
+}
+
+/** Show what needs only an update, so that a goal never waits for the report, which may be null. */
+export function showSummary(update, header = {}, report = null) {
+  document.title = `${update.home.team} ${scoreText(update, header)} ${update.away.team} · xgstream`;
+  paint(byId("match"), header);
+  showScoreboard(byId("scoreboard"), update, header);
+  const occasion = [header.competition, header.leg && `Leg ${header.leg}`, header.kickoff && football.kickoffOf(header)];
+  setText(byId("occasion"), occasion.filter(Boolean).join(" · "));
+  byId("figures").replaceChildren(...figures(update, header, report));
+  say(byId("notes"), notes(update, header, report).filter(Boolean).join(" "));
+}
+
+function showDeserved({ match, deserved }, update) {
+  const known = deserved && shotsKnown(update) && update.home.shots + update.away.shots > 0 && !match.missing;
+  byId("deserved").hidden = !known || football.isCalledOff(update);
+  if (!known) return;
+  const over = update.status === "finished";
+  setText(byId("deserved").querySelector("h2"), over ? "Who deserved to win" : "Who deserves to lead");
+  const names = { home: match.home, draw: over ? "Draw" : "Level", away: match.away };
+  const bands = Object.fromEntries(Object.keys(names).map((part) => [part, { mean: deserved[part] }]));
+  const points = `Expected points: ${deserved.home_points.toFixed(1)}–${deserved.away_points.toFixed(1)}.`;
+  const caption = `If the same chances were taken again. ${over ? points : ""}`;
+  showChances(byId("deserved").querySelector(".chances"), caption, names, bands);
+}
+
+/** Show a report, or with null take away all that the last one showed. */
+export function showReport(report) {
+  for (const part of document.querySelectorAll(".reported")) part.hidden = !report;
+  if (!report) return;
+  const { match, steps, fan } = report;
+  const updates = steps.map(({ update }) => update);
+  const update = updates.at(-1);
+  const played = football.wasPlayed(steps);
+  const timed = played && !lacks(match, "minutes");
+  const curves = {
+    win: winProbability(report),
+    race: timed && shotsKnown(update) && xgRace(updates),
+    scoring: timed && shotsKnown(update) && !lacks(match, "outcomes") && scoringProbability(updates, fan),
+  };
+  for (const [id, data] of Object.entries(curves)) charts[id].show(data);
+  setText(byId("win-meaning"), update.qualify ? "Each side's chance of going through." : "The result after 90 minutes.");
+  byId("shots").hidden = !played || !shotsKnown(update);
+  byId("log").hidden = !played && !report.amendments.length;
+  showShots(report);
+  showPlays(report);
+  showDeserved(report, update);
+}
