@@ -83,7 +83,10 @@ class Window:
 
     def note_fault(self, text):
         """A request may fail, since a cup has no table and some tests stop the server."""
-        if not re.search("Failed to (load|fetch)|NetworkError|network error|aborted|input stream", text):
+        if not re.search(
+            "Failed to (load|fetch)|NetworkError|network error|aborted|input stream|establish a connection",
+            text,
+        ):
             self.faults.append(text)
 
 

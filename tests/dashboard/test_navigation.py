@@ -120,10 +120,12 @@ def test_matches_are_grouped_by_state_and_competition(visit, empty):
         ("d", "Cup", [end()]),
     ]:
         empty.send(feed(*events, match=id, home=f"Home {id}", away=f"Away {id}", competition=competition))
+    for id, kickoff in ("e", "2020-02-01"), ("f", "2020-01-01"):
+        empty.send(feed(end(), match=id, home=f"Home {id}", competition="Bowl", kickoff=kickoff))
     page.shows(
         "nav :is(h2, h3, bdi:first-child)",
         *("Live", "East", "Home b", "North", "Home a"),
         *("Upcoming", "North", "Home c"),
-        *("Finished", "Cup", "Home d"),
+        *("Finished", "Cup", "Home d", "Bowl · earlier", "Home e", "Home f"),
     )
     page.says("#home", "Home")

@@ -26,6 +26,7 @@ export function minuteOf({ period, minute }) {
   return counted <= ENDS[period] ? `${counted}′` : `${ENDS[period]}+${counted - ENDS[period]}′`;
 }
 
+export const hoursAway = ({ kickoff }) => (kickoff ? Math.abs(Date.parse(kickoff) - Date.now()) / 3.6e6 : 0);
 export const tallyOf = ({ home, away }) => `${home}–${away}`;
 export const scoreOf = (update) => `${update.home.goals}–${update.away.goals}`;
 

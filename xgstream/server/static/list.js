@@ -2,10 +2,11 @@
 // under a finger. The list is one stop for Tab, and the arrow keys move within it.
 
 import { byId, element, nearest, onArrows, say, setText, stepped } from "./dom.js";
-import { SIDES, clockOf, hasScore } from "./football.js";
+import { SIDES, clockOf, hasScore, hoursAway } from "./football.js";
 import { searchFor, searchable } from "./search.js";
 import { headers, updates } from "./server.js";
 
+const NEAR_HOURS = 36;
 const SECTIONS = { live: "live", scheduled: "upcoming", postponed: "upcoming", stale: "silent", finished: "finished" };
 
 const [list, search, opener] = ["list", "search", "open-list"].map(byId);
@@ -17,16 +18,16 @@ export const linkTo = (id) => `#${new URLSearchParams({ match: id })}`;
 const found = () => [...list.querySelectorAll(".row:not([hidden])")];
 
 function insertInOrder(parent, node) {
-  parent.insertBefore(node, [...parent.children].find((other) => other.order > node.order) ?? null);
+  return parent.insertBefore(node, [...parent.children].find((other) => other.order >= node.order) ?? null);
 }
 
-function groupFor(section, competition) {
-  let group = [...section.children].find((other) => other.competition === competition);
-  if (!group) {
-    group = element("div", "group", element("h3", "", competition || "Other matches"));
-    insertInOrder(section, Object.assign(group, { competition, order: competition.toLowerCase() || "\uffff" }));
-  }
-  return group;
+/** The rest of a season goes below every competition's matches of today. */
+function groupFor(section, competition, header) {
+  const when = hoursAway(header) > NEAR_HOURS && { upcoming: "later", finished: "earlier" }[section.id];
+  const title = [competition || "Other matches", when].filter(Boolean).join(" · ");
+  const order = `${when ? 1 : 0} ${competition ? 0 : 1} ${title}`;
+  const found = [...section.children].find((other) => other.order === order);
+  return found ?? insertInOrder(section, Object.assign(element("div", "group", element("h3", "", title)), { order }));
 }
 
 function makeRow(id) {
@@ -47,13 +48,13 @@ function fill(id) {
   const names = JSON.stringify([update.status, header.kickoff, update.home.team, update.away.team, competition]);
   if (names === row.names) return;
   row.names = names;
-  row.order = `${header.kickoff ?? ""} ${update.home.team}`;
+  const newestFirst = -(Date.parse(header.kickoff) || Date.now());
+  row.order = update.status === "finished" ? newestFirst : `${header.kickoff ?? ""} ${update.home.team}`;
   row.searchable = searchable(update.home.team, update.away.team, competition);
   row.hidden = !fit(row.searchable);
-  const [group, focused] = [groupFor(byId(SECTIONS[update.status]), competition), document.activeElement === row];
+  const [group, focused] = [groupFor(byId(SECTIONS[update.status]), competition, header), document.activeElement === row];
   row.remove();
-  if (update.status === "finished") group.firstChild.after(row);
-  else insertInOrder(group, row);
+  insertInOrder(group, row);
   group.hidden = group.parentNode.hidden = false;
   if (focused) row.focus({ preventScroll: true });
 }

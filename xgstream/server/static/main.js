@@ -5,7 +5,7 @@ import { duration, hasForecast, inPlay, scoreOf } from "./football.js";
 import { linkTo, markSelected, showInList, showList } from "./list.js";
 import { showReport, showSummary } from "./match.js";
 import { showMarkets, showTable } from "./outlook.js";
-import { get, headers, loader, reportLoader, updates, watchMatches } from "./server.js";
+import { get, headers, loader, nearestInTime, reportLoader, updates, watchMatches } from "./server.js";
 
 const LINGER_MS = 8000; // on a match that is not in play, before moving on to one that is
 const SLOW_TABLE_MS = 20_000; // the rest of a season is simulated for it
@@ -56,7 +56,7 @@ function show(id) {
     markets: loader(async (signal) => showMarkets(await view("markets", hasMarkets(), signal), latest())),
     table: loader(async (signal) => showTable(await view("table", hasTable(), signal), latest()), SLOW_TABLE_MS),
   };
-  shown = { id, loaders, report: null, playedAt: 0 };
+  shown = { id, loaders, report: null, playedAt: Date.now() };
   for (const clear of [showReport, showMarkets, showTable]) clear(null);
   showMessage("Loading…");
   markSelected(id);
@@ -68,21 +68,12 @@ function reload() {
   Object.values(shown?.loaders ?? {}).forEach(({ refresh }) => refresh());
 }
 
-/** The match in play that was updated last; failing that, the next to start or the last to end. */
-function mostTopical() {
-  const all = [...updates.values()].reverse();
-  const kickoff = (update) => Date.parse(headers.get(update.match)?.kickoff);
-  const soon = all.filter((update) => update.status === "scheduled" && kickoff(update) > Date.now());
-  return all.find(inPlay) ?? soon.sort((one, other) => kickoff(one) - kickoff(other))[0] ?? all[0];
-}
-
 /** Show the match in the address. If the viewer named none, the page picks one and goes on picking. */
 function route() {
   let id = new URLSearchParams(location.hash.slice(1)).get("match");
-  const playing = latest() && inPlay(latest());
-  if (playing) shown.playedAt = Date.now();
+  if (latest() && inPlay(latest())) shown.playedAt = Date.now();
   const idle = history.state?.picking && id === shown?.id && Date.now() - shown.playedAt > LINGER_MS;
-  const next = listed && (!id || idle) && mostTopical();
+  const next = listed && (!id || idle) && ([...updates.values()].findLast(inPlay) ?? updates.get(nearestInTime()[0]));
   if (next && (!id || inPlay(next) || !latest())) history.replaceState({ picking: true }, "", linkTo((id = next.match)));
   if (id && id !== shown?.id) show(id);
   if (!id && listed) showMessage("No matches yet. Post events to /events, or try: xgstream serve --demo");

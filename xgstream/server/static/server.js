@@ -1,7 +1,7 @@
 // Talking to the server. Addresses are relative, so the pages also work under a proxy's prefix.
 
 import { byId, setText } from "./dom.js";
-import { SIDES } from "./football.js";
+import { SIDES, hoursAway } from "./football.js";
 import { follow } from "./stream.js";
 
 const PAUSE_MS = 250; // between loads, however fast updates come
@@ -13,6 +13,12 @@ const MOST_IDS = 20; // in one address
 /** Each match's latest update, the most recently updated last, and the headers that have come. */
 export const updates = new Map();
 export const headers = new Map();
+
+/** Return the ids by how near their kick-offs are to now, and then by the most recently updated. */
+export function nearestInTime() {
+  const away = (id) => hoursAway(headers.get(id) ?? {});
+  return [...updates.keys()].reverse().sort((one, other) => away(one) - away(other));
+}
 
 const troubles = new Set(); // the loaders that are slow or failing, and "stream" while it is silent
 

@@ -4,7 +4,7 @@ import { Chart } from "./chart.js";
 import { winProbability } from "./curves.js";
 import { byId, say, setText } from "./dom.js";
 import { showScoreboard } from "./scoreboard.js";
-import { headers, reportLoader, updates, watchMatches } from "./server.js";
+import { headers, nearestInTime, reportLoader, updates, watchMatches } from "./server.js";
 
 const MOST_CHARTS = 12; // more tiles than this are too small for one
 const LINGER_MS = 300_000; // for which a match stays after it ends
@@ -29,15 +29,15 @@ function show(id) {
   setText(tiles.get(id).node.querySelector(".occasion"), headers.get(id)?.competition ?? "");
 }
 
-/** The matches named in the address, or else those in play, or else the most recently updated. */
+/** The matches named in the address, or else those in play, or else the nearest in time. */
 function wanted() {
   if (ids.length) return [...new Set(ids)].filter((id) => updates.has(id));
   const competition = (id) => headers.get(id)?.competition;
-  const all = [...updates.keys()].filter((id) => !competitions.length || competitions.includes(competition(id)));
+  const all = nearestInTime().filter((id) => !competitions.length || competitions.includes(competition(id)));
   for (const id of all) if (updates.get(id).status === "live") liveAt.set(id, Date.now());
   const current = all.filter((id) => Date.now() - liveAt.get(id) < LINGER_MS);
   const name = (id) => `${competition(id)} ${updates.get(id).home.team}`;
-  return (current.length ? current : all.slice(-MOST_CHARTS)).sort((one, other) => name(one).localeCompare(name(other)));
+  return (current.length ? current : all.slice(0, MOST_CHARTS)).sort((one, other) => name(one).localeCompare(name(other)));
 }
 
 /** Choose the number of columns that makes the text largest. If that is too small, the wall scrolls. */
