@@ -29,7 +29,7 @@ Body = Literal["right_foot", "left_foot", "foot", "head", "other"]
 Situation = Literal["open_play", "counter", "corner", "set_piece", "free_kick", "penalty"]
 Technique = Literal["normal", "volley", "half_volley", "lob", "overhead", "backheel", "diving_header"]
 Gender = Literal["men", "women"]
-Missing = Literal["opponent", "minutes", "outcomes"]
+Missing = Literal["opponent", "minutes", "outcomes", "date"]
 
 SIDES: tuple[Side, Side] = ("home", "away")
 BODIES: tuple[Body, ...] = get_args(Body)

@@ -185,7 +185,6 @@ class Model:
         return shot_band(shots.filter(shots.rows(shots.encode([shot], [0], source)), outcomes([shot])), 0)
 
     # To be deleted once their callers use `ratings`.
-    strengths = property(lambda self: self.ratings.strengths())
     fixture = property(lambda self: self.ratings.fixture)
     key_of = property(lambda self: self.ratings.key_of)
     require_team = property(lambda self: self.ratings.require)

@@ -16,7 +16,7 @@ from xgstream.model import Model
 from xgstream.numerics.jit import Floats
 from xgstream.shots import features
 from xgstream.shots.encoding import BODY_CODES, SITUATION_CODES
-from xgstream.shots.model import habits
+from xgstream.shots.shot_types import shot_type_frequencies
 from xgstream.storage.settings import fitted_settings
 
 TEAMS = (
@@ -42,7 +42,8 @@ def _bank() -> tuple[list[dict[str, Any]], Floats, Floats]:
         if 50 < x < 104.5 and 2 < y < 66:
             place: dict[str, Any] = {"x": x, "y": y} if random.random() > 0.012 else {"x": 94.0, "y": 34.0}
             probe = Shot(match="probe", minute=0, team="home", goal=False, **place)
-            shares = np.tensordot(features.zones(model.shots.describe([probe], "understat")[0]), habits(), 1)
+            zones = features.zones_of(model.shots.encode([probe], [0], "understat"))[0]
+            shares = np.tensordot(zones, shot_type_frequencies(), 1)
             kind = np.unravel_index(random.choice(shares.size, p=shares.ravel() / shares.sum()), shares.shape)
             body, situation, assist, assisted = map(int, kind)
             described = {"body": bodies[body], "situation": situations[situation], "assist": ASSISTS[assist]}

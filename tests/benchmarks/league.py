@@ -11,6 +11,7 @@ from tests.benchmarks.harness import Row, best_time
 from tests.real_data import real
 from xgstream import End, Match, Model, Tracker, feeds, league
 from xgstream.league.markets import HANDICAPS, TOTALS
+from xgstream.league.schedule import Season
 from xgstream.league.simulation import simulate
 
 DAYS_FITTED, DAILY_DECAY = 1300, 0.0018  # as for its forecasts in the accuracy tables
@@ -108,6 +109,6 @@ def half_seasons(records):
         (model.fixture(it.match), (score(it).home, score(it).away)) for it in records[-2 * HALF : -HALF]
     ]
     remaining, random = [model.fixture(it.match) for it in records[-HALF:]], np.random.default_rng(0)
-    ours = best_time(lambda: simulate(model.strengths, played, remaining, league.Rules(), {}, RUNS).table())
+    ours = best_time(lambda: simulate(model, Season(played, (), remaining), league.Rules(), {}, RUNS).table())
     floor = best_time(lambda: random.poisson(1.4, (RUNS, HALF, 2)))
     return Row("Simulate a season", "API", "10,000 half seasons", ours, "numpy drawing the goals", floor, 5)

@@ -82,5 +82,5 @@ def test_five_matches_and_a_team_that_never_scored_give_wide_valid_bands():
 
 def test_teams_of_two_leagues_are_not_compared_silently():
     two = results(competition="One") + results(("Aton", "Bton"), 2031, competition="Two")
-    with pytest.warns(Notice, match="not now in one competition"):
+    with pytest.warns(Notice, match="no chain of matches links"):
         league.predict(Model.blank().learn(feeds.merge(two)), "Aton", "Oakmere")

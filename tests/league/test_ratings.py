@@ -5,7 +5,10 @@ from tests.league.made_up import result, results
 from tests.real_data import real
 from xgstream import InputError, Match, Model, feeds, league
 from xgstream.events import Statistics
-from xgstream.league import past, rating
+from xgstream.league import past
+from xgstream.simulate import TEAMS
+from xgstream.teams.history import smooth
+from xgstream.teams.views import Terms
 
 
 def test_ratings_are_centred_and_give_the_forecast_rates():
@@ -14,29 +17,44 @@ def test_ratings_are_centred_and_give_the_forecast_rates():
     assert sum(team.attack.mean for team in table.teams) == pytest.approx(0, abs=1e-12)
     one, other = table.teams[0], table.teams[-1]
     match = Match(match="m", home=one.team, away=other.team, kickoff=table.date)
-    gap = np.subtract(*model.rates(match).expectation.mean)
+    gap = np.subtract(*model.ratings.expect(model.ratings.fixture(match)).mean)
     assert gap == pytest.approx(one.overall.mean - other.overall.mean + table.home_advantage.mean)
 
 
-def test_smoothing_equals_carrying_the_early_state_through_the_filter():
-    records, model = results(competition="League"), Model.blank()
-    states = list(past.finished(model, records))
-    evidence = [
-        it.evidence(model.fixture(it.header)) for it in sorted(states, key=lambda it: it.header.kickoff)
-    ]
-    strengths = Model.blank().strengths
-    for number, each in enumerate(evidence):
-        if number == 9:  # after round 3, add one rating to the state as a term that never drifts
-            pool = strengths.pools[0]
-            row = rating.rows(pool, ["eastvale"], list(pool.teams), strengths.settings_of(pool))[0, 0]
-            widen = np.vstack([np.eye(len(row)), row])
-            pool.mean, pool.covariance = widen @ pool.mean, widen @ pool.covariance @ widen.T
-        strengths = strengths.learn(each)
-    mean, sd = strengths.pools[0].mean[-1], np.sqrt(strengths.pools[0].covariance[-1, -1])
-    found = league.rating_history(records, Model.blank()).filter(
-        team="Eastvale", round=3, estimate="smoothed"
+def test_smoothing_is_conditioning_on_every_round():
+    """A random walk is read once a round. The batch posterior is the oracle."""
+    random, count, drift, noise = np.random.default_rng(0), 12, 0.01, 0.05
+    readings, mean, variance, filtered = random.normal(0, 0.3, count), 0.0, 0.1, []
+    for reading in readings:
+        gain = (variance + drift) / (variance + drift + noise)
+        mean, variance = mean + gain * (reading - mean), (variance + drift) * (1 - gain)
+        filtered.append(Terms(np.array([mean]), np.array([variance])))
+    prior = 0.1 + drift * (1 + np.minimum.outer(range(count), range(count)))
+    posterior = np.linalg.inv(np.linalg.inv(prior) + np.eye(count) / noise)
+
+    smoothed = filtered[-1]
+    for earlier in filtered[-2::-1]:
+        smoothed = smooth(earlier, Terms(np.ones(1), np.full(1, drift)), smoothed)
+
+    assert np.ravel(smoothed) == pytest.approx(((posterior @ readings / noise)[0], posterior[0, 0]))
+
+
+def test_hindsight_brings_early_ratings_nearer_the_truth():
+    history = league.rating_history(results(TEAMS[:12], odds=None), Model.blank()).filter(round=2)
+    truth = dict(zip(TEAMS[:12], np.linspace(11 / 12, -11 / 12, 12), strict=True))
+    filtered, smoothed = (
+        np.mean([abs(row["overall"] - truth[row["team"]]) for row in rows.iter_rows(named=True)])
+        for rows in (history.filter(estimate=it) for it in ("filtered", "smoothed"))
     )
-    assert found.select("attack", "attack_high").row(0) == pytest.approx((mean, mean + 1.96 * sd), abs=1e-4)
+    assert smoothed < 0.7 * filtered
+
+
+def test_a_saved_model_keeps_its_history_and_its_past():
+    records = results()
+    model = Model.from_bytes(Model.blank().learn(feeds.merge(records)).to_bytes())
+    assert league.rating_history(model=model).equals(league.rating_history(records, Model.blank()))
+    early = Model.blank().learn(feeds.merge(records[:15]))
+    assert league.ratings(model, date="2030-09-05") == league.ratings(early, date="2030-09-05")
 
 
 def test_filtered_ratings_know_nothing_later():

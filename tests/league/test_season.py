@@ -8,8 +8,11 @@ from msgspec.structs import astuple
 from tests.league.made_up import results
 from tests.real_data import real
 from xgstream import InputError, Model, Notice, feeds, league
-from xgstream.league.simulation import log_rates, simulate
-from xgstream.match.nodes import draw_scores
+from xgstream.league.schedule import Season
+from xgstream.league.simulation import simulate
+from xgstream.match import clock
+from xgstream.match.rates import on_the_day
+from xgstream.match.scoreline import draw_scores
 from xgstream.simulate import TEAMS
 
 
@@ -17,7 +20,7 @@ def test_one_fixture_left_is_played_as_it_is_forecast():
     model, records = Model.blank(), results()
     model.learn(feeds.merge(records[:-3]))
     (prediction,) = league.predict_all(model, [match := records[-1].match])
-    outlook = simulate(model.strengths, [], [model.fixture(match)], league.Rules(), {}, 200_000)
+    outlook = simulate(model, Season([], [], [model.ratings.fixture(match)]), league.Rules(), {}, 200_000)
     points = outlook.points[:, outlook.teams.index(match.home)]
     seen = [(points == value).mean() for value in (3, 1, 0)]
     assert seen == pytest.approx(prediction.forecast.probabilities(), abs=0.005)  # 4.5 standard errors
@@ -117,17 +120,22 @@ def test_the_bands_of_a_seasons_chances_match_seasons_played_with_known_strength
     teams, rules, random = TEAMS[:12], league.Rules(), np.random.default_rng(0)
     records = results(teams, odds=None)
     model = Model.blank().learn(feeds.merge(records[:66]))
-    fixtures = [model.fixture(it.match) for it in records]
+    fixtures = [model.ratings.fixture(it.match) for it in records]
     scores = np.array([astuple(it.events()[0].score) for it in records[:66]])
     played = list(zip(fixtures, map(tuple, scores), strict=False))
-    outlook = simulate(model.strengths, played, fixtures[66:], rules, {}, 20_000)
+    outlook = simulate(model, Season(played, [], fixtures[66:]), rules, {}, 20_000)
 
-    mean, of_strengths, with_form, shares = log_rates(model.strengths, fixtures[66:])
+    play, (mean, of_strengths, stoppage) = (
+        model.settings.play,
+        model.ratings.view().joint_rates(fixtures[66:]),
+    )
+    shares = clock.remaining(clock.profile_of(play.tempo, stoppage), *clock.KICK_OFF)
+    shift, of_form = on_the_day(np.zeros(2), np.zeros((2, 2)), play)
     sides = np.array([[outlook.teams.index(name) for name in it.names] for it in fixtures])
-    form, chances = np.linalg.cholesky(with_form - of_strengths).T, []
+    chances = []
     for known in random.multivariate_normal(mean, of_strengths, 300, method="eigh"):
-        rates = (known + random.standard_normal((400, len(mean))) @ form).reshape(-1, 2)
-        drawn = draw_scores(rates, shares, model.settings.play.packed, random).reshape(400, -1, 2)
+        rates = np.tile(known, 400).reshape(-1, 2) + random.multivariate_normal(shift, of_form, 400 * 66)
+        drawn = draw_scores(rates, shares, play, random).reshape(400, -1, 2)
         seasons = np.concatenate([np.tile(scores, (400, 1, 1)), drawn], axis=1)
         _, places = rules.rank(sides, seasons, np.zeros(12), random.random((400, 12)))
         chances.append([(places < 1).mean(0), (places < 4).mean(0), (places >= 9).mean(0)])

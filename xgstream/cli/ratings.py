@@ -18,7 +18,18 @@ if TYPE_CHECKING:
 
 _TEAM = Column("team", "Team")
 _RATINGS = [Column(name, name.title(), "+.2f") for name in ("attack", "defence")]
-_NOTE = "Log goal rates against the league's average; higher is better. In brackets, 95% credible bands."
+_LEAGUE_COLUMNS = (
+    Column("league", "League"),
+    Column("teams", "Teams", "d"),
+    Column("level", "Level", "+.2f"),
+    Column("scale", "Scale", "d"),
+    Column("date", "Date"),
+)
+_LEAGUE_NOTE = (
+    "The mean overall rating of a league's teams, with its 95% credible band. "
+    "Only leagues on the same scale compare."
+)
+_NOTE = "Log goal rates against the table's average; higher is better. In brackets, 95% credible bands."
 
 
 @click.command("ratings")
@@ -26,8 +37,10 @@ _NOTE = "Log goal rates against the league's average; higher is better. In brack
 @click.option("--date", metavar="DATE", help="Rate the teams on this day, from the matches before it.")
 @click.option("--team", "teams", multiple=True, metavar="NAME", help="Show only this team.")
 @competition_option
+@click.option("--together", is_flag=True, help="Rank the teams of all linked leagues in one table.")
+@click.option("--leagues", is_flag=True, help="Rank the leagues themselves.")
 @click.option("--history", is_flag=True, help="List the ratings after every round, filtered and smoothed.")
-@plot_option("the ratings: over time if there are FILEs, or else as they stand")
+@plot_option("the ratings: over time if there are FILEs or --history, or else as they stand")
 @formatting
 @choosing_model
 @reading
@@ -36,6 +49,8 @@ def command(
     date: str | None,
     teams: tuple[str, ...],
     competition: str | None,
+    together: bool,
+    leagues: bool,
     history: bool,
     plot: Path | None,
     form: Form,
@@ -44,10 +59,12 @@ def command(
 ) -> None:
     """Rate each team's attack and defence, now or over time.
 
-    The ratings come from --model, from FILEs of results, or from both.
+    The ratings come from --model, from FILEs of results, or from both. With neither, the bundled are shown.
 
     \b
     Examples:
+      xgstream ratings --competition Arsenal
+      xgstream ratings --leagues
       xgstream ratings --model league.xgs
       xgstream ratings season.csv --team Arsenal --team Chelsea --plot form.png
     """
@@ -57,13 +74,20 @@ def command(
     from xgstream.cli.frames import banded
     from xgstream.league import past
 
+    if leagues and (teams or competition or together or history or plot):
+        raise click.UsageError("--leagues lists every league, and takes none of the options about teams")
+    if together and history:
+        raise click.UsageError("--history rates each team against its own league, so drop --together")
     model, records = choice.open_with(files, options)
-    over_time = history or (plot and any(not model.holds(model.match_key(it.match)) for it in records))
+    past.learn(model, records, date, learning)
+    if leagues:
+        rows = [asdict(row) for row in league.league_ratings(model, date=date)]
+        show(rows, _LEAGUE_COLUMNS, form, note=_LEAGUE_NOTE)
+        return
+    tables = league.ratings(model, competition=competition, teams=teams, date=date, together=together)
+    over_time = history or (plot and records and not together)
     if over_time:
-        frame = league.rating_history(records, model, competition=competition, date=date, progress=learning)
-    else:
-        past.learn(model, records, date, learning)
-    tables = league.ratings(model, competition=competition, teams=teams, date=date)
+        frame = league.rating_history(None, model, competition=competition, teams=teams, date=date)
     names = [rating.team for table in tables for rating in table.teams]
     if plot and len(tables) > 1 and not (over_time and teams):
         raise InputError(f"there are {len(tables)} competitions: choose one to plot with --competition")
@@ -98,6 +122,7 @@ def _print(table: "Ratings", first: bool) -> None:
     heading = ", ".join(filter(None, (table.competition or "Ratings", table.date)))
     columns = [
         _TEAM,
+        *[Column("league", "League")] * (len({team.league for team in table.teams}) > 1),
         Column("matches", "Matches", "d"),
         *_RATINGS,
         Column("overall", "Overall", "+.2f", False),

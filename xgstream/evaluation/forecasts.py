@@ -158,10 +158,6 @@ def _result(state: MatchState) -> float:
 
 def _describe(headers: list[Match], model: Model) -> pl.DataFrame:
     """Return each match's id, kick-off, competition and season. Unnamed competitions go by a team."""
-    labels: dict[str, str] = {}
-    for pool in reversed(model.strengths.pools):
-        first = min(pool.teams.values(), key=lambda team: (-team.matches, team.name))
-        labels |= dict.fromkeys(pool.teams, pool.name or f"{first.name}'s league")
 
     def season(header: Match) -> str:
         starts = header.starts
@@ -172,7 +168,7 @@ def _describe(headers: list[Match], model: Model) -> pl.DataFrame:
             order,
             it.match,
             it.kickoff,
-            it.competition or labels.get(model.fixture(it).keys[0], "other"),
+            it.competition or model.ratings.league_of(model.ratings.fixture(it)),
             season(it),
         )
         for order, it in enumerate(headers)

@@ -1,8 +1,7 @@
 """The live model against the bookmakers, walking forward a day at a time."""
 
-import math
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -13,14 +12,15 @@ from msgspec.structs import replace
 from xgstream.errors import InputError, notify
 from xgstream.events import Match, Odds
 from xgstream.feeds.record import Record, unpriced
-from xgstream.league.past import Date, Progress, finished, is_before, iso, latest_date, records_of
+from xgstream.league.past import Date, Progress, finished, is_before, iso, records_of
 from xgstream.league.staking import RULES, Ledger, Rule, settle
 from xgstream.match.rates import Rates
+from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.numerics import metrics
 from xgstream.numerics.jit import Floats
+from xgstream.teams.evidence import Expectation
 from xgstream.teams.odds import remove_margin
-from xgstream.teams.strengths import Expectation
 
 Prices = Literal["opening", "closing"]
 _OPENING_LEAD_DAYS = 14  # bookmakers open a league match up to two rounds ahead
@@ -98,16 +98,11 @@ def backtest(
     lead = (_OPENING_LEAD_DAYS if at == "opening" else 0) if lead_days is None else lead_days
     if not lead >= 0:
         raise InputError(f"the lead must be 0 days or more, not {lead}")
-    early: dict[str, Expectation] = {}
-    states = finished(
-        model, records, progress=lambda them: _looking_ahead(model, progress(them), lead, early)
-    )
+    states = sorted(finished(model, records, progress=progress), key=lambda it: it.header.kickoff or "")
     # Rates made afresh from the strengths leave out the match's own odds.
     found = {
         state.header.match: (
-            *Rates(early.get(state.header.match, state.rates.expectation), model.settings.play)
-            .forecast()
-            .probabilities(),
+            *Rates(_expected(model, state, lead), model.settings.play).forecast().probabilities(),
             *state.normal_time_goals,
         )
         for state in states
@@ -130,20 +125,12 @@ def backtest(
     return Backtest(matches, at, rows[:, :3], odds, outcomes, ledgers)
 
 
-def _looking_ahead(
-    model: Model, records: Iterable[Record], days: float, expected: dict[str, Expectation]
-) -> Iterator[Record]:
-    """Pass the records on as the model learns, noting what it expected of each that many days before."""
-    known = deque([(-math.inf, model.strengths)])
-    for record in records:
-        fixture = model.fixture(record.match)
-        if days and fixture.day is not None:
-            if fixture.day > known[-1][0]:
-                known.append((fixture.day, model.strengths))
-            while known[1][0] <= fixture.day - days:
-                known.popleft()
-            expected[record.match.match] = known[0][1].expect(fixture)
-        yield record
+def _expected(model: Model, state: MatchState, lead_days: float) -> Expectation:
+    """Return what was expected of a match that many days before it."""
+    fixture = model.ratings.fixture(state.header)
+    if not lead_days or fixture.day is None:
+        return state.rates.expectation
+    return model.ratings.expect(fixture, known_on=fixture.day - lead_days)
 
 
 def _by_round(records: Sequence[Record]) -> Iterator[Record]:
@@ -165,12 +152,10 @@ def _on_offer(
     if not any(_odds(match, at) for match in matches):
         lacking = "opening odds apart from its latest" if any(it.odds for it in matches) else "odds"
         raise InputError(f"no match has {lacking}: join some with --odds FILE")
-    latest, first = latest_date(model), None if since is None else iso(since)
+    latest, first = model.ratings.last_date, None if since is None else iso(since)
     if model.last_date and not latest and any(it.source and is_before(it, model.last_date) for it in matches):
         notify(f"the model's xG was fitted on shots up to {model.last_date}, which may include these")
     seen = Counter[str]()
-    for pool in model.strengths.pools:
-        seen.update({key: team.matches for key, team in pool.teams.items()})
     offered = {}
     for match in matches:
         if model.holds(model.match_key(match)) or (latest and match.kickoff and match.kickoff <= latest):
@@ -178,7 +163,7 @@ def _on_offer(
         keys = model.fixture(match).keys
         if (
             _odds(match, at)
-            and min(seen[key] for key in keys) >= warm_up
+            and min(seen[key] + model.ratings.appearances(key) for key in keys) >= warm_up
             and not (first and is_before(match, first))
         ):
             offered[match.match] = match

@@ -10,11 +10,9 @@ from msgspec.structs import asdict, replace
 from xgstream.errors import notify
 from xgstream.events import Match
 from xgstream.league.past import Date, iso
-from xgstream.league.pools import current
 from xgstream.match.markets import HANDICAPS, TOTALS, price
 from xgstream.match.scoreline import Forecast
 from xgstream.model import Model
-from xgstream.teams.evidence import date_of
 from xgstream.updates import Markets
 
 
@@ -55,30 +53,23 @@ def predict(
 
 
 def predict_all(
-    model: Model, fixtures: Iterable[Match], *, date: Date | None = None, new: Collection[str] = ()
+    model: Model,
+    fixtures: Iterable[Match],
+    *,
+    date: Date | None = None,
+    new: Collection[str] = (),
+    competition: str | None = None,
 ) -> Iterator[Prediction]:
     """Yield each fixture's forecast on its own date, or else on `date`. Its odds are not used.
 
     A team without a rating is refused with a suggestion, unless `new` names it as newly promoted.
     """
-    strengths, newcomers = model.strengths, {model.key_of(team) for team in new}
-    competitions = {pool.name.casefold() for pool in strengths.pools if pool.name}
-    members = {id(pool): set(current(pool)) for pool in strengths.pools}
-    given = None if date is None else iso(date)
-    for match in fixtures:
-        teams = match.home, match.away
-        keys = [model.key_of(team) for team in teams]
-        rated = {
-            model.require_team(team) for team, key in zip(teams, keys, strict=True) if key not in newcomers
-        }
-        pool = max(strengths.pools, key=lambda pool: len(rated & members[id(pool)]), default=None)
-        if pool and not rated <= members[id(pool)]:
-            notify(f"{match.title}: they are not now in one competition, so one is taken as a newcomer to it")
-        known = (match.competition or "").casefold() in competitions  # another name would start a new league
-        match = replace(
-            match,
-            kickoff=match.kickoff or given or date_of(pool.day if pool else None),
-            competition=match.competition if known else None,
-            odds=None,
-        )
-        yield Prediction(match, model.predict(match))
+    given, noted = None if date is None else iso(date), set[str]()
+    for fixture in fixtures:
+        match = replace(model.ratings.upcoming(fixture, new, given, competition), odds=None)
+        rates = model.rates(match)
+        for note in rates.expectation.notes:
+            if note not in noted:
+                noted.add(note)
+                notify(note)
+        yield Prediction(match, rates.forecast())

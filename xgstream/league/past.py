@@ -9,7 +9,7 @@ from xgstream.events import Match
 from xgstream.feeds import ReadOptions, Record
 from xgstream.match.state import MatchState
 from xgstream.model import Model
-from xgstream.teams.evidence import SECONDS_A_DAY, date_of
+from xgstream.teams.evidence import SECONDS_A_DAY
 from xgstream.teams.names import suggestions
 from xgstream.tracking.backfill import backfill, load_for
 
@@ -36,11 +36,6 @@ def day_of(date: Date) -> float:
     return datetime.datetime.fromisoformat(f"{iso(date)}T00:00Z").timestamp() / SECONDS_A_DAY
 
 
-def latest_date(model: Model) -> str | None:
-    """Return the date of the last match behind the model's ratings."""
-    return date_of(max((pool.day for pool in model.strengths.pools if pool.day is not None), default=None))
-
-
 def is_before(match: Match, date: str | None) -> bool:
     return date is None or (match.kickoff or "") < date
 
@@ -49,29 +44,35 @@ def finished(
     model: Model, records: Sequence[Record], before: Date | None = None, progress: Progress = iter
 ) -> Iterator[MatchState]:
     """Teach the model the matches that kicked off before a date, and yield those that were completed."""
+    return (state for state in begun(model, records, before, progress) if state.complete)
+
+
+def begun(
+    model: Model, records: Sequence[Record], before: Date | None = None, progress: Progress = iter
+) -> Iterator[MatchState]:
+    """Do the same, and yield those that are in play, abandoned or awarded too."""
     date = None if before is None else iso(before)
     if date and records and not any(record.match.kickoff for record in records):
         raise InputError(f"the matches have no dates, so they cannot be cut off at {date}")
-    if date and (latest := latest_date(model)) and latest >= date:
+    if date and (latest := model.ratings.evidence_since) and latest >= date:
         notify(f"the model has learned matches up to {latest}, so it knows more than was known on {date}")
     stated: set[str] = set()
     for state in backfill(model, progress([record for record in records if is_before(record.match, date)])):
-        if state.end and state.complete:
-            stated.update(state.end.statistics.home if state.end.statistics else ())
-            yield state
+        stated.update(state.end.statistics.home if state.end and state.end.statistics else ())
+        yield state
     _check_covariates(model, stated)
 
 
 def learn(
     model: Model, records: Sequence[Record], before: Date | None = None, progress: Progress = iter
 ) -> dict[str, tuple[int, int]]:
-    """Do the same, and return each completed match's score after normal time, by its id."""
+    """Teach the model likewise, and return each completed match's score after normal time, by its id."""
     return {it.header.match: it.normal_time_goals for it in finished(model, records, before, progress)}
 
 
 def _check_covariates(model: Model, stated: set[str]) -> None:
-    for index, name in enumerate(model.strengths.covariates):
-        if model.matches and not any(pool.scales[index] for pool in model.strengths.pools):
+    for name in model.ratings.covariates:
+        if model.matches and not model.ratings.view().has_seen(name):
             others = suggestions(name, stated - {name}) or sorted(stated - {name})
             raise InputError(
                 f"no match has a statistic {name!r} that differs between its sides; "

@@ -4,33 +4,35 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
+from xgstream.errors import notify
 from xgstream.league.past import Date, day_of
-from xgstream.league.pools import current, pools_for
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
-from xgstream.storage.team_settings import TeamSettings
-from xgstream.teams.dynamics import COVARIATES, TEAM_TERMS
 from xgstream.teams.evidence import date_of
-from xgstream.teams.pool import Pool, Team
+from xgstream.teams.kalman import Normal
+from xgstream.teams.lookup import Group
+from xgstream.teams.views import RatingsView, Terms
 from xgstream.updates import BAND_SDS, Band
 
 QUANTITIES = ("attack", "defence", "overall")
-_NOBODY = ""
+_FROM_TERMS = np.array(((1, 1, 1, 1), (1, 1, 1, -1), (2, 2, 2, 0))).T
 
 
 class Rating(Struct, frozen=True):
-    """Against its league's average, a team scores exp(attack) times as many and concedes exp(−defence)."""
+    """Against its table's average, a team scores exp(attack) times as many and concedes exp(−defence)."""
 
     team: str
     matches: int
     attack: Band
     defence: Band
     overall: Band  # their sum
+    league: str | None = None
 
 
 class Ratings(Struct, frozen=True):
+    """One table of ratings."""
+
     competition: str | None
     date: str | None
     home_advantage: Band  # the log of home goals over away goals, between equal teams
@@ -38,69 +40,95 @@ class Ratings(Struct, frozen=True):
     teams: list[Rating]  # the best first
 
 
+class LeagueRating(Struct, frozen=True):
+    """A league's level: its teams' mean `overall`, against that of all the teams on its scale."""
+
+    league: str
+    teams: int
+    date: str | None
+    level: Band
+    scale: int  # from 1; leagues compare only if they share one, as chains of matches then link them
+
+
 def ratings(
-    model: Model, *, competition: str | None = None, teams: Collection[str] = (), date: Date | None = None
+    model: Model,
+    *,
+    competition: str | None = None,
+    teams: Collection[str] = (),
+    date: Date | None = None,
+    together: bool = False,
 ) -> list[Ratings]:
-    """Return each competition's ratings as of its last match, or drifted on to a later date.
+    """Return a table of ratings for each league, centred on its current teams.
 
-    They are of its current teams, or of those in `teams` that it has ever had.
+    Args:
+        model: The model, which is not changed.
+        competition: Only this competition, given by its name or by one of its teams.
+        teams: Only these teams, even if they have left their league.
+        date: Rate them on this day, from the matches before it, and not as of their league's last match.
+        together: Put all the leagues that matches have linked in one table, on one scale.
     """
-    day, wanted = None if date is None else day_of(date), {model.require_team(team) for team in teams}
-    tables = []
-    for pool in pools_for(model, competition):
-        if keys := [key for key in pool.teams if key in wanted] if wanted else current(pool):
-            tables.append(_ratings(model, pool.copy(), keys, day))
-    return tables
+    day = None if date is None else day_of(date)
+    view = model.ratings.view(day)
+    wanted = [id for team in teams for id in view.teams_called(team)]
+    if wanted and competition is None:
+        shown = {
+            view.group_of(id): [it for it in wanted if view.group_of(it) == view.group_of(id)]
+            for id in wanted
+        }
+    else:
+        groups = view.groups(competition)
+        shown = {
+            it: [id for id in wanted if view.has_had(it, id)] if wanted else list(it.teams) for it in groups
+        }
+    if together:
+        shown = {
+            whole: [id for group in parts for id in shown[group]]
+            for whole, parts in _scales(view, list(shown))
+        }
+    return [_table(view, group, list(dict.fromkeys(ids)), day) for group, ids in shown.items() if ids]
 
 
-def _ratings(model: Model, pool: Pool, keys: list[str], day: float | None) -> Ratings:
-    settings, league = model.strengths.settings_of(pool), current(pool)
-    everyone = list(dict.fromkeys((*league, *keys)))
-    _wake(pool, everyone)
-    if pool.day is not None:
-        pool.age(everyone, max(pool.day, day or pool.day), settings)
-    found = bands(rows(pool, keys, league, settings), pool.mean, pool.covariance).tolist()
-    teams = [
-        Rating(pool.teams[key].name, pool.teams[key].matches, *(Band(*band) for band in three))
-        for key, three in zip(keys, found, strict=True)
-    ]
-    at_home, on_neutral = (_against_nobody(pool, keys[0], neutral, settings) for neutral in (False, True))
-    shared = np.eye(len(pool.mean))[COVARIATES - 1 : COVARIATES + len(pool.scales)]
-    shared[0] = np.subtract(*(at_home - on_neutral))
-    home, *effects = (Band(*band) for band in bands(shared, pool.mean, pool.covariance).tolist())
-    covariates = dict(zip(model.strengths.covariates, effects, strict=True))
+def league_ratings(model: Model, *, date: Date | None = None) -> list[LeagueRating]:
+    """Return each league's level, the best first among those on one scale."""
+    view, rows = model.ratings.view(None if date is None else day_of(date)), []
+    leagues = [group for group in view.groups() if group.is_league]
+    for scale, (whole, parts) in enumerate(_scales(view, leagues), 1):
+        for it in parts:
+            level = _band(view.level(it, whole).scaled(2))
+            rows.append(
+                LeagueRating(view.label(it.competition), len(it.teams), date_of(it.day), level, scale)
+            )
+    return sorted(rows, key=lambda row: (row.scale, -row.level.mean))
+
+
+def _scales(view: RatingsView, groups: Sequence[Group]) -> list[tuple[Group, list[Group]]]:
+    """Return each set of linked groups, with the one group of all the teams on its scale."""
+    scales: dict[Group, list[Group]] = {}
+    for group in groups:
+        scales.setdefault(view.whole_scale(group), []).append(group)
+    if len(scales) > 1:
+        notify(f"no chain of matches links these {len(scales)} sets of teams, so each has a scale of its own")
+    return sorted(scales.items(), key=lambda scale: -len(scale[0].teams))
+
+
+def _table(view: RatingsView, group: Group, ids: list[str], day: float | None) -> Ratings:
+    day = group.day if day is None or group.day is None else day
+    teams = []
+    for id, row in zip(ids, bands(view.terms(group, ids, day)).tolist(), strict=True):
+        team, (attack, defence, overall) = view.team(id), (Band(*band) for band in row)
+        teams.append(Rating(team.name, team.matches, attack, defence, overall, view.league_name(id)))
     teams.sort(key=lambda team: -team.overall.mean)
-    return Ratings(pool.name, date_of(pool.day), home, covariates, teams)
+    home, effects = view.effects(group)
+    covariates = {name: _band(effect) for name, effect in effects.items()}
+    return Ratings(group.name, date_of(day), _band(home), covariates, teams)
 
 
-def _wake(pool: Pool, keys: Sequence[str]) -> None:
-    """Give resting teams terms in the state, however large that makes it."""
-    resting = [key for key in keys if pool.teams[key].rested]
-    start = len(pool.mean)
-    pool.grow(TEAM_TERMS * len(resting))
-    for place, key in enumerate(resting):
-        terms = pool.terms(key)
-        pool.teams[key] = replace(pool.teams[key], start=start + TEAM_TERMS * place)
-        pool.admit(key, pool.teams[key], *terms)
+def bands(terms: Terms) -> Floats:
+    """Return [..., quantity, mean or low or high]."""
+    sds = np.sqrt(terms.variance @ _FROM_TERMS**2)
+    return (terms.mean @ _FROM_TERMS)[..., None] + sds[..., None] * (0, -BAND_SDS, BAND_SDS)
 
 
-def rows(pool: Pool, keys: Sequence[str], league: Collection[str], settings: TeamSettings) -> Floats:
-    """Return [team, quantity, term]: what gives each rating from the state, centred on the league's teams."""
-    goals = {key: _against_nobody(pool, key, True, settings) for key in dict.fromkeys((*keys, *league))}
-    centred = np.array([goals[key] for key in keys]) - np.mean([goals[key] for key in league], axis=0)
-    attack, defence = centred[:, 0], -centred[:, 1]
-    return np.stack((attack, defence, attack + defence), axis=1)
-
-
-def _against_nobody(pool: Pool, key: str, neutral: bool, settings: TeamSettings) -> Floats:
-    """Return the rows of a team's log goals for and against, when all its opponent's terms are 0."""
-    size = len(pool.mean)
-    nobody = Team(_NOBODY, size, None, 0, statistics=(0.0,) * len(pool.scales))
-    pair = replace(pool, teams={key: pool.teams[key], _NOBODY: nobody}, mean=np.zeros(size + TEAM_TERMS))
-    return pair.design((key, _NOBODY), neutral, settings)[:, :size]
-
-
-def bands(rows: Floats, mean: Floats, covariance: Floats) -> Floats:
-    """Return the mean, low and high of rows·state, along a new last axis."""
-    sds = np.sqrt(((rows @ covariance) * rows).sum(-1).clip(0))
-    return (rows @ mean)[..., None] + sds[..., None] * (0, -BAND_SDS, BAND_SDS)
+def _band(normal: Normal) -> Band:
+    reach = BAND_SDS * normal.variance**0.5
+    return Band(normal.mean, normal.mean - reach, normal.mean + reach)

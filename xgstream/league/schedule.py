@@ -3,21 +3,45 @@
 import itertools
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from xgstream.errors import InputError
+from xgstream.match.scoreline import Forecast
 from xgstream.teams.evidence import Fixture
 
 _SHORTEST_SUMMER = 25  # days
 _MATCHES_TO_BE_SEEN = 3  # by when, on average, every team of a season has played
+MOST_TEAMS = 48  # in a round robin
+
+Played = tuple[Fixture, tuple[int, int]]
 
 
-def season_starts(fixtures: Sequence[Fixture], labels: Sequence[str | None], meetings: int) -> list[int]:
+class Season(NamedTuple):
+    """One season of a league, each part in order of date."""
+
+    played: Sequence[Played]
+    in_play: Sequence[tuple[Fixture, Forecast]] = ()
+    remaining: Sequence[Fixture] = ()
+
+    def as_it_stands(self) -> list[Played]:
+        """Return the results, and the scores in play as if they were results."""
+        return [*self.played, *((fixture, forecast.score) for fixture, forecast in self.in_play)]
+
+    def fixtures(self) -> list[Fixture]:
+        return [*(fixture for fixture, _ in self.as_it_stands()), *self.remaining]
+
+    def names(self) -> dict[str, str]:
+        """Return each team's name by its key."""
+        return dict(pair for it in self.fixtures() for pair in zip(it.keys, it.names, strict=True))
+
+
+def season_starts(fixtures: Sequence[Fixture], meetings: int) -> list[int]:
     """Return the index of each season's first match, going by the labels if all have one.
 
     Otherwise a season is over when a new team turns up late or a fixture comes once too often, provided
     that, if there are dates, this is just after a break. A winter break alone ends nothing.
     """
-    if all(labels):
+    if all(labels := [fixture.season for fixture in fixtures]):
         return [at for at, label in enumerate(labels) if not at or label != labels[at - 1]]
     starts, played, teams = [0], Counter[tuple[str, str]](), set[str]()
     for at, fixture in enumerate(fixtures):
@@ -49,6 +73,8 @@ def open_next_season(played: Sequence[Fixture], coming: Sequence[Fixture], meeti
 
 def still_to_meet(names: dict[str, str], listed: Sequence[Fixture], meetings: int) -> list[Fixture]:
     """Return, without dates, what a round robin of the teams named by key lacks beyond the listed matches."""
+    if len(names) > MOST_TEAMS:
+        raise InputError(f"{len(names)} teams are too many for a round robin: give its --fixtures")
     hosted, keys, missing = Counter(fixture.keys for fixture in listed), sorted(names), []
     for (first, home), (second, away) in itertools.combinations(enumerate(keys), 2):
         if (met := hosted[home, away] + hosted[away, home]) > meetings:

@@ -2,23 +2,21 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import Any
-
-from msgspec.structs import replace
 
 from xgstream.errors import InputError, notify
 from xgstream.events import Match
-from xgstream.league.past import Date, Progress, is_before, iso, latest_date, learn, records_of
-from xgstream.league.pools import current, listing, pools_for
-from xgstream.league.schedule import open_next_season, season_starts, still_to_meet
-from xgstream.league.simulation import Outlook, Played, simulate
+from xgstream.league.past import Date, Progress, begun, day_of, iso, records_of
+from xgstream.league.schedule import Season, open_next_season, season_starts, still_to_meet
+from xgstream.league.simulation import Outlook, simulate
 from xgstream.league.standings import Rules
+from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.teams.evidence import Fixture
+from xgstream.teams.lookup import Group
 from xgstream.teams.names import suggestions
-from xgstream.teams.pool import Pool
-
-_MOST_TEAMS = 48
+from xgstream.teams.views import RatingsView
 
 
 def season(
@@ -38,91 +36,101 @@ def season(
 ) -> Outlook:
     """Teach the model the source's matches before `date`, and simulate the season then in progress.
 
-    What remains is `fixtures` if given, and otherwise a round robin in which teams meet `meetings` times.
-    Without a source, the teams start on no points. `new` names promoted teams in `fixtures`.
+    Matches in play go on from their scores. What remains is `fixtures` if given, and otherwise a round robin
+    in which teams meet `meetings` times. Without a source, the table is that of the model's own results from
+    `since` on, or else starts on no points. `new` names promoted teams in `fixtures`.
     """
     model, rules, cutoff = model or Model.bundled(), rules or Rules(), None if date is None else iso(date)
-    if cutoff and (latest := latest_date(model)) and latest >= cutoff:
+    if cutoff and (latest := model.ratings.last_date) and latest >= cutoff:
         raise InputError(f"the model has learned matches up to {latest}, so it cannot go back to {cutoff}")
     if not 1 <= meetings <= 8:
         raise InputError(f"teams can meet 1 to 8 times, not {meetings}")
     records = records_of(source, model)
-    scores = learn(model, records, cutoff, progress)
+    states = {state.header.match: state for state in begun(model, records, cutoff, progress)}
     given = [record.match for record in records_of(fixtures, model)]
-    pool = _league(model, competition, given)
-    listed = _this_season(model, [it.match for it in records], pool, cutoff, since, meetings)
-    played = [(model.fixture(match), scores[match.match]) for match in listed if match.match in scores]
-    remaining = [model.fixture(match) for match in listed if match.match not in scores]
+    view = model.ratings.view(None if cutoff is None else day_of(cutoff))
+    league = _league(model, view, competition, given or [it.match for it in records if not states])
+
+    is_ours, first_day = view.matches_of(league), None if since is None else day_of(since)
+    matches = [(model.ratings.fixture(it.match), states.get(it.match.match)) for it in records]
+    matches = [it for it in matches if is_ours(it[0]) and _is_since(it[0], first_day)]
+    if first_day is None or cutoff:
+        matches = matches[_in_progress([fixture for fixture, _ in matches], cutoff, meetings)]
+    known = _sorted_out(matches)
+    if first_day is not None and not records:
+        results = ((it.fixture, it.score) for _, it in model.ratings.items())
+        known = Season([it for it in results if is_ours(it[0]) and _is_since(it[0], first_day)])
+    if since is not None and not known.fixtures():
+        raise InputError(f"the league has no match on or after {iso(since)}")
 
     if given:
-        newcomers = {model.key_of(team) for team in new} | {key for it in remaining for key in it.keys}
-        for team in dict.fromkeys(team for match in given for team in (match.home, match.away)):
-            if model.key_of(team) not in newcomers:
-                model.require_team(team)
-        coming = [model.fixture(match) for match in given]
-        played = [] if open_next_season([fixture for fixture, _ in played], coming, meetings) else played
-        remaining = _not_yet_played(coming, played)
-    everything = [*(fixture for fixture, _ in played), *remaining]
-    names = dict(pair for it in everything for pair in zip(it.keys, it.names, strict=True))
-    if not given:
-        names = names or {key: pool.teams[key].name for key in current(pool)}
-        if len(names) > _MOST_TEAMS:
-            raise InputError(f"{len(names)} teams are too many for a round robin: give its --fixtures")
-        remaining += still_to_meet(names, everything, meetings)
-    if not listed:
-        notify(
-            "no results were given, so every team starts on 0 points; give the season's FILE for its table"
-        )
-    elif not remaining:
-        notify("the season is over, so this is its final table; --date forecasts it from an earlier day")
-    elif not given and len(everything) < len(names):
-        notify(f"only {len(names)} teams have appeared so far; if there are more, give the --fixtures")
-
-    deductions = {model.key_of(team): points for team, points in rules.deductions.items()}
-    for team in rules.deductions:
-        if model.key_of(team) not in names:
-            close = "".join(f"; did you mean {name!r}?" for name in suggestions(team, names.values())[:1])
-            raise InputError(f"{team!r} is not in this season, so it can lose no points{close}")
-    remaining = [replace(fixture, competition=pool.name) for fixture in remaining]
-    return simulate(model.strengths, played, remaining, rules, deductions, runs, seed)
-
-
-def _league(model: Model, competition: str | None, given: Sequence[Match]) -> Pool:
-    pools = pools_for(model, competition)
-    if given:
-        keys = {key for match in given for key in model.fixture(match).keys}
-        return max(pools, key=lambda pool: len(keys.intersection(current(pool))))
-    # Early on, a league without a name is still several small pools.
-    if len(leagues := [pool for pool in pools if pool.name or pool.established]) > 1:
-        raise InputError(f"there are {len(leagues)} competitions: {listing(leagues)}")
-    return (leagues or pools)[0]
-
-
-def _this_season(
-    model: Model, matches: Sequence[Match], pool: Pool, cutoff: str | None, since: Date | None, meetings: int
-) -> list[Match]:
-    """Return the league's matches, played or not, of the season in progress or about to start."""
-    rivals = [it for it in model.strengths.pools if it is not pool and (it.name or it.established)]
-    strangers = {key for other in rivals for key in other.teams} - pool.teams.keys()
-    if pool.name and any(match.competition for match in matches):
-        matches = [match for match in matches if (match.competition or "").casefold() == pool.name.casefold()]
+        whole = _with_fixtures(model, known, given, new, meetings)
     else:
-        matches = [match for match in matches if strangers.isdisjoint(model.fixture(match).keys)]
-    if since is not None:
-        matches = [match for match in matches if not is_before(match, iso(since))]
-        if not matches:
-            raise InputError(f"the league has no match on or after {iso(since)}")
-        if not cutoff:
-            return list(matches)
-    starts = season_starts([model.fixture(it) for it in matches], [it.season for it in matches], meetings)
-    seasons = [list(matches[start:end]) for start, end in zip(starts, [*starts[1:], None], strict=False)]
-    return next((it for it in seasons[:-1] if not is_before(it[-1], cutoff)), seasons[-1] if seasons else [])
+        names = known.names() or {view.team(id).key: view.team(id).name for id in league.teams}
+        whole = known._replace(
+            remaining=[*known.remaining, *still_to_meet(names, known.fixtures(), meetings)]
+        )
+    _note_gaps(known, whole, bool(given))
+    whole = whole._replace(remaining=[view.placed_in(league, it) for it in whole.remaining])
+    return simulate(model, whole, rules, _deductions(model, rules, whole.names()), runs, seed)
 
 
-def _not_yet_played(given: Sequence[Fixture], played: Sequence[Played]) -> list[Fixture]:
+def _league(model: Model, view: RatingsView, competition: str | None, coming: Sequence[Match]) -> Group:
+    """Return the league that is named, or that the coming matches are of, or else the only one."""
+    groups = view.groups(competition)
+    if coming:
+        keys = {key for match in coming for key in model.ratings.fixture(match).keys}
+        return max(groups, key=lambda group: sum(view.team(id).key in keys for id in group.teams))
+    if len(leagues := [group for group in groups if view.is_whole(group)]) > 1:
+        raise InputError(f"there are {len(leagues)} competitions: {view.listing(leagues)}")
+    return (leagues or groups)[0]
+
+
+def _is_since(fixture: Fixture, day: float | None) -> bool:
+    return day is None or (fixture.day is not None and fixture.day >= day)
+
+
+def _in_progress(fixtures: Sequence[Fixture], cutoff: str | None, meetings: int) -> slice:
+    """Return the place of the season that is in progress at the cut-off, or about to start."""
+    starts = season_starts(fixtures, meetings) or [0]
+    for start, end in pairwise(starts):
+        if cutoff and _is_since(fixtures[end - 1], day_of(cutoff)):
+            return slice(start, end)
+    return slice(starts[-1], None)
+
+
+def _sorted_out(matches: Sequence[tuple[Fixture, MatchState | None]]) -> Season:
+    """An awarded score counts in the table. An abandoned match is to be played again."""
+    played, in_play, remaining = [], [], []
+    for fixture, state in matches:
+        if state is None or (state.end and state.end.abandoned):
+            remaining.append(fixture)
+        elif state.end:
+            played.append((fixture, state.normal_time_goals))
+        else:
+            in_play.append((fixture, state.forecast()))
+    return Season(played, in_play, remaining)
+
+
+def _with_fixtures(
+    model: Model, known: Season, given: Sequence[Match], new: Collection[str], meetings: int
+) -> Season:
+    ratings = model.ratings
+    coming = [ratings.fixture(match) for match in given]
+    expected = {*map(ratings.key_of, new), *known.names()}
+    for key, name in Season((), (), coming).names().items():
+        if key not in expected and ratings.key_of(name) not in expected:
+            ratings.require(name)
+    begun = [fixture for fixture, _ in known.as_it_stands()]
+    if not known.in_play and open_next_season(begun, coming, meetings):
+        return Season((), (), coming)
+    return known._replace(remaining=_not_yet_begun(coming, begun))
+
+
+def _not_yet_begun(given: Sequence[Fixture], begun: Sequence[Fixture]) -> list[Fixture]:
     """A fixture list may be the whole season's, so drop those that are no later than their pair's result."""
-    last = {fixture.keys: fixture.day for fixture, _ in played}
-    unclaimed, remaining = Counter(fixture.keys for fixture, _ in played), []
+    last = {fixture.keys: fixture.day for fixture in begun}
+    unclaimed, remaining = Counter(fixture.keys for fixture in begun), []
     whole = unclaimed <= Counter(fixture.keys for fixture in given)
     for fixture in given:
         day = last.get(fixture.keys)
@@ -132,3 +140,25 @@ def _not_yet_played(given: Sequence[Fixture], played: Sequence[Played]) -> list[
         else:
             remaining.append(fixture)
     return remaining
+
+
+def _note_gaps(known: Season, whole: Season, has_fixtures: bool) -> None:
+    if not known.fixtures():
+        notify(
+            "no results were given, so every team starts on 0 points; give the season's FILE for its table, "
+            "or --since to take the model's own results"
+        )
+    elif not (whole.remaining or whole.in_play):
+        notify("the season is over, so this is its final table; --date forecasts it from an earlier day")
+    elif not has_fixtures and len(known.fixtures()) < len(names := known.names()):
+        notify(f"only {len(names)} teams have appeared so far; if there are more, give the --fixtures")
+
+
+def _deductions(model: Model, rules: Rules, names: dict[str, str]) -> dict[str, int]:
+    """Return the points that each team loses, by its key."""
+    keys = {model.ratings.key_of(name): key for key, name in names.items()} | {key: key for key in names}
+    for team in rules.deductions:
+        if model.ratings.key_of(team) not in keys:
+            close = "".join(f"; did you mean {name!r}?" for name in suggestions(team, names.values())[:1])
+            raise InputError(f"{team!r} is not in this season, so it can lose no points{close}")
+    return {keys[model.ratings.key_of(team)]: points for team, points in rules.deductions.items()}

@@ -1,5 +1,7 @@
 """Fits how team strengths move and what counts as evidence of them."""
 
+import itertools
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -13,41 +15,41 @@ from xgstream.refit.search import tune
 from xgstream.refit.sources import Sources, final_states
 from xgstream.storage.settings import Settings
 from xgstream.storage.team_settings import TeamSettings
-from xgstream.teams.evidence import Evidence, opportunity, threat
-from xgstream.teams.strengths import Strengths
+from xgstream.teams.evidence import Evidence, adjusted_xg, opportunity
+from xgstream.teams.ratings import TeamRatings
 
 # Left free, the drift of teams and of home advantage goes to zero and later seasons suffer. So the
 # first has a floor, and the second is not fitted.
 _SHARED = {
-    "drift": (0.03, 0.14),
+    "drift": (0.025, 0.14),
     "break_sd": (0.02, 0.14),
-    "promoted_mean": (-0.3, -0.05),
-    "promoted_sd": (0.04, 0.2),
-    "correlation": (0.3, 0.95),
+    "newcomer_mean": (-0.3, -0.05),
+    "newcomer_sd": (0.04, 0.2),
+    "openness_ratio": (0.2, 0.8),
     "form_sd": (0.01, 0.14),
     "form_days": (15.0, 120.0),
     "finishing_sd": (0.0, 0.14),
     "stakes": (0.0, 0.7),
     "stretch": (0.85, 1.35),
     "home_stretch": (0.8, 1.4),
-    "threat.shots": (0.0, 0.08),
-    "threat.xg": (0.0, 0.7),
-    "threat.root_xg": (0.0, 0.3),
-    "threat.goals": (0.0, 0.3),
-    "threat.lead": (-0.3, 0.1),
+    "adjusted_xg.shots": (0.0, 0.08),
+    "adjusted_xg.xg": (0.0, 0.7),
+    "adjusted_xg.root_xg": (0.0, 0.3),
+    "adjusted_xg.goals": (0.0, 0.3),
+    "adjusted_xg.lead": (-0.3, 0.1),
 }
 _UNPRICED = {
     "finishing_dispersion": (0.7, 4.0),
-    "threat.set_piece_xg": (-0.5, 0.1),
-    "threat.overlap_xg": (-1.6, 0.2),
-    "threat.breakthrough_xg": (-0.1, 0.7),
-    "threat.noise_sd": (0.05, 0.5),
-    "threat.noise_correlation": (-0.9, 0.3),
+    "adjusted_xg.set_piece_xg": (-0.5, 0.1),
+    "adjusted_xg.overlap_xg": (-1.6, 0.2),
+    "adjusted_xg.breakthrough_xg": (-0.1, 0.7),
+    "adjusted_xg.noise_sd": (0.05, 0.5),
+    "adjusted_xg.noise_correlation": (-0.9, 0.3),
 }
 _PRICED = {
     "market_difference_sd": (0.01, 0.14),
     "market_total_sd": (0.01, 0.1),
-    "threat.dispersion": (0.01, 0.15),
+    "adjusted_xg.dispersion": (0.01, 0.15),
 }
 _RESULT_WEIGHT, _TOTAL_WEIGHT = 1.8, 0.3  # the result matters more than the number of goals
 
@@ -76,8 +78,9 @@ def _residuals(
     scored: Sequence[bool],
     outcome_share: float,
 ) -> Callable[[TeamSettings], Floats]:
-    kept, blank = [match for match, score in zip(priced, scored, strict=True) if score], Strengths(settings)
+    kept = [match for match, score in zip(priced, scored, strict=True) if score]
     market, goals = np.array([match.market for match in kept]), np.array([match.goals for match in kept])
+    blank = TeamRatings.blank(settings)
     by_odds = [
         Rates(blank.expect(it.fixture), settings.play, it.market).forecast().probabilities() for it in kept
     ]
@@ -86,23 +89,30 @@ def _residuals(
     chances = [side for match in kept[::10] for side in match.chances or ()]
 
     def residuals(teams: TeamSettings) -> Floats:
-        strengths, forecasts = Strengths(replace(settings, teams=teams, priced_teams=teams)), []
-        for match, score in zip(evidence, scored, strict=True):
-            if score:
-                rates = strengths.expect(match.fixture)
-                total = np.exp(rates.mean + rates.covariance.diagonal() / 2).sum()
-                forecasts.append((*Rates(rates, settings.play).forecast().probabilities(), total))
-            strengths = strengths.learn(match)
-        home, _, away, total = (np.array(forecasts) - target).T / outcome_share
-        # Threat is kept on the scale of goals, which the forecasts alone would leave open.
-        scale = np.mean([threat(it, teams.threat) / opportunity(it.exposure, teams.threat) for it in chances])
+        found = forecasts(replace(settings, teams=teams, priced_teams=teams), evidence, scored)
+        home, _, away, total = (found - target).T / outcome_share
+        # Adjusted xG is kept on the scale of goals, which the forecasts alone would leave open.
+        weights = teams.adjusted_xg
+        scale = np.mean([adjusted_xg(it, weights) / opportunity(it.exposure, weights) for it in chances])
         excess = 100 * np.log(scale / goals.mean())
         return np.r_[_RESULT_WEIGHT * home, _RESULT_WEIGHT * away, _TOTAL_WEIGHT * total, excess]
 
     return residuals
 
 
+def forecasts(settings: Settings, matches: Sequence[Evidence], scored: Sequence[bool]) -> Floats:
+    """Return the chances of each result and the goals expected in the scored matches, from earlier days'."""
+    ratings, rows = TeamRatings.blank(settings), []
+    for key, match in enumerate(matches):
+        ratings.learn(key, match)
+    for match in itertools.compress(matches, scored):
+        rates = ratings.expect(match.fixture, known_on=math.floor(match.fixture.day or 0.0))
+        total = np.exp(rates.mean + rates.covariance.diagonal() / 2).sum()
+        rows.append((*Rates(rates, settings.play).forecast().probabilities(), total))
+    return np.array(rows)
+
+
 def refit(sources: Sources, settings: Settings, steps: int) -> Settings:
     states, blank = final_states(settings, sources.priced()), Model.blank()
-    evidence = [state.evidence(blank.fixture(state.header)) for state in states]
+    evidence = [state.evidence(blank.ratings.fixture(state.header)) for state in states]
     return fit_teams(settings, evidence, [(it.header.kickoff or "") > "2015-07-01" for it in states], steps)

@@ -1,1 +1,1 @@
-"""Team strengths, team names, and odds as evidence."""
+"""Who a team is and how strong it is. Everything above uses `ratings.TeamRatings`."""

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xgstream.events import Match, Statistics
-from xgstream.numerics.jit import Floats, jitable
+from xgstream.numerics.jit import Floats
 from xgstream.storage.team_settings import XgWeights
-from xgstream.teams.kalman import Pair
-from xgstream.teams.names import aliased_key
+from xgstream.teams.squads import is_cup, side_keys
+
+Pair = tuple[float, float]  # home, away
 
 SECONDS_A_DAY = 86_400
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -36,7 +38,6 @@ class Chances(NamedTuple):
     exposure: tuple[float, float, float]  # while behind, level and ahead, allowing for red cards
 
 
-@jitable
 def adjusted_xg(made: Chances, weights: XgWeights) -> float:
     """Return a blend of xG, shots and goals that is a steadier stand-in for goals."""
     return (
@@ -51,18 +52,14 @@ def adjusted_xg(made: Chances, weights: XgWeights) -> float:
     )
 
 
-threat = adjusted_xg
-
-
-@jitable
 def opportunity(exposure: tuple[float, float, float], weights: XgWeights) -> float:
     """Return the adjusted xG expected of a side that makes 1 in a whole match at level scores."""
     behind, level, ahead = exposure
     return behind * math.exp(-weights.lead) + level + ahead * math.exp(weights.lead)
 
 
-class Fixture(Struct, frozen=True, gc=False):
-    """A match as the team model knows it."""
+class Fixture(Struct, frozen=True, array_like=True, gc=False):
+    """A match as the ratings know it."""
 
     keys: tuple[str, str]
     names: tuple[str, str]
@@ -70,18 +67,30 @@ class Fixture(Struct, frozen=True, gc=False):
     day: float | None  # since 1970
     neutral: bool
     season: str | None = None
+    country: str | None = None
+    cup: bool = False  # a tie, a play-off or a friendly, which says nothing of which league a team is in
 
     @classmethod
     def of(cls, match: Match, aliases: dict[str, str]) -> "Fixture":
-        starts, home, away = match.starts, match.home, match.away
-        keys = aliased_key(home, aliases), aliased_key(away, aliases)
-        day = None if starts is None else starts.timestamp() / SECONDS_A_DAY
+        starts, competition = match.starts, match.competition or None
         return cls(
-            keys, (home, away), match.competition or None, day, bool(match.neutral), match.season or None
+            side_keys(match, aliases),
+            (match.home, match.away),
+            competition,
+            None if starts is None else starts.timestamp() / SECONDS_A_DAY,
+            bool(match.neutral),
+            match.season or None,
+            match.country.strip().casefold() if match.country else None,
+            bool(match.knockout or (competition and is_cup(competition))),
         )
 
+    def in_competition_of(self, other: "Fixture") -> "Fixture":
+        return replace(self, competition=other.competition, country=other.country, season=other.season)
 
-class Evidence(Struct, frozen=True, gc=False):
+
+class Evidence(Struct, frozen=True, array_like=True, gc=False):
+    """All that the ratings keep of a finished match."""
+
     fixture: Fixture
     goals: Pair  # in normal time
     chances: tuple[Chances, Chances] | None = None  # if the source lists shots
@@ -91,21 +100,21 @@ class Evidence(Struct, frozen=True, gc=False):
     late_shots: Pair = (0.0, 0.0)  # both sides' in minutes 60 to 90, and in the stoppage time after
     xg: Pair | None = None  # if it only gives each side's total
 
+    @property
+    def score(self) -> tuple[int, int]:
+        return int(self.goals[0]), int(self.goals[1])
+
 
 class Expectation(Struct, frozen=True):
     """Both sides' log goal rates over a whole match, before form on the day."""
 
     mean: Floats
     covariance: Floats
-    threat_per_goal: float  # in the competition, as a log
+    log_xg_per_goal: float  # adjusted xG, in the competition
     stoppage: float  # the minutes usually added to the second half
     rated: tuple[bool, bool]
     notes: tuple[str, ...] = ()  # what a reader of the forecast should know about the ratings behind it
 
-    @property
-    def log_xg_per_goal(self) -> float:
-        return self.threat_per_goal
 
-
-# For a match that is only learned from, and whose forecast nobody sees.
+# An average match, for work that needs no particular teams.
 UNINFORMED = Expectation(np.array([0.4, 0.14]), 0.1 * np.eye(2), 0.0, 4.2, (False, False))

@@ -1,108 +1,124 @@
-"""Team strengths, with the recent matches kept apart so that they can still be corrected."""
+"""Ratings after each round of a league: filtered, as they stood, and smoothed, given later matches too.
 
-import bisect
-import operator
-from collections.abc import Container, Iterable
+The smoother is Rauch, Tung and Striebel's, on each of a team's terms against its league's mean. If a gap
+keeps the share k of a term with filtered mean m and variance v, and adds the variance q, then going backwards
 
+    G = k·v / (k²·v + q)        m ← m + G·(m′ − k·m)        v ← v + G²·(v′ − k²·v − q)
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+import numpy as np
 from msgspec import Struct
 
-from xgstream.teams.evidence import Evidence, Fixture
-from xgstream.teams.strengths import Expectation, Strengths
+from xgstream.teams.filtering import Filter
+from xgstream.teams.lookup import Group
+from xgstream.teams.terms import UNDATED_DAYS, Team, days_between
+from xgstream.teams.views import Terms, terms, transition
+from xgstream.teams.world import World
 
-_RECENT_STATES = 128
-_OLDER_STATES_EVERY = 32
-_RANK = operator.attrgetter("rank")
-
-
-class Entry(Struct, frozen=True, gc=False):
-    # Matches are learned in this order, so it does not matter which of two ends is reported first.
-    rank: tuple[int, float, int]  # ends seen when it started, kick-off day, match key
-    ended: int  # ends seen when it first ended
-    evidence: Evidence
-
-    @property
-    def key(self) -> int:
-        return self.rank[2]
+_ROUND_DAYS, _ROUND_MATCHES = 4, 12
+_ROUNDS_AWAY = 20  # a team that misses more has left its league, and its curve starts again
 
 
-class Stage(Struct, eq=False):
-    """The strengths after a match, learned when first needed: a run of matches then copies its pool once."""
+class Round(Struct):
+    """Matches of one group that are close in time, no two of which share a team."""
 
-    known: Strengths | None
-    step: "tuple[Stage, Evidence] | None" = None  # the stage before, and the match
-    depth: int = 0
-
-    def strengths(self) -> Strengths:
-        run, stage = [], self
-        while stage.known is None and stage.step:
-            run.append((stage, stage.step[1]))
-            stage = stage.step[0]
-        assert stage.known
-        state, matches = stage.known, []
-        for stage, evidence in reversed(run):
-            matches.append(evidence)
-            if stage is self or stage.depth % _OLDER_STATES_EVERY == 0:
-                state = stage.known = state.learn(*matches)
-                matches.clear()
-        return state
-
-    def expect(self, fixture: Fixture) -> Expectation:
-        return (self.known or self.strengths()).expect(fixture)
-
-    def then(self, entries: Iterable[Entry]) -> list["Stage"]:
-        stage, stages = self, []
-        for entry in entries:
-            stages.append(stage := Stage(None, (stage, entry.evidence), stage.depth + 1))
-        return stages
+    group: Group
+    number: int
+    opened: float | None
+    teams: list[str]
+    matches_behind: int = 0  # how many the ratings hold at its end
 
 
-class History:
-    """Its fields are replaced and never changed, so a copy shares them."""
+class Point(Struct):
+    """A team's terms after one round."""
 
-    def __init__(self, settled: Strengths, entries: tuple[Entry, ...] = ()) -> None:
-        first = Stage(settled)
-        self.entries, self.keys = entries, tuple(entry.key for entry in entries)
-        self.stages = [first, *first.then(entries)]  # before the entries, and after each
+    group: Group
+    id: str
+    team: Team
+    round: int
+    day: float | None
+    filtered: Terms
+    smoothed: Terms
 
-    def copy(self) -> "History":
-        twin = object.__new__(History)
-        twin.entries, twin.keys, twin.stages = self.entries, self.keys, self.stages
-        return twin
 
-    @property
-    def settled(self) -> Strengths:
-        return self.stages[0].strengths()
+def history(filter: Filter, count: int, groups: Collection[Group]) -> Iterator[Point]:
+    """Yield the points of the groups' teams, past and present, from the filter's first `count` matches."""
+    final, curves = filter.after(count).copy(), defaultdict(list)
+    seen: dict[Group, set[str]] = {group: set() for group in groups}
+    for round in sorted(_rounds(filter, count, final, groups), key=lambda it: it.matches_behind):
+        world, group = filter.after(round.matches_behind), round.group
+        teams = [world.id_of(id) for id in round.teams]
+        seen[group].update(teams)
+        league, day = _as_it_was(world, group, teams, seen[group]), world.teams[teams[-1]].day
+        for id, *estimate in zip(teams, *terms(world, league, teams, day), strict=True):
+            point = Point(group, final.id_of(id), world.teams[id], round.number, day, *[Terms(*estimate)] * 2)
+            curves[group, point.id].append(point)
+    for (group, _), points in curves.items():
+        _smooth_curve(points, final, group)
+        yield from points
 
-    @property
-    def current(self) -> Strengths:
-        return self.stages[-1].known or self.stages[-1].strengths()
 
-    def before(self, ends: int) -> Strengths:
-        """Return the strengths as they stood when this many matches had ended."""
-        return self.settled.learn(*(entry.evidence for entry in self.entries if entry.ended < ends))
+def _rounds(filter: Filter, count: int, final: World, groups: Collection[Group]) -> Iterator[Round]:
+    leagues = {group.competition: group for group in groups if group.is_league}
+    others = {id: group for group in groups if not group.is_league for id in group.teams}
+    latest: dict[Group, Round] = {}
+    for place, meeting in enumerate(filter.meetings(count)):
+        home, day = final.id_of(meeting.home), filter.entries[place].evidence.fixture.day
+        # A league without a name began as many small ones, which have since joined.
+        league = (
+            meeting.competition if meeting.competition in final.competitions else final.teams[home].league
+        )
+        group = leagues.get(league or "") or others.get(home) or others.get(final.id_of(meeting.away))
+        if group is None:
+            continue
+        round = latest.get(group)
+        if round and (
+            len(round.teams) == 2 * _ROUND_MATCHES
+            or days_between(round.opened, day, 0.0) > _ROUND_DAYS
+            or not {meeting.home, meeting.away}.isdisjoint(round.teams)
+        ):
+            yield round
+            round = Round(group, round.number + 1, day, [])
+        round = latest[group] = round or Round(group, 1, day, [])
+        round.teams += meeting.home, meeting.away
+        round.matches_behind = place + 1
+    yield from latest.values()
 
-    def add(self, entry: Entry) -> None:
-        at = bisect.bisect(self.entries, entry.rank, key=_RANK)
-        self._replace_from(at, (entry, *self.entries[at:]), (entry.rank[2], *self.keys[at:]))
-        if len(self.stages) > _RECENT_STATES + 1 and (old := self.stages[-_RECENT_STATES]).step:
-            old.known = None if old.depth % _OLDER_STATES_EVERY else old.known
 
-    def remove(self, key: int) -> None:
-        at = self.keys.index(key)
-        self._replace_from(at, self.entries[at + 1 :], self.keys[at + 1 :])
+def _as_it_was(world: World, group: Group, playing: list[str], seen: set[str]) -> Group:
+    """Return a group with those of its teams that had joined it and not yet left."""
+    competition = world.teams[playing[-1]].last or group.competition
+    if not group.is_league:
+        return Group(
+            competition, group.name, tuple(id for id in group.teams if id in world.teams), None, False
+        )
+    leagues = {id: world.teams[id].league for id in seen if id in world.teams}
+    homes = {id: world.competitions[league] for id, league in leagues.items() if league}
+    ours = {world.teams[id].league for id in playing}
+    stayed = (
+        id
+        for id, home in homes.items()
+        if home.has(id) and (leagues[id] in ours or not (home.name or home.is_established()))
+    )
+    return Group(competition, group.name, tuple(sorted({*playing, *stayed})), None, True)
 
-    def settle(self, correctable: Container[int]) -> tuple[Entry, ...]:
-        """Drop and return the oldest entries, up to the first whose match can still be corrected."""
-        count = 0
-        while count < len(self.keys) and self.keys[count] not in correctable:
-            count += 1
-            stage = self.stages[count]
-            if stage.known or stage.depth % _OLDER_STATES_EVERY == 0:  # let go of all before it
-                stage.known, stage.step = stage.strengths(), None
-        dropped = self.entries[:count]
-        self.entries, self.keys, self.stages = self.entries[count:], self.keys[count:], self.stages[count:]
-        return dropped
 
-    def _replace_from(self, at: int, entries: tuple[Entry, ...], keys: tuple[int, ...]) -> None:
-        self.entries, self.keys = self.entries[:at] + entries, self.keys[:at] + keys
-        self.stages = self.stages[: at + 1] + self.stages[at].then(entries)
+def _smooth_curve(points: list[Point], world: World, group: Group) -> None:
+    settings = world.settings_of(world.competitions[group.competition])
+    for point, later in zip(points[-2::-1], points[::-1], strict=False):
+        if group.is_league and later.round - point.round > _ROUNDS_AWAY:
+            continue
+        gap = transition(point.team, days_between(point.day, later.day, UNDATED_DAYS), settings)
+        point.smoothed = smooth(point.filtered, gap, later.smoothed)
+
+
+def smooth(filtered: Terms, gap: Terms, later: Terms) -> Terms:
+    """Return terms given their smoothed values after a gap, which is as `transition` describes it."""
+    (mean, variance), (kept, noise) = filtered, gap
+    predicted = kept**2 * variance + noise
+    gain = kept * variance / predicted.clip(1e-12)
+    narrowing = np.minimum(later.variance - predicted, 0.0)
+    return Terms(mean + gain * (later.mean - kept * mean), variance + gain**2 * narrowing)

@@ -1,89 +1,89 @@
-"""Time passing and evidence arriving, for a Gaussian state. Both change the state in place."""
+"""The Kalman filter's update, for Gaussian terms that are read through noisy linear readings.
+
+For a reading y = h·x + noise of variance R, and x ~ N(m, P):
+
+    S = h·P·h + R        m ← m + P·h (y − h·m) / S        P ← P − (P·h)(P·h)ᵀ / S
+
+A term u that bears on the readings only through a sum x, of which it is a part, follows that sum:
+
+    E[u] ← E[u] + Cov(u, x) · pull          pull = the change in E[x] / Var(x)
+    Var(u) ← Var(u) − Cov(u, x)² · shrink   shrink = the fall in Var(x) / Var(x)²
+"""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
+from msgspec import Struct
 
-from xgstream.numerics.jit import Floats, jitable, kernel
+from xgstream.numerics.jit import Floats, kernel
 
-Pair = tuple[float, float]  # home, away
-Noise = tuple[float, float, float]  # of two values: the first's variance, their covariance, the second's
-
-_LARGEST_SURPRISE = 4.0
+Gain = list[float]  # pull and shrink
 
 
-@jitable
-def fade(mean: Floats, covariance: Floats, term: int, kept: float, sd: float) -> None:
-    """Keep this share of a term, and add the noise under which its sd tends to `sd`."""
-    mean[term] *= kept
-    for other in range(len(mean)):
-        covariance[term, other] *= kept
-        covariance[other, term] *= kept
-    covariance[term, term] += sd**2 * (1 - kept**2)
+class Normal(Struct, frozen=True, array_like=True, gc=False):
+    mean: float
+    variance: float
+
+    def widened(self, variance: float) -> "Normal":
+        return Normal(self.mean, self.variance + variance)
+
+    def scaled(self, factor: float) -> "Normal":
+        return Normal(factor * self.mean, factor**2 * self.variance)
+
+    def faded(self, kept: float, sd: float) -> "Normal":
+        """Keep this share of the term, and add the noise under which its sd tends to `sd`."""
+        return Normal(kept * self.mean, sd * sd + kept * kept * (self.variance - sd * sd))
+
+    def following(self, gain: Gain, weight: float = 1.0) -> "Normal":
+        """Return the term after readings of a sum in which it has this weight."""
+        pull, shrink = gain
+        cross = weight * self.variance
+        return Normal(self.mean + cross * pull, self.variance - cross * cross * shrink)
 
 
-@jitable
-def project(mean: Floats, covariance: Floats, design: Floats) -> tuple[Pair, Noise, Floats]:
-    """Return, for two rows of design·state, their means, their spread and their covariance with the state."""
-    cross = np.zeros((2, len(mean)))
-    for row in range(2):
-        for term in range(len(mean)):
-            if design[row, term]:
-                for other in range(len(mean)):
-                    cross[row, other] += design[row, term] * covariance[term, other]
-    first = second = a = b = c = 0.0
-    for term in range(len(mean)):
-        ours, theirs = design[0, term], design[1, term]
-        first, second = first + ours * mean[term], second + theirs * mean[term]
-        a, b, c = a + ours * cross[0, term], b + ours * cross[1, term], c + theirs * cross[1, term]
-    return (first, second), (a, b, c), cross
+def gains(variances: Sequence[float], design: Floats, readings: Sequence[float]) -> list[Gain]:
+    """Return what readings do to independent sums with these variances.
 
-
-@jitable
-def _condition(
-    mean: Floats, covariance: Floats, cross: Floats, errors: Pair, spread: Noise, noise: Noise
-) -> None:
-    a, b, c = spread[0] + noise[0], spread[1] + noise[1], spread[2] + noise[2]
-    determinant = a * c - b * b
-    for term in range(len(mean)):
-        home_gain = (c * cross[0, term] - b * cross[1, term]) / determinant
-        away_gain = (a * cross[1, term] - b * cross[0, term]) / determinant
-        mean[term] += home_gain * errors[0] + away_gain * errors[1]
-        for other in range(len(mean)):
-            covariance[term, other] -= home_gain * cross[0, other] + away_gain * cross[1, other]
-
-
-@kernel
-def observe(mean: Floats, covariance: Floats, design: Floats, values: Pair, noise: Noise) -> None:
-    """Condition on two values = design·state + Gaussian noise."""
-    expected, spread, cross = project(mean, covariance, design)
-    _condition(mean, covariance, cross, (values[0] - expected[0], values[1] - expected[1]), spread, noise)
-
-
-@kernel
-def observe_counts(
-    mean: Floats,
-    covariance: Floats,
-    design: Floats,
-    counts: Pair,
-    exposures: Pair,
-    dispersion: float,
-    noise_sd: float,
-    noise_correlation: float,
-) -> None:
-    """Condition on two over-dispersed Poisson counts with means exposure × exp(design·state + noise).
-
-    Each count is taken as a Gaussian reading of its log rate, linearised at its expected value. That is
-    unbiased for a count near it, and capped so that a freak score cannot throw the state.
+    `readings` holds, for each row of `design` in turn, its error from the prior mean and its noise variance.
     """
-    log_rates, spread, cross = project(mean, covariance, design)
-    home = max(exposures[0] * math.exp(log_rates[0] + spread[0] / 2), 1e-12)
-    away = max(exposures[1] * math.exp(log_rates[1] + spread[2] / 2), 1e-12)
-    errors, variance = (_surprise(counts[0], home), _surprise(counts[1], away)), noise_sd**2
-    noise = dispersion / home + variance, noise_correlation * variance, dispersion / away + variance
-    _condition(mean, covariance, cross, errors, spread, noise)
+    size = len(variances)
+    result = np.zeros((size, 2))
+    _read(np.array(variances), design, np.array(readings), np.zeros((size + 1, size)), result)
+    return result.tolist()
 
 
-@jitable
-def _surprise(count: float, expected: float) -> float:
-    return min(count - expected, _LARGEST_SURPRISE * max(expected, 0.5)) / expected
+@kernel
+def _read(variances: Floats, design: Floats, readings: Floats, work: Floats, result: Floats) -> None:
+    size = len(variances)
+    covariance, cross = work, work[size]
+    for term in range(size):
+        covariance[term, term] = variances[term]
+    for row in range(len(design)):
+        error, spread = readings[2 * row], readings[2 * row + 1]
+        if spread == math.inf:
+            continue
+        for term in range(size):
+            cross[term] = 0.0
+            for other in range(size):
+                cross[term] += covariance[term, other] * design[row, other]
+            error -= design[row, term] * result[term, 0]
+            spread += design[row, term] * cross[term]
+        for term in range(size):
+            result[term, 0] += cross[term] * error / spread
+            for other in range(size):
+                covariance[term, other] -= cross[term] * cross[other] / spread
+    for term in range(size):
+        if variances[term] > 0:
+            result[term, 0] /= variances[term]
+            result[term, 1] = (1 - covariance[term, term] / variances[term]) / variances[term]
+
+
+@kernel
+def follow(mean: Floats, covariance: Floats, cross: Floats, pull: float, shrink: float) -> None:
+    """Update a joint Gaussian in place. `cross` is its covariance with the sum that was read."""
+    for term in range(len(mean)):
+        mean[term] += cross[term] * pull
+        row, scale = covariance[term], cross[term] * shrink
+        for other in range(len(mean)):
+            row[other] -= scale * cross[other]

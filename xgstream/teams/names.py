@@ -16,6 +16,7 @@ from pathlib import Path
 from xgstream.errors import InputError, LimitError
 
 MAX_ALIAS_BYTES = 10 * 2**20
+_NAMES_A_FILE = 24  # the latest, where more are filed under one label
 
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 _ABBREVIATIONS = {"utd": "united", "st": "saint", "&": "and"}
@@ -114,6 +115,32 @@ def lookalike(name: str, known: Iterable[str]) -> str | None:
     return alike.popitem()[1] if len(alike) == 1 else None
 
 
+class Lookalikes:
+    """Known names, filed by how they begin and end, so that a search need not compare them all."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._files: dict[str, tuple[str, ...]] = {}
+        for name in names:
+            self.add(name)
+
+    def copy(self) -> "Lookalikes":
+        twin = Lookalikes()
+        twin._files = self._files.copy()
+        return twin
+
+    def add(self, name: str) -> None:
+        for label in _labels(name):
+            self._files[label] = (*self._files.get(label, ())[1 - _NAMES_A_FILE :], name)
+
+    def near(self, name: str) -> set[str]:
+        return {other for label in _labels(name) for other in self._files.get(label, ())}
+
+
+def _labels(name: str) -> tuple[str, str]:
+    letters = "".join(_telling_words(team_key(name)))
+    return letters[:4], f"{letters[:1]}…{letters[-3:]}"
+
+
 def _is_alike(key: str, other_key: str) -> bool:
     if key in _spellings() and other_key in _spellings():  # both are listed, as two clubs
         return False
@@ -126,6 +153,7 @@ def _is_alike(key: str, other_key: str) -> bool:
     return not differing or (len(differing) == 1 and _is_slip(differing[0], len(short) > 1))
 
 
+@lru_cache(maxsize=1 << 16)
 def _telling_words(key: str) -> list[str]:
     return [word for word in key.split() if not _INITIALS.fullmatch(word)]
 
@@ -135,7 +163,9 @@ def _is_slip(pair: tuple[str, str], among_others: bool) -> bool:
     short, long = sorted(pair, key=len)
     if among_others and len(short) >= 3 and long.startswith(short):
         return True
-    return len(short) >= 5 and short.isalpha() and short[0] == long[0] and _ratio(short, long) >= 0.85
+    if len(short) < 5 or not short.isalpha() or short[0] != long[0] or len(set(short) ^ set(long)) > 3:
+        return False
+    return _ratio(short, long) >= 0.85
 
 
 def read_aliases(path: str | os.PathLike[str]) -> dict[str, str]:

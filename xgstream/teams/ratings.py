@@ -1,137 +1,195 @@
 """The one interface to the teams' ratings."""
 
-import bisect
 import copy
-import itertools
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from xgstream.errors import InputError
 from xgstream.events import Match
 from xgstream.storage.settings import Settings
+from xgstream.teams import bundled, likelihood
 from xgstream.teams.evidence import Evidence, Expectation, Fixture, date_of
-from xgstream.teams.names import aliased_key, lookalike, suggestions, team_key
-from xgstream.teams.pool import Pool
-from xgstream.teams.strengths import Strengths
+from xgstream.teams.filtering import Entry, Filter
+from xgstream.teams.history import Point, history
+from xgstream.teams.lookup import Group
+from xgstream.teams.membership import competition_id
+from xgstream.teams.names import Lookalikes, aliased_key, lookalike, team_key
+from xgstream.teams.views import RatingsView
+from xgstream.teams.world import Meeting, SavedWorld, World
 
-_SNAPSHOT_EVERY = 32
-
-
-class Entry(Struct, frozen=True, gc=False):
-    key: int
-    started: int
-    learned: int
-    evidence: Evidence
-
-    def rank(self) -> tuple[int, float, int]:
-        return self.started, self.evidence.fixture.day or 0.0, self.key
+_STORED_STATE_EVERY, _STORED_STATE_LAG = 128, 64  # in matches; the lag leaves room for corrections
+BEFORE_ALL_DATES = -1e6
+_LATE_RESULT_DAYS = 30
 
 
 class SavedRatings(Struct):
-    covariates: tuple[str, ...]
-    aliases: dict[str, str]
-    pools: tuple[Pool, ...]
-    earlier_keys: list[int]
-    entries: list[Entry]
-    moment: int
+    covariates: tuple[str, ...] = ()
+    aliases: dict[str, str] = {}
+    origin: SavedWorld = SavedWorld()  # what came before all evidence: bundled, or from a version 1 model
+    earlier_keys: list[int] = []  # of the matches behind a version 1 model
+    entries: list[Entry] = []
+    moment: int = 0
+    state: tuple[int, SavedWorld] | None = None  # after this many matches, which spares filtering them again
 
 
 class TeamRatings:
-    """Every match's evidence, and the ratings that follow from it."""
+    """Every match's evidence, and the ratings that follow from it.
+
+    `learn` only records a match. The filter runs in the methods that need ratings, so even those must not be
+    called from two threads at once.
+    """
 
     def __init__(self, saved: SavedRatings, settings: Settings) -> None:
         self.settings, self.covariates, self.aliases = settings, saved.covariates, dict(saved.aliases)
-        self.moment = saved.moment
-        self._earlier = frozenset(saved.earlier_keys)
-        self._entries = sorted(saved.entries, key=Entry.rank)
-        self._by_key = {entry.key: entry for entry in self._entries}
-        self._snapshots = [(0, Strengths(settings, saved.covariates, saved.pools))]
+        self.moment = saved.moment  # goes up by one with each new match
+        self._origin, self._earlier_keys = saved.origin, frozenset(saved.earlier_keys)
+        self._filter = Filter(World(saved.origin, settings, saved.covariates), saved.entries)
+        if saved.state:
+            self._filter.snapshots[saved.state[0]] = World(saved.state[1], settings, saved.covariates)
+        self._entries = {entry.key: entry for entry in saved.entries}
+        self._by_moment = {entry.learned: entry for entry in saved.entries}
+        self._appearances = Counter(key for it in saved.entries for key in it.evidence.fixture.keys)
+        self._first_keys = {team.key for team in saved.origin.teams.values()}
+        self._lookalikes: Lookalikes | None = None
+        self._view: RatingsView | None = None  # of the latest ratings, until they change
         self._undo: list[tuple[int, Entry | None]] | None = None
 
     @classmethod
     def blank(cls, settings: Settings, covariates: Sequence[str] = ()) -> "TeamRatings":
-        return cls(SavedRatings(tuple(covariates), {}, (), [], [], 0), settings)
+        return cls(SavedRatings(tuple(covariates)), settings)
 
     @classmethod
     def bundled(cls, settings: Settings, covariates: Sequence[str] = ()) -> "TeamRatings":
-        return cls.blank(settings, covariates)
+        return cls(SavedRatings(tuple(covariates), origin=bundled.shipped()), settings)
 
     @classmethod
     def restore(cls, saved: SavedRatings, settings: Settings) -> "TeamRatings":
         return cls(saved, settings)
 
     def saved(self) -> SavedRatings:
-        pools, earlier = self._snapshots[0][1].pools, sorted(self._earlier)
-        return SavedRatings(self.covariates, self.aliases, pools, earlier, list(self._entries), self.moment)
+        entries = self._filter.entries.copy()
+        count = (len(entries) - _STORED_STATE_LAG) // _STORED_STATE_EVERY * _STORED_STATE_EVERY
+        state = (count, self._filter.after(count).saved()) if count > 0 else None
+        earlier = sorted(self._earlier_keys)
+        return SavedRatings(self.covariates, self.aliases, self._origin, earlier, entries, self.moment, state)
 
     def copy(self) -> "TeamRatings":
         twin = copy.copy(self)
-        twin.aliases, twin._by_key, twin._undo = dict(self.aliases), dict(self._by_key), None
-        twin._entries, twin._snapshots = list(self._entries), list(self._snapshots)
+        twin.aliases, twin._filter, twin._undo = self.aliases.copy(), self._filter.copy(), None
+        twin._entries, twin._by_moment = self._entries.copy(), self._by_moment.copy()
+        twin._appearances, twin._lookalikes = self._appearances.copy(), None
+        twin._view = None
         return twin
 
     def __contains__(self, key: int) -> bool:
-        return key in self._by_key or key in self._earlier
+        return key in self._entries or key in self._earlier_keys
 
     def __len__(self) -> int:
-        return len(self._by_key) + len(self._earlier)
+        return len(self._entries) + len(self._earlier_keys)
 
     def evidence(self, key: int) -> Evidence | None:
-        return self._by_key[key].evidence if key in self._by_key else None
+        return self._entries[key].evidence if key in self._entries else None
 
     def items(self) -> Iterator[tuple[int, Evidence]]:
-        return ((entry.key, entry.evidence) for entry in self._entries)
+        """Yield each match's key and evidence, in order of date."""
+        return ((entry.key, entry.evidence) for entry in self._filter.entries)
 
     @property
     def last_date(self) -> str | None:
-        days = [entry.evidence.fixture.day for entry in self._entries]
-        days += [pool.day for pool in self._snapshots[0][1].pools]
-        return date_of(max((day for day in days if day is not None), default=None))
+        """The date of the latest match learned, the bundled ratings aside."""
+        days = [self._origin.day, *(entry.day for entry in self._filter.entries[-1:])]
+        return date_of(max((day for day in days if day is not None and day > BEFORE_ALL_DATES), default=None))
+
+    @property
+    def evidence_since(self) -> str | None:
+        """For a version 1 model, the date up to which it holds ratings but no evidence."""
+        return date_of(self._origin.day)
+
+    def bundled_dates(self) -> dict[str, str]:
+        """Return the date of the bundled ratings of "clubs" and of "nations", if it started from them."""
+        teams = self._origin.teams.items()
+        days = {bundled.kind_of(id): team.bundled for id, team in teams if team.bundled is not None}
+        return {kind: date_of(day) or "" for kind, day in days.items()}
+
+    def covers(self, match: Match) -> bool:
+        """Whether a match is older than the bundled ratings of its teams."""
+        fixture, origin = self.fixture(match), self._filter.snapshots[0]
+        days = [
+            [origin.teams[id].bundled or 0.0 for id in origin.bundled.get(key, ())] for key in fixture.keys
+        ]
+        shared = set(days[0]) & set(days[1]) or {*days[0], *days[1]}
+        return fixture.day is not None and bool(shared) and fixture.day < min(shared)
 
     def refusal(self, fixture: Fixture) -> str | None:
+        """Return why a match cannot be learned, which happens only with a model from version 1."""
+        origin, day = self._filter.snapshots[0], fixture.day
+        if self._origin.day is None or day is None:
+            return None
+        days = [origin.teams[key].day for key in fixture.keys if key in origin.teams]
+        league = origin.competitions.get(competition_id(origin, fixture))
+        if league and league.day is not None and league.day > day + _LATE_RESULT_DAYS:
+            days.append(league.day)
+        if later := [known for known in days if known is not None and known >= day]:
+            return (
+                f"it is older than the ratings of {date_of(max(later))} in this model, which began in format "
+                "version 1 and lacks the matches behind them; learn all the files again into a new model"
+            )
         return None
 
     def learn(
         self, key: int, evidence: Evidence, started: int | None = None, replacing: int | None = None
     ) -> None:
-        old = self._by_key.get(key if replacing is None else replacing)
-        if old:
+        """Add a match, or replace what its key or the key `replacing` held.
+
+        `started` is the moment at which it began, which puts undated matches in order.
+        """
+        old, fixture = self._entries.get(key if replacing is None else replacing), evidence.fixture
+        if not old and (reason := self.refusal(fixture)):
+            raise InputError(f"{fixture.names[0]} v {fixture.names[1]}: {reason}")
+        if fixture.day is not None:
+            day, started = fixture.day, -1
+        elif old and old.evidence.fixture.day is None:
+            day, started = old.day, old.started
+        else:
+            day = self._filter.entries[-1].day if self._filter.entries else BEFORE_ALL_DATES
+            started = self.moment if started is None else started
+        if old and old.key != key:
             self.remove(old.key)
-        learned = old.learned if old else self.moment
-        started = old.started if old else self.moment if started is None else started
+        self._put(key, Entry(key, day, started, old.learned if old else self.moment, evidence))
         self.moment += old is None
-        self._put(key, Entry(key, started, learned, evidence))
 
     def remove(self, key: int) -> None:
         self._put(key, None)
 
     def _put(self, key: int, entry: Entry | None) -> None:
-        old = self._by_key.pop(key, None)
+        old, self._view = self._entries.pop(key, None), None
         if self._undo is not None:
             self._undo.append((key, old))
         if old:
-            del self._entries[self._forget_from(old)]
+            self._filter.remove(old)
+            self._by_moment.pop(old.learned, None)
+            self._appearances.subtract(old.evidence.fixture.keys)
         if entry:
-            self._entries.insert(self._forget_from(entry), entry)
-            self._by_key[key] = entry
-
-    def _forget_from(self, entry: Entry) -> int:
-        place = bisect.bisect_left(self._entries, entry.rank(), key=Entry.rank)
-        while self._snapshots[-1][0] > place:
-            self._snapshots.pop()
-        return place
+            self._filter.insert(entry)
+            self._entries[key] = self._by_moment[entry.learned] = entry
+            for team, name in zip(entry.evidence.fixture.keys, entry.evidence.fixture.names, strict=True):
+                if team not in self._appearances and self._lookalikes:
+                    self._lookalikes.add(name)
+                self._appearances[team] += 1
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """Undo what is learned and removed within the block if it raises."""
         outer, moment = self._undo, self.moment
         undo = self._undo = []
         try:
             yield
         except BaseException:
-            self._undo, self.moment = None, moment
+            self._undo, self.moment, self._lookalikes = None, moment, None
             for key, entry in reversed(undo):
                 self._put(key, entry)
             raise
@@ -141,22 +199,38 @@ class TeamRatings:
         finally:
             self._undo = outer
 
-    def strengths(self) -> Strengths:
-        while (place := self._snapshots[-1][0]) < len(self._entries):
-            state = self._snapshots.pop()[1] if place % _SNAPSHOT_EVERY else self._snapshots[-1][1]
-            entries = self._entries[place : place - place % _SNAPSHOT_EVERY + _SNAPSHOT_EVERY]
-            self._snapshots.append((place + len(entries), state.learn(*(it.evidence for it in entries))))
-            del self._snapshots[1:-16]
-        return self._snapshots[-1][1]
+    def expect(
+        self,
+        fixture: Fixture,
+        key: int | None = None,
+        as_of: int | None = None,
+        known_on: float | None = None,
+    ) -> Expectation:
+        """Return a fixture's log goal rates, from the matches that are not dated later.
 
-    def expect(self, fixture: Fixture, key: int | None = None, as_of: int | None = None) -> Expectation:
-        ratings = self
-        if as_of is not None and as_of < self.moment:
-            ratings = self.copy()
-            for entry in self._entries:
-                if entry.learned >= as_of:
-                    ratings.remove(entry.key)
-        return ratings.strengths().expect(fixture)
+        The match with this `key` is left out, and so are those learned since the moment `as_of`,
+        and those not dated before the day `known_on`.
+        """
+        day = fixture.day if known_on is None else known_on
+        if day is not None and known_on is None:
+            day += 1.0 if day.is_integer() else 1e-6  # a bare date stands for the whole day
+        unknown = [self._entries[key]] if key in self._entries else []
+        if as_of is not None:
+            unknown += filter(None, map(self._by_moment.get, range(as_of, self.moment)))
+        world = self._filter.without(self._filter.count_before(day), unknown)
+        return _expectation(*self._filter.meet(world, fixture), fixture)
+
+    def view(self, day: float | None = None) -> RatingsView:
+        """Return the ratings after all matches, or after those before a day, for the league tools."""
+        if day is not None:
+            return RatingsView(self._filter, self.aliases, day)
+        if self._view is None:
+            self._view = RatingsView(self._filter, self.aliases, None)
+        return self._view
+
+    def history(self, groups: Collection[Group], day: float | None = None) -> list[Point]:
+        """Return the ratings of some of a view's groups after each of their rounds, up to a day."""
+        return list(history(self._filter, self._filter.count_before(day), groups))
 
     def add_aliases(self, aliases: Mapping[str, str]) -> None:
         self.aliases.update({team_key(alias): team_key(name) for alias, name in aliases.items()})
@@ -171,40 +245,73 @@ class TeamRatings:
         return fixture
 
     def names(self) -> list[str]:
-        pools = reversed(self.strengths().pools)
-        return sorted({key: team.name for pool in pools for key, team in pool.teams.items()}.values())
+        """Return the names of the teams in the matches that it has learned."""
+        names = {team.key: team.name for team in self._origin.teams.values() if team.bundled is None}
+        for entry in self._filter.entries:
+            names.update(zip(entry.evidence.fixture.keys, entry.evidence.fixture.names, strict=True))
+        return sorted(set(names.values()))
+
+    def appearances(self, key: str) -> int:
+        """Return in how many of the matches learned a team has played."""
+        earlier = self._origin.teams.get(key)
+        return self._appearances[key] + (earlier.matches if earlier else 0)
 
     def knows(self, key: str) -> bool:
-        return self.strengths().knows(key)
-
-    def require(self, name: str, competition: str | None = None) -> str:
-        key = self.key_of(name)
-        if not self.knows(key):
-            if not (teams := self.names()):
-                raise InputError(
-                    f"the model has no rating for {name!r}, or any team: first `learn` some matches"
-                )
-            close = " or ".join(repr(team) for team in suggestions(name, teams)[:3])
-            raise InputError(
-                f"the model has no rating for {name!r}" + (f"; did you mean {close}?" if close else "")
-            )
-        return key
+        return self.appearances(key) > 0 or key in self._first_keys
 
     def lookalike(self, name: str, match: Match) -> str | None:
-        recent = (team.name for pool in self.strengths().pools for team in reversed(pool.teams.values()))
-        return lookalike(name, set(itertools.islice(recent, 400)) - {match.home, match.away})
+        """Return a rated team, other than the match's own, that is probably the club of this new name."""
+        if self._lookalikes is None:
+            self._lookalikes = Lookalikes(
+                [*(team.name for team in self._origin.teams.values()), *self.names()]
+            )
+        return lookalike(name, self._lookalikes.near(name) - {match.home, match.away})
 
-    def upcoming(self, match: Match, new: Collection[str] = (), date: str | None = None) -> Match:
-        newcomers, pools = {self.key_of(team) for team in new}, self.strengths().pools
-        rated = {self.require(it) for it in (match.home, match.away) if self.key_of(it) not in newcomers}
-        pool = max(pools, key=lambda pool: len(rated & pool.teams.keys()), default=None)
-        known = (match.competition or "").casefold() in {it.name.casefold() for it in pools if it.name}
-        kickoff = match.kickoff or date or date_of(pool.day if pool else None)
-        return replace(match, kickoff=kickoff, competition=match.competition if known else None)
+    def require(self, name: str) -> str:
+        """Return the key of a rated team, or refuse the name with suggestions."""
+        view = self.view()
+        return view.world.teams[view.teams_called(name)[0]].key
+
+    def upcoming(
+        self, match: Match, new: Collection[str] = (), date: str | None = None, competition: str | None = None
+    ) -> Match:
+        """Return a fixture with the date, competition and gender that make it one between rated teams.
+
+        A team without a rating is refused unless it is among `new`. So are namesakes, unless `competition`
+        or the match's own tells them apart. Without a date, it is on the last day of its teams' ratings.
+        """
+        return self.view().upcoming(match, new, date, competition)
 
     def league_of(self, fixture: Fixture) -> str:
-        for pool in self.strengths().pools:
-            if fixture.keys[0] in pool.teams:
-                first = min(pool.teams.values(), key=lambda team: (-team.matches, team.name))
-                return pool.name or f"{first.name}'s league"
-        return "other"
+        """Return the name of the home side's league, which goes by one of its teams if it has none."""
+        return self.view().league_label(fixture.keys[0])
+
+
+def _expectation(world: World, meeting: Meeting, fixture: Fixture) -> Expectation:
+    competition, home, away = (
+        world.competitions[meeting.competition],
+        world.teams[meeting.home],
+        world.teams[meeting.away],
+    )
+    sums = world.sums(meeting, fixture)
+    middle, lean = likelihood.goal_rates(sums, world.settings_of(competition))
+    variance, covariance = middle.variance + lean.variance, middle.variance - lean.variance
+    notes = []
+    if home.matches and away.matches and not world.strengths.are_linked(meeting.home, meeting.away):
+        notes.append(
+            f"no chain of matches links {fixture.names[0]} to {fixture.names[1]}, so their leagues are taken "
+            "as about equal and the bands are wide"
+        )
+    if since := [it.bundled for it in (home, away) if it.bundled is not None]:
+        notes.append(
+            f"the ratings start from the bundled ones of {date_of(max(since))}; "
+            "`xgstream update` adds newer results"
+        )
+    return Expectation(
+        np.array((middle.mean + lean.mean, middle.mean - lean.mean)),
+        np.array(((variance, covariance), (covariance, variance))),
+        -sums.conversion.mean,
+        world.stoppage(competition, fixture.day),
+        (home.matches > 0, away.matches > 0),
+        tuple(notes),
+    )

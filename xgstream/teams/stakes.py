@@ -4,7 +4,7 @@ import math
 from itertools import starmap
 from operator import truediv
 
-from xgstream.teams.kalman import Pair
+from xgstream.teams.evidence import Pair
 
 Table = dict[str, tuple[int, int]]  # each team's points and matches this season
 

@@ -1,203 +1,175 @@
-"""Every competition's teams: which pool a match belongs to, what is expected of it, what it teaches."""
+"""One Gaussian over every team's strength.
 
-from typing import NamedTuple
+Its covariance is block diagonal. A block, or pool, holds teams that matches have linked, so that a cup tie
+moves both sides' leagues. Pools stop merging at a fixed size, which bounds the cost of a match. A match
+between two pools still moves both, and only their covariance with each other is dropped.
+"""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import Struct
 
 from xgstream.numerics.jit import Floats
-from xgstream.storage.settings import Settings
-from xgstream.storage.team_settings import TeamSettings, Threat
-from xgstream.teams import dynamics
-from xgstream.teams.dynamics import ATTACK, DEFENCE, FINISHING, FORM, TEAM_TERMS, UNKNOWN
-from xgstream.teams.evidence import Evidence, Expectation, Fixture, opportunity, threat
-from xgstream.teams.kalman import Pair
-from xgstream.teams.pool import Pool, Team
-from xgstream.teams.stakes import add_result
+from xgstream.teams import kalman
+from xgstream.teams.kalman import Gain, Normal
 
-_GOALS_A_SHOT = 0.105
-_SHOT_COUNT_STRETCH = 1.45  # the side with more shots has better ones too
-_MATCHES_REMEMBERED = {"statistics": 10, "stoppage": 150}
-_ABSENT_DAYS, _ABSENT_MATCHES = 300, 100  # a team gone for longer on both counts returns as promoted
+LARGEST_MERGED_POOL = 256
+LARGEST_POOL = 400  # newcomers may join up to this
 
 
-class Strengths(NamedTuple):
-    """An immutable state: learning returns a new one that shares the pools it did not touch."""
-
-    settings: Settings
-    covariates: tuple[str, ...] = ()
-    pools: tuple[Pool, ...] = ()  # the one that played last comes first
-
-    def settings_of(self, pool: Pool) -> TeamSettings:
-        return self.settings.priced_teams if pool.priced else self.settings.teams
-
-    def pool_of(self, key: str) -> Pool | None:
-        """Return the pool in which this team has played most."""
-        homes = [pool for pool in self.pools if key in pool.teams]
-        return max(homes, key=lambda pool: pool.teams[key].matches, default=None)
-
-    def knows(self, key: str) -> bool:
-        return any(key in pool.teams for pool in self.pools)
-
-    def expect(self, fixture: Fixture) -> Expectation:
-        pool, found = self._seat(fixture)
-        mean, covariance, conversion = dynamics.expect(
-            pool.mean,
-            pool.covariance,
-            pool.meeting(fixture, pool.table_for(fixture)),
-            pool.edges(fixture.keys),
-            pool.days_before(fixture),
-            self.settings_of(pool).packed,
-        )
-        seated, (home, away) = found and pool is found[0], fixture.keys
-        rated = (True, True) if seated else (self.knows(home), self.knows(away))
-        return Expectation(mean, covariance, -conversion, pool.stoppage, rated)
-
-    def learn(self, *matches: Evidence) -> "Strengths":
-        state, own = self, set[Pool]()
-        for evidence in matches:
-            fixture = evidence.fixture
-            state = state.prepare(fixture, own)
-            pool = state.pools[0]
-            pool.priced = evidence.market is not None
-            settings = state.settings_of(pool)
-            readings = evidence.market or UNKNOWN, *_threats(evidence, settings.threat), evidence.goals
-            meeting, edges = pool.meeting(fixture, pool.table), pool.edges(fixture.keys)
-            dynamics.observe(pool.mean, pool.covariance, meeting, edges, readings, settings.packed)
-            _count(pool, evidence)
-            if self.covariates:
-                _follow_covariates(pool, evidence, self.covariates)
-        return state
-
-    def prepare(self, fixture: Fixture, own: set[Pool]) -> "Strengths":
-        """Return strengths whose first pool has both teams in it on the day, and is among one's `own`.
-
-        Pools that are already one's own are changed in place.
-        """
-        pool, found = self._seat(fixture)
-        if pool not in own:
-            own.difference_update(found)
-            own.add(pool := pool.copy())
-        pool.reach(fixture, self.settings_of(pool))
-        if self.pools and pool is self.pools[0]:
-            return self
-        return Strengths(
-            self.settings, self.covariates, (pool, *[it for it in self.pools if it not in found])
-        )
-
-    def _seat(self, fixture: Fixture) -> tuple[Pool, list[Pool]]:
-        """Return a pool with both teams in it, which is most often one of ours, and those it stands for."""
-        found, (home, away), day = self._find(fixture), fixture.keys, fixture.day
-        if len(found) == 1 and _is_seated(found[0], home, day) and _is_seated(found[0], away, day):
-            return found[0], found
-        pool = found[0].copy() if found else Pool.new(None, len(self.covariates))
-        settings = self.settings_of(pool)
-        for other in found[1:]:
-            pool.absorb(other, _level(settings.promoted_mean * (pool.established and not other.established)))
-        for key, name in zip(fixture.keys, fixture.names, strict=True):
-            team = pool.teams.get(key)
-            if team is None or _was_away(team, pool, day):
-                newcomer = Team(name, -1, day, pool.matches, statistics=(0.0,) * len(self.covariates))
-                pool.admit(key, newcomer, *self._newcomer(key, pool, settings))
-            elif team.rested:
-                pool.admit(key, team, *team.rested)
-            pool.teams[key] = replace(pool.teams[key], last_match=pool.matches + 1)  # so it keeps its seat
-        return pool, found
-
-    def _find(self, fixture: Fixture) -> list[Pool]:
-        """Return the match's pool, and any other that the match shows to be the same competition."""
-        wanted = fixture.competition and fixture.competition.casefold()
-        for pool in self.pools if wanted else ():
-            if pool.name and pool.name.casefold() == wanted:
-                return [pool]
-        home, away = fixture.keys
-        linked = [p for p in self.pools if (home in p.teams or away in p.teams) and not (wanted and p.name)]
-        if len(linked) < 2:
-            return linked
-        linked.sort(key=lambda pool: (home in pool.teams and away in pool.teams, pool.matches), reverse=True)
-        if home in linked[0].teams and away in linked[0].teams:
-            return linked[:1]
-        return [
-            linked[0],
-            *(p for p in linked[1:] if not p.name and p.teams.keys().isdisjoint(linked[0].teams)),
-        ][:2]
-
-    def _newcomer(self, key: str, pool: Pool, settings: TeamSettings) -> tuple[Floats, Floats]:
-        elsewhere = None if key in pool.teams else self.pool_of(key)
-        sd = settings.promoted_sd if pool.established else settings.start_sd
-        covariance = np.zeros((TEAM_TERMS, TEAM_TERMS))
-        covariance[ATTACK, ATTACK] = covariance[DEFENCE, DEFENCE] = sd**2
-        covariance[ATTACK, DEFENCE] = covariance[DEFENCE, ATTACK] = settings.correlation * sd**2
-        covariance[FORM, FORM], covariance[FINISHING, FINISHING] = (
-            settings.form_sd**2,
-            settings.finishing_sd**2,
-        )
-        if elsewhere is None:
-            return _level(settings.promoted_mean * pool.established), covariance
-        mean, known = elsewhere.terms(key)
-        if not pool.established:  # a cup, or a league under another name
-            return mean, known + covariance / 4
-        relegated = mean[ATTACK] + mean[DEFENCE] < 0
-        return _level(-settings.promoted_mean if relegated else settings.promoted_mean), covariance
+class Pool(Struct, frozen=True, eq=False):
+    teams: tuple[str, ...]
+    mean: Floats
+    covariance: Floats
+    scale: str  # pools that share one have been linked by matches, so their strengths compare
 
 
-def _count(pool: Pool, evidence: Evidence) -> None:
-    """Count the match and its points, and move the running average of stoppage time."""
-    pool.matches += 1
-    add_result(pool.table, evidence.fixture.keys, evidence.goals)
-    for key in evidence.fixture.keys:
-        team = pool.teams[key]
-        pool.teams[key] = replace(team, matches=team.matches + 1)
-    if evidence.chances:
-        kept = 1 - 1 / _MATCHES_REMEMBERED["stoppage"]
-        steady, added = pool.late_shots
-        pool.late_shots = (kept * steady + evidence.late_shots[0], kept * added + evidence.late_shots[1])
+class Strengths:
+    """A copy shares its pools with the original until either changes one."""
+
+    def __init__(self, pools: Sequence[Pool] = ()) -> None:
+        self.pools = {pool.teams[0]: pool for pool in pools}
+        self._places = {team: (pool.teams[0], at) for pool in pools for at, team in enumerate(pool.teams)}
+        self._unshared: set[str] = set()
+
+    def copy(self) -> "Strengths":
+        twin = Strengths()
+        twin.pools, twin._places = self.pools.copy(), self._places.copy()
+        self._unshared = set()
+        return twin
+
+    def scale_of(self, team: str) -> str:
+        return self.pools[self._places[team][0]].scale
+
+    def are_linked(self, team: str, other: str) -> bool:
+        """Whether a chain of matches leads from one team to the other."""
+        return self.scale_of(team) == self.scale_of(other)
+
+    def of(self, team: str) -> Normal:
+        name, at = self._places[team]
+        return Normal(self.pools[name].mean.item(at), self.pools[name].covariance.item(at, at))
+
+    def difference(self, home: str, away: str) -> Normal:
+        """Return the first team's strength less the second's."""
+        (name, first), (other_name, second) = self._places[home], self._places[away]
+        pool, other = self.pools[name], self.pools[other_name]
+        variance = pool.covariance.item(first, first) + other.covariance.item(second, second)
+        if pool is other:
+            variance -= 2 * pool.covariance.item(first, second)
+        return Normal(pool.mean.item(first) - other.mean.item(second), variance)
+
+    def joint(self, teams: Sequence[str]) -> tuple[Floats, Floats]:
+        """Return the mean and covariance of these teams' strengths."""
+        mean, covariance = np.zeros(len(teams)), np.zeros((len(teams), len(teams)))
+        for name, (asked, places) in self._by_pool(teams).items():
+            mean[asked] = self.pools[name].mean[places]
+            covariance[np.ix_(asked, asked)] = self.pools[name].covariance[np.ix_(places, places)]
+        return mean, covariance
+
+    def add(self, team: str, offset: Normal, peers: Mapping[str, float]) -> None:
+        """Start a team, or start it again, at a weighted sum of its peers plus an independent offset."""
+        groups = self._by_pool(list(peers))
+        name = max(groups, key=lambda name: len(groups[name][0]), default=None)
+        if team in self._places:
+            name = self._places[team][0]
+        elif name is None or len(self.pools[name].teams) >= LARGEST_POOL:
+            scale = self.pools[name].scale if name else team
+            self._put(Pool((team,), np.zeros(1), np.zeros((1, 1)), scale))
+            name = team
+        else:
+            self._put(_joined(self.pools[name], Pool((team,), np.zeros(1), np.zeros((1, 1)), team)))
+        level, crosses = self._sum(peers)
+        pool, at = self._own(name), self._places[team][1]
+        pool.covariance[at] = pool.covariance[:, at] = crosses.get(name, 0.0)
+        pool.mean[at], pool.covariance[at, at] = level.mean + offset.mean, level.variance + offset.variance
+
+    def link(self, home: str, away: str) -> None:
+        """Put two teams that meet on one scale and, if there is room, in one pool."""
+        name, other_name = self._places[home][0], self._places[away][0]
+        if name == other_name:
+            return
+        self.share_scale(away, home)
+        pool, other = self.pools[name], self.pools[other_name]
+        if len(pool.teams) + len(other.teams) <= LARGEST_MERGED_POOL:
+            del self.pools[other_name]
+            self._put(_joined(pool, other))
+
+    def share_scale(self, team: str, other: str) -> None:
+        """Put the first team, and all that are linked to it, on the other's scale."""
+        old, new = self.scale_of(team), self.scale_of(other)
+        if old != new:
+            for name, pool in self.pools.items():
+                if pool.scale == old:
+                    self.pools[name] = Pool(pool.teams, pool.mean, pool.covariance, new)
+
+    def widen(self, team: str, variance: float) -> None:
+        name, at = self._places[team]
+        self._own(name).covariance[at, at] += variance
+
+    def widen_together(self, teams: Sequence[str], variance: float) -> None:
+        """Add one random step that all these teams take."""
+        for name, (_, places) in self._by_pool(teams).items():
+            self._own(name).covariance[np.ix_(places, places)] += variance
+
+    def follow(self, home: str, away: str, gain: Gain) -> None:
+        """Take in what a match has shown of the difference between two strengths."""
+        (name, first), (other_name, second) = self._places[home], self._places[away]
+        pool, other = self._own(name), self._own(other_name)
+        if pool is other:
+            kalman.follow(pool.mean, pool.covariance, pool.covariance[first] - pool.covariance[second], *gain)
+        else:
+            kalman.follow(pool.mean, pool.covariance, pool.covariance[first].copy(), *gain)
+            kalman.follow(other.mean, other.covariance, -other.covariance[second], *gain)
+
+    def observe(self, weights: Mapping[str, float], reading: Normal) -> None:
+        """Take in a noisy reading of a weighted sum of strengths."""
+        expected, crosses = self._sum(weights)
+        spread = expected.variance + reading.variance
+        for name, cross in crosses.items():
+            pool = self._own(name)
+            kalman.follow(
+                pool.mean, pool.covariance, cross, (reading.mean - expected.mean) / spread, 1 / spread
+            )
+
+    def _sum(self, weights: Mapping[str, float]) -> tuple[Normal, dict[str, Floats]]:
+        """Return a weighted sum of strengths, and its covariance with each pool that has a part in it."""
+        mean, variance, crosses, values = 0.0, 0.0, {}, np.array(list(weights.values()))
+        for name, (asked, places) in self._by_pool(list(weights)).items():
+            pool = self.pools[name]
+            crosses[name] = (values[asked, None] * pool.covariance[places]).sum(0)
+            mean += float((values[asked] * pool.mean[places]).sum())
+            variance += float((values[asked] * crosses[name][places]).sum())
+        return Normal(mean, variance), crosses
+
+    def _by_pool(self, teams: Sequence[str]) -> dict[str, tuple[list[int], list[int]]]:
+        """Return, for each pool, where its teams are among those given and where they are in it."""
+        groups: dict[str, tuple[list[int], list[int]]] = {}
+        for asked, team in enumerate(teams):
+            name, at = self._places[team]
+            group = groups.setdefault(name, ([], []))
+            group[0].append(asked)
+            group[1].append(at)
+        return groups
+
+    def _put(self, pool: Pool) -> None:
+        name = pool.teams[0]
+        known = len(self.pools[name].teams) if name in self.pools else 0
+        self._places.update({team: (name, at) for at, team in enumerate(pool.teams[known:], known)})
+        self.pools[name] = pool
+        self._unshared.add(name)
+
+    def _own(self, name: str) -> Pool:
+        """Return a pool that may be changed in place."""
+        pool = self.pools[name]
+        if name not in self._unshared:
+            pool = self.pools[name] = Pool(pool.teams, pool.mean.copy(), pool.covariance.copy(), pool.scale)
+            self._unshared.add(name)
+        return pool
 
 
-def _follow_covariates(pool: Pool, evidence: Evidence, covariates: tuple[str, ...]) -> None:
-    """Move the running averages of the sides' edges in each statistic, and of the edges' size."""
-    scales, stated = list(pool.scales), evidence.statistics
-    averages = [list(pool.teams[key].statistics) for key in evidence.fixture.keys]
-    for index, name in enumerate(covariates):
-        if stated and name in stated.home and name in stated.away:
-            edge = stated.home[name] - stated.away[name]
-            scales[index] += (edge**2 - scales[index]) / (min(pool.matches, 200) if scales[index] else 1)
-            for recent, sign in zip(averages, (1, -1), strict=True):
-                recent[index] += (sign * edge - recent[index]) / _MATCHES_REMEMBERED["statistics"]
-    pool.scales = tuple(scales)
-    for key, recent in zip(evidence.fixture.keys, averages, strict=True):
-        pool.teams[key] = replace(pool.teams[key], statistics=tuple(recent))
-
-
-def _level(strength: float) -> Floats:
-    mean = np.zeros(TEAM_TERMS)
-    mean[ATTACK] = mean[DEFENCE] = strength
-    return mean
-
-
-def _is_seated(pool: Pool, key: str, day: float | None) -> bool:
-    team = pool.teams.get(key)
-    return team is not None and team.rested is None and not _was_away(team, pool, day)
-
-
-def _was_away(team: Team, pool: Pool, day: float | None) -> bool:
-    missed = pool.matches - team.last_match
-    if missed <= _ABSENT_MATCHES or missed <= 5 * len(pool.teams):
-        return False
-    return day is None or team.day is None or day - team.day > _ABSENT_DAYS
-
-
-def _threats(evidence: Evidence, weights: Threat) -> tuple[Pair, Pair]:
-    """Return each side's threat, if the source tells of more than goals, and its opportunity to make it."""
-    if evidence.chances:
-        home, away = evidence.chances
-        threats = max(threat(home, weights), 0.0), max(threat(away, weights), 0.0)
-        return threats, (opportunity(home.exposure, weights), opportunity(away.exposure, weights))
-    if not evidence.shots:
-        return UNKNOWN, (1.0, 1.0)
-    (home_shots, away_shots), (home_goals, away_goals) = evidence.shots, evidence.goals
-    middle, lean = (home_shots + away_shots) / 2, _SHOT_COUNT_STRETCH * (home_shots - away_shots) / 2
-    return (
-        (_GOALS_A_SHOT * max(middle + lean, 0.0) + home_goals) / 2,
-        (_GOALS_A_SHOT * max(middle - lean, 0.0) + away_goals) / 2,
-    ), (1.0, 1.0)
+def _joined(pool: Pool, other: Pool) -> Pool:
+    size, teams = len(pool.teams), pool.teams + other.teams
+    covariance = np.zeros((len(teams), len(teams)))
+    covariance[:size, :size], covariance[size:, size:] = pool.covariance, other.covariance
+    return Pool(teams, np.concatenate((pool.mean, other.mean)), covariance, pool.scale)

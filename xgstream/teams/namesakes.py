@@ -1,0 +1,123 @@
+"""Teams that share a name.
+
+One name is one team, in all its competitions, until the matches show otherwise. They do when it plays in the
+leagues of two countries, or in two leagues at once. The verdict depends on the set of matches alone, never on
+the order in which they came.
+"""
+
+import bisect
+from collections import defaultdict
+
+from xgstream.teams.evidence import Fixture
+from xgstream.teams.squads import plain_name
+
+League = tuple[str, str]  # its name and its country, either of which may be empty
+
+_CLASH_DAYS, _CLASHES = 1.5, 3  # no team keeps playing on the same or the next day
+_NEAR_DAYS, _MOST_TIES_A_YEAR = 10, 17  # nor has a cup more rounds than this
+
+
+class Namesakes:
+    def __init__(self) -> None:
+        self._days: dict[str, dict[League, list[float]]] = defaultdict(dict)  # of each name's league matches
+        self._ids: dict[str, dict[League, str]] = {}  # only for names that stand for several teams
+
+    def copy(self) -> "Namesakes":
+        twin = Namesakes()
+        for key, leagues in self._days.items():
+            twin._days[key] = {league: days.copy() for league, days in leagues.items()}
+        twin._ids = self._ids.copy()
+        return twin
+
+    def ids(self, key: str, fixture: Fixture) -> tuple[str, ...]:
+        """Return the ids of the teams that a key may stand for in a fixture."""
+        split = self._ids.get(key)
+        if not (split or fixture.country):
+            return (key,)
+        known, league = split or dict.fromkeys(self._days.get(key, ()), key), _league(fixture)
+        if league in known and fixture.competition:
+            return (known[league],)
+        abroad = {id for (_, country), id in known.items() if _differ(country, league[1])}
+        ids = tuple(id for id in dict.fromkeys(known.values()) if id not in abroad)
+        if fixture.cup or not known:
+            return ids or tuple(dict.fromkeys(known.values())) or (key,)
+        return ids or (_id(key, league),)
+
+    def add(self, fixture: Fixture) -> float | None:
+        """Count a match. If that changes who a team is, return the first day on which it matters."""
+        return self._change(fixture, adding=True)
+
+    def remove(self, fixture: Fixture) -> float | None:
+        return self._change(fixture, adding=False)
+
+    def _change(self, fixture: Fixture, adding: bool) -> float | None:
+        if fixture.cup or fixture.day is None:
+            return None
+        league, day, since = _league(fixture), fixture.day, None
+        for key in fixture.keys:
+            leagues = self._days[key]
+            days = leagues.setdefault(league, [])
+            if adding:
+                bisect.insort(days, day)
+            else:
+                days.remove(day)
+            if not days:
+                del leagues[league]
+            if len(leagues) < 2 and key not in self._ids:
+                continue
+            others = (other for other in leagues.values() if other is not days)
+            if (
+                len(days) < 2
+                or day <= days[0]
+                or any(_distance(other, day) <= _NEAR_DAYS for other in others)
+            ):
+                since = min(filter(None, (since, self._judge(key, day))), default=None)
+        return since
+
+    def _judge(self, key: str, day: float) -> float | None:
+        """Group a name's leagues into teams, and return from when any of its matches has changed hands."""
+        leagues, old = self._days[key], self._ids.pop(key, {})
+        teams: list[list[League]] = []
+        for league in sorted(leagues, key=lambda league: (leagues[league][0], league)):
+            fitting = (it for it in teams if not any(_conflict(league, other, leagues) for other in it))
+            if (team := next(fitting, None)) is None:
+                teams.append(team := [])
+            team.append(league)
+        if len(teams) > 1:
+            self._ids[key] = {
+                it: _id(key, team[0]) if at else key for at, team in enumerate(teams) for it in team
+            }
+        if old == self._ids.get(key, {}):
+            return None
+        return min([day, *(days[0] for days in leagues.values())]) - 1e-3
+
+
+def _league(fixture: Fixture) -> League:
+    return plain_name(fixture.competition or ""), fixture.country or ""
+
+
+def _id(key: str, league: League) -> str:
+    return f"{key}/{league[1] or league[0]}"
+
+
+def _differ(country: str, other: str) -> bool:
+    return bool(country and other) and country != other
+
+
+def _conflict(league: League, other: League, days: dict[League, list[float]]) -> bool:
+    if _differ(league[1], other[1]):
+        return True
+    if league[0] == other[0]:
+        return False
+    fewer, more = sorted((days[league], days[other]), key=len)
+    distances = [_distance(more, day) for day in fewer]
+    if sum(distance < _CLASH_DAYS for distance in distances) >= _CLASHES:
+        return True
+    near = [day for day, distance in zip(fewer, distances, strict=True) if distance <= _NEAR_DAYS]
+    return any(last - first < 330 for first, last in zip(near, near[_MOST_TIES_A_YEAR:], strict=False))
+
+
+def _distance(days: list[float], day: float) -> float:
+    """Return how far a day is from the nearest of some sorted days."""
+    at = bisect.bisect(days, day)
+    return min(abs(day - near) for near in days[max(at - 1, 0) : at + 1])
