@@ -74,6 +74,7 @@ class Budget:
     """One host's allowance, shared by every thread that asks it."""
 
     def __init__(self, rate: Rate | None, closed: threading.Event) -> None:
+        self.rate = rate
         self.left_today: int | None = None  # where the host counts a daily allowance
         self._closed, self._queue, self._lock = closed, threading.Lock(), threading.Lock()
         self._bucket, self._window = _bucket(rate) if rate else None, _Window()

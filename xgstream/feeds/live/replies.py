@@ -71,10 +71,14 @@ class Replies:
         return [dataclasses.replace(it, running=running.get(it.header.match)) for it in self._reading.matches]
 
     def _files(self, payloads: Sequence[bytes]) -> Reading:
-        records = parse_snapshot(payloads, self._name, self._options)
-        matches = [[record.match, *record.events()] for record in records]
         documents = [Document.of(payload, self._name) for payload in payloads]
         readers = [recognise(document) for document in documents]
+        if all(document.role == "shotmap" for document in documents):
+            raise InputError(
+                f"{self._name}: a list of shots says nothing of its match; add the match's event"
+            )
+        records = parse_snapshot(payloads, self._name, self._options)
+        matches = [[record.match, *record.events()] for record in records]
         if readers[0] == TABLE:
             # A table is read as whole matches, but the last of a live one is still being logged.
             matches[-1] = [it for it in matches[-1] if not isinstance(it, End) or it.score]

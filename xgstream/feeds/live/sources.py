@@ -77,10 +77,7 @@ def live(
     """Return the batches of URLs to poll or of files to follow."""
     if not sources:
         raise InputError("no URL or file was given")
-    if every is not None and not 0 < every < math.inf:
-        raise InputError(f"the time between polls must be above 0 seconds, not {every}")
-    if not linger >= 0:
-        raise InputError(f"the time to linger must be 0 seconds or more, not {linger}")
+    check_times(every, linger)
     if any(map(is_url, sources)):
         if every is None:
             return _fetched(sources, options, headers, recall, must_stream=True)
@@ -91,6 +88,13 @@ def live(
     if sources[0] == "-" or _is_pipe(paths[0]):
         return once(sources, options, recall=recall)
     return _follow(paths, every, options, recall, bookmark or Bookmark())
+
+
+def check_times(every: float | None, linger: float) -> None:
+    if every is not None and not 0 < every < math.inf:
+        raise InputError(f"the time between polls must be above 0 seconds, not {every}")
+    if not linger >= 0:
+        raise InputError(f"the time to linger must be 0 seconds or more, not {linger}")
 
 
 def _follow(

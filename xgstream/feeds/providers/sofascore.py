@@ -42,6 +42,12 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
         if document.role in _EVENTS:
             with expecting(document, "a Sofascore event"):
                 events[str(_parts(document)["event"]["id"])] = document
+    if all(document.role == "shotmap" for document in documents):  # saved without its event, so it is a table
+        from xgstream.feeds.tables import open_table, read_table
+
+        return [
+            it for doc in documents for it in read_table(open_table(doc.read(), doc.name, options), options)
+        ]
     files = {id: {"event": document} for id, document in events.items()}
     for document in documents:
         if document.role not in _EVENTS:

@@ -1,0 +1,29 @@
+"""The results of a season so far, which the league table needs and the ratings gain from."""
+
+from collections.abc import Container
+from datetime import date
+
+from xgstream.events import End, Event
+from xgstream.matchday.day import Day
+from xgstream.matchday.providers import Ask, Provider
+from xgstream.server.running import Server
+
+
+def catch_up(server: Server, provider: Provider, ask: Ask, league: str, followed: Container[str]) -> None:
+    """Post the league's results that the server lacks, going on from the date that was last reached."""
+    note, day = f"results of {provider.name} {league}", Day.today()
+    noted = server.note(note)
+    reached = date.fromisoformat(noted.decode()) if noted else date.min
+    if reached == day.now.date():
+        return
+    for when, records in provider.results(ask, league, reached, day):
+        for record in sorted(records, key=lambda it: it.match.kickoff or ""):
+            id, ends = record.match.match, [it for it in record.events() if isinstance(it, End)]
+            is_past = record.match.starts and record.match.starts < day.start
+            if ends and is_past and id not in followed and not _is_settled(server.events_of(id)):
+                server.post([record.match, *ends])
+        server.put_note(note, when.isoformat().encode())
+
+
+def _is_settled(held: list[Event]) -> bool:
+    return any(isinstance(it, End) for it in held)
