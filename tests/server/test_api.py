@@ -6,6 +6,8 @@ from msgspec import json as typed
 
 from tests.server.feeds import header, of_match, season, shot, take, tracked
 from tests.server.rig import body, eventually, path_of
+from xgstream import simulate
+from xgstream.feeds import merge
 from xgstream.model import Model
 from xgstream.server.reports import Report
 from xgstream.tracking.tracker import Tracker
@@ -133,7 +135,7 @@ def test_a_bad_request_gets_its_cause_as_json(server, path, status):
 
 
 def test_the_schema_is_whole_and_all_that_it_lists_answers(server):
-    server.send([header("schema")])
+    server.send([header("schema", competition="Schema League")])
     text = server.get("/openapi.json").text
     schema = json.loads(text)
     assert set(re.findall(r'"#/components/schemas/(\w+)"', text)) == set(schema["components"]["schemas"])
@@ -223,3 +225,23 @@ def test_markets_are_those_of_a_tracker_that_prices_them(serve):
     priced = json.loads(tracked(events, Tracker(markets=True))[-1])
 
     assert server.get("/matches/m/markets").json() == priced["markets"]
+
+
+def test_the_table_counts_the_scores_in_play_and_a_cup_has_none(serve):
+    server, records = serve(), list(simulate.league(1, simulate.TEAMS[:6]))
+    server.send(list(merge(records[:15])))
+    last = records[15].match
+    server.send([last, shot(last.match), header("tie", competition="Cup", knockout=True)])
+
+    def home_row(query=""):
+        rows = server.get(path_of(last.match, "table") + query).json()["teams"]
+        return next(row for row in rows if row["team"] == last.home)
+
+    level = home_row()
+    server.send([shot(last.match, "s2", minute=89, goal=True)])
+    ahead = home_row()
+
+    assert level["in_play"] and ahead["points"] == level["points"] + 2
+    assert ahead["top"]["mean"] > level["top"]["mean"]
+    assert home_row("?top=6")["top"]["mean"] == pytest.approx(1)
+    assert server.get("/matches/tie/table").status_code == 404

@@ -16,6 +16,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from xgstream.errors import InputError, LimitError
+from xgstream.events import Match
 from xgstream.feeds.jsonl import encode
 from xgstream.match.live import LiveMatch
 from xgstream.server import journal, pages, schema
@@ -24,12 +25,13 @@ from xgstream.server.intake import Intake
 from xgstream.server.metrics import Metrics
 from xgstream.server.posting import Posting
 from xgstream.server.replica import Replica
+from xgstream.server.standings import Standings
 from xgstream.server.store import Message, StoreError
 
 MAX_VIEWERS = 10_000
 MAX_LISTED = 2000
 
-_VIEWS = ("timeline", "report", "stream", "events", "markets")
+_VIEWS = ("timeline", "report", "stream", "events", "markets", "table")
 _STATUSES = {LimitError: 413, InputError: 400, UnknownMatchError: 404, StoreError: 503, ClientDisconnect: 400}
 
 
@@ -64,7 +66,7 @@ class _EventStream(StreamingResponse):
 class Api:
     def __init__(self, replica: Replica, intake: Intake) -> None:
         self._replica, self._board, self._intake = replica, replica.board, intake
-        self._metrics = Metrics(replica)
+        self._metrics, self._standings = Metrics(replica), Standings(replica)
 
     def app(self) -> Starlette:
         routes = [
@@ -151,6 +153,8 @@ class Api:
             return Response(lines, media_type="application/x-ndjson")
         if view == "markets":
             return _json((await self._in_memory(id)).fold().markets())
+        if view == "table":
+            return _json(await self._table(request, (await self._in_memory(id)).header))
         if view == "timeline":
             return _json((await self._board.rendered(id)).timeline())
         return _json((await self._board.latest(id)).data)
@@ -160,6 +164,18 @@ class Api:
             return shown.match
         await self._board.latest(id)  # which refuses an unknown id
         raise HTTPException(404, f"match {id!r} is closed or stale, so it has no prices or table")
+
+    async def _table(self, request: Request, header: Match) -> bytes:
+        top, relegated = (
+            _whole_number(name, request.query_params.get(name) or default) or 0
+            for name, default in (("top", "4"), ("relegated", "3"))
+        )
+        if header.knockout or not header.competition:
+            raise HTTPException(404, f"match {header.match!r} is in no league, so it has no table")
+        try:
+            return await self._standings.of(header.competition, top, relegated)
+        except InputError as error:
+            raise HTTPException(404, str(error)) from None
 
     async def stream(self, request: Request) -> Response:
         await self._replica.catch_up()

@@ -73,9 +73,13 @@ class Intake:
         future = self._outcomes[post] = asyncio.get_running_loop().create_future()
         self._waiting.append(post)
         self._stirred.set()
-        if isinstance(outcome := await future, Exception):
-            raise outcome
-        return outcome
+        outcome = await future
+        try:
+            if isinstance(outcome, Exception):
+                raise outcome
+            return outcome
+        finally:
+            del future, outcome  # or an error's traceback would keep its draft until a full collection
 
     async def run(self) -> None:
         while True:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import replace
 
@@ -24,6 +25,9 @@ _LOST = (
     "the journal has lost events that were acknowledged: restore the store from a backup, "
     "or stop every server and start one with --rebuild to go on without them"
 )
+
+# Each thread that has packed a checkpoint keeps that much memory, so only one does.
+_PACKER = ThreadPoolExecutor(1, "checkpoint")
 
 log = logging.getLogger("xgstream")
 
@@ -206,7 +210,7 @@ class Replica:
 
         async def save() -> None:
             try:
-                await board.save(await asyncio.to_thread(packed), *unsaved)
+                await board.save(await asyncio.wrap_future(_PACKER.submit(packed)), *unsaved)
             except Exception as error:  # the journal is whole, so writes can go on
                 log.warning("no checkpoint was saved, so the next start will be slower: %s", error)
 

@@ -23,9 +23,11 @@ class Health(msgspec.Struct):
 
 @functools.cache
 def openapi(most_listed: int) -> dict[str, Any]:
-    (event, update, updates, headers, markets, report, receipt, health, error), schemas = (
+    from xgstream.league import AsItStands
+
+    (event, update, updates, headers, markets, table, report, receipt, health, error), schemas = (
         msgspec.json.schema_components(
-            [Event, Update, list[Update], list[Match], Markets, Report, Receipt, Health, Error],
+            [Event, Update, list[Update], list[Match], Markets, AsItStands, Report, Receipt, Health, Error],
             ref_template="#/components/schemas/{name}",
         )
     )
@@ -74,6 +76,13 @@ def openapi(most_listed: int) -> dict[str, Any]:
         "/matches/{id}": operation("A match's latest update.", content(update), id),
         "/matches/{id}/timeline": operation("Its updates, as corrected.", content(updates), id),
         "/matches/{id}/markets": operation("Its markets, with bands.", content(markets), id),
+        "/matches/{id}/table": operation(
+            "Its league as it stands.",
+            content(table),
+            id,
+            parameter("top", "query", {**whole, "default": 4}, "The places at the top that count."),
+            parameter("relegated", "query", {**whole, "default": 3}, "The places that go down."),
+        ),
         "/matches/{id}/report": operation("Its events, updates and outlook.", content(report), id),
         "/matches/{id}/stream": operation("Its updates as sent, from the first.", stream, id, *resuming),
         "/stream": operation("Every match's updates from now on.", stream, *resuming),
