@@ -12,7 +12,7 @@ from xgstream.refit.sources import Sources
 from xgstream.storage.settings import fitted_settings, write_fitted
 
 # Each is a module with a `refit` function, and builds on those before it.
-PARTS = ("shots", "play", "teams", "bundled")
+PARTS = ("shots", "play", "teams", "bundled", "ratings")
 
 
 @click.command()
