@@ -14,7 +14,8 @@ from xgstream.feeds.jsonl import encode
 from xgstream.refit.shots import is_held_out
 from xgstream.shots import gibbs
 from xgstream.shots.blocks import OWN_BLOCKS, column_ranges
-from xgstream.shots.posterior import Gaussian, Rows, apply_factors, filter_shots
+from xgstream.shots.posterior import Gaussian, apply_factors, filter_shots
+from xgstream.shots.rows import Rows
 
 
 def problem(seed, shots=11, columns=None):
@@ -93,7 +94,7 @@ def test_gibbs_sampler_agrees_with_a_grid():
     weights *= expit((offsets + grid @ design.T) * (2 * goals - 1)).prod(1)
     mean, sds = np.average(grid, 0, weights), np.sqrt(np.cov(grid.T, aweights=weights).diagonal())
 
-    draws = gibbs.sample(design, goals, prior, offsets, draws=6000)
+    draws = gibbs.sample(prior, Rows.of(design, offsets), goals, draws=6000)[0]
 
     # Some 3,000 effective draws give errors near 0.02 sd.
     np.testing.assert_allclose((draws.mean(0) - mean) / sds, 0, atol=0.07)
@@ -123,7 +124,7 @@ def test_online_posterior_is_close_to_gibbs_on_a_real_season():
             filter_shots(online, Rows.of(design[start : start + 25]), goals[start : start + 25]).factors,
         )
 
-    draws = gibbs.sample(design, goals, prior, draws=2000)
+    draws = gibbs.sample(prior, Rows.of(design), goals, draws=2000)[0]
 
     gaps, ratios = (
         abs(online.mean - draws.mean(0)) / draws.std(0),

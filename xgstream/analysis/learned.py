@@ -1,25 +1,25 @@
 """What the shot model has learned, told through shots rather than through its hundreds of coefficients."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
-from scipy.special import expit
 
 from xgstream import feeds
 from xgstream.errors import InputError
-from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES, Shot
+from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES, Body, Shot, Situation, Technique
 from xgstream.match.log import MatchLog
 from xgstream.match.tally import shots_with_leads
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
+from xgstream.shots.draws import Draws
 from xgstream.shots.encoding import outcomes
 from xgstream.shots.model import ShotModel
+from xgstream.shots.rows import Rows
 from xgstream.tracking.backfill import load_for
 from xgstream.updates import BAND_SDS
 
-_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
 _BASELINE = {
     "x": 93.0,
     "y": 30.0,
@@ -31,21 +31,27 @@ _BASELINE = {
 BASELINE = "a shot by foot from 13 m after a pass in open play"
 
 
-def _log_odds(model: Model, shots: list[dict[str, Any]]) -> tuple[Floats, Floats]:
-    """Return the mean log-odds of separate shots, and their feature rows."""
+class ShotDescription(TypedDict, total=False):
+    """The fields of a `Shot` that say what kind it is. What is left out is averaged over."""
+
+    body: Body
+    situation: Situation
+    assist: str
+    assisted: bool
+    technique: Technique
+    first_time: bool
+    under_pressure: bool
+    provider_xg: float
+    extra: dict[str, float]
+
+
+def _encoded(model: Model, shots: list[dict[str, Any]]) -> Floats:
     probes = (Shot(match="probe", minute=45.0, team="home", goal=False, **shot) for shot in shots)
-    rows = model.shots.rows(np.concatenate([model.shots.encode([probe], [0], None) for probe in probes]))
-    design = rows.dense(len(model.shots.posterior.mean))
-    return rows.offsets + design @ model.shots.posterior.mean, design
+    return np.concatenate([model.shots.encode([probe], [0], None) for probe in probes])
 
 
-def _sds(model: Model, design: Floats) -> Floats:
-    return np.sqrt((design @ model.shots.posterior.covariance * design).sum(1))
-
-
-def _xg_columns(means: Floats, sds: Floats) -> dict[str, Floats]:
-    xg = expit(means[:, None] + sds[:, None] * _NODES) @ _WEIGHTS / _WEIGHTS.sum()
-    return {"xg": xg, "xg_low": expit(means - BAND_SDS * sds), "xg_high": expit(means + BAND_SDS * sds)}
+def _xg_columns(model: Model, encoded: Floats) -> dict[str, Floats]:
+    return dict(zip(("xg", "xg_low", "xg_high"), model.shots.xg_bands(encoded).T, strict=True))
 
 
 def _changes(model: Model) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -69,21 +75,24 @@ def effects(model: Model | None = None) -> pl.DataFrame:
     """
     model = model or Model.bundled()
     changes = dict([("baseline", {}), *_changes(model)])
-    means, design = _log_odds(model, [_BASELINE | change for change in changes.values()])
-    shifts, reach = means - means[0], BAND_SDS * _sds(model, design - design[0])
+    encoded = _encoded(model, [_BASELINE | change for change in changes.values()])
+    rows, (mean, covariance) = model.shots.rows(encoded), model.shots.posterior
+    design, log_odds = rows.dense(len(mean)), rows.log_odds(mean)
+    shifts, reach = (
+        log_odds - log_odds[0],
+        BAND_SDS * np.sqrt(Rows.of(design - design[0]).variances(covariance)),
+    )
     ratios = {"odds_ratio": shifts, "odds_ratio_low": shifts - reach, "odds_ratio_high": shifts + reach}
-    columns = {name: np.exp(logs) for name, logs in ratios.items()} | _xg_columns(means, _sds(model, design))
+    columns = {name: np.exp(logs) for name, logs in ratios.items()} | _xg_columns(model, encoded)
     return pl.DataFrame({"effect": list(changes), **columns})
 
 
-def xg_surface(model: Model | None = None, **shot: Any) -> pl.DataFrame:
+def xg_surface(model: Model | None = None, **shot: Unpack[ShotDescription]) -> pl.DataFrame:
     """Return xG with its band at every metre of the last 36, for a shot such as `body="head"`."""
     model = model or Model.bundled()
     x, y = np.mgrid[PITCH_LENGTH - 35.5 : PITCH_LENGTH, 0.5:PITCH_WIDTH].reshape(2, -1)
-    means, design = _log_odds(
-        model, [{"x": a, "y": b, **shot} for a, b in zip(x.tolist(), y.tolist(), strict=True)]
-    )
-    return pl.DataFrame({"x": x, "y": y, **_xg_columns(means, _sds(model, design))})
+    places = [{"x": a, "y": b, **shot} for a, b in zip(x.tolist(), y.tolist(), strict=True)]
+    return pl.DataFrame({"x": x, "y": y, **_xg_columns(model, _encoded(model, places))})
 
 
 def encoded_shots(records: Iterable[feeds.Record], model: ShotModel) -> tuple[Floats, Floats]:
@@ -101,13 +110,14 @@ def exact_posterior(
     *sources: Any,
     model: Model | None = None,
     draws: int = 2000,
+    chains: int = 4,
     seed: int = 0,
     **options: Unpack[feeds.ReadKeywords],
-) -> Floats:
+) -> Draws:
     """Return Pólya-Gamma Gibbs draws of the shot coefficients, one a row, given the sources' shots.
 
     The prior is `model`, blank by default. The draws are what `model.shots.posterior` approximates
-    once it has learned the same sources, and `model.shots.column_names()` names their columns.
+    once it has learned the same sources. They have `names`, `chains` and a `summary()` with R-hat and ESS.
     """
     from xgstream.shots import gibbs
 
@@ -115,5 +125,5 @@ def exact_posterior(
     encoded, goals = encoded_shots(load_for(model, sources, feeds.ReadOptions(**options)), model.shots)
     if not len(goals):
         raise InputError("the sources hold no shots")
-    rows, prior = model.shots.rows(encoded), model.shots.posterior
-    return gibbs.sample(rows.dense(len(prior.mean)), goals, prior, rows.offsets, draws, seed)
+    by_chain = gibbs.sample(model.shots.posterior, model.shots.rows(encoded), goals, draws, chains, seed)
+    return Draws(by_chain, model.shots.column_names())

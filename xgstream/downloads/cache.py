@@ -140,7 +140,7 @@ def fetch_each(items: Sequence[Item], fetch: Callable[[Item], Result], descripti
     if len(items) > MAX_FILES:
         raise InputError(f"would take {len(items):,} downloads, and the limit is {MAX_FILES:,}")
     failures = 0
-    for item in _progress(items, description):
+    for item in progress(items, description):
         try:
             result = fetch(item)
         except InputError as error:
@@ -153,7 +153,7 @@ def fetch_each(items: Sequence[Item], fetch: Callable[[Item], Result], descripti
             yield result
 
 
-def _progress(items: Sequence[Item], description: str) -> Iterable[Item]:
+def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
     if not sys.stderr.isatty():
         return items
     from rich.console import Console

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Indices = NDArray[np.uint64]  # being unsigned, they spare a kernel its check for negative ones
 Records = Any  # an array of named fields, or one item of it
 Function = TypeVar("Function", bound=Callable[..., object])
 

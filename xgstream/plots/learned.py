@@ -1,6 +1,6 @@
 """Plots of what the shot model has learned, and of who beats it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,6 +16,8 @@ from xgstream.plots.themes import LIGHT
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from xgstream.analysis.learned import ShotDescription
 
 _XG_LEVELS = (0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1)
 _WIDTH_LEVELS = (0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 1)
@@ -69,7 +71,11 @@ def goals_above_xg(table: "pl.DataFrame", ax: Axes | None = None, *, each_end: i
 
 
 def xg_map(
-    model: Model | None = None, ax: Axes | None = None, *, uncertainty: bool = False, **shot: Any
+    model: Model | None = None,
+    ax: Axes | None = None,
+    *,
+    uncertainty: bool = False,
+    **shot: Unpack["ShotDescription"],
 ) -> Axes:
     """Draw xG over the pitch for a shot such as `body="head"`, or its band's width."""
     from xgstream.analysis.learned import xg_surface

@@ -109,7 +109,7 @@ OWN_BLOCKS = (
     _block("source", _OTHER_SOURCES),
     _block(
         "source_products",
-        "statsbomb wyscout",
+        "statsbomb wyscout espn",
         "distance bearing header dead_ball assisted after_cross after_through_ball after_rebound",
     ),
 )

@@ -28,7 +28,19 @@ SITUATION_CODES = {"open_play": 0, "corner": 1, "set_piece": 2, "free_kick": 3, 
 ASSIST_CODES = {assist: code for code, assist in enumerate(ASSISTS)}
 TECHNIQUE_CODES: dict[str, int] = {technique: code for code, technique in enumerate(TECHNIQUES)}
 # The providers that the model tells apart. Each has an offset from the last, Understat.
-SOURCES = ("statsbomb", "wyscout", "opta", "sportec", "fotmob", "sofascore", "sportradar", "understat")
+SOURCES = (
+    "statsbomb",
+    "wyscout",
+    "opta",
+    "sportec",
+    "fotmob",
+    "sofascore",
+    "sportradar",
+    "espn",
+    "understat",
+)
+SOURCE_CODES = {source: code for code, source in enumerate(SOURCES)}
+SOURCE_CODES["whoscored"] = SOURCE_CODES["opta"]  # whose events it shows
 FRAME_FEATURES = (
     "has_frame", "keeper_cover", "keeper_off_aim", "keeper_advanced", "keeper_near", "no_keeper",
     "defenders_cover", "defenders_in_cone", "nearest_defender", "nearest_ahead", "crowd", "goal_side",
@@ -53,7 +65,7 @@ def encode(
 
     `extra` names the user's own features.
     """
-    source_code = SOURCES.index(source) if source in SOURCES else UNKNOWN
+    source_code = SOURCE_CODES.get(source or "", UNKNOWN)
     numbers = array("d")
     last_miss, last_minute = None, 0.0
     for shot, lead in zip(shots, leads, strict=True):

@@ -9,15 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xgstream.numerics.jit import Floats, Ints, kernel
+from xgstream.numerics.jit import Floats, Indices, Ints, kernel
 from xgstream.shots import shot_types
 from xgstream.shots.blocks import USERS_BLOCK, Block, Spline
 from xgstream.shots.encoding import UNKNOWN
-from xgstream.shots.posterior import Rows
+from xgstream.shots.rows import Rows
 from xgstream.shots.shot_types import TRAITS, ZONES
 from xgstream.shots.variables import VARIABLES, variables_of
 
-_SHOTS_AT_ONCE = 512  # which bounds the dense working arrays
+SHOTS_AT_ONCE = 1024  # which bounds the dense working arrays
 _MOST_VARIABLES = 3  # in one column's product
 
 
@@ -50,41 +50,50 @@ class Design:
                     found = [places[name] for name in names if name not in TRAITS and name != "1"]
                 variables.append(found + [places["1"]] * (_MOST_VARIABLES - len(found)))
                 traits.append(tuple(name for name in names if name in TRAITS))
-        self._variables = np.array(variables, np.int64)
+        self._variables = np.array(variables, np.uint64)
 
         distinct = {names: place for place, names in enumerate(dict.fromkeys(traits))}
-        self._trait_of_column = np.array([distinct[names] for names in traits])
+        self._trait_of_column = np.array([distinct[names] for names in traits], np.uint64)
         self._traits = np.ones((len(TRAITS["header"]), len(distinct)))  # a row for each type
         for names, place in distinct.items():
             for name in names:
                 self._traits[:, place] *= TRAITS[name]
 
+        self._sparse_traits = Rows.of(self._traits)
+        # The columns that each type can fill. UNKNOWN indexes the last row, which has them all.
+        fills = np.vstack((self._traits[:, self._trait_of_column] != 0, np.ones(len(traits), bool)))
+        self._candidates = np.argsort(~fills, kind="stable").astype(np.uint64)
+        self._candidate_counts = fills.sum(1)
+
     def rows(self, shots: Floats, mean: Floats) -> Rows:
         """Return the rows of encoded shots. Those with missing fields are linearised at `mean`."""
-        if len(shots) > _SHOTS_AT_ONCE:
-            starts = range(0, len(shots), _SHOTS_AT_ONCE)
-            return Rows.stacked([self.rows(shots[at : at + _SHOTS_AT_ONCE], mean) for at in starts])
-        products, types = self.variable_products(shots), shot_types.types_of(shots)
+        if len(shots) > SHOTS_AT_ONCE:
+            starts = range(0, len(shots), SHOTS_AT_ONCE)
+            return Rows.stacked([self.rows(shots[at : at + SHOTS_AT_ONCE], mean) for at in starts])
+        basis, types = self._basis(shots), shot_types.types_of(shots)
         traits, offsets = self._traits[types], np.zeros(len(shots))
         if (missing := types == UNKNOWN).any():
             coefficients = np.zeros((np.count_nonzero(missing), traits.shape[1]))
-            _sum_by_trait(products[missing], mean, self._trait_of_column, coefficients)
+            _sum_by_trait(basis[missing], self._variables, mean, self._trait_of_column, coefficients)
             traits[missing], offsets[missing] = shot_types.average_traits(
-                shots[missing], zones_of(shots[missing]), self._traits, coefficients
+                shots[missing], zones_of(shots[missing]), self._sparse_traits, coefficients
             )
-        starts, columns = np.zeros(len(shots) + 1, np.int64), np.empty(products.size, np.int64)
-        values = np.empty(products.size)
-        _compress(products, traits, self._trait_of_column, starts, columns, values)
+        counts = self._candidate_counts[types]
+        starts, values = np.zeros(len(shots) + 1, np.int64), np.empty(counts.sum())
+        columns = np.empty(len(values), np.int64)
+        formulas = self._variables, self._trait_of_column, self._candidates
+        _fill_rows(basis, traits, types, counts, *formulas, starts, columns, values)
         return Rows(starts, columns[: starts[-1]].copy(), values[: starts[-1]].copy(), offsets)
 
     def variable_products(self, shots: Floats) -> Floats:
         """Return the dense rows that encoded shots would have if every trait were 1."""
+        return self._basis(shots)[:, self._variables].prod(2)
+
+    def _basis(self, shots: Floats) -> Floats:
         basis = np.zeros((len(shots), self._inputs + len(self._knots)))
         basis[:, : self._inputs] = variables_of(shots, self._provider_xg)[:, : self._inputs]
         _evaluate_splines(basis, self._inputs, self._spline_inputs, self._knot_starts, self._knots)
-        products = np.empty((len(shots), len(self._variables)))
-        _multiply(basis, self._variables, products)
-        return products
+        return basis
 
 
 @functools.cache
@@ -115,29 +124,38 @@ def _evaluate_splines(basis: Floats, first: int, inputs: Ints, knot_starts: Ints
 
 
 @kernel
-def _multiply(basis: Floats, variables: Ints, products: Floats) -> None:
-    for shot in range(len(basis)):
-        for column in range(len(variables)):
-            a, b, c = variables[column, 0], variables[column, 1], variables[column, 2]
-            products[shot, column] = basis[shot, a] * basis[shot, b] * basis[shot, c]
-
-
-@kernel
-def _sum_by_trait(products: Floats, mean: Floats, trait_of_column: Ints, sums: Floats) -> None:
-    for shot in range(len(products)):
-        for column in range(len(mean)):
-            sums[shot, trait_of_column[column]] += products[shot, column] * mean[column]
-
-
-@kernel
-def _compress(
-    products: Floats, traits: Floats, trait_of_column: Ints, starts: Ints, columns: Ints, values: Floats
+def _sum_by_trait(
+    basis: Floats, variables: Indices, mean: Floats, trait_of_column: Indices, sums: Floats
 ) -> None:
-    """Multiply the variables by the traits, and keep what is not zero."""
+    """Add up what multiplies each trait in a shot's mean log-odds."""
+    for shot in range(len(basis)):
+        for column in range(len(mean)):
+            a, b, c = variables[column, 0], variables[column, 1], variables[column, 2]
+            product = basis[shot, a] * basis[shot, b] * basis[shot, c]
+            sums[shot, trait_of_column[column]] += product * mean[column]
+
+
+@kernel
+def _fill_rows(
+    basis: Floats,
+    traits: Floats,
+    types: Ints,
+    counts: Ints,
+    variables: Indices,
+    trait_of_column: Indices,
+    candidates: Indices,
+    starts: Ints,
+    columns: Ints,
+    values: Floats,
+) -> None:
+    """Multiply out the columns that each shot's type can fill, and keep those that are not zero."""
     used = 0
-    for shot in range(len(products)):
-        for column in range(products.shape[1]):
-            value = products[shot, column] * traits[shot, trait_of_column[column]]
+    for shot in range(len(basis)):
+        kind = types[shot]
+        for candidate in range(counts[shot]):
+            column = candidates[kind, candidate]
+            a, b, c = variables[column, 0], variables[column, 1], variables[column, 2]
+            value = basis[shot, a] * basis[shot, b] * basis[shot, c] * traits[shot, trait_of_column[column]]
             columns[used], values[used] = column, value
             used += value != 0
         starts[shot + 1] = used

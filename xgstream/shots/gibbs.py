@@ -11,45 +11,47 @@ import scipy.linalg
 import scipy.sparse
 from threadpoolctl import threadpool_limits
 
-from xgstream.errors import needs_extra
+from xgstream.errors import InputError, needs_extra
 from xgstream.numerics.jit import Floats
-from xgstream.shots.posterior import IGNORED, Gaussian, Rows
+from xgstream.shots.posterior import IGNORED, Gaussian
+from xgstream.shots.rows import Rows
 
-
-def design_matrix(rows: Rows, columns: int) -> scipy.sparse.csr_array:
-    return scipy.sparse.csr_array(
-        (rows.values, rows.columns, rows.starts), shape=(len(rows.offsets), columns)
-    )
+_SHORTEST_CHAIN = 4  # that R-hat can split
 
 
 @threadpool_limits.wrap(limits=1)  # numpy's and scipy's BLAS threads fight over these small matrices
 def sample(
-    design: Floats,
-    goals: Floats,
-    prior: Gaussian,
-    offsets: Floats | float = 0.0,
-    draws: int = 2000,
-    seed: int = 0,
+    prior: Gaussian, rows: Rows, goals: Floats, draws: int = 2000, chains: int = 1, seed: int = 0
 ) -> Floats:
-    """Return draws of β, one a row, where `goal ~ Bernoulli(sigmoid(offset + design·β))`."""
+    """Return `draws` of β in all, rounded up to the shape (chain, draw, coefficient).
+
+    Each chain starts from a draw of the prior, so that R-hat can tell whether they have met.
+    """
     with needs_extra("papers"):  # it comes with a plain install wherever it has a wheel
         from polyagamma import random_polyagamma
 
-    taught = goals != IGNORED
-    design, goals, offsets = design[taught], goals[taught], np.broadcast_to(offsets, taught.shape)[taught]
-    random, burn_in = np.random.default_rng(seed), max(draws // 10, 50)
-    prior_precision = np.linalg.inv(prior.covariance)
-    known_shift = prior_precision @ prior.mean + design.T @ (goals - 0.5)
-    coefficients, kept = prior.mean, np.empty((burn_in + draws, len(prior.mean)))
-    for draw in range(len(kept)):
-        weights = random_polyagamma(1, offsets + design @ coefficients, random_state=random)
-        scaled = design * np.sqrt(weights)[:, None]
-        root = np.linalg.cholesky(prior_precision + scaled.T @ scaled)
-        shift = known_shift - design.T @ (weights * offsets)
+    if not 0 < chains <= draws / _SHORTEST_CHAIN:
+        raise InputError(f"give at least one chain, and at least {_SHORTEST_CHAIN} draws for each")
+    size, length = len(prior.mean), -(-draws // chains)
+    burn_in, random, taught = max(length // 10, 50), np.random.default_rng(seed), goals != IGNORED
+    design = scipy.sparse.csr_array((rows.values, rows.columns, rows.starts), shape=(len(goals), size))
+    transposed, prior_precision = design.T, np.linalg.inv(prior.covariance)
+    known_shift = prior_precision @ prior.mean + transposed @ (taught * (goals - 0.5))
+
+    def step(coefficients: Floats) -> Floats:
+        weights = taught * random_polyagamma(1, rows.offsets + design @ coefficients, random_state=random)
+        rows.add_weighted_products(weights, precision := prior_precision.copy())
+        root = np.linalg.cholesky(precision)
+        shift = known_shift - transposed @ (weights * rows.offsets)
         whitened = scipy.linalg.solve_triangular(root, shift, lower=True, check_finite=False)
-        noisy = whitened + random.standard_normal(len(whitened))
-        kept[draw] = coefficients = scipy.linalg.solve_triangular(root.T, noisy, check_finite=False)
-    return kept[burn_in:]
+        return scipy.linalg.solve_triangular(root.T, whitened + random.normal(size=size), check_finite=False)
+
+    kept = np.empty((chains, burn_in + length, size))
+    for chain in kept:
+        chain[0] = random.multivariate_normal(*prior, method="cholesky")
+        for draw in range(1, len(chain)):
+            chain[draw] = step(chain[draw - 1])
+    return kept[:, burn_in:]
 
 
 def sample_log_odds(prior: Gaussian, goals: Floats, draws: int = 2000) -> Floats:
@@ -58,4 +60,4 @@ def sample_log_odds(prior: Gaussian, goals: Floats, draws: int = 2000) -> Floats
     # The symmetric root is unique, so the draws do not hang on the signs that LAPACK picks.
     root = directions * np.sqrt(variances.clip(0)) @ directions.T
     standard = Gaussian(np.zeros(len(goals)), np.eye(len(goals)))
-    return prior.mean + sample(root, goals, standard, prior.mean, draws) @ root
+    return prior.mean + sample(standard, Rows.of(root, prior.mean), goals, draws)[0] @ root

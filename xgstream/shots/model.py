@@ -16,14 +16,16 @@ from xgstream.shots.posterior import (
     Factors,
     Filtered,
     Gaussian,
-    Rows,
     UpdateMethod,
     apply_factors,
     filter_shots,
+    xg_bands,
 )
+from xgstream.shots.rows import Rows
 from xgstream.shots.shot_types import shot_type_frequencies
 from xgstream.storage.settings import fitted_settings
 from xgstream.storage.shot_settings import ShotSettings
+from xgstream.updates import BAND_SDS
 
 _MATCHES_A_DRIFT = 64
 _USERS_FEATURE_SD = 0.5
@@ -66,16 +68,6 @@ class ShotModel(Struct, frozen=True, eq=False):
             Gaussian(prior_means(options), np.diag(prior_variances(options, settings))), options, settings
         )
 
-    @classmethod
-    def starting_from(
-        cls, known: Gaussian | None, options: ShotOptions, settings: ShotSettings
-    ) -> "ShotModel":
-        model = cls.blank(options, settings)
-        if known:
-            (mean, covariance), size = model.posterior, len(model.posterior.mean) - len(options.features)
-            mean[:size], covariance[:size, :size] = known.mean[:size], known.covariance[:size, :size]
-        return model
-
     @property
     def posterior(self) -> Gaussian:
         """The coefficients' `mean` and `covariance`, in the order of `column_names()`."""
@@ -113,24 +105,33 @@ class ShotModel(Struct, frozen=True, eq=False):
         return [name for name, row in zip(names, rows, strict=True) if np.count_nonzero(row) == 1]
 
     def encode(self, shots: Sequence[Shot], leads: Sequence[int], source: str | None) -> Floats:
+        """Return a row for each of a match's shots, given the shooter's lead before each."""
         return encode(shots, leads, source, self.options.features)
 
     def describe(self, plays: Sequence[Play], source: str | None, known: object = None) -> Floats:
         return describe(plays, source, self.options.features)
 
-    def rows(self, encoded: Floats, known: object = None) -> Rows:
+    def rows(self, encoded: Floats) -> Rows:
+        """Return the design matrix of encoded shots."""
         return _design(self.options).rows(encoded, self.posterior.mean)
 
-    def filter(self, rows: Rows, goals: Floats, known: object = None) -> Filtered:
+    def xg_bands(self, encoded: Floats, sds: float = BAND_SDS) -> Floats:
+        """Return the mean, low and high xG of each encoded shot. No shot bears on another."""
+        return xg_bands(self.posterior, self.rows(encoded), sds)
+
+    def filter(self, rows: Rows, goals: Floats) -> Filtered:
+        """Forecast and learn a match's shots in turn, leaving this model as it is."""
         return filter_shots(self.posterior, rows, goals, self.options.method)
 
     def learn(self, factors: Factors, matches: int = 1) -> "ShotModel":
+        """Return the model multiplied by the factors that `filter` found."""
         if not len(factors.shifts):
             return self
         posterior, lineage = apply_factors(self.posterior, factors), Lineage(self.lineage, factors)
         return ShotModel(self.options, self.settings, lineage, posterior, self.undrifted + matches)
 
     def forget(self, factors: Factors) -> "ShotModel":
+        """Return the model without a match that it has learned."""
         return self.learn(factors.inverse(), matches=-1)
 
     def drifted(self) -> "ShotModel":

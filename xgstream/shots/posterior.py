@@ -12,12 +12,13 @@ A match's few shots see β only through their own η. So `filter_shots` learns t
 """
 
 import math
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from xgstream.numerics.jit import Floats, Ints, kernel
+from xgstream.numerics.jit import Floats, Indices, Ints, kernel
+from xgstream.shots.rows import Rows
+from xgstream.updates import BAND_SDS
 
 UpdateMethod = Literal["moments", "quadratic"]
 
@@ -29,42 +30,6 @@ _WEIGHTS /= _WEIGHTS.sum()
 class Gaussian(NamedTuple):
     mean: Floats
     covariance: Floats
-
-
-class Rows(NamedTuple):
-    """Shots' features X in compressed sparse rows; their log-odds are `offsets + X·β`."""
-
-    starts: Ints
-    columns: Ints
-    values: Floats
-    offsets: Floats
-
-    @classmethod
-    def of(cls, design: Floats, offsets: Floats | float = 0.0) -> "Rows":
-        """Return the rows of a dense matrix."""
-        shots, columns = np.nonzero(design)
-        starts = np.searchsorted(shots, np.arange(len(design) + 1))
-        return cls(starts, columns.copy(), design[shots, columns], np.zeros(len(design)) + offsets)
-
-    @classmethod
-    def stacked(cls, parts: Sequence["Rows"]) -> "Rows":
-        lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
-        _, columns, values, offsets = map(np.concatenate, zip(*parts, strict=True))
-        return cls(lengths.cumsum(), columns, values, offsets)
-
-    def times(self, matrix: Floats) -> Floats:
-        """Return X·matrix."""
-        product = np.zeros((len(self.offsets), matrix.shape[1]))
-        _add_sparse_product(self.starts, self.columns, self.values, np.ascontiguousarray(matrix), product)
-        return product
-
-    def log_odds(self, coefficients: Floats) -> Floats:
-        return self.offsets + self.times(coefficients[:, None])[:, 0]
-
-    def dense(self, columns: int) -> Floats:
-        design = np.zeros((len(self.offsets), columns))
-        design[np.arange(len(design)).repeat(np.diff(self.starts)), self.columns] = self.values
-        return design
 
 
 class Factors(NamedTuple):
@@ -118,22 +83,17 @@ def apply_factors(posterior: Gaussian, factors: Factors) -> Gaussian:
     mean, covariance = posterior.mean.copy(), posterior.covariance.copy()
     gains = rows.times(covariance)
     curvatures = np.zeros(len(shifts) + 3)  # with zeros to fill the last group of four
-    _update_in_turn(mean, gains, curvatures, rows.starts, rows.columns, rows.values, precisions, shifts)
+    _update_in_turn(mean, gains, curvatures, *rows.arrays(), precisions, shifts)
     _subtract_outer_products(covariance, gains, curvatures)
     return Gaussian(mean, covariance)
 
 
-@kernel
-def _add_sparse_product(starts: Ints, columns: Ints, values: Floats, matrix: Floats, product: Floats) -> None:
-    """Add X·matrix to the product. Two entries a pass save a quarter of the time."""
-    for shot in range(len(product)):
-        last = starts[shot + 1] - 1
-        for entry in range(starts[shot], last + 1, 2):
-            paired = min(entry + 1, last)
-            first, second = columns[entry], columns[paired]
-            a, b = values[entry], values[paired] if paired > entry else 0.0
-            for at in range(product.shape[1]):
-                product[shot, at] += a * matrix[first, at] + b * matrix[second, at]
+def xg_bands(posterior: Gaussian, rows: Rows, sds: float = BAND_SDS) -> Floats:
+    """Return a row for each shot: its mean xG, and its xG with η that many standard deviations each way."""
+    means, spreads = rows.log_odds(posterior.mean), np.sqrt(rows.variances(posterior.covariance))
+    chances = (1 + np.tanh((means[:, None] + spreads[:, None] * np.r_[-sds, sds, _NODES]) / 2)) / 2
+    xg = (chances[:, 2:] * _WEIGHTS).sum(1)
+    return np.column_stack((xg, np.minimum(chances[:, 0], xg), np.maximum(chances[:, 1], xg)))
 
 
 @kernel
@@ -180,7 +140,7 @@ def _update_in_turn(
     gains: Floats,
     curvatures: Floats,
     starts: Ints,
-    columns: Ints,
+    columns: Indices,
     values: Floats,
     precisions: Floats,
     shifts: Floats,

@@ -15,10 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xgstream.events import ASSISTS
-from xgstream.numerics.jit import Floats, Ints, kernel
+from xgstream.numerics.jit import Floats, Indices, Ints, kernel
 from xgstream.shots import encoding as field
 from xgstream.shots.blocks import Block, Spline
 from xgstream.shots.encoding import BODY_CODES, SITUATION_CODES, UNKNOWN
+from xgstream.shots.rows import Rows
 
 FREQUENCIES_FILE = Path(__file__).parents[1] / "data" / "shot_type_frequencies.npy"
 # Of bodies, situations, assists and assisted. "foot" is either foot, and a counter is open play.
@@ -47,7 +48,7 @@ ZONES = (
 
 def _types_by_code(of_type: Ints, *more: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Return which types agree with each code of a field. UNKNOWN indexes the last row, which has all."""
-    return np.vstack((of_type == np.unique(of_type)[:, None], *more, np.ones(len(of_type), bool)))
+    return np.vstack((of_type == np.arange(of_type.max() + 1)[:, None], *more, np.ones(len(of_type), bool)))
 
 
 _AGREEING = (
@@ -58,7 +59,7 @@ _AGREEING = (
 )
 
 
-def possible_types(shots: Floats) -> NDArray[np.bool_]:
+def _possible_types(shots: Floats) -> NDArray[np.bool_]:
     """Return, for each encoded shot, whether it may be of each type."""
     body, situation, assist, assisted = _codes(shots)
     return _AGREEING[0][body] & _AGREEING[1][situation] & _AGREEING[2][assist] & _AGREEING[3][assisted]
@@ -87,55 +88,63 @@ def shot_type_frequencies() -> Floats:
     return np.load(FREQUENCIES_FILE).astype(float)
 
 
-def average_traits(
-    shots: Floats, zones: Floats, traits: Floats, coefficients: Floats
-) -> tuple[Floats, Floats]:
+def average_traits(shots: Floats, zones: Floats, traits: Rows, coefficients: Floats) -> tuple[Floats, Floats]:
     """Return the traits that give each shot's tangent, and its offset.
 
     Each row of `traits` is a type's, and a shot's log-odds as that type are its `coefficients` times these.
     """
-    frequencies = shot_type_frequencies()
-    shares = np.zeros((len(shots), len(traits)))
-    _add_shares(zones, frequencies.reshape(len(frequencies), -1), shares)
-    shares *= possible_types(shots)
-    averaged, xg = np.zeros(coefficients.shape), np.empty(len(shots))
-    _average(shares, _RARE_SHARE * shares.sum(1), traits, coefficients, averaged, xg)
-    averaged /= (xg * (1 - xg))[:, None]
+    frequencies, possible = shot_type_frequencies().reshape(zones.shape[1], -1), _possible_types(shots)
+    slopes, xg, shares = np.zeros(coefficients.shape), np.empty(len(shots)), np.empty(len(_BODY))
+    _average(zones, frequencies, possible, *traits.arrays(), coefficients, shares, slopes, xg)
+    averaged = slopes / (xg * (1 - xg))[:, None]
     return averaged, np.log(xg / (1 - xg)) - (averaged * coefficients).sum(1)
 
 
 @kernel
-def _add_shares(zones: Floats, frequencies: Floats, shares: Floats) -> None:
+def _average(
+    zones: Floats,
+    frequencies: Floats,
+    possible: NDArray[np.bool_],
+    starts: Ints,
+    traits: Indices,
+    values: Floats,
+    coefficients: Floats,
+    shares: Floats,
+    slopes: Floats,
+    xg: Floats,
+) -> None:
+    """Write each shot's Σ wₜ pₜ to `xg`, and Σ wₜ pₜ(1 − pₜ) × traits to `slopes`. `shares` is scratch."""
     for shot in range(len(zones)):
+        for kind in range(len(shares)):
+            shares[kind] = 0.0
         for zone in range(len(frequencies)):
             weight = zones[shot, zone]
-            for kind in range(shares.shape[1] if weight else 0):
-                shares[shot, kind] += weight * frequencies[zone, kind]
+            for kind in range(len(shares) if weight else 0):
+                shares[kind] += weight * frequencies[zone, kind]
+        rare = 0.0
+        for kind in range(len(shares)):
+            if possible[shot, kind]:
+                rare += _RARE_SHARE * shares[kind]
 
-
-@kernel
-def _average(
-    shares: Floats, rare: Floats, traits: Floats, coefficients: Floats, slopes: Floats, xg: Floats
-) -> None:
-    """Write each shot's Σ wₜ pₜ to `xg`, and Σ wₜ pₜ(1 − pₜ) × traits to `slopes`."""
-    for shot in range(len(shares)):
-        total, scored, skipped = 0.0, 0.0, rare[shot] / 2
-        for kind in range(len(traits)):
-            share = shares[shot, kind]
-            if share < rare[shot]:  # rare types are sampled systematically; dropping them would bias xG
+        total, scored, skipped = 0.0, 0.0, rare / 2
+        for kind in range(len(shares)):
+            if not possible[shot, kind]:
+                continue
+            share = shares[kind]
+            if share < rare:  # rare types are sampled systematically; dropping them would bias xG
                 skipped += share
-                if skipped < rare[shot]:
+                if skipped < rare:
                     continue
-                skipped, share = skipped - rare[shot], rare[shot]
+                skipped, share = skipped - rare, rare
             log_odds = 0.0
-            for trait in range(traits.shape[1]):
-                log_odds += traits[kind, trait] * coefficients[shot, trait]
+            for entry in range(starts[kind], starts[kind + 1]):
+                log_odds += values[entry] * coefficients[shot, traits[entry]]
             chance = 1 / (1 + math.exp(-min(max(log_odds, -25.0), 25.0)))
             total, scored = total + share, scored + share * chance
-            for trait in range(traits.shape[1]):
-                slopes[shot, trait] += share * chance * (1 - chance) * traits[kind, trait]
+            for entry in range(starts[kind], starts[kind + 1]):
+                slopes[shot, traits[entry]] += share * chance * (1 - chance) * values[entry]
         xg[shot] = scored / total
-        for trait in range(traits.shape[1]):
+        for trait in range(slopes.shape[1]):
             slopes[shot, trait] /= total
 
 

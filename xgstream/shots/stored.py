@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from xgstream.numerics.jit import Floats, Ints
 from xgstream.shots.blocks import USERS_BLOCK, Axis, Block, Spline, column_names, column_ranges
 from xgstream.shots.model import ShotModel, ShotOptions, prior_means, prior_variances
-from xgstream.shots.posterior import Factors, Gaussian, Rows
+from xgstream.shots.posterior import Factors, Gaussian
+from xgstream.shots.rows import Rows
 from xgstream.storage import files
 from xgstream.storage.settings import DATA
 from xgstream.storage.shot_settings import ShotSettings
