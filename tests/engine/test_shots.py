@@ -103,7 +103,7 @@ def test_gibbs_sampler_agrees_with_a_grid():
 
 def test_online_posterior_is_close_to_gibbs_on_a_real_season():
     model = Model.blank()
-    shots, goals = encoded_shots(feeds.load(real("understat/serie_a_16-17.csv.gz")), model.shots)
+    shots, goals = encoded_shots(feeds.load(real("understat/serie_a_16-17.csv.gz")))
     blocks = (
         "intercept",
         "penalty",
@@ -160,7 +160,7 @@ def total_xg(records, model, **hidden):
     def hiding(record):
         return lambda: [replace(it, **hidden) if isinstance(it, Shot) else it for it in record.events()]
 
-    shots, goals = encoded_shots([feeds.Record(it.match, hiding(it)) for it in records], model.shots)
+    shots, goals = encoded_shots([feeds.Record(it.match, hiding(it)) for it in records])
     chances = expit(model.shots.rows(shots[goals >= 0]).log_odds(model.shots.posterior.mean))
     return chances.sum(), (goals == 1).sum(), np.sqrt((chances * (1 - chances)).sum())
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import skellam
 
-from tests.reference import papers, published
+from tests.reference import nipoti, papers, published
 from xgstream.reference import compare
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "papers.md"
@@ -239,8 +239,9 @@ def convergence():
 
 INTRODUCTION = """# The papers' figures beside ours
 
-Four papers on team strength, refitted on their own data with the [batch models](batch-models.md) at their
-default settings. Brackets hold 95% intervals. Team effects are centred on zero and higher is better, so
+One paper on shots, and four on team strength. Those four are refitted on their own data with the
+[batch models](batch-models.md) at their default settings.
+Brackets hold 95% intervals. Team effects are centred on zero and higher is better, so
 Cengiz et al.'s and Galea's defence effects have their sign turned. Our vague priors are
 [narrower than the papers'](batch-models.md#the-models). With the real data in `../shared/data`, this command
 writes the page:
@@ -249,9 +250,10 @@ writes the page:
 python -m tests.reference.page
 ```
 
-Results are from football-data.co.uk and ProfNascimento/GLM_Chilean_Soccer_League, and match statistics from
+Shots are from Understat, results from football-data.co.uk and ProfNascimento/GLM_Chilean_Soccer_League, and match statistics from
 the Premier League. `tests/reference/test_papers.py` checks the figures that reproduce.
 """
 
 if __name__ == "__main__":
-    PAGE.write_text(INTRODUCTION + cengiz() + galea() + chile() + thesis() + convergence(), "utf-8")
+    sections = nipoti.section(table), cengiz(), galea(), chile(), thesis(), convergence()
+    PAGE.write_text(INTRODUCTION + "".join(sections), "utf-8")

@@ -1,6 +1,6 @@
 """What the shot model has learned, told through shots rather than through its hundreds of coefficients."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -14,8 +14,7 @@ from xgstream.match.tally import shots_with_leads
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
 from xgstream.shots.draws import Draws
-from xgstream.shots.encoding import outcomes
-from xgstream.shots.model import ShotModel
+from xgstream.shots.encoding import encode, outcomes
 from xgstream.shots.rows import Rows
 from xgstream.tracking.backfill import load_for
 from xgstream.updates import BAND_SDS
@@ -95,13 +94,13 @@ def xg_surface(model: Model | None = None, **shot: Unpack[ShotDescription]) -> p
     return pl.DataFrame({"x": x, "y": y, **_xg_columns(model, _encoded(model, places))})
 
 
-def encoded_shots(records: Iterable[feeds.Record], model: ShotModel) -> tuple[Floats, Floats]:
+def encoded_shots(records: Iterable[feeds.Record], features: Sequence[str] = ()) -> tuple[Floats, Floats]:
     """Return every shot of the matches as finally corrected, encoded, and their outcomes."""
-    encoded, goals = [model.encode([], [], None)], [outcomes([])]
+    encoded, goals = [encode([], [], None, features)], [outcomes([])]
     for record in records:
         log = MatchLog.of(record.match, record.events())
         shots, leads = shots_with_leads(log.plays())
-        encoded.append(model.encode(shots, leads, log.header.source))
+        encoded.append(encode(shots, leads, log.header.source, features))
         goals.append(outcomes(shots))
     return np.concatenate(encoded), np.concatenate(goals)
 
@@ -122,7 +121,8 @@ def exact_posterior(
     from xgstream.shots import gibbs
 
     model = model.copy() if model else Model.blank()
-    encoded, goals = encoded_shots(load_for(model, sources, feeds.ReadOptions(**options)), model.shots)
+    records = load_for(model, sources, feeds.ReadOptions(**options))
+    encoded, goals = encoded_shots(records, model.shots.options.features)
     if not len(goals):
         raise InputError("the sources hold no shots")
     by_chain = gibbs.sample(model.shots.posterior, model.shots.rows(encoded), goals, draws, chains, seed)

@@ -3,6 +3,7 @@
 from xgstream.plots.animation import animate
 from xgstream.plots.curves import qualify_probabilities, result_probabilities, scoring_curves, xg_race
 from xgstream.plots.learned import goals_above_xg, model_report, shot_effects, xg_map
+from xgstream.plots.posterior import posterior_report
 from xgstream.plots.report import Size, match_report
 from xgstream.plots.review import team_review
 from xgstream.plots.scene import Look
@@ -18,6 +19,7 @@ __all__ = [
     "goals_above_xg",
     "match_report",
     "model_report",
+    "posterior_report",
     "qualify_probabilities",
     "result_probabilities",
     "save",

@@ -12,7 +12,7 @@ from xgstream import captions
 from xgstream.model import Model
 from xgstream.plots import style
 from xgstream.plots.pitch import draw_pitch
-from xgstream.plots.themes import LIGHT
+from xgstream.plots.themes import ThemeName, theme_named, theme_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,19 +23,15 @@ _XG_LEVELS = (0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1)
 _WIDTH_LEVELS = (0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 1)
 
 
-def _intervals(table: "pl.DataFrame", labels: list[str], column: str, null: float, ax: Axes | None) -> Axes:
-    ax = style.axes(ax, (7, 1.6 + 0.24 * len(table)))
+def _intervals(table: "pl.DataFrame", labels: list[str], column: str, null: float, ax: Axes) -> None:
+    theme, places = theme_of(ax), range(len(table))
     mean, low, high = (table[column + edge].to_numpy() for edge in ("", "_low", "_high"))
-    colours, places = (
-        np.where(low > null, LIGHT.home, np.where(high < null, LIGHT.away, LIGHT.draw)),
-        range(len(table)),
-    )
-    ax.axvline(null, color=style.RULE, linewidth=1)
+    colours = np.where(low > null, theme.home, np.where(high < null, theme.away, theme.draw))
+    ax.axvline(null, color=theme.rule, linewidth=1)
     ax.hlines(places, low, high, colors=colours.tolist(), linewidth=1.6)
     ax.scatter(mean, places, c=colours.tolist(), s=22, zorder=3)
     ax.set_yticks(places, [style.safe(label, 44) for label in labels])
     ax.set_ylim(len(table) - 0.4, -0.6)
-    return ax
 
 
 def shot_effects(model: Model | None = None, ax: Axes | None = None) -> Axes:
@@ -43,7 +39,8 @@ def shot_effects(model: Model | None = None, ax: Axes | None = None) -> Axes:
     from xgstream.analysis.learned import BASELINE, effects
 
     table = effects(model).slice(1).sort("odds_ratio", descending=True)
-    ax = _intervals(table, table["effect"].to_list(), "odds_ratio", 1.0, ax)
+    ax = style.axes(ax, (7, 1.6 + 0.24 * len(table)))
+    _intervals(table, table["effect"].to_list(), "odds_ratio", 1.0, ax)
     ax.set_xscale("log", base=2)
     ax.xaxis.set_major_formatter("×{x:g}")
     ax.xaxis.set_minor_locator(NullLocator())
@@ -52,7 +49,9 @@ def shot_effects(model: Model | None = None, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def goals_above_xg(table: "pl.DataFrame", ax: Axes | None = None, *, each_end: int = 10) -> Axes:
+def goals_above_xg(
+    table: "pl.DataFrame", ax: Axes | None = None, *, each_end: int = 10, theme: ThemeName = "light"
+) -> Axes:
     """Draw the top and the bottom of a `performance` table: each surplus, and the part that is finishing."""
     table = table if len(table) <= 2 * each_end else table.head(each_end).vstack(table.tail(each_end))
     labels = [
@@ -62,11 +61,12 @@ def goals_above_xg(table: "pl.DataFrame", ax: Axes | None = None, *, each_end: i
         for row in table.to_dicts()
     ]
     skill = {f"skill{edge}": table["xg"] * (table[f"finishing{edge}"] - 1) for edge in ("", "_low", "_high")}
-    ax = _intervals(table.with_columns(**skill), labels, "skill", 0.0, ax)
-    ax.scatter(table["surplus"], range(len(table)), 26, style.INK, marker="x", linewidth=1, zorder=4)
-    ax.set_xlabel("Goals less xG")
-    note = "Crosses are what happened. Dots are the part due to finishing, with 95%\ncredible intervals, "
-    style.title(ax, "Goals above expectation", note + "and are grey where luck alone could explain it.")
+    ax = style.axes(ax, (8.5, 1.6 + 0.24 * len(table)), theme_named(theme))
+    _intervals(table.with_columns(**skill), labels, "skill", 0.0, ax)
+    ax.scatter(table["surplus"], range(len(table)), 26, theme_of(ax).ink, marker="x", linewidth=1, zorder=4)
+    ax.set_xlabel("Goals less xG, with 95% credible intervals")
+    note = "Crosses are what happened. Dots are the part due to\n"
+    style.title(ax, "Goals above expectation", note + "finishing, grey where luck alone could explain it.")
     return ax
 
 

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from xgstream.reference import ShotRegression
 
 _METHODS = {
+    "closed_form": ("Closed form", style.PALETTE[2]),
     "gibbs": ("Gibbs", style.PALETTE[0]),
     "online": ("Online", style.PALETTE[1]),
-    "closed_form": ("Closed form", style.PALETTE[2]),
 }
 
 
@@ -42,7 +42,9 @@ def posterior_report(regression: "ShotRegression", match: str) -> Figure:
         _curves(ax, curves.filter(side=side), delays, ends[max(ends)] + delays[max(ends)])
         note = "Goals, plus the chance of one more from the shots since the last, with 95% credible bands"
         style.title(ax, style.safe(getattr(header, side)), note if side == "home" else "")
-    style.key(panels["away"], [Line2D([], [], color=colour, label=name) for name, colour in _METHODS.values()])
+    style.key(
+        panels["away"], [Line2D([], [], color=colour, label=name) for name, colour in _METHODS.values()]
+    )
     _coefficients(style.axes(panels["terms"]), regression.summary())
     return figure
 
@@ -51,9 +53,13 @@ def _curves(ax: Axes, curves: pl.DataFrame, delays: dict[int, float], length: fl
     for method, (_, colour) in _METHODS.items():
         points = curves.filter(method=method)
         x = [0, *(minute + delays[period] for period, minute in points["period", "minute"].rows()), length]
-        mean, low, high = (np.pad(np.r_[0, points[name]], (0, 1), "edge") for name in ("shifted", "low", "high"))
+        mean, low, high = (
+            np.pad(np.r_[0, points[name]], (0, 1), "edge") for name in ("shifted", "low", "high")
+        )
         ax.fill_between(x, low, high, step="post", color=colour, alpha=style.BAND_ALPHA, linewidth=0)
-        ax.step(x, mean, where="post", color=colour, linewidth=1.5, linestyle="--" if method == "online" else "-")
+        ax.step(
+            x, mean, where="post", color=colour, linewidth=1.5, linestyle="--" if method == "online" else "-"
+        )
     ticks = {
         minute + delays[period]: f"{minute:g}"
         for period, end in PERIOD_ENDS.items()

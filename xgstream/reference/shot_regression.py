@@ -1,7 +1,7 @@
 """Nipoti and Schiavon's study: a small logistic model of shots, learned online and by Gibbs sampling.
 
-    goal ~ Bernoulli(sigmoid(Σ βⱼ·termⱼ)),    βⱼ ~ N(meanⱼ, sdⱼ²)
-    shifted scoring probability = goals + 1 − Π(1 − sigmoid(ηᵢ)), over a side's shots since its last goal
+goal ~ Bernoulli(sigmoid(Σ βⱼ·termⱼ)),    βⱼ ~ N(meanⱼ, sdⱼ²)
+shifted scoring probability = goals + 1 − Π(1 − sigmoid(ηᵢ)), over a side's shots since its last goal
 """
 
 import difflib
@@ -22,12 +22,11 @@ from xgstream.match.log import MatchLog
 from xgstream.match.tally import shots_with_leads
 from xgstream.numerics.jit import Ints
 from xgstream.shots import gibbs
-from xgstream.shots.blocks import USERS_BLOCK, Block
+from xgstream.shots.blocks import USERS_BLOCK, Block, Shots
 from xgstream.shots.draws import Draws
 from xgstream.shots.encoding import EXTRA, FRAME_FEATURES, encode
 from xgstream.shots.features import Design
 from xgstream.shots.posterior import Gaussian, UpdateMethod, apply_factors, filter_shots
-from xgstream.shots.rows import Rows
 from xgstream.shots.shot_types import TRAITS
 from xgstream.updates import BAND_SDS
 
@@ -107,7 +106,8 @@ def fit_shots(
     Args:
         sources: Files, folders, URLs or frames, as for `read`.
         priors: The mean and standard deviation of each term's normal prior. A term is one of `TERMS`, a
-            product such as "header:distance", or a column of your own that `extra` names.
+            product such as "header:distance", or a column of your own that `extra` names. With the term
+            `penalty`, a penalty has that and none of the other `TERMS`.
         method: The online update: the paper's `quadratic` expansion, or matching `moments`.
         draws: The Gibbs draws of all the chains together.
         chains: How many independent chains to run.
@@ -118,7 +118,8 @@ def fit_shots(
         raise InputError(f"method is {method!r}, but must be moments or quadratic")
     reading = feeds.ReadOptions(**options)
     features = tuple(name for name in priors if name in reading.extra)
-    blocks = [_block(term) for term in priors if term not in features]
+    shots_filling: Shots = "described" if "penalty" in priors else "all"
+    blocks = [_block(term, shots_filling) for term in priors if term not in features]
     names = [*(block.name for block in blocks), *features]
     design = Design(blocks + [Block(USERS_BLOCK, (features,), "all")] * bool(features))
     online = prior = _prior(names, priors)
@@ -132,14 +133,13 @@ def fit_shots(
             raise InputError(f"no shot has a value of {name!r}")
     for start in range(0, len(goals), _SHOTS_AT_ONCE):
         part = slice(start, start + _SHOTS_AT_ONCE)
-        rows: Rows = design.rows(shots[part], online.mean)
+        rows = design.rows(shots[part], online.mean)
         online = apply_factors(online, filter_shots(online, rows, goals[part], method).factors)
     by_chain = gibbs.sample(prior, design.rows(shots, online.mean), goals, draws, chains, seed)
     return ShotRegression(online, Draws(by_chain, names), records, design, features)
 
 
-def _block(term: str) -> Block:
-    """A penalty has its own term and no other. Without that term, it is left at even odds."""
+def _block(term: str, shots: Shots) -> Block:
     factors = term.split(":")
     for factor in (it for it in factors if it not in TERMS):
         close = difflib.get_close_matches(factor, TERMS, 1)
@@ -147,7 +147,7 @@ def _block(term: str) -> Block:
         raise InputError(f"no term is called {factor!r}; {advice} Name a column of your own in extra")
     if len(factors) > 1 and ({"intercept", "penalty"} & set(factors) or len(factors) > 2):
         raise InputError(f"{term!r}: a product has two terms, and neither is intercept or penalty")
-    return Block(term, ((term.replace("intercept", "1"),),), "all" if term == "penalty" else "described")
+    return Block(term, ((term.replace("intercept", "1"),),), "all" if term == "penalty" else shots)
 
 
 def _prior(names: list[str], priors: Mapping[str, tuple[float, float]]) -> Gaussian:
