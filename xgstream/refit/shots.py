@@ -12,10 +12,12 @@ from xgstream.match.tally import shots_with_leads
 from xgstream.numerics.jit import Floats
 from xgstream.refit.sources import Sources, before
 from xgstream.shots import encoding as field
+from xgstream.shots import laplace
 from xgstream.shots.blocks import column_ranges
 from xgstream.shots.features import zones_of
-from xgstream.shots.model import ShotModel, ShotOptions
+from xgstream.shots.model import ShotModel, ShotOptions, prior_variances
 from xgstream.shots.posterior import Gaussian
+from xgstream.shots.rows import Rows
 from xgstream.shots.shot_types import FREQUENCIES_FILE, count_frequencies, shot_type_frequencies
 from xgstream.storage.settings import Settings
 from xgstream.storage.shot_settings import ShotSettings
@@ -87,6 +89,23 @@ def fit_priors(settings: ShotSettings, matches: Sequence[Encoded], steps: int) -
                 )
         settings = replace(settings, prior_sds=sds)
     return settings
+
+
+def calibrated(model: ShotModel, source: str, matches: Sequence[Encoded]) -> ShotModel:
+    """Return the model with one provider's terms fitted afresh to its matches, and all the others unmoved."""
+    own = np.array([f"[{source}" in name for name in model.column_names()])
+    variances = prior_variances(model.options, model.settings)
+    mean, covariance = (
+        np.where(own, 0.0, model.posterior.mean),
+        model.posterior.covariance * np.outer(~own, ~own),
+    )
+    others = ShotModel.of(Gaussian(mean, covariance), model.options, model.settings)
+    parts = []
+    for shots, outcomes in matches:
+        rows = others.rows(shots)
+        parts.append((Rows.of(rows.dense(len(own))[:, own], rows.log_odds(mean)), outcomes))
+    mean[own], covariance[np.ix_(own, own)] = laplace.fit(Gaussian(mean[own], np.diag(variances[own])), parts)
+    return ShotModel.of(Gaussian(mean, covariance), model.options, model.settings)
 
 
 def is_held_out(record: Record) -> bool:

@@ -144,6 +144,7 @@ PRIOR_MEANS = {
     "distance_and_angle[distance]": -0.5,
     "distance_and_angle[angle]": 0.4,
     "source[sportradar]": 0.17,  # it omits blocked shots, which hold a seventh of all xG
+    "source[espn]": -0.3,  # for models that have not met it; the bundled one has its own fit
     "provider[1]": TYPICAL_LOG_ODDS,
     "provider[provider_log_odds]": 1.0,
 }
