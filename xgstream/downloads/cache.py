@@ -45,6 +45,7 @@ class Download(NamedTuple):
 
 
 class _Freshness(msgspec.Struct):
+    size: int  # of the copy, which shows whether it has been cut short
     etag: str | None = None
     last_modified: str | None = None
     final: bool = False
@@ -96,7 +97,8 @@ class Cache:
         if not (known and reply.status == 304):
             _freshness_path(download).unlink(missing_ok=True)  # so that what proves bad is not trusted later
             write_atomically(download.path, gzip.compress(reply.body, compresslevel=3))
-            known = _Freshness(reply.headers.get("ETag"), reply.headers.get("Last-Modified"))
+            validators = reply.headers.get("ETag"), reply.headers.get("Last-Modified")
+            known = _Freshness(download.path.stat().st_size, *validators)
         known.final = is_final(download)
         write_atomically(_freshness_path(download), msgspec.json.encode(known))
         return download
@@ -114,8 +116,9 @@ class Cache:
 
     def _freshness(self, download: Download) -> _Freshness | None:
         with suppress(OSError, msgspec.DecodeError):
-            if download.path.exists():
-                return msgspec.json.decode(_freshness_path(download).read_bytes(), type=_Freshness)
+            known = msgspec.json.decode(_freshness_path(download).read_bytes(), type=_Freshness)
+            if known.size == download.path.stat().st_size:
+                return known
         return None
 
     def _make_room(self) -> None:
@@ -154,6 +157,7 @@ def fetch_each(items: Sequence[Item], fetch: Callable[[Item], Result], descripti
 
 
 def progress(items: Sequence[Item], description: str) -> Iterable[Item]:
+    """Return the items, with a progress bar if standard error is a terminal."""
     if not sys.stderr.isatty():
         return items
     from rich.console import Console

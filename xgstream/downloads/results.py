@@ -25,13 +25,13 @@ _WINTER_LEAGUES = {
 _CALENDAR_YEAR_LEAGUES = ("ar.1", "br.1", "br.2", "cn.1", "co.1", "copa.l", "jp.1", "mls")
 _EUROPEAN_CUPS = ("cl", "clq", "el", "elq", "conf", "confq")
 _MOST_SEASONS = 20
-_MOST_FAILURES_IN_A_ROW = 2
+_MOST_FAILURES_IN_A_ROW = 3
 
 
 class ResultsFile(NamedTuple):
     provider: Provider
     league: str  # openfootball's code, whichever the provider
-    year: int  # in which its season starts
+    year: int  # in which its season starts, or 0 for all years
     host: str
     path: str
 
@@ -47,11 +47,11 @@ def results_since(first_day: date, base_url: str | None = None) -> Iterator[tupl
             try:
                 download = caches[file.provider].fetch(file.host, file.path)
             except InputError as error:
-                status = error.status if isinstance(error, FetchError) else None
-                if status in (300, 404):  # not published; Apache says 300 if there are similar names
+                # A season that is not published yet. Apache says 300 if it has files of similar names.
+                if isinstance(error, FetchError) and error.status in (300, 404):
+                    failures[file.provider] = 0
                     continue
-                blocked = status in (401, 403, 451)
-                failures[file.provider] += _MOST_FAILURES_IN_A_ROW if blocked else 1
+                failures[file.provider] += 1
                 given_up = failures[file.provider] >= _MOST_FAILURES_IN_A_ROW
                 notify(f"{error}, so {f'the rest of {file.provider}' if given_up else 'it'} is left out")
             else:

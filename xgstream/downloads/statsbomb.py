@@ -31,15 +31,19 @@ class _Event(Struct):
     period: int
 
 
+class _Squad(Struct):
+    team_id: int
+
+
 def match(cache: Cache, id: str) -> list[Download]:
-    events = _events(cache, int(id))
+    files = _match_files(cache, int(id))
     with suppress(FetchError):
         seasons = _seasons(cache)
         for listing in fetch_each(seasons, lambda season: _listing(cache, season), "Finding its season"):
             if int(id) in _ids(listing):
-                return [listing, events]
+                return [listing, *files]
     notify(f"statsbomb:{id} was not found in the list of any season, so it has no date")
-    return [events]
+    return files
 
 
 def season(cache: Cache, league: str, season: str) -> list[Download]:
@@ -53,7 +57,8 @@ def season(cache: Cache, league: str, season: str) -> list[Download]:
     if not chosen:
         raise InputError(f"its open seasons are {', '.join(sorted(it.season_name for it in offered))}")
     listing = _listing(cache, chosen[0])
-    return [listing, *fetch_each(_ids(listing), lambda id: _events(cache, id), "Fetching matches")]
+    matches = fetch_each(_ids(listing), lambda id: _match_files(cache, id), "Fetching matches")
+    return [listing, *(file for files in matches for file in files)]
 
 
 def _seasons(cache: Cache) -> list[_Season]:
@@ -69,5 +74,8 @@ def _ids(listing: Download) -> list[int]:
     return [listed.match_id for listed in listing.json(list[_Listed])]
 
 
-def _events(cache: Cache, id: int) -> Download:
-    return cache.fetch(_HOST, f"{_DATA}/events/{id}.json", lambda events: bool(events.json(list[_Event])))
+def _match_files(cache: Cache, id: int) -> list[Download]:
+    files = [cache.fetch(_HOST, f"{_DATA}/events/{id}.json", lambda it: bool(it.json(list[_Event])))]
+    with suppress(InputError):  # the line-ups give only the players' usual names
+        files.append(cache.fetch(_HOST, f"{_DATA}/lineups/{id}.json", lambda it: bool(it.json(list[_Squad]))))
+    return files
