@@ -10,7 +10,18 @@ from tests.real_data import real
 IMPORTS = "import numpy, scipy.special, polars, numba"
 
 
+def first_run():
+    """Yield the demo with nothing compiled, beside the same with every kernel cached."""
+    replay, times = [*XGSTREAM, "replay", "--json"], []
+    for _ in range(2):
+        with tempfile.TemporaryDirectory() as empty:
+            times.append(run_process(["env", f"NUMBA_CACHE_DIR={empty}", *replay]))
+    (seconds, peak), (later, _) = min(times), run_process(replay, 3)
+    yield Row("`replay --json`, first run", "command", "one match", seconds, "a later run", later, None, peak)
+
+
 def measure():
+    yield from first_run()
     genoa = [real("understat/serie_a_16-17.csv.gz"), "--match", "Genoa v Juventus"]
     with tempfile.TemporaryDirectory() as scratch:
         for feature, size, arguments, target in (

@@ -1,5 +1,6 @@
 """How kernels are compiled and cached."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -66,3 +67,24 @@ def test_a_kernel_is_cached_until_a_file_that_it_uses_changes(package):
 
 def test_kernels_run_as_plain_python_on_request(package):
     assert run(package, NUMBA_DISABLE_JIT="1") == (2, False)
+
+
+def test_the_demo_gives_the_same_numbers_without_compiling():
+    def numbers(disabled):
+        command, found = [sys.executable, "-m", "xgstream", "replay", "--json", "--markets"], []
+        for line in subprocess.check_output(
+            command, env=os.environ | {"NUMBA_DISABLE_JIT": disabled}
+        ).splitlines():
+            json.loads(line, parse_float=lambda text: found.append(float(text)))
+        return found
+
+    compiled = numbers("0")
+
+    assert len(compiled) > 500
+    assert numbers("1") == pytest.approx(compiled, rel=0, abs=1e-9)
+
+
+def test_nothing_uses_numbas_internals():
+    sources = {path: path.read_text("utf-8") for path in Path(xgstream.__file__).parent.rglob("*.py")}
+
+    assert [path for path, text in sources.items() if "llvmlite" in text or "numba.core" in text] == []

@@ -11,12 +11,9 @@ from xgstream.events import (
     ASSISTS,
     PITCH_LENGTH,
     PITCH_WIDTH,
-    SHOOT_OUT,
     TECHNIQUES,
     Bystander,
-    Play,
     Shot,
-    is_goal,
 )
 from xgstream.numerics.jit import Floats
 from xgstream.shots.posterior import IGNORED
@@ -75,17 +72,6 @@ def encode(
             numbers.extend((shot.extra or {}).get(name, 0.0) for name in extra)
         last_miss, last_minute = None if shot.goal else (shot.team, lead), shot.minute
     return np.array(numbers).reshape(-1, EXTRA + len(extra))
-
-
-def describe(plays: Iterable[Play], source: str | None = None, extra: Sequence[str] = ()) -> Floats:
-    shots, leads, home_lead = [], [], 0
-    for play in plays:
-        sign = 1 if play.team == "home" else -1
-        if isinstance(play, Shot) and play.period != SHOOT_OUT:
-            shots.append(play)
-            leads.append(sign * home_lead)
-        home_lead += sign * is_goal(play)
-    return encode(shots, leads, source, extra)
 
 
 def _encode_shot(shot: Shot, source: int, lead: int, follows_up: bool) -> bytes:

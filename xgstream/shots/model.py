@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.events import Play, Shot
+from xgstream.events import Shot
 from xgstream.numerics.jit import Floats
 from xgstream.shots.blocks import OWN_BLOCKS, PRIOR_MEANS, PROVIDER_BLOCKS, USERS_BLOCK, Block, column_names
-from xgstream.shots.encoding import describe, encode
+from xgstream.shots.encoding import encode
 from xgstream.shots.features import Design
 from xgstream.shots.posterior import (
     Factors,
@@ -22,7 +22,6 @@ from xgstream.shots.posterior import (
     xg_bands,
 )
 from xgstream.shots.rows import Rows
-from xgstream.shots.shot_types import shot_type_frequencies
 from xgstream.storage.settings import fitted_settings
 from xgstream.storage.shot_settings import ShotSettings
 from xgstream.updates import BAND_SDS
@@ -108,9 +107,6 @@ class ShotModel(Struct, frozen=True, eq=False):
         """Return a row for each of a match's shots, given the shooter's lead before each."""
         return encode(shots, leads, source, self.options.features)
 
-    def describe(self, plays: Sequence[Play], source: str | None, known: object = None) -> Floats:
-        return describe(plays, source, self.options.features)
-
     def rows(self, encoded: Floats) -> Rows:
         """Return the design matrix of encoded shots."""
         return _design(self.options).rows(encoded, self.posterior.mean)
@@ -157,6 +153,3 @@ def prior_variances(options: ShotOptions, settings: ShotSettings) -> Floats:
     sds = {USERS_BLOCK: _USERS_FEATURE_SD} | fitted_settings().shots.prior_sds | settings.prior_sds
     blocks = options.blocks()
     return np.repeat([sds[block.name] ** 2 for block in blocks], [block.size for block in blocks])
-
-
-habits = shot_type_frequencies
