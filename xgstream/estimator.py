@@ -62,6 +62,8 @@ class XGClassifier(ClassifierMixin, BaseEstimator):
         classes_: The two labels. A goal is 1 or True; of any other pair of labels, it is the rarer.
     """
 
+    model_: ShotModel
+
     def __init__(
         self,
         prior: Literal["blank", "bundled"] | Model = "blank",
@@ -111,7 +113,8 @@ class XGClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _start(self, X: Any, labels: NDArray[Any], classes: NDArray[Any]) -> Self:
-        vars(self).pop("model_", None)
+        if hasattr(self, "model_"):
+            del self.model_
         features = self._features_of(X)
         if len(classes) > 2:
             raise InputError(f"Only binary classification is supported. y has {len(classes)} classes")

@@ -30,7 +30,8 @@ _IMPORT = re.compile(r"^from (xgstream[\w.]*) import (\([^)]*\)|.*)", re.MULTILI
 
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and cache it beside the source or in the user's cache folder."""
-    return function if numba.config.DISABLE_JIT else cast(Function, _Kernel(function))
+    disabled = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+    return function if disabled else cast(Function, _Kernel(function))
 
 
 def jitable(function: Function) -> Function:

@@ -55,8 +55,8 @@ class Design:
         distinct = {names: place for place, names in enumerate(dict.fromkeys(traits))}
         self._trait_of_column = np.array([distinct[names] for names in traits], np.uint64)
         self._traits = np.ones((len(TRAITS["header"]), len(distinct)))  # a row for each type
-        for names, place in distinct.items():
-            for name in names:
+        for product, place in distinct.items():
+            for name in product:
                 self._traits[:, place] *= TRAITS[name]
 
         self._sparse_traits = Rows.of(self._traits)
@@ -68,8 +68,8 @@ class Design:
     def rows(self, shots: Floats, mean: Floats) -> Rows:
         """Return the rows of encoded shots. Those with missing fields are linearised at `mean`."""
         if len(shots) > SHOTS_AT_ONCE:
-            starts = range(0, len(shots), SHOTS_AT_ONCE)
-            return Rows.stacked([self.rows(shots[at : at + SHOTS_AT_ONCE], mean) for at in starts])
+            firsts = range(0, len(shots), SHOTS_AT_ONCE)
+            return Rows.stacked([self.rows(shots[at : at + SHOTS_AT_ONCE], mean) for at in firsts])
         basis, types = self._basis(shots), shot_types.types_of(shots)
         traits, offsets = self._traits[types], np.zeros(len(shots))
         if (missing := types == UNKNOWN).any():

@@ -35,7 +35,7 @@ def sample(
     size, length = len(prior.mean), -(-draws // chains)
     burn_in, random, taught = max(length // 10, 50), np.random.default_rng(seed), goals != IGNORED
     design = scipy.sparse.csr_array((rows.values, rows.columns, rows.starts), shape=(len(goals), size))
-    transposed, prior_precision = design.T, np.linalg.inv(prior.covariance)
+    transposed, prior_precision = design.T, scipy.linalg.inv(prior.covariance)
     known_shift = prior_precision @ prior.mean + transposed @ (taught * (goals - 0.5))
 
     def step(coefficients: Floats) -> Floats:

@@ -9,6 +9,7 @@ by its tangent at the posterior mean:
 
 import functools
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from xgstream.events import ASSISTS
 from xgstream.numerics.jit import Floats, Indices, Ints, kernel
 from xgstream.shots import encoding as field
 from xgstream.shots.blocks import Block, Spline
-from xgstream.shots.encoding import BODY_CODES, SITUATION_CODES, UNKNOWN
+from xgstream.shots.encoding import ASSIST_CODES, BODY_CODES, SITUATION_CODES, UNKNOWN
 from xgstream.shots.rows import Rows
 
 FREQUENCIES_FILE = Path(__file__).parents[1] / "data" / "shot_type_frequencies.npy"
@@ -27,17 +28,22 @@ SHAPE = (len(BODY_CODES) - 1, len(SITUATION_CODES) - 1, len(ASSISTS), 2)
 _BODY, _SITUATION, _ASSIST, _ASSISTED = np.indices(SHAPE).reshape(len(SHAPE), -1)
 _RARE_SHARE = 0.005
 
+
+def _is(of_type: Ints, codes: Mapping[str, int], *names: str) -> Floats:
+    return np.isin(of_type, [codes[name] for name in names]).astype(float)
+
+
 # The value of each trait for every type.
-TRAITS: dict[str, NDArray[np.generic]] = {
-    "header": BODY_CODES["head"] == _BODY,
-    "other_body": BODY_CODES["other"] == _BODY,
-    "right_foot": 1 * (BODY_CODES["right_foot"] == _BODY) - (BODY_CODES["left_foot"] == _BODY),
-    **{name: SITUATION_CODES[name] == _SITUATION for name in ("corner", "set_piece", "free_kick", "penalty")},
-    "not_penalty": SITUATION_CODES["penalty"] != _SITUATION,
-    "dead_ball": (SITUATION_CODES["corner"] == _SITUATION) | (SITUATION_CODES["set_piece"] == _SITUATION),
-    "assisted": _ASSISTED,
-    **{f"after_{name}": code == _ASSIST for code, name in enumerate(ASSISTS)},
-}  # fmt: skip
+TRAITS: dict[str, Floats] = {
+    "header": _is(_BODY, BODY_CODES, "head"),
+    "other_body": _is(_BODY, BODY_CODES, "other"),
+    "right_foot": _is(_BODY, BODY_CODES, "right_foot") - _is(_BODY, BODY_CODES, "left_foot"),
+    **{it: _is(_SITUATION, SITUATION_CODES, it) for it in ("corner", "set_piece", "free_kick", "penalty")},
+    "not_penalty": 1 - _is(_SITUATION, SITUATION_CODES, "penalty"),
+    "dead_ball": _is(_SITUATION, SITUATION_CODES, "corner", "set_piece"),
+    "assisted": _ASSISTED.astype(float),
+    **{f"after_{it}": _is(_ASSIST, ASSIST_CODES, it) for it in ASSISTS},
+}
 # The parts of the pitch in which the types' frequencies are counted. They overlap, so that xG has no steps.
 _ZONE_DISTANCES = Spline("log_distance", (1.2, 1.8, 2.2, 2.5, 2.8, 3.1, 3.5))
 ZONES = (
@@ -46,14 +52,14 @@ ZONES = (
 )
 
 
-def _types_by_code(of_type: Ints, *more: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _types_by_code(of_type: Ints, *more: Floats) -> NDArray[np.bool_]:
     """Return which types agree with each code of a field. UNKNOWN indexes the last row, which has all."""
-    return np.vstack((of_type == np.arange(of_type.max() + 1)[:, None], *more, np.ones(len(of_type), bool)))
+    return np.vstack((of_type == np.arange(of_type.max() + 1)[:, None], *more, np.ones(len(of_type)))) > 0
 
 
 _AGREEING = (
-    _types_by_code(_BODY, BODY_CODES["head"] > _BODY),
-    _types_by_code(_SITUATION, SITUATION_CODES["open_play"] == _SITUATION),
+    _types_by_code(_BODY, _is(_BODY, BODY_CODES, "right_foot", "left_foot")),
+    _types_by_code(_SITUATION, _is(_SITUATION, SITUATION_CODES, "open_play")),
     _types_by_code(_ASSIST),
     _types_by_code(_ASSISTED),
 )

@@ -105,7 +105,7 @@ class ColumnMap:
         transfer = np.zeros([sum(block.size for block in blocks) for blocks in (self._new, self._old)])
         for new in self._new:
             if old := old_blocks.get(new.name):
-                axes = [_axis_transfer(*pair) for pair in zip(old.axes, new.axes, strict=True)]
+                axes: list[Any] = [_axis_transfer(*pair) for pair in zip(old.axes, new.axes, strict=True)]
                 transfer[new_ranges[new.name], old_ranges[new.name]] = functools.reduce(np.kron, axes)
         return transfer
 
