@@ -44,12 +44,11 @@ _ROWS_AT_ONCE = 32_768  # which bounds the memory used
 
 def is_frame(value: object) -> bool:
     """Whether it is a polars or pandas frame with named columns."""
-    return hasattr(value, "columns") and any(isinstance(name, str) for name in value.columns)
+    return hasattr(value, "shape") and any(isinstance(name, str) for name in getattr(value, "columns", ()))
 
 
 def shot_columns(frame: Any, features: Sequence[str] = ()) -> pl.DataFrame:
     """Return the columns of a polars or pandas frame that bear on xG."""
-    frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
     if lacking := [name for name in ("x", "y", *features) if name not in frame.columns]:
         raise InputError(
             f"the frame has no column {lacking[0]!r}. Shots need x and y in metres; "
@@ -73,10 +72,14 @@ def _as_series(name: str, column: Any) -> pl.Series:
     return pl.Series(name, [*map(str, values), None], pl.String).gather(codes)
 
 
-def xg_table(model: ShotModel, frame: Any) -> pl.DataFrame:
+def xg_table(model: ShotModel, frame: Any, source: str | None = None) -> pl.DataFrame:
     """Return `xg`, `xg_low` and `xg_high` for each row of a polars or pandas frame of shots."""
+    if not is_frame(frame):
+        raise InputError(f"give a Shot, or a frame with x and y, not a {type(frame).__name__}")
     features = model.options.features
-    bands = [model.xg_bands(shots) for shots in encoded_parts(shot_columns(frame, features), features)]
+    shots = shot_columns(frame, features)
+    shots = shots.with_columns(source=pl.lit(source)) if source else shots
+    bands = [model.xg_bands(part) for part in encoded_parts(shots, features)]
     return pl.DataFrame(np.concatenate([np.empty((0, 3)), *bands]), ["xg", "xg_low", "xg_high"], orient="row")
 
 
