@@ -76,6 +76,7 @@ def test_search_forgives_spelling_and_enter_opens_the_match(visit, crowded):
         ("Bodo", "Bodø/Glimt"),
         ("Paris Saint Germain", "Paris Saint-Germain"),
         ("Lodz", "Bodø/Glimt"),
+        ("PSG", "Paris Saint-Germain"),
         ("Man Utd v Monchengladbach", "Manchester United"),
         ("Home 2 v Away 2", "Home 2"),
     ]:

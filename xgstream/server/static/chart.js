@@ -71,9 +71,10 @@ export class Chart {
       });
     const mark = ({ kind, side, x, value, label }) => {
       const place = { class: `mark ${kind} ${side}`, x: share(x), y: share(y(value, side)) };
-      return svg("svg", place, svg(...MARKS[kind]), svg("text", { y: side === "home" ? "-0.8em" : "1.5em" }, label));
+      const below = side === "away" && value < 0.8;
+      return svg("svg", place, svg(...MARKS[kind]), svg("text", { y: below ? "1.5em" : "-0.8em" }, label));
     };
-    const name = (side) => svg("text", { class: "name", x: "0.5em", y: share(y(0, side)), dy: side === "home" ? "-0.5em" : "1.2em" }, lines[side]);
+    const name = (side, dy) => svg("text", { class: "name", x: "0.5em", y: share(y(0, side)), dy }, lines[side]);
     this.#box.replaceChildren(
       ...axis.stoppages.map(([from, to]) =>
         svg("rect", { class: "stoppage", x: share(from), width: share(to - from), height: "100%" }),
@@ -89,7 +90,7 @@ export class Chart {
         ...curves(past, "past"),
         ...(ahead.length ? curves([past.at(-1), ...ahead], "ahead") : []),
       ),
-      ...(stacked ? SIDES.map(name) : []),
+      ...(stacked ? [name("home", "-0.5em"), name("away", "1.2em")] : []),
       this.#cursor,
       ...marks.map(mark),
     );

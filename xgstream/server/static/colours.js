@@ -47,6 +47,8 @@ function kits({ home_colour, away_colour }, theme) {
 
 /** Give an element of class "teams" properties such as --home-fill-dark. */
 export function paint(node, header) {
+  if (node.painted === header) return;
+  node.painted = header;
   for (const [name, theme] of Object.entries(THEMES)) {
     const pair = kits(header, theme);
     for (const [use, least] of Object.entries(CONTRASTS)) {

@@ -106,6 +106,7 @@ function filter() {
   tidy();
 }
 
+addEventListener("hashchange", () => open(false));
 search.addEventListener("input", filter);
 search.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && search.value.trim()) nearest(found().reverse(), (row) => -fit(row.searchable))?.click();

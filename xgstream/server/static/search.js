@@ -21,7 +21,8 @@ const phrase = (text) => respelled(plain(text)).filter(Boolean).join(" ");
 
 /** Prepare a match to be searched for. */
 export function searchable(home, away, competition) {
-  const words = plain(`${home} ${away} ${competition}`);
+  const initials = [home, away].map((team) => plain(team).map((word) => word[0]).join("")); // as in PSG
+  const words = [...plain(`${home} ${away} ${competition}`), ...initials];
   return { text: [...words, ...respelled(words)].join(" "), names: [`${home} ${away}`, home, away].map(phrase) };
 }
 

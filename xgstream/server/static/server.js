@@ -4,7 +4,7 @@ import { byId, setText } from "./dom.js";
 import { SIDES, hoursAway } from "./football.js";
 import { follow } from "./stream.js";
 
-const PAUSE_MS = 250; // between loads, however fast updates come
+const PAUSE_MS = 100; // between loads, however fast updates come
 const SLOW_MS = 2500;
 const TIMEOUT_MS = 30_000;
 const RETRY_MS = 1500;
@@ -74,7 +74,7 @@ export function reportLoader(id, onReport) {
   function advance(update) {
     const since = update.minute - fetched?.minute;
     if (update.type !== "clock" || !(since > 0 && since < 1) || counts(update) !== counts(fetched)) return refresh();
-    report.steps.push({ event: { type: "clock" }, update });
+    report.steps.push({ event: { type: "clock", minute: update.minute }, update });
     onReport(report);
   }
   return { refresh, stop, advance };
