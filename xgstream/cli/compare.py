@@ -1,6 +1,6 @@
 """`xgstream compare`: the papers' models beside the live one, on the same held-out matches."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -35,7 +35,9 @@ def command(
     covariates: tuple[str, ...],
     options: "ReadOptions",
     form: Form,
-    **choices: Any,
+    hold_out: str,
+    draws: int,
+    seed: int,
 ) -> None:
     """Score the batch models and the live one on held-out matches.
 
@@ -49,9 +51,14 @@ def command(
     from xgstream.reference import METHODS, compare
 
     given = inputs(files, previous, covariates, options)
-    fitted, held_out = given["source"].split(choices["hold_out"])
+    fitted, held_out = given["source"].split(hold_out)
     contenders = compare(
-        methods=methods or tuple(METHODS), progress=lambda runs: progress(runs, "Fitting"), **given, **choices
+        methods=methods or tuple(METHODS),
+        progress=lambda runs: progress(runs, "Fitting"),
+        hold_out=hold_out,
+        draws=draws,
+        seed=seed,
+        **given,
     )
     rows = [
         {"method": row.pop("method"), **asdict(row.pop("scores")), **row} for row in map(asdict, contenders)

@@ -113,7 +113,10 @@ def command(
     baseline: str | None,
     table: str | None,
     form: Form,
-    **choices: Any,
+    method: str,
+    hold_out: str,
+    draws: int,
+    seed: int,
 ) -> None:
     """Fit one of the papers' batch models of team strength.
 
@@ -132,13 +135,13 @@ def command(
 
     given = inputs(files, previous, covariates, options)
     bet = bet or table == "bets"
-    held_out = given["source"].split(choices["hold_out"])[1]
+    held_out = given["source"].split(hold_out)[1]
     if not held_out and (bet or table == "forecasts"):
         raise click.UsageError("forecasts and bets are of held-out matches, so give --hold-out")
     if baseline is not None:
         given["source"].team(baseline)  # refuse a mistyped name before the long work
     with terminal(stderr=True).status("Fitting"):
-        model = fit(**given, **choices)
+        model = fit(**given, method=method, hold_out=hold_out, draws=draws, seed=seed)
         report = _report(model, baseline, bet)
 
     if form == "json":

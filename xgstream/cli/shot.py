@@ -1,12 +1,10 @@
 """`xgstream shot`."""
 
-from typing import Any
-
 import click
 
 from xgstream.cli.console import write_json
 from xgstream.cli.models import ModelChoice, choosing_model
-from xgstream.events import ASSISTS, BODIES, SITUATIONS, TECHNIQUES, Shot
+from xgstream.events import ASSISTS, BODIES, SITUATIONS, TECHNIQUES, Body, Shot, Situation, Technique
 
 
 @click.command("shot")
@@ -18,7 +16,16 @@ from xgstream.events import ASSISTS, BODIES, SITUATIONS, TECHNIQUES, Shot
 @click.option("--technique", type=click.Choice(TECHNIQUES, case_sensitive=False))
 @click.option("--json", "as_json", is_flag=True, help="Write the band as JSON.")
 @choosing_model
-def command(choice: ModelChoice, as_json: bool, **described: Any) -> None:
+def command(
+    x: float,
+    y: float,
+    body: Body | None,
+    situation: Situation | None,
+    assist: str | None,
+    technique: Technique | None,
+    as_json: bool,
+    choice: ModelChoice,
+) -> None:
     """Give the xG of one typed-in shot.
 
     What you leave out is unknown, and is averaged over.
@@ -27,7 +34,11 @@ def command(choice: ModelChoice, as_json: bool, **described: Any) -> None:
     Example:
       xgstream shot --x 94 --y 34 --body head --assist cross
     """
-    band = choice.open().xg(Shot(match="typed", minute=45.0, team="home", goal=False, **described))
+    shot = Shot(
+        match="typed", minute=45.0, team="home", goal=False,
+        x=x, y=y, body=body, situation=situation, assist=assist, technique=technique,
+    )  # fmt: skip
+    band = choice.open().xg(shot)
     if as_json:
         write_json(band)
     else:

@@ -1,6 +1,5 @@
 """A fitted batch model. Every method gives the same verbs."""
 
-from functools import cached_property
 from operator import itemgetter
 
 import numpy as np
@@ -108,6 +107,8 @@ class BatchModel:
         self.held_out = held_out
         self.diagnostics = estimate.diagnostics
         self._estimate = estimate
+        nothing = np.zeros((1, 0, 2)), np.zeros((1, 0, 3))
+        self._held_out_prices = _price(estimate.ahead(held_out)) if held_out else nothing
         if isinstance(self.diagnostics, Sampling) and not self.diagnostics.converged:
             notify(f"{method}: {self.diagnostics.verdict}")
 
@@ -174,10 +175,6 @@ class BatchModel:
         expected = bands(np.sum([_expected_points(*part) for part in parts], axis=0))
         table = zip(self.results.teams, map(Points, played, observed, expected), strict=True)
         return dict(sorted(table, key=lambda row: -row[1].expected.mean))
-
-    @cached_property
-    def _held_out_prices(self) -> tuple[np.ndarray, np.ndarray]:
-        return _price(self._estimate.ahead(self.held_out))
 
     def _forecasts(self, fixtures: Fixtures, goals: np.ndarray, chances: np.ndarray) -> list[Forecast]:
         homes, aways = np.array(self.results.teams, object)[fixtures.sides.T]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 
 import numpy as np
 
@@ -158,11 +157,11 @@ class Results(Fixtures):
     def points(self) -> np.ndarray:
         return self.outcomes @ POINTS
 
-    @cached_property
+    @property
     def played(self) -> np.ndarray:
         return np.bincount(self.sides.ravel(), minlength=len(self.teams))
 
-    @cached_property
+    @property
     def earlier(self) -> np.ndarray:
         """How many matches each side had played before."""
         order = self.sides.ravel().argsort(kind="stable")
