@@ -110,6 +110,13 @@ def test_a_video_without_ffmpeg_says_what_to_do(tmp_path, monkeypatch):
         timeline(*EARLY).save(tmp_path / "match.mp4")
 
 
+def test_a_page_is_one_file_in_which_names_stay_text(tmp_path):
+    timeline(*EARLY, home="</script><b>Ash").save(tmp_path / "match.html", theme="dark")
+    page = (tmp_path / "match.html").read_text()
+    assert "Pell" in page and "</script><b>" not in page
+    assert [path.name for path in tmp_path.iterdir()] == ["match.html"]
+
+
 def test_a_long_name_keeps_its_end():
     assert captions.player("Jordan Brian Henderson", 16) == "J. B. Henderson"
     assert captions.player("Edwin van der Sar", 12) == "E. van der Sar"
