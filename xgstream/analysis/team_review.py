@@ -1,6 +1,5 @@
 """One team's season: its matches, rating, kinds of chance, shots, shooters and creators."""
 
-import warnings
 from typing import Any, NamedTuple, Unpack
 
 import polars as pl
@@ -9,7 +8,7 @@ from xgstream import league
 from xgstream.analysis.league_table import results, standings
 from xgstream.analysis.played import Played
 from xgstream.analysis.shot_table import shot_frame
-from xgstream.errors import InputError, Notice
+from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords
 from xgstream.model import Model
 
@@ -73,7 +72,7 @@ def review(
         options: Those of `read`.
     """
     played = Played(sources, model, options)
-    key, start = played.team(team), played.model.copy()
+    key = played.team(team)
     played.require("competition", competition)
     played.require("season", season)
     own = [match for match in played.matches() if key in match.keys and match.is_in(competition, season)]
@@ -87,7 +86,7 @@ def review(
         team=played.names[key],
         totals=totals,
         matches=matches.with_columns(map(_rolling, ("xg_for", "xg_against", "goals_for", "goals_against"))),
-        ratings=_ratings(played, start, played.names[key], matches),
+        ratings=_ratings(played.model, played.names[key], matches),
         situations=_situations(taken, faced),
         shots_for=taken.drop("key"),
         shots_against=faced.drop("key"),
@@ -117,16 +116,13 @@ def _situations(taken: pl.DataFrame, faced: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(sums)
 
 
-def _ratings(played: Played, start: Model, team: str, matches: pl.DataFrame) -> pl.DataFrame:
-    """Return the team's ratings over the dates of its matches. A model that holds them all has no history."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", Notice)  # these matches' notices have been given already
-        try:
-            history = league.rating_history(played.records, start)
-        except InputError:
-            return pl.DataFrame()
-    first, last = matches["date"].min(), matches["date"].max()
-    own = history.filter(team=team)
+def _ratings(model: Model, team: str, matches: pl.DataFrame) -> pl.DataFrame:
+    """Return the team's ratings over the dates of its matches."""
+    try:
+        own = league.rating_history(model=model, teams=[team]).filter(team=team)
+    except InputError:  # none of them could be learned, as when all were awarded
+        return pl.DataFrame()
     if matches["date"].has_nulls() or own["date"].has_nulls():
         return own
+    first, last = matches["date"].min(), matches["date"].max()
     return own.filter(pl.col("date").is_between(first, pl.lit(last).dt.offset_by("7d")))

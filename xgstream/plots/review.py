@@ -110,7 +110,7 @@ def _rating(ax: Axes, ratings: "pl.DataFrame", ours: str, theirs: str) -> None:
     from xgstream.plots.league import time_axis
 
     if ratings.is_empty():
-        _nothing(ax, "Rating", "The model had learned these matches already, and keeps no history")
+        _nothing(ax, "Rating", "None of these matches could be learned")
         return
     dated, labels = not ratings["date"].has_nulls(), Labels(ax)
     time = "date" if dated else "round"
