@@ -13,6 +13,7 @@ from xgstream.analysis.totals import points_interval, xg_interval
 from xgstream.errors import InputError, notify
 from xgstream.events import SIDES, XgTotals
 from xgstream.feeds import ReadKeywords
+from xgstream.league.past import Progress
 from xgstream.match.state import MatchState
 from xgstream.model import Model
 
@@ -44,6 +45,7 @@ def table(
     competition: str | None = None,
     season: str | None = None,
     model: Model | None = None,
+    progress: Progress = iter,
     **options: Unpack[ReadKeywords],
 ) -> pl.DataFrame:
     """Return a row for each team, by points: its results, xG, non-penalty xG and expected points.
@@ -57,12 +59,13 @@ def table(
         competition: Count only this competition's matches. The others are still learned from.
         season: Likewise for a season.
         model: The model to start from, which is left as it was. The default is the bundled one.
+        progress: Wraps the list of matches, as `tqdm` does, to show how many have been learned.
         options: Those of `read`.
     """
     played = Played(sources, model, options)
     played.require("competition", competition)
     played.require("season", season)
-    matches = results(match for match in played.matches() if match.is_in(competition, season))
+    matches = results(match for match in played.matches(progress) if match.is_in(competition, season))
     for field in ("competition", "season"):
         if (count := matches[field].drop_nulls().n_unique()) > 1:
             notify(f"the table adds up {count} {field}s: choose one with --{field}")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords, ReadOptions, Record
 from xgstream.history import note_if_seen
+from xgstream.league.past import Progress
 from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.teams.names import suggestions, team_key
@@ -37,10 +38,10 @@ class Played:
             sides = (match.home,) if "opponent" in match.missing else (match.home, match.away)
             self.names.update(zip(self.model.ratings.fixture(match).keys, sides, strict=False))
 
-    def matches(self) -> Iterator[PlayedMatch]:
+    def matches(self, progress: Progress = iter) -> Iterator[PlayedMatch]:
         """Learn the matches, and yield each that was begun. Call this once."""
         note_if_seen(self.model, self.records)
-        for state in backfill(self.model, self.records):
+        for state in backfill(self.model, progress(self.records)):
             home, away = self.model.ratings.fixture(state.header).keys
             self.names.setdefault(home, state.header.home)
             self.names.setdefault(away, state.header.away)

@@ -15,6 +15,7 @@ from xgstream.analysis.shot_table import shot_frame
 from xgstream.analysis.totals import goals_interval, xg_interval
 from xgstream.errors import InputError, notify
 from xgstream.feeds import ReadKeywords
+from xgstream.league.past import Progress
 from xgstream.model import Model
 
 Grouping = Literal["player", "team"]
@@ -27,6 +28,7 @@ def performance(
     team: str | None = None,
     players: Sequence[str] = (),
     model: Model | None = None,
+    progress: Progress = iter,
     **options: Unpack[ReadKeywords],
 ) -> pl.DataFrame:
     """Return goals against xG for each player or team, those furthest above it first.
@@ -43,6 +45,7 @@ def performance(
         players: Keep only these players, and add `best`: each one's chance of being the best finisher of
             them. A surname will do, where only one player has it. One who changed teams has a single row.
         model: The model to start from, which is left as it was. The default is the bundled one.
+        progress: Wraps the list of matches, as `tqdm` does, to show how many have been learned.
         options: Those of `read`.
     """
     if by not in ("player", "team"):
@@ -51,7 +54,7 @@ def performance(
         raise InputError("players can be compared only by player, not by team")
     played = Played(sources, model, options)
     key = None if team is None else played.team(team)
-    shots = _countable(shot_frame(played.matches(), _SHOT_COLUMNS))
+    shots = _countable(shot_frame(played.matches(progress), _SHOT_COLUMNS))
     if by == "player" and shots["player"].is_null().all():
         raise InputError("the shots name no players: ask by team")
     known = (shots if key is None else shots.filter(key=key))["player"].drop_nulls().unique().sort().to_list()

@@ -11,6 +11,7 @@ from xgstream import captions
 from xgstream.analysis.played import Played, PlayedMatch
 from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords
+from xgstream.league.past import Progress
 from xgstream.model import Model
 
 _OF_SIDE: dict[str, Any] = {
@@ -33,7 +34,9 @@ _COLUMNS = (
 _MATCHES_AT_ONCE = 500
 
 
-def shots(*sources: Any, model: Model | None = None, **options: Unpack[ReadKeywords]) -> pl.DataFrame:
+def shots(
+    *sources: Any, model: Model | None = None, progress: Progress = iter, **options: Unpack[ReadKeywords]
+) -> pl.DataFrame:
     """Return a row for each shot, with its xG and that xG's 95% credible interval.
 
     The xG is the one that `track` gives: from before the shot's outcome, or any later one, was learned.
@@ -42,9 +45,10 @@ def shots(*sources: Any, model: Model | None = None, **options: Unpack[ReadKeywo
     Args:
         sources: Files, folders, URLs, polars or pandas frames, or events, as for `read`.
         model: The model to start from, which is left as it was. The default is the bundled one.
+        progress: Wraps the list of matches, as `tqdm` does, to show how many have been learned.
         options: Those of `read`.
     """
-    frame = shot_frame(Played(sources, model, options).matches(), _COLUMNS)
+    frame = shot_frame(Played(sources, model, options).matches(progress), _COLUMNS)
     if frame.is_empty():
         raise InputError("the sources hold no shots")
     return frame

@@ -10,6 +10,7 @@ from xgstream.analysis.played import Played
 from xgstream.analysis.shot_table import shot_frame
 from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords
+from xgstream.league.past import Progress
 from xgstream.model import Model
 
 ROLLING_MATCHES = 6
@@ -59,6 +60,7 @@ def review(
     competition: str | None = None,
     season: str | None = None,
     model: Model | None = None,
+    progress: Progress = iter,
     **options: Unpack[ReadKeywords],
 ) -> Review:
     """Return one team's season.
@@ -69,13 +71,16 @@ def review(
         competition: Review only this competition's matches. The others are still learned from.
         season: Likewise for a season.
         model: The model to start from, which is left as it was. The default is the bundled one.
+        progress: Wraps the list of matches, as `tqdm` does, to show how many have been learned.
         options: Those of `read`.
     """
     played = Played(sources, model, options)
     key = played.team(team)
     played.require("competition", competition)
     played.require("season", season)
-    own = [match for match in played.matches() if key in match.keys and match.is_in(competition, season)]
+    own = [
+        match for match in played.matches(progress) if key in match.keys and match.is_in(competition, season)
+    ]
     if not own:
         raise InputError(f"{played.names[key]} played none of those matches")
     both_sides, shots = results(own), shot_frame(own).filter("shots_known", pl.col("goal").is_not_null())

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from xgstream.cli.tables import FORMULA, Column, Form, show
+from xgstream.cli.tables import FORMULA, Column, Form, print_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,8 +18,19 @@ def show_frame(
 ) -> None:
     if form == "csv":
         write_csv(frame)
+    elif form == "json":
+        _write_json(frame)
     else:
-        show(banded(frame), columns, form, title=title, note=note)
+        print_table(banded(frame), columns, title=title, note=note)
+
+
+def _write_json(frame: "pl.DataFrame") -> None:
+    """Write a frame as one list of objects, a part at a time."""
+    write = sys.stdout.buffer.write
+    write(b"[")
+    for number, part in enumerate(frame.iter_slices(_ROWS_AT_ONCE)):
+        write(b"," * bool(number) + _with_bands(part).write_json()[1:-1].encode())
+    write(b"]\n")
 
 
 def write_csv(frame: "pl.DataFrame") -> None:
@@ -39,10 +50,17 @@ def inert(frame: "pl.DataFrame") -> "pl.DataFrame":
 
 def banded(frame: "pl.DataFrame") -> list[dict[str, Any]]:
     """Return the rows, with each trio of columns `x`, `x_low` and `x_high` as one band."""
-    rows = frame.to_dicts()
+    return _with_bands(frame).to_dicts()
+
+
+def _with_bands(frame: "pl.DataFrame") -> "pl.DataFrame":
+    import polars as pl
+
     names = [name for name in frame.columns if f"{name}_low" in frame.columns]
-    for row in rows:
-        for name in names:
-            band = {"mean": row[name], "low": row.pop(f"{name}_low"), "high": row.pop(f"{name}_high")}
-            row[name] = None if row[name] is None else band
-    return rows
+    bands = {
+        name: pl.when(pl.col(name).is_not_null()).then(
+            pl.struct(mean=name, low=f"{name}_low", high=f"{name}_high")
+        )
+        for name in names
+    }
+    return frame.with_columns(**bands).drop(f"{name}_{edge}" for name in names for edge in ("low", "high"))

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from xgstream.cli.frames import show_frame
+from xgstream.cli.league import learning
 from xgstream.cli.models import ModelChoice, choosing_model
-from xgstream.cli.plotting import plot_option, save_plot
+from xgstream.cli.plotting import plot_option, save_plot, theme_option
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Column, Form, formatting
 
 if TYPE_CHECKING:
     from xgstream.feeds import ReadOptions
+    from xgstream.plots import ThemeName
 
 _EACH_END = 10
 
@@ -26,6 +28,7 @@ _EACH_END = 10
     "--player", "players", metavar="NAME", multiple=True, help="Compare these; give it once for each."
 )
 @plot_option("the top and bottom ten")
+@theme_option
 @formatting
 @choosing_model
 @reading
@@ -35,6 +38,7 @@ def command(
     team: str | None,
     players: tuple[str, ...],
     plot: Path | None,
+    theme: "ThemeName | None",
     form: Form,
     choice: ModelChoice,
     options: "ReadOptions",
@@ -51,13 +55,21 @@ def command(
     from xgstream.analysis import performance
 
     table = performance(
-        *files, by=by, team=team, players=players, model=choice.open(), **dataclasses.asdict(options)
+        *files,
+        by=by,
+        team=team,
+        players=players,
+        model=choice.open(),
+        progress=learning,
+        **dataclasses.asdict(options),
     )
     if plot:
         from xgstream.plots import learned
 
-        save_plot(learned.goals_above_xg(table), plot)
+        save_plot(learned.goals_above_xg(table, theme=theme or "light"), plot)
+    note = "Finishing is true goals per xG, allowing for luck, with its 95% credible interval."
     if form == "table" and not (team or players) and len(table) > 2 * _EACH_END:
+        note += f" These are the top and bottom {_EACH_END} of {len(table):,}: --csv and --json have all."
         table = table.head(_EACH_END).vstack(table.tail(_EACH_END))
     columns = [Column(name, name.capitalize(), "d") for name in dict.fromkeys((by, "team", "shots", "goals"))]
     columns += [
@@ -67,5 +79,4 @@ def command(
         Column("above_average", "Above 1", "%"),
         *[Column("best", "Best of these", "%")] * (len(players) > 1),
     ]
-    note = "Finishing is true goals per xG, allowing for luck, with its 95% credible interval."
     show_frame(table, columns, form, note=note)

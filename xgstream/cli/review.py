@@ -9,6 +9,7 @@ import click
 from xgstream.cli import table
 from xgstream.cli.console import write_json
 from xgstream.cli.frames import banded, show_frame, write_csv
+from xgstream.cli.league import learning
 from xgstream.cli.models import ModelChoice, choosing_model
 from xgstream.cli.plotting import plot_option, save_plot, theme_option
 from xgstream.cli.sources import reading
@@ -60,6 +61,7 @@ def command(
         competition=competition,
         season=season,
         model=choice.open(),
+        progress=learning,
         **dataclasses.asdict(options),
     )
     if plot:
@@ -69,7 +71,8 @@ def command(
     if form == "csv":
         write_csv(review.matches)
     elif form == "json":
-        write_json({name: it if isinstance(it, str) else banded(it) for name, it in review._asdict().items()})
+        frames = {name: banded(it) for name, it in review._asdict().items() if name != "team"}
+        write_json({"team": review.team, **frames})
     else:
         _print(review)
 

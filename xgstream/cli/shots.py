@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from xgstream.cli.frames import show_frame
+from xgstream.cli.league import learning
 from xgstream.cli.models import ModelChoice, choosing_model
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Column, Form, formatting
@@ -44,7 +45,7 @@ def command(files: tuple[str, ...], form: Form, choice: ModelChoice, options: "R
 
     from xgstream.analysis import shots
 
-    frame = shots(*files, model=choice.open(), **dataclasses.asdict(options))
+    frame = shots(*files, model=choice.open(), progress=learning, **dataclasses.asdict(options))
     note = "Positions are in metres, with the goal at (105, 34). Intervals are 95%."
     if form == "table":
         if len(frame) > _ROWS_SHOWN:

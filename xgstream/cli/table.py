@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from xgstream.cli.frames import show_frame
+from xgstream.cli.league import learning
 from xgstream.cli.models import ModelChoice, choosing_model
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Column, Form, formatting
@@ -58,5 +59,12 @@ def command(
     from xgstream.analysis import table
 
     reading_options = dataclasses.asdict(options)
-    frame = table(*files, competition=competition, season=season, model=choice.open(), **reading_options)
+    frame = table(
+        *files,
+        competition=competition,
+        season=season,
+        model=choice.open(),
+        progress=learning,
+        **reading_options,
+    )
     show_frame(frame, COLUMNS, form, note=NOTE)

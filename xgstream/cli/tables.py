@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Form = Literal["table", "json", "csv"]
 Row = Mapping[str, Any]  # of text, numbers, bands, None, and mappings or lists of those
 
-FORMULA = r"^\s*[=+@-]"  # how text starts that a spreadsheet would run
+FORMULA = r"^\s*[=+@＝＋＠－-]"  # how text starts that a spreadsheet would run
 _UNLIMITED_WIDTH = 10_000
 
 

@@ -114,7 +114,7 @@ def _rating(ax: Axes, ratings: "pl.DataFrame", ours: str, theirs: str) -> None:
         return
     dated, labels = not ratings["date"].has_nulls(), Labels(ax)
     time = "date" if dated else "round"
-    rows = ratings.filter(estimate="smoothed").sort(time)
+    rows = ratings.filter(estimate="filtered").sort(time)
     for side, colour in (("attack", ours), ("defence", theirs)):
         band = rows[f"{side}_low"], rows[f"{side}_high"]
         ax.fill_between(rows[time], *band, color=colour, alpha=0.14, linewidth=0)
@@ -123,7 +123,9 @@ def _rating(ax: Axes, ratings: "pl.DataFrame", ours: str, theirs: str) -> None:
     ax.axhline(0, color=theme_of(ax).rule, linewidth=1, zorder=1)
     ax.margins(x=0)
     time_axis(ax, dated, ticks=7)
-    style.title(ax, "Rating", "Log goal rate against the league's average, with hindsight; higher is better")
+    style.title(
+        ax, "Rating", "Log goal rate against the league's average, after each round; higher is better"
+    )
 
 
 def _shot_map(ax: Axes, shots: "pl.DataFrame", heading: str, colour: str) -> None:
