@@ -4,7 +4,6 @@ import io
 import tempfile
 from pathlib import Path
 
-from msgspec.structs import replace
 from PIL import Image
 
 from docs.images.make import write
@@ -12,21 +11,20 @@ from tests.dashboard.browsers import SIZES, chromium
 from tests.dashboard.rig import serving
 from xgstream import simulate
 from xgstream.events import Clock, Play, RedCard, Retract, Shot, is_goal
+from xgstream.server.demo import in_kit
 
 _ROUNDS_PLAYED, _MATCHES_A_ROUND, _NOW = 16, 6, 71.2
-_KITS = ["#c8102e", "#6cabdd", "#0b8a47", "#f5c400", "#5f2c91", "#f36c21"]
 
 
 def match_day():
     """Return the events of a part-played league, and the id of the match in play with the most goals."""
     teams, played = simulate.TEAMS[: 2 * _MATCHES_A_ROUND], _ROUNDS_PLAYED * _MATCHES_A_ROUND
-    records, kits = simulate.league(teams=teams), dict(zip(teams, 2 * _KITS, strict=True))
+    records = simulate.league(teams=teams)
     events, goals = [event for record in records[:played] for event in (record.match, *record.events())], {}
     for record in records[played : played + _MATCHES_A_ROUND]:
-        header, id = record.match, record.match.match
+        header, id = in_kit(record.match), record.match.match
         plays = [event for event in record.events() if isinstance(event, Play) and event.minute < _NOW]
         goals[id] = len({play.team for play in plays if is_goal(play)}), sum(map(is_goal, plays))
-        header = replace(header, home_colour=kits[header.home], away_colour=kits[header.away])
         events += [header, *plays, Clock(match=id, minute=_NOW)]
     shown = max(goals, key=goals.get)
     offside = Shot(match=shown, id="offside", minute=_NOW - 2, team="away", x=98, y=31, goal=True)
@@ -50,7 +48,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server, chromium() as visit:
         server.send(events)
         for name, path, size, dark, last_drawn in [
-            ("dashboard", f"/#match={shown}", (1800, 1100), False, "#places tr"),
+            ("dashboard", f"/#match={shown}", (1800, 1060), False, "#places tr"),
             ("phone", f"/#match={shown}", SIZES["phone"], True, "#places tr"),
             ("wall", "/wall", (1600, 900), True, ".tile:last-child .line"),
             ("overlay", f"/overlay?match={shown}", (640, 220), False, ".bar"),

@@ -94,7 +94,7 @@ class _ChromiumWindow(Window):
     def __init__(self, context, url, size, dark=False):
         self.page, self.faults, self._touch = context.new_page(), [], size == SIZES["phone"]
         self.page.set_viewport_size({"width": size[0], "height": size[1]})
-        self.page.emulate_media(color_scheme="dark" if dark else "light", reduced_motion="reduce")
+        self.page.emulate_media(color_scheme="dark" if dark else "light")
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("console", lambda said: said.type in ("error", "warning") and self.note_fault(said.text))
         self.page.goto(url)

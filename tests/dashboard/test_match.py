@@ -254,3 +254,20 @@ def test_a_quiet_feed_is_called_stale_until_it_speaks(watch):
     page.says("#stale", "The feed may be stale")
     post(clock(1, 15))
     page.shows("#stale")
+
+
+@every_size
+def test_the_table_follows_a_goal_in_another_match_of_the_league(visit, empty):
+    league = {"competition": "North League"}
+    empty.send(feed(end(score={"home": 1, "away": 0}), match="old", away="Oakmere", **league))
+    empty.send(
+        [
+            *feed(shot(1, 5), **league),
+            *feed(shot(1, 5), match="other", home="Oakmere", away="Ironford", **league),
+        ]
+    )
+    page = visit(empty.url + "/#match=m")
+    page.shows("#places b", "4", "1", "1", "1")
+    empty.send([{"match": "other", **shot(1, 9, "away", goal=True)}])
+    page.shows("#places b", "4", "3", "1", "0")
+    page.shows("#places bdi", "Northbridge", "Ironford", "Eastvale", "Oakmere")

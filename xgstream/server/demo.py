@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from xgstream import simulate
-from xgstream.events import Clock, Event, Play, Retract, Shot
+from xgstream.events import Clock, Event, Match, Play, Retract, Shot
 from xgstream.feeds import Record
 from xgstream.feeds.jsonl import encode
 from xgstream.server.intake import Intake
@@ -18,6 +18,13 @@ _TICK_SECONDS = 1.0
 _MINUTES_A_TICK = 0.5
 _PLAYED_ALREADY = 2  # on each pitch
 _RULED_OUT_SHARE = 0.02  # of misses, first reported as goals
+_COLOURS = ("#c8102e", "#6cabdd", "#0b8a47", "#f5c400", "#5f2c91", "#f36c21", "#1554b8")
+_KITS = dict(zip(simulate.TEAMS, itertools.cycle(_COLOURS)))
+
+
+def in_kit(match: Match) -> Match:
+    """Give a simulated match its teams' colours."""
+    return replace(match, home_colour=_KITS[match.home], away_colour=_KITS[match.away])
 
 
 def _fixtures(pitch: int) -> Iterator[Record]:
@@ -25,7 +32,7 @@ def _fixtures(pitch: int) -> Iterator[Record]:
     teams = simulate.TEAMS[pitch::_PITCHES]
     for seed in itertools.count(pitch, _PITCHES):
         for record in simulate.league(teams=teams, seed=seed, competition=f"Simulated League {pitch + 1}"):
-            yield Record(replace(record.match, kickoff=None, season=None), record.events)
+            yield Record(in_kit(replace(record.match, kickoff=None, season=None)), record.events)
 
 
 def _ticks(record: Record, random: np.random.Generator) -> Iterator[list[Event]]:

@@ -60,19 +60,17 @@ export class Chart {
     if (!data) return;
     const { axis, lines, past, ahead, marks, levels, stacked } = data;
     const y = (value, side) => (stacked && side === "away" ? value : 1 - value / levels.at(-1)[0]);
-    const curves = (points, part) =>
-      SIDES.flatMap((side) => {
-        const path = (kind, places) =>
-          svg("path", { class: `${kind} ${side}`, d: `M${places.map(([x, value]) => `${x} ${y(value, side)}`).join("L")}` });
-        const [low, mean, high] = ["low", "mean", "high"].map((edge) => corners(points, ({ bands }) => bands[side][edge]));
-        const area = ([edge, places]) => path(`area ${edge}`, [[0, 0], ...places, [points.at(-1).x, 0]]);
-        const fills = stacked ? Object.entries({ low, mean, high }).map(area) : [path("band", [...low, ...high.reverse()])];
-        return [...fills, path(`line ${part}`, mean)];
-      });
+    const curve = (side, points, part) => {
+      const edge = (name) => corners(points, ({ bands }) => y(bands[side][name], side));
+      const path = (kind, places) => svg("path", { class: `${kind} ${side}`, d: `M${places.join("L")}` });
+      const area = (name) => path(`area ${name}`, [[0, y(0, side)], ...edge(name), [points.at(-1).x, y(0, side)]]);
+      const band = () => path("band", [...edge("low"), ...edge("high").reverse()]);
+      return [...(stacked ? ["low", "mean", "high"].map(area) : [band()]), path(`line ${part}`, edge("mean"))];
+    };
     const mark = ({ kind, side, x, value, label }) => {
       const place = { class: `mark ${kind} ${side}`, x: share(x), y: share(y(value, side)) };
       const below = side === "away" && value < 0.8;
-      return svg("svg", place, svg(...MARKS[kind]), svg("text", { y: below ? "1.5em" : "-0.8em" }, label));
+      return svg("svg", place, svg(...MARKS[kind]), svg("text", { x: "0.3em", y: below ? "1.4em" : "-0.7em" }, label));
     };
     const name = (side, dy) => svg("text", { class: "name", x: "0.5em", y: share(y(0, side)), dy }, lines[side]);
     this.#box.replaceChildren(
@@ -87,8 +85,8 @@ export class Chart {
       svg(
         "svg",
         { viewBox: "0 0 1 1", preserveAspectRatio: "none" },
-        ...curves(past, "past"),
-        ...(ahead.length ? curves([past.at(-1), ...ahead], "ahead") : []),
+        ...SIDES.flatMap((side) => curve(side, past, "past")),
+        ...SIDES.flatMap((side) => (ahead.length ? curve(side, [past.at(-1), ...ahead], "ahead") : [])),
       ),
       ...(stacked ? [name("home", "-0.5em"), name("away", "1.2em")] : []),
       this.#cursor,

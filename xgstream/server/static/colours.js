@@ -1,7 +1,5 @@
 // Team colours, changed no more than it takes to be readable and to tell the two sides apart.
 
-import { SIDES } from "./football.js";
-
 // Blue and vermilion, the usual pair, stay apart in every common kind of colour blindness.
 // `ground` is the least favourable background in style.css that coloured text stands on.
 const THEMES = {
@@ -39,8 +37,8 @@ function readable(hex, theme, least) {
 function kits({ home_colour, away_colour }, theme) {
   const pair = [home_colour ?? theme.usual[0], away_colour ?? theme.usual[1]];
   const changed = home_colour ? 1 : 0;
-  const apart = (kit) =>
-    Object.values(CONTRASTS).every((least) => distance(...[kit, pair[1 - changed]].map((hex) => readable(hex, theme, least))) >= LEAST_DISTANCE);
+  const gap = (kit, least) => distance(readable(kit, theme, least), readable(pair[1 - changed], theme, least));
+  const apart = (kit) => Math.min(gap(kit, CONTRASTS.text), gap(kit, CONTRASTS.fill)) >= LEAST_DISTANCE;
   pair[changed] = [pair[changed], ...theme.usual].find(apart) ?? theme.ink;
   return pair;
 }
@@ -50,9 +48,10 @@ export function paint(node, header) {
   if (node.painted === header) return;
   node.painted = header;
   for (const [name, theme] of Object.entries(THEMES)) {
-    const pair = kits(header, theme);
+    const [home, away] = kits(header, theme);
     for (const [use, least] of Object.entries(CONTRASTS)) {
-      SIDES.forEach((side, at) => node.style.setProperty(`--${side}-${use}-${name}`, `rgb(${readable(pair[at], theme, least)})`));
+      node.style.setProperty(`--home-${use}-${name}`, `rgb(${readable(home, theme, least)})`);
+      node.style.setProperty(`--away-${use}-${name}`, `rgb(${readable(away, theme, least)})`);
     }
   }
 }

@@ -52,7 +52,8 @@ function fill(id) {
   row.order = update.status === "finished" ? newestFirst : `${header.kickoff ?? ""} ${update.home.team}`;
   row.searchable = searchable(update.home.team, update.away.team, competition);
   row.hidden = !fit(row.searchable);
-  const [group, focused] = [groupFor(byId(SECTIONS[update.status]), competition, header), document.activeElement === row];
+  const group = groupFor(byId(SECTIONS[update.status]), competition, header);
+  const focused = document.activeElement === row;
   row.remove();
   insertInOrder(group, row);
   group.hidden = group.parentNode.hidden = false;
@@ -63,7 +64,7 @@ function fill(id) {
 function tidy() {
   for (const part of list.querySelectorAll("section, .group")) part.hidden = !part.querySelector(".row:not([hidden])");
   const first = list.querySelector(".row:not([hidden])");
-  say(byId("nothing"), !first && (search.value.trim() ? `Nothing found for “${search.value.trim()}”.` : "No matches yet."));
+  say(byId("nothing"), !first && (search.value ? `Nothing found for “${search.value}”.` : "No matches yet."));
   if (tabStop) tabStop.tabIndex = -1;
   tabStop = [document.activeElement, rows.get(selected), first].find((row) => row?.matches(".row:not([hidden])"));
   if (tabStop) tabStop.tabIndex = 0;

@@ -74,7 +74,10 @@ function route() {
   if (latest() && inPlay(latest())) shown.playedAt = Date.now();
   const idle = history.state?.picking && id === shown?.id && Date.now() - shown.playedAt > LINGER_MS;
   const next = listed && (!id || idle) && ([...updates.values()].findLast(inPlay) ?? updates.get(nearestInTime()[0]));
-  if (next && (!id || inPlay(next) || !latest())) history.replaceState({ picking: true }, "", linkTo((id = next.match)));
+  if (next && (!id || inPlay(next) || !latest())) {
+    id = next.match;
+    history.replaceState({ picking: true }, "", linkTo(id));
+  }
   if (id && id !== shown?.id) show(id);
   if (!id && listed) showMessage("No matches yet. Post events to /events, or try: xgstream serve --demo");
 }
@@ -107,5 +110,6 @@ function onHeader(id) {
 addEventListener("hashchange", route);
 setInterval(route, 1000);
 setInterval(showAge, 1000);
+setInterval(() => shown?.loaders.table.refresh(), 60_000); // its chances move with the clock
 route();
 watchMatches({ onReload, onUpdate, onHeader });

@@ -50,7 +50,8 @@ export function showSummary(update, header = {}, report = null) {
   document.title = `${update.home.team} ${scoreText(update, header)} ${update.away.team} · xgstream`;
   paint(byId("match"), header);
   showScoreboard(byId("scoreboard"), update, header);
-  const occasion = [header.competition, header.leg && `Leg ${header.leg}`, header.kickoff && football.kickoffOf(header)];
+  const { competition, leg, kickoff } = header;
+  const occasion = [competition, leg && `Leg ${leg}`, kickoff && football.kickoffOf(header)];
   setText(byId("occasion"), occasion.filter(Boolean).join(" · "));
   byId("figures").replaceChildren(...figures(update, header, report));
   say(byId("notes"), notes(update, header, report).filter(Boolean).join(" "));
@@ -84,7 +85,7 @@ export function showReport(report) {
     scoring: timed && shotsKnown(update) && !lacks(match, "outcomes") && scoringProbability(updates, fan),
   };
   for (const [id, data] of Object.entries(curves)) charts[id].show(data);
-  setText(byId("win-meaning"), update.qualify ? "Each side's chance of going through." : "The result after 90 minutes.");
+  setText(byId("win-meaning"), update.qualify ? "Who goes through." : "After 90 minutes; the gap is a draw.");
   byId("shots").hidden = !played || !shotsKnown(update);
   byId("log").hidden = !played && !report.amendments.length;
   showShots(report);

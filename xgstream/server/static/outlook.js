@@ -1,6 +1,6 @@
 // The markets of a match, and its league table as it stands.
 
-import { byId, element, ranged } from "./dom.js";
+import { byId, element, ranged, setText } from "./dom.js";
 import { SIDES, asChance, percent } from "./football.js";
 import { showChances } from "./scoreboard.js";
 
@@ -8,6 +8,7 @@ const LINES_SHOWN = 3;
 
 const heading = (...content) => Object.assign(element("th", "", ...content), { scope: "row" });
 const cell = (...content) => element("td", "", ...content);
+const simulated = (chance) => percent(Math.min(Math.max(chance, 0.001), 0.999)); // sampling proves no certainty
 const signed = (number) => (number > 0 ? `+${number}` : `${number}`.replace("-", "−"));
 
 export function showMarkets(markets, update) {
@@ -29,16 +30,18 @@ export function showMarkets(markets, update) {
 }
 
 export function showTable(table, update) {
-  byId("standings").hidden = !(table?.teams?.length > 2);
-  if (byId("standings").hidden) return;
+  byId("standings").hidden = !(table?.teams.length > 2);
+  if (!table) return;
+  for (const column of byId("standings").querySelectorAll(".odds")) column.hidden = !table.teams[0]?.title;
+  setText(byId("table-notes"), table.notes.join(" "));
   const rows = table.teams.map((row) => {
     const side = SIDES.find((side) => update[side].team === row.team) ?? "";
     const rise = (row.position_before ?? row.position) - row.position;
     const move = rise ? element("small", rise > 0 ? "up" : "down", `${rise > 0 ? "▲" : "▼"}${Math.abs(rise)}`) : "";
-    const name = heading(element("bdi", side, row.team), row.in_play ? element("small", "up", " ●") : "", " ", move);
-    const chances = [row.title, row.relegation].map((chance) => element("small", "", chance ? percent(chance) : ""));
-    const figures = [row.played, signed(row.goal_difference), element("b", "", row.points), ...chances];
-    return element("tr", side && "involved", cell(row.position), name, ...figures.map((figure) => cell(figure)));
+    const name = heading(element("bdi", side, row.team), row.in_play ? element("small", "up", "\u00a0●") : "", " ", move);
+    const figures = [row.played, signed(row.goal_difference), element("b", "", row.points)].map((it) => cell(it));
+    const chances = row.title ? [row.title, row.relegation].map(({ mean }) => cell(simulated(mean))) : [];
+    return element("tr", side && "involved", cell(row.position), name, ...figures, ...chances);
   });
   byId("places").replaceChildren(...rows);
 }

@@ -31,7 +31,7 @@ export function inWords(play, match, what = `${kindOf(play)} for`, details = man
   const team = play.team ? [" ", element("bdi", play.team, match[play.team])] : [];
   return {
     time: element("time", "", lacks(match, "minutes") ? "" : minuteOf(play)),
-    words: element("span", "", element("b", "", what), ...team, ...player, " ", element("small", "", details)),
+    words: element("span", "", element("b", "", what), ...team, ...player, " ", element("small", "details", details)),
   };
 }
 
@@ -50,8 +50,8 @@ function statedRow(update, before, match) {
   const scorers = SIDES.filter((side) => update[side].goals !== before[side].goals);
   const [team] = scorers;
   const goal = scorers.length === 1 && update[team].goals === before[team].goals + 1;
-  const words = inWords({ ...update, team: goal && team }, match, goal ? "Goal for" : "Score now", "from the feed's score");
-  return row("goal", words, element("b", "", scoreOf(update)));
+  const [play, what] = goal ? [{ ...update, team }, "Goal for"] : [update, "Score now"];
+  return row("goal", inWords(play, match, what, "from the feed's score"), element("b", "", scoreOf(update)));
 }
 
 /** Return what a correction did to a play and how it was before, or nothing if it shows nowhere. */
@@ -75,14 +75,16 @@ function changeOf(was, now, match) {
 function amendmentRow({ play, before, after, ...moment }, match) {
   const scores = tallyOf(before) === tallyOf(after) ? "" : `${tallyOf(before)} → ${tallyOf(after)}`;
   const change = play ? changeOf(play.was, play.now, match) : ["Score corrected", ""];
-  return change && row("correction", inWords(play?.now ?? play?.was ?? moment, match, ...change), element("b", "", scores));
+  const subject = play?.now ?? play?.was ?? moment;
+  return change && row("correction", inWords(subject, match, ...change), element("b", "", scores));
 }
 
 /** A correction is listed when it came, but a goal ruled out goes beneath one of that minute that stands. */
 function placeOf({ period, minute, play }, plays) {
   const lost = play?.was && isGoal(play.was) && !(play.now && isGoal(play.now));
-  const stands = lost ? plays.findLastIndex((other) => isGoal(other) && minuteOf(other) === minuteOf(play.was)) : -1;
-  return stands < 0 ? [period, minute, play?.plays_before ?? plays.length] : [plays[stands].period, plays[stands].minute, stands];
+  const stands = lost && plays.findLast((other) => isGoal(other) && minuteOf(other) === minuteOf(play.was));
+  if (stands) return [stands.period, stands.minute, plays.indexOf(stands)];
+  return [period, minute, play?.plays_before ?? plays.length];
 }
 
 export function showPlays({ match, steps, amendments }) {

@@ -90,7 +90,8 @@ export function watchMatches({ only = [], onReload, onUpdate, onHeader }) {
   const getHeaders = (ids, signal) => get("headers", ids.length > MOST_IDS ? [] : ids, signal);
 
   const everything = loader(async (signal) => {
-    const asked = only.length ? Promise.all(only.map((id) => get("matches/-", [id], signal))) : get("matches", [], signal);
+    const one = (id) => get("matches/-", [id], signal);
+    const asked = only.length ? Promise.all(only.map(one)) : get("matches", [], signal);
     const [latest, announced] = await Promise.all([asked, getHeaders(only, signal)]);
     const kept = [...fresh].map((id) => updates.get(id));
     updates.clear();

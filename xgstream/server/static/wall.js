@@ -37,13 +37,15 @@ function wanted() {
   for (const id of all) if (updates.get(id).status === "live") liveAt.set(id, Date.now());
   const current = all.filter((id) => Date.now() - liveAt.get(id) < LINGER_MS);
   const name = (id) => `${competition(id)} ${updates.get(id).home.team}`;
-  return (current.length ? current : all.slice(0, MOST_CHARTS)).sort((one, other) => name(one).localeCompare(name(other)));
+  const chosen = current.length ? current : all.slice(0, MOST_CHARTS);
+  return chosen.sort((one, other) => name(one).localeCompare(name(other)));
 }
 
 /** Choose the number of columns that makes the text largest. If that is too small, the wall scrolls. */
 function fit() {
   const [width, height] = [29, tiles.size <= MOST_CHARTS ? 22 : 14]; // of a tile, in its own text size
-  const size = (columns) => Math.min(innerWidth / columns / width, innerHeight / Math.ceil(tiles.size / columns) / height);
+  const rows = (columns) => Math.ceil(tiles.size / columns);
+  const size = (columns) => Math.min(innerWidth / columns / width, innerHeight / rows(columns) / height);
   const least = Math.max(LEAST_TEXT, innerWidth / 180);
   let columns = 1;
   for (let more = 2; more * width * least <= innerWidth; more++) if (size(more) > size(columns)) columns = more;
