@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args, overload
 
 from xgstream.errors import InputError
 from xgstream.events import SHOOT_OUT, Event, Match, Shot
@@ -22,6 +22,9 @@ from xgstream.storage import files
 from xgstream.storage.settings import Settings, fitted_settings
 from xgstream.teams.ratings import TeamRatings
 from xgstream.updates import Band
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Model:
@@ -170,15 +173,30 @@ class Model:
         if isinstance(match, str):
             with self._learned.lock:
                 match = self.ratings.upcoming(Match(match="fixture", home=match, away=away, neutral=neutral))
-        return self._rates(match).forecast()
+        with self._learned.lock:
+            rates = self._learned.rates(match, self._learned.expect(match))
+        return rates.forecast()
 
-    def xg(self, shot: Shot, source: str | None = None) -> Band:
-        """Return the xG of one shot taken at level scores, as the provider `source` would record it."""
+    def notes(self, match: Match) -> tuple[str, ...]:
+        """Return what a reader of a match's forecast should know of the ratings behind it, such as their age."""
+        with self._learned.lock:
+            return self._learned.expect(match).notes
+
+    @overload
+    def xg(self, shot: Shot, source: str | None = None) -> Band: ...
+
+    @overload
+    def xg(self, shot: "pl.DataFrame", source: str | None = None) -> "pl.DataFrame": ...
+
+    def xg(self, shot: Any, source: str | None = None) -> "Band | pl.DataFrame":
+        """Return the xG of one shot taken at level scores, as the provider `source` would record it.
+
+        Given a polars or pandas frame with `x` and `y`, return a frame of `xg`, `xg_low` and `xg_high`.
+        """
         if not isinstance(shot, Shot):
-            raise InputError(
-                f"xg takes one Shot, not a {type(shot).__name__}: for a frame of shots, use "
-                "xgstream.analysis.shots or xgstream.estimator.XGClassifier"
-            )
+            from xgstream.learning.frames import xg_table
+
+            return xg_table(self.shots, shot, source)
         if shot.period == SHOOT_OUT:
             raise InputError("a kick in a shoot-out has no xG")
         shots = self.shots

@@ -6,13 +6,15 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from tests.engine.made_up import learned, played
-from xgstream import InputError, Model, Tracker, feeds, simulate
+from tests.engine.made_up import header, learned, played, shot
+from xgstream import End, InputError, Model, Odds, Tracker, feeds, simulate
 from xgstream.cli import main
+from xgstream.events import Statistics, XgTotals
 from xgstream.feeds.jsonl import encode
 from xgstream.storage.settings import fitted_settings
 
@@ -76,9 +78,12 @@ def test_a_model_and_a_checkpoint_keep_their_settings():
     assert Tracker.from_bytes(Tracker(model).to_bytes()).model.settings == settings
 
 
-def test_a_frame_of_shots_is_pointed_to_the_right_function():
-    with pytest.raises(InputError, match="XGClassifier"):
-        Model.blank().xg({"x": [90.0], "y": [30.0]})
+def test_xg_takes_a_shot_or_a_frame_of_them():
+    model, one = Model.bundled(), shot("s", 45)
+
+    assert model.xg(pl.DataFrame({"x": [one.x], "y": [one.y]}))["xg"][0] == pytest.approx(model.xg(one).mean)
+    with pytest.raises(InputError, match="not a list"):
+        model.xg([one])
 
 
 @pytest.fixture
@@ -125,3 +130,17 @@ def test_learn_never_overwrites_a_file_that_is_no_model(halves):
 
     assert (done.exit_code, "not an xgstream model" in done.stderr) == (2, True)
     assert Path(halves[1]).read_bytes() == before
+
+
+def test_the_same_events_give_the_same_model_with_or_without_a_checkpoint():
+    """Python's callers write whole numbers where JSON's readers get floats, and in any order."""
+    totals = {"shots": {"home": 9, "away": 4}, "xg": XgTotals(2, 1)}
+    end = End(match="m", statistics=Statistics({"b": 1, "a": 2}, {"a": 3, "b": 4}), **totals)
+    events = [header(odds=Odds(2, 4, 4)), shot("s", 5, goal=True, x=95), end, *played(1, "b", away="Oakmere")]
+    straight, resumed = Tracker(), Tracker()
+    straight.learn(events)
+    for cut in events[:2], events[2:5], events[5:]:
+        resumed.learn(cut)
+        resumed = Tracker.from_bytes(resumed.to_bytes())
+
+    assert resumed.model.to_bytes() == straight.model.to_bytes()

@@ -30,13 +30,23 @@ OTHERS = {"home": "Oakmere", "away": "Ironford"}
         ({"kickoff": "2027-08-15"}, ENDED, True),
         ({"kickoff": "2027-08-20"}, None, True),
         ({"kickoff": "2026-08-16"}, ABANDONED, True),
+        ({"kickoff": "2026-08-15T19:00Z"}, ABANDONED, True),
         ({"competition": "Cup"}, ABANDONED, False),
+        ({"home": "Northbridge Women", "away": "Eastvale Women"}, ENDED, True),
     ],
 )
 def test_a_header_corrects_its_match_or_opens_another_forwarded_or_not(changes, end, another, stamped):
     old, new = (STAMP, STAMP + 1) if stamped else (None, None)
 
     assert announces_another(header(version=old), header(version=new, **changes), end) == another
+
+
+def test_a_new_date_in_another_competition_is_another_match():
+    assert announces_another(header(competition="League"), header(competition="Cup", kickoff="2026-08-18"))
+
+
+def test_versions_may_count_from_1_again_next_season():
+    assert announces_another(header(version=3), header(version=1, kickoff="2027-08-20"), ENDED)
 
 
 def test_a_retry_and_a_feeds_own_revision_open_nothing():
@@ -57,6 +67,9 @@ def test_a_retry_and_a_feeds_own_revision_open_nothing():
         ({"gender": "men"}, {"gender": "women"}, False),
         ({"competition": "E0"}, {"competition": "Premier League"}, True),
         ({"competition": "Division 1"}, {"competition": "Division 1", "gender": "women"}, True),
+        ({"competition": "Friendly", "gender": "men"}, {"competition": "Friendly", "gender": "women"}, False),
+        ({"competition": "WSL"}, {"home": "Northbridge Women", "away": "Eastvale WFC"}, True),
+        ({}, {"home": "Northbridge U21", "away": "Eastvale U21"}, False),
         ({"kickoff": None}, {"kickoff": None, "match": "other"}, False),
     ],
 )
@@ -66,7 +79,7 @@ def test_two_accounts(one, other, same):
     assert same_match(one, other) == same_match(other, one) == same
 
 
-def result(home, away, **more):
+def result(home, away, /, **more):
     return [header(**more), End(match=more.get("match", "m"), score={"home": home, "away": away})]
 
 
@@ -78,6 +91,34 @@ def test_the_fuller_of_two_accounts_stands_whichever_comes_first():
 
     for first, second in (full, bare), (bare, full):
         np.testing.assert_allclose(learned(Model.blank().learn(first).learn(second)), alone, atol=1e-9)
+
+
+def test_a_source_with_the_other_side_at_home_does_not_correct_the_score():
+    model = Model.blank().learn(result(2, 0, source="opta"))
+
+    model.learn(result(0, 2, home="Eastvale", away="Northbridge"))
+
+    assert [evidence.goals for _, evidence in model.ratings.items()] == [(2, 0)]
+
+
+@pytest.mark.filterwarnings("ignore::xgstream.Notice")
+def test_a_team_put_right_under_the_same_id_in_a_later_run():
+    model = Model.blank().learn(played(1, away="Eastvael")).learn(played(1))
+
+    np.testing.assert_allclose(learned(model), learned(Model.blank().learn(played(1))), atol=1e-4)
+    assert (model.matches, model.teams) == (1, ["Eastvale", "Northbridge"])
+
+
+@pytest.mark.filterwarnings("ignore::xgstream.Notice")
+def test_an_alias_given_later_joins_the_matches_already_learned():
+    theirs = [*result(1, 0, away="The Vale"), *result(0, 3, match="b", away="The Vale", kickoff="2026-11-01")]
+    late, early = Model.blank().learn(result(1, 0)).learn(theirs), Model.blank()
+    for model in late, early:
+        model.add_aliases({"The Vale": "Eastvale"})
+        model.learn(theirs)
+
+    assert late.matches == early.matches == 2
+    assert late.predict("Northbridge", "Eastvale").result == early.predict("Northbridge", "Eastvale").result
 
 
 def test_shots_count_once_when_their_match_is_learned_again_with_another_score():
@@ -110,6 +151,8 @@ def test_a_late_fix_to_a_date_never_reopens_the_match():
 
 
 DATED, UNDATED = "date,home,away,home_goals,away_goals\n", "home,away,home_goals,away_goals\n"
+AROUND = DATED + "2026-08-01,C,D,2,2\n{}\n2026-12-01,D,C,3,3"
+EDITED = [(1, 0), (2, 2), (3, 3)]
 ROWS = "A,B,1,0\nC,D,2,2\nA,C,0,1\n"
 
 
@@ -120,6 +163,16 @@ ROWS = "A,B,1,0\nC,D,2,2\nA,C,0,1\n"
         (DATED + "2026-08-15,A,B,1,0", DATED + "2026-08-17,A,B,1,0", [(1, 0)]),
         (DATED + "2026-08-15,A,B,1,0", DATED + "2026-08-15,A,B,1,0\n2026-08-17,A,B,1,0", [(1, 0), (1, 0)]),
         (DATED + "2026-08-15,A,B,1,0", DATED + "2027-08-15,A,B,1,0", [(1, 0), (1, 0)]),
+        (AROUND.format("2026-08-15,A,B,1,0"), AROUND.format("2026-09-15,A,B,1,0"), EDITED),
+        (AROUND.format("2062-08-15,A,B,1,0"), AROUND.format("2026-08-15,A,B,1,0"), EDITED),
+        (AROUND.format("2026-08-15,B,A,0,1"), AROUND.format("2026-08-15,A,B,1,0"), EDITED),
+        (AROUND.format("2026-08-15,Eastvael,B,1,0"), AROUND.format("2026-08-15,Eastvale,B,1,0"), EDITED),
+        (
+            DATED + "2026-08-15,A,B,1,0\n2026-08-30,C,D,2,2",
+            DATED + "2026-08-30,C,D,2,2\n2026-09-15,A,B,1,0",
+            [(1, 0), (1, 0), (2, 2)],
+        ),
+        (UNDATED + "A,B,1,0\nC,D,2,2", UNDATED + "C,D,2,2", [(1, 0), (2, 2), (2, 2)]),
         (UNDATED + ROWS, UNDATED + ROWS, [(0, 1), (1, 0), (2, 2)]),
         (UNDATED + ROWS, UNDATED + ROWS.replace("1,0", "5,0"), [(0, 1), (2, 2), (5, 0)]),
         (UNDATED + ROWS, UNDATED + "B,D,3,0\n" + ROWS, [(0, 1), (1, 0), (2, 2), (3, 0)]),

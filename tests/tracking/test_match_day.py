@@ -1,16 +1,21 @@
 """Any mix of what goes wrong in a feed, against an oracle that knows what was really played."""
 
-import warnings
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
-from xgstream import Clock, End, InputError, Match, Model, Notice, OwnGoal, Retract, Shot, Tracker
-from xgstream.feeds.live.versions import Versioner
+from tests.tracking.remotes import RealServer, StandIn
+from xgstream import Clock, End, InputError, Match, Model, OwnGoal, Retract, Shot, Tracker, read
 from xgstream.teams.evidence import date_of
 
 IDS = st.sampled_from("123")
@@ -32,27 +37,32 @@ class Played:
     teams: tuple[str, str]
     day: date
     said: date
+    competition: str = "League"
     goals: dict[str, str] = field(default_factory=dict)  # sides, by the goal's id
     end: End | None = None
     last: object = None  # the latest event
 
     def header(self, **changes):
         home, away = self.teams
-        return Match(**{"match": self.id, "home": home, "away": away, "kickoff": str(self.said)} | changes)
+        fields = {"match": self.id, "kickoff": str(self.said), "competition": self.competition}
+        return Match(home=home, away=away, **fields | changes)
 
     def score(self):
         return tuple(list(self.goals.values()).count(side) for side in ("home", "away"))
 
 
 class MatchDays(RuleBasedStateMachine):
-    """One tracker takes the feed as it comes. Another takes it forwarded, and is restarted now and then."""
+    """A tracker takes the feed as it comes, a server takes it forwarded, and a file records it."""
 
-    def __init__(self):
+    def __init__(self, remote):
         super().__init__()
-        self.direct, self.server, self.forwarder = Tracker(Model.blank()), Tracker(Model.blank()), Versioner()
+        self.direct, self.server, self.recording = Tracker(Model.blank()), remote, []
         self.today, self.count = date(2026, 8, 15), 0
         self.every: list[Played] = []
         self.current: dict[str, Played] = {}
+
+    def teardown(self):
+        self.server.close()
 
     def name(self):
         self.count += 1
@@ -61,22 +71,21 @@ class MatchDays(RuleBasedStateMachine):
     def send(self, played, event):
         """Return whether the event was taken. Only a correction after the end may be refused."""
         try:
-            with warnings.catch_warnings(category=Notice, action="ignore"):
-                self.direct.apply(event)
+            self.direct.apply(event)
         except InputError as error:
             assert played.end and "7 days" in str(error)
             assert max(it.said for it in self.every) > played.said + timedelta(7) or self.is_misdated()
             return False
-        with warnings.catch_warnings(category=Notice, action="ignore"), self.server.transaction():
-            self.server.apply(self.forwarder.versioned(event))
+        self.server.forward(event)
+        self.recording.append(event)
         played.last = event
         return True
 
     def is_misdated(self):
         return self.today > date(2026, 8, 15) and any(it.said != it.day for it in self.every)
 
-    def announce(self, id, teams, day, said=None):
-        played = self.current[id] = Played(id, teams, day, said or day)
+    def announce(self, id, teams, day, said=None, competition="League"):
+        played = self.current[id] = Played(id, teams, day, said or day, competition)
         self.every.append(played)
         assert self.send(played, played.header())
         return played
@@ -96,7 +105,14 @@ class MatchDays(RuleBasedStateMachine):
         if old and old.said == old.day:
             wait = 1 if old.end and old.end.abandoned else 100
             if self.today >= old.day + timedelta(wait) and self.today.day != old.day.day:
-                self.announce(id, old.teams, self.today)
+                self.announce(id, old.teams, self.today, competition=old.competition)
+
+    @rule(id=IDS, under=IDS)
+    def the_womens_sides_meet_on_the_same_day(self, id, under):
+        men, old = self.current.get(id), self.current.get(under)
+        if men and men.said == men.day == self.today and (old is None or old.end):
+            if not any(it.teams == men.teams and it.competition == "WSL" for it in self.every):
+                self.announce(under, men.teams, self.today, competition="WSL")
 
     @rule(id=IDS, side=SIDES, own=st.booleans())
     def a_goal(self, id, side, own):
@@ -151,53 +167,70 @@ class MatchDays(RuleBasedStateMachine):
         if played and played.end and not played.end.abandoned and played.said == played.day:
             home, away = played.score()
             header = played.header(match="theirs", source="opta", kickoff=str(played.day - timedelta(1)))
-            before = self.direct.model.matches
-            with warnings.catch_warnings(category=Notice, action="ignore"):
-                twin = self.direct.model.copy()
-                twin.learn([header, End(match="theirs", score={"home": home, "away": away})])
-            assert twin.matches == before
+            twin = self.direct.model.copy()
+            twin.learn([header, End(match="theirs", score={"home": home, "away": away})])
+            assert twin.matches == self.direct.model.matches
 
     @precondition(lambda self: self.every)
     @rule()
-    def the_server_restarts(self):
-        self.server = Tracker.from_bytes(self.server.to_bytes())
+    def the_recording_is_learned_twice(self):
+        model = Model.blank()
+        for _ in range(2):
+            self.check_learned(model.learn(read(self.recording)))
+
+    @precondition(lambda self: self.every)
+    @rule(what=st.sampled_from(["server", "forwarder", "tracker"]))
+    def a_restart(self, what):
+        if what == "server":
+            self.server.restart()
+        elif what == "forwarder":
+            self.server.restart_forwarder()
+        else:
+            self.direct = Tracker.from_bytes(self.direct.to_bytes())
 
     @rule(id=IDS)
     def a_post_fails(self, id):
-        later = str(self.today + timedelta(30))
-        with pytest.raises(InputError), self.server.transaction():
-            for other in id, "x", "y":
-                self.server.apply(Match(match=other, home=f"{other}P", away=f"{other}Q", kickoff=later))
-                self.server.apply(End(match=other))
-            self.server.apply(End(match="unknown"))
+        later, events = str(self.today + timedelta(30)), []
+        for other in id, "x", "y":
+            events += Match(match=other, home=f"{other}P", away=f"{other}Q", kickoff=later), End(match=other)
+        assert not self.server.post([*events, End(match="unknown")])
 
     @invariant()
     def every_score_is_right(self):
-        for tracker in self.direct, self.server:
-            for id in self.current.keys() & set("123"):
-                played, events = self.current[id], tracker.recall(id)
+        for id in self.current.keys() & set("123"):
+            played = self.current[id]
+            for events in self.direct.recall(id), self.server.recall(id):
                 goals = {it.id: it.team for it in events if isinstance(it, Shot | OwnGoal)}
                 assert (events[0].home, goals) == (played.teams[0], played.goals)
                 assert isinstance(events[-1], End) == bool(played.end)
-                if id in tracker or not played.end:
-                    assert tracker[id].state.goals == played.score()
+            if id in self.direct or not played.end:
+                assert self.direct[id].state.goals == played.score()
 
     @invariant()
     def each_finished_match_is_learned_once_as_corrected(self):
+        self.check_learned(self.direct.model)
+        self.check_learned(self.server.model())
+
+    def check_learned(self, model):
         finished = [it for it in self.every if it.end and not it.end.abandoned]
         expected = sorted((it.teams, str(it.said), it.score()) for it in finished)
-        for model in self.direct.model, self.server.model:
-            lessons = [evidence for _, evidence in model.ratings.items()]
-            assert sorted((it.fixture.names, date_of(it.fixture.day), it.goals) for it in lessons) == expected
-            assert model.matches == len(expected)
+        lessons = [evidence for _, evidence in model.ratings.items()]
+        assert sorted((it.fixture.names, date_of(it.fixture.day), it.goals) for it in lessons) == expected
+        assert model.matches == len(expected)
 
 
-TestMatchDays = MatchDays.TestCase
-TestMatchDays.settings = settings(
-    max_examples=25,
-    stateful_step_count=50,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
+@pytest.mark.filterwarnings("ignore::xgstream.Notice")
+@pytest.mark.parametrize(("remote", "examples"), [(StandIn, 30), (RealServer, 2)])
+def test_match_days(remote, examples):
+    run_state_machine_as_test(
+        lambda: MatchDays(remote()),
+        settings=settings(
+            max_examples=examples,
+            stateful_step_count=50,
+            derandomize=True,
+            phases=[Phase.generate],  # shrinking takes minutes, so add it to study a failure
+            database=None,
+            deadline=None,
+            suppress_health_check=list(HealthCheck),
+        ),
+    )

@@ -18,6 +18,7 @@ from xgstream.shots.posterior import Factors
 from xgstream.storage.settings import Settings
 from xgstream.teams.evidence import Evidence, Expectation
 from xgstream.teams.ratings import TeamRatings
+from xgstream.teams.squads import side_keys
 
 
 class Lesson(Struct, frozen=True):
@@ -151,10 +152,12 @@ class Learned:
             if evidence is None or self.ledger.account(key) != account:  # a renamed copy has replaced it
                 continue
             header = account.identity.header(*evidence.fixture.names)
-            teams = self.identity(header).teams
-            if teams != account.identity.teams and teams[0] != teams[1]:
-                renamed = replace(account, identity=replace(account.identity, teams=teams))
-                fixture = replace(evidence.fixture, keys=self.ratings.fixture(header).keys)
+            identity = self.identity(header)
+            if (
+                identity != account.identity
+                and len(set(keys := side_keys(header, self.ratings.aliases))) == 2
+            ):
+                renamed, fixture = replace(account, identity=identity), replace(evidence.fixture, keys=keys)
                 lesson = Lesson(renamed, replace(evidence, fixture=fixture), None, None)
                 self.teach(lesson, Taught(key, self.ledger.accounts[key], None), lambda _: False)
 

@@ -8,10 +8,10 @@ from datetime import date
 
 from msgspec import Struct, msgpack
 
-from xgstream.events import Shot, is_goal, plain
+from xgstream.events import Play, Shot, is_goal, plain
 from xgstream.learning.undo import UndoLog
 from xgstream.match.identity import Identity, is_date_fix, same_match, same_squads
-from xgstream.match.log import MatchLog
+from xgstream.teams.evidence import Evidence
 
 _NEAR_DAYS = (0, -1, 1, -2, 2, -3, 3)  # by which a file's date is put right, in the order searched
 _NAMESAKES = range(4)  # matches of the same teams on one day, such as the men's and the women's
@@ -29,21 +29,23 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
     shots_learned: bool = False  # some account of this match has taught the shot posterior
 
     @classmethod
-    def of(cls, identity: Identity, log: MatchLog, score: tuple[int, int]) -> "Account":
-        header, end, plays = log.header, log.end, log.plays()
-        assert end
+    def of(
+        cls, identity: Identity, plays: list[Play], score: tuple[int, int], evidence: Evidence
+    ) -> "Account":
         shots = array("d")
         for shot in plays:
             if isinstance(shot, Shot):
                 shots.extend((shot.team == "home", shot.minute, shot.x or 0, shot.y or 0, shot.goal))
         others = [(it.team, float(it.minute), is_goal(it)) for it in plays if not isinstance(it, Shot)]
-        extras = end.statistics, end.shots, header.odds, end.xg, len(shots) or None  # the least telling first
-        details = extras, others, header.neutral, header.competition, header.season
+        fixture = evidence.fixture
+        # The least telling come first.
+        extras = evidence.statistics, evidence.shots, evidence.market, evidence.xg, len(shots) or None
+        details = extras, others, fixture.neutral, fixture.competition, fixture.season
         return cls(
             identity,
             (int(score[0]), int(score[1])),
             zlib.crc32(shots) if shots else None,
-            zlib.crc32(msgpack.encode(details, enc_hook=plain)),
+            zlib.crc32(msgpack.encode(details, enc_hook=plain, order="deterministic")),
             sum(2**rank for rank, extra in enumerate(extras) if extra is not None),
         )
 
@@ -58,8 +60,9 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
             return True
         if self.fullness != held.fullness:
             return self.fullness > held.fullness
-        changed = (mine.day, self.shots, self.details) != (theirs.day, held.shots, held.details)
-        return changed and mine.source == theirs.source
+        is_moved = (mine.teams, mine.day) != (theirs.teams, theirs.day)
+        is_changed = (self.shots, self.details) != (held.shots, held.details)
+        return mine.source == theirs.source and (is_moved or is_changed)
 
     def is_relabelled(self, held: "Account") -> bool:
         """Whether it is the held match with its date or a team put right or, if undated, under another id."""
@@ -146,6 +149,9 @@ class Ledger(Struct):
         for label in labels:
             key = _hash(*teams, label)
             yield from (key ^ number for number in _NAMESAKES if key ^ number in self.accounts)
+        if self.has_version_1 and identity.marked_names:  # which it kept as they were spelt
+            keys = (_hash(*identity.marked_names, label) for label in labels)
+            yield from (key for key in keys if self.accounts.get(key) == UNDESCRIBED)
         for label in labels[:3]:  # another source may have the other side at home
             if self.accounts.get(key := _hash(*teams[::-1], label)):
                 yield key

@@ -14,6 +14,8 @@ from xgstream.learning.ledger import Account
 from xgstream.match.live import LiveMatch
 from xgstream.match.log import MatchLog
 from xgstream.match.state import MatchState
+from xgstream.storage.files import pack, unpack
+from xgstream.teams.evidence import Evidence
 
 _NO_SCORES = "a version 1 model kept no score to compare, so to correct it, learn a new model"
 
@@ -63,8 +65,10 @@ class Teacher:
         if reason := learned.ratings.refusal(fixture):
             self._tell("older", f"{_name(header)} is not learned: {reason}")
             return
-        account = Account.of(identity, match.log, state.goals)
-        lesson = Lesson(account, state.evidence(fixture), state.factors, status.moment)
+        # As it will be once saved and loaded, with no whole numbers among its floats.
+        evidence = unpack(pack(state.evidence(fixture)), Evidence)
+        account = Account.of(identity, match.log.plays(), state.goals, evidence)
+        lesson = Lesson(account, evidence, state.factors, status.moment)
         was_displacing = status.taught and status.taught.displaced
         status.key, status.taught = learned.teach(
             lesson, status.taught, may_be=lambda key: key == status.key or key not in self.met
@@ -120,9 +124,13 @@ class Teacher:
 
     def _tell(self, kind: str | None, notice: str) -> None:
         if not self.quiet:
-            gathered = self._thread.notices
-            effect = notify if gathered is None or kind is None else gathered[kind].append
-            self.learned.undo.after_success(effect, notice)
+            self.learned.undo.after_success(self._deliver, kind, notice)
+
+    def _deliver(self, kind: str | None, notice: str) -> None:
+        if self._thread.notices is None or kind is None:
+            notify(notice)
+        else:
+            self._thread.notices[kind].append(notice)
 
 
 def _teaches(log: MatchLog) -> bool:

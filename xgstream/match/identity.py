@@ -14,16 +14,12 @@ from msgspec import Struct
 
 from xgstream.events import End, Gender, Match
 from xgstream.teams.names import aliased_key, lookalike, team_key
+from xgstream.teams.squads import club_of, side_keys, squad_of
 from xgstream.versions import is_stamp
 
 LONGEST_FIX_DAYS = 45  # a date that moves further belongs to another meeting of the same teams
 _SECONDS_A_MATCH = 2 * 3600
 
-_WOMEN = re.compile(
-    r"\b(women|womens|woman|ladies|girls|f[eé]m[ei]n\w*|femminile|frauen|damen|dames|vrouwen|kvinne\w*|kvinde\w*"
-    r"|n?wsl|uwcl|damallsvenskan|toppserien|liga f|we league|w league)\b"
-)
-_AGE_GROUP = re.compile(r"\b(?:u|under|sub) ?([12]\d)\b|\b(youth|reserves?|primavera|premier league 2)\b")
 # An undated table's ids are its file's name, a checksum of its first rows, and the teams.
 _TABLE_ID = re.compile(r"(?P<file>.*?-)(?P<checksum>[0-9a-f]{8})-(?P<row>.*)", re.DOTALL)
 
@@ -31,28 +27,37 @@ _TABLE_ID = re.compile(r"(?P<file>.*?-)(?P<checksum>[0-9a-f]{8})-(?P<row>.*)", r
 class Identity(Struct, frozen=True, gc=False, array_like=True):
     """What tells one match from another."""
 
-    teams: tuple[str, str]  # the keys of home and away
+    teams: tuple[str, str]  # the keys of the home and away clubs
     id: str
     kickoff: str | None
     source: str | None
     competition: str | None
+    gender: Gender | None
     squad: str | None  # "" for senior men, else such as "women" or "u21"; None if nothing says
+    marked_names: tuple[str, str] | None  # the keys as spelt, if they name the squad, as "Arsenal Women" does
 
     @classmethod
     def of(cls, match: Match, aliases: Mapping[str, str] | None = None) -> "Identity":
-        teams = aliased_key(match.home, aliases or {}), aliased_key(match.away, aliases or {})
-        return cls(teams, match.match, match.kickoff, match.source, match.competition, squad_of(match))
+        aliases = aliases or {}
+        names = aliased_key(match.home, aliases), aliased_key(match.away, aliases)
+        home, away = side_keys(match, aliases)
+        clubs, squad = (club_of(home), club_of(away)), squad_of(match)
+        is_marked = clubs != names
+        if is_marked:
+            squad = max(home.removeprefix(clubs[0]), away.removeprefix(clubs[1])).strip()
+        details = match.match, match.kickoff, match.source, match.competition, match.gender
+        return cls(clubs, *details, squad, names if is_marked else None)
 
     def header(self, home: str, away: str) -> Match:
         """Return a header for this match, between teams of these names."""
-        gender: Gender | None = None if self.squad is None else "women" if "women" in self.squad else "men"
         return Match(
             match=self.id,
             home=home,
             away=away,
             kickoff=self.kickoff,
+            source=self.source,
             competition=self.competition,
-            gender=gender,
+            gender=self.gender,
         )
 
     @property
@@ -73,28 +78,18 @@ class Identity(Struct, frozen=True, gc=False, array_like=True):
         return (parts["checksum"], parts["row"]) if parts else None
 
 
-def squad_of(match: Match) -> str | None:
-    """Return which of their clubs' sides play, going by the gender and the competition's name."""
-    if not (match.competition or match.gender):
-        return None
-    name = re.sub(r"[\W_]+", " ", (match.competition or "").casefold())
-    women = match.gender == "women" or (match.gender is None and _WOMEN.search(name))
-    age = _AGE_GROUP.search(name)
-    words = ["women"] if women else []
-    return " ".join([*words, f"u{age[1]}" if age[1] else "youth"] if age else words)
-
-
 def same_match(one: Identity, other: Identity, scores_differ: bool = False) -> bool:
     """Return whether two accounts are of one match: the same sides, on the same day or under the same id.
 
     Two sources may disagree by a day, since one's date may be local, and about who is at home.
-    One source that gives another score in another competition means another match.
+    Another score means another match if the squads are in doubt, or if one source names two competitions.
     """
     two_sources = one.source != other.source
     if one.teams != other.teams and not (two_sources and one.teams == other.teams[::-1]):
         return False
-    two_competitions = _differ(one.competition, other.competition)
-    if not same_squads(one, other) or (two_competitions and scores_differ and not two_sources):
+    two_competitions = _differ(one.competition, other.competition) and not two_sources
+    is_doubtful = two_competitions or (one.squad or "") != (other.squad or "")
+    if not same_squads(one, other) or (is_doubtful and scores_differ):
         return False
     if one.day is None or other.day is None:
         return one.day == other.day and one.bare_id == other.bare_id
@@ -105,10 +100,12 @@ def same_match(one: Identity, other: Identity, scores_differ: bool = False) -> b
 
 def same_squads(one: Identity, other: Identity) -> bool:
     """Return false if one is, say, a women's match and the other a men's."""
-    if one.squad == other.squad or one.squad is None or other.squad is None:
+    plain, marked = sorted((one, other), key=lambda it: it.squad or "")
+    if (plain.squad or "") == (marked.squad or ""):
         return True
-    only_one_is_marked = not (one.squad and other.squad)
-    return only_one_is_marked and one.competition is not None and one.competition == other.competition
+    if plain.squad or plain.gender or marked.marked_names:
+        return False
+    return plain.competition in (None, marked.competition)  # its source may just not say
 
 
 def announces_another(old: Match, new: Match, end: End | None = None) -> bool:
