@@ -173,14 +173,7 @@ class Model:
         if isinstance(match, str):
             with self._learned.lock:
                 match = self.ratings.upcoming(Match(match="fixture", home=match, away=away, neutral=neutral))
-        with self._learned.lock:
-            rates = self._learned.rates(match, self._learned.expect(match))
-        return rates.forecast()
-
-    def notes(self, match: Match) -> tuple[str, ...]:
-        """Return what a reader of a match's forecast should know of the ratings behind it, such as their age."""
-        with self._learned.lock:
-            return self._learned.expect(match).notes
+        return self._rates(match).forecast()
 
     @overload
     def xg(self, shot: Shot, source: str | None = None) -> Band: ...

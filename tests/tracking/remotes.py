@@ -1,4 +1,4 @@
-"""Where a forwarded feed ends up: a real server, or a quick stand-in that is a tracker behind the same steps."""
+"""Where a forwarded feed ends up: a real server, or a quick stand-in made of a tracker."""
 
 import tempfile
 from pathlib import Path

@@ -110,9 +110,10 @@ class MatchDays(RuleBasedStateMachine):
     @rule(id=IDS, under=IDS)
     def the_womens_sides_meet_on_the_same_day(self, id, under):
         men, old = self.current.get(id), self.current.get(under)
-        if men and men.said == men.day == self.today and (old is None or old.end):
-            if not any(it.teams == men.teams and it.competition == "WSL" for it in self.every):
-                self.announce(under, men.teams, self.today, competition="WSL")
+        if not men or any(it.teams == men.teams and it.competition == "WSL" for it in self.every):
+            return
+        if men.said == men.day == self.today and (old is None or old.end):
+            self.announce(under, men.teams, self.today, competition="WSL")
 
     @rule(id=IDS, side=SIDES, own=st.booleans())
     def a_goal(self, id, side, own):

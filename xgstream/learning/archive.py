@@ -7,6 +7,7 @@ import zlib
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xgstream.learning.correction_window import FeedTime
 from xgstream.learning.learned import Taught
@@ -51,8 +52,17 @@ class Archived(Struct):
 
 class Closed(Struct, frozen=True, gc=False, array_like=True):
     order: int
-    whole: bool
-    packed: bytes
+    outline: bytes  # a log of only its header and its end
+    whole: bytes | None  # None once its events are forgotten
+
+    @classmethod
+    def of(cls, match: Archived, order: int) -> "Closed":
+        return cls(order, pack(MatchLog(match.log.header, end=match.log.end)), match.packed())
+
+    def unpacked(self) -> Archived:
+        if self.whole:
+            return Archived.unpacked(self.whole)
+        return Archived(unpack(self.outline, MatchLog), whole=False)
 
 
 class _Scratch:
@@ -119,12 +129,12 @@ class Archive:
     def get(self, id: str) -> Archived | None:
         if id in self._unended:
             return Archived.unpacked(self._unended[id].read())
-        return Archived.unpacked(self._closed[id].packed) if id in self._closed else None
+        return self._closed[id].unpacked() if id in self._closed else None
 
     def add(self, match: Archived, order: int) -> None:
         id = match.log.header.match
         if match.log.end:
-            self._undo.put(self._closed, id, Closed(order, True, match.packed()))
+            self._undo.put(self._closed, id, Closed.of(match, order))
         else:
             self._undo.put(self._unended, id, self._write(match.packed()))
 
@@ -140,9 +150,7 @@ class Archive:
             self._undo.discard(closed, id)
         for id in oldest_first[-_IDS_KEPT:-_LOGS_KEPT]:
             if closed[id].whole:
-                log = Archived.unpacked(closed[id].packed).log
-                outline = Archived(MatchLog(log.header, end=log.end), whole=False)
-                self._undo.put(closed, id, Closed(closed[id].order, False, outline.packed()))
+                self._undo.put(closed, id, replace(closed[id], whole=None))
 
     def _write(self, data: bytes) -> _Extent:
         if self._scratch is None or self._scratch.size > self._most_bytes:

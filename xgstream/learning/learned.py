@@ -101,7 +101,7 @@ class Learned:
         held matches may be this one under a wrong date or id.
         """
         vacated, shots_learned = self._withdraw(before, lesson.started)
-        ledger, account = self.ledger, lesson.account
+        ledger, account, evidence = self.ledger, lesson.account, lesson.evidence
         held_key = ledger.key_of(account.identity, account.score)
         if held_key is None:
             held_key = ledger.relabelled(account, may_be)
@@ -110,11 +110,13 @@ class Learned:
         if held_key is not None:
             if vacated is not None:
                 self.ratings.remove(vacated)
-            held, evidence = ledger.account(held_key), self.ratings.evidence(held_key)
-            if held is None or evidence is None or not account.replaces(held):
+            held, held_evidence = ledger.account(held_key), self.ratings.evidence(held_key)
+            if held is None or held_evidence is None or not account.replaces(held):
                 return held_key, None
             ledger.remove(held_key, self.undo)
-            vacated, displaced = held_key, Displaced(held_key, held, evidence)
+            vacated, displaced = held_key, Displaced(held_key, held, held_evidence)
+            if account.tells_the_same(held):  # keep the xG from before its shots' outcomes were learned
+                evidence = replace(evidence, chances=held_evidence.chances)
             shots_learned |= held.shots_learned
 
         factors = None if shots_learned or account.shots is None else lesson.factors
@@ -122,7 +124,7 @@ class Learned:
             self.undo.set(self, "shots", self.shots.learn(factors))
         key = ledger.free_key(account.identity)
         ledger.add(key, replace(account, shots_learned=shots_learned or factors is not None), self.undo)
-        self.ratings.learn(key, lesson.evidence, started=lesson.started, replacing=vacated)
+        self.ratings.learn(key, evidence, started=lesson.started, replacing=vacated)
         return key, Taught(key, ledger.accounts[key], factors, displaced)
 
     def forget(self, taught: Taught, started: int) -> None:

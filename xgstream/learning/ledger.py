@@ -1,6 +1,7 @@
 """The matches that a model has learned, so that none counts twice and a wrong account can be replaced."""
 
 import hashlib
+import itertools
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator
@@ -13,8 +14,8 @@ from xgstream.learning.undo import UndoLog
 from xgstream.match.identity import Identity, is_date_fix, same_match, same_squads
 from xgstream.teams.evidence import Evidence
 
-_NEAR_DAYS = (0, -1, 1, -2, 2, -3, 3)  # by which a file's date is put right, in the order searched
-_NAMESAKES = range(4)  # matches of the same teams on one day, such as the men's and the women's
+_NEAR_DAYS = 3  # by which a date may be put right with nothing else to show that it is the same match
+_KEYS_A_DAY = 16  # for one pair of clubs, whose men's, women's and youth sides may all meet
 UNDESCRIBED = b""  # the account of a match that a version 1 model learned
 
 
@@ -61,8 +62,11 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
         if self.fullness != held.fullness:
             return self.fullness > held.fullness
         is_moved = (mine.teams, mine.day) != (theirs.teams, theirs.day)
-        is_changed = (self.shots, self.details) != (held.shots, held.details)
-        return mine.source == theirs.source and (is_moved or is_changed)
+        return mine.source == theirs.source and (is_moved or not self.tells_the_same(held))
+
+    def tells_the_same(self, held: "Account") -> bool:
+        """Whether the two agree on what happened, if not on when or between whom."""
+        return (self.score, self.shots, self.details) == (held.score, held.shots, held.details)
 
     def is_relabelled(self, held: "Account") -> bool:
         """Whether it is the held match with its date or a team put right or, if undated, under another id."""
@@ -76,14 +80,17 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
             return is_date_fix(mine.kickoff, theirs.kickoff)
         if mine.day is None or theirs.day is None:
             return bool(self.shots and held.shots)
-        return mine.day - theirs.day in _NEAR_DAYS
+        return abs(mine.day - theirs.day) <= _NEAR_DAYS
 
 
 _decode = msgpack.Decoder(Account).decode
 
 
 class Ledger(Struct):
-    """Accounts are kept packed, under a key made of their teams and their date, or id if undated."""
+    """Accounts are kept packed, under a key that is a hash of their clubs plus a count of their day.
+
+    So the keys of two clubs' meetings on nearby days are near. An undated match's id goes into the hash.
+    """
 
     accounts: dict[int, bytes] = {}
     other_keys: dict[int, int] = {}  # from a hash of teams with an id or shots, to the account's key
@@ -107,15 +114,20 @@ class Ledger(Struct):
 
     def key_of(self, identity: Identity, score: tuple[int, int] | None = None) -> int | None:
         """Return the key under which this very match is held, if it is."""
-        for key in self._near(identity, _NEAR_DAYS[:3]):
+        for key in self._near(identity, days=1):  # one source's date may be local
             held = self.account(key)
-            if held is None or same_match(identity, held.identity, score is not None and score != held.score):
+            if held and same_match(identity, held.identity, score not in (None, held.score_for(identity))):
                 return key
-        return None
+        return self.version_1_key(identity)
 
-    def is_undescribed(self, identity: Identity) -> bool:
-        """Whether this match is held from a version 1 model."""
-        return self.has_version_1 and (key := self.key_of(identity)) is not None and not self.accounts[key]
+    def version_1_key(self, identity: Identity) -> int | None:
+        """Return the key of this match if it is held from a version 1 model, which hashed teams and date."""
+        if not self.has_version_1:
+            return None
+        day, teams = identity.day, identity.marked_names or identity.teams
+        labels = [date.fromordinal(day + it).isoformat() for it in (0, -1, 1)] if day else [identity.id]
+        keys = (_hash(*teams, label) for label in labels)
+        return next((key for key in keys if self.accounts.get(key) == UNDESCRIBED), None)
 
     def relabelled(self, account: Account, may_be: Callable[[int], bool]) -> int | None:
         """Return the key of a held match that is this one under another date or id."""
@@ -125,10 +137,7 @@ class Ledger(Struct):
         return None
 
     def free_key(self, identity: Identity) -> int:
-        key = _hash(*identity.teams, identity.kickoff[:10] if identity.kickoff else identity.id)
-        return next(
-            key ^ number for number in range(len(self.accounts) + 1) if key ^ number not in self.accounts
-        )
+        return next(key for key in itertools.count(_first_key(identity)) if key not in self.accounts)
 
     def add(self, key: int, account: Account, undo: UndoLog) -> None:
         undo.put(self.accounts, key, msgpack.encode(account))
@@ -142,20 +151,18 @@ class Ledger(Struct):
                     undo.discard(self.other_keys, other)
         undo.discard(self.accounts, key)
 
-    def _near(self, identity: Identity, days: tuple[int, ...], shots: int | None = None) -> Iterator[int]:
+    def _near(self, identity: Identity, days: int, shots: int | None = None) -> Iterator[int]:
         """Yield the keys of the held matches that might be this one, the likeliest first."""
-        day, teams = identity.day, identity.teams
-        labels = [identity.id] if day is None else [date.fromordinal(day + it).isoformat() for it in days]
-        for label in labels:
-            key = _hash(*teams, label)
-            yield from (key ^ number for number in _NAMESAKES if key ^ number in self.accounts)
-        if self.has_version_1 and identity.marked_names:  # which it kept as they were spelt
-            keys = (_hash(*identity.marked_names, label) for label in labels)
-            yield from (key for key in keys if self.accounts.get(key) == UNDESCRIBED)
-        for label in labels[:3]:  # another source may have the other side at home
-            if self.accounts.get(key := _hash(*teams[::-1], label)):
-                yield key
+        first = _first_key(identity)
+        keys = self.accounts.keys() & range(first - days * _KEYS_A_DAY, first + (days + 1) * _KEYS_A_DAY)
+        yield from sorted(keys, key=lambda key: (abs((key - first) // _KEYS_A_DAY), key))
         yield from (self.other_keys[it] for it in _other_keys(identity, shots) if it in self.other_keys)
+
+
+def _first_key(identity: Identity) -> int:
+    day = identity.day
+    words = sorted(identity.teams) if day else (*identity.teams, identity.id)
+    return _hash(*words) // 2 + (day or 0) * _KEYS_A_DAY  # halved, so that the sum fits 64 bits
 
 
 def _other_keys(identity: Identity, shots: int | None) -> list[int]:

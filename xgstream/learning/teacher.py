@@ -59,7 +59,7 @@ class Teacher:
             return
         self._note_gap(state, status)
         fixture, identity = learned.ratings.fixture(header), learned.identity(header)
-        if status.taught is None and learned.ledger.is_undescribed(identity):
+        if status.taught is None and learned.ledger.version_1_key(identity) is not None:
             self._tell("undescribed", f"{_name(header)} stays as learned: {_NO_SCORES}")
             return
         if reason := learned.ratings.refusal(fixture):

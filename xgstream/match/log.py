@@ -46,7 +46,9 @@ class Revision(Struct, frozen=True, gc=False):
     arrivals: int  # the log's count when the correction came
 
 
-class MatchLog(Struct):
+class MatchLog(Struct, omit_defaults=True):
+    """A match's header, plays, clock, prices and end, each as last corrected."""
+
     header: Match
     slots: dict[str, Slot] = {}
     clocks: list[Place] = []  # in playing order

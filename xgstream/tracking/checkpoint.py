@@ -117,7 +117,7 @@ def loads(data: bytes, name: str) -> Fold:
 def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
     # Of the oldest closed matches it kept only a hash, which the model has too.
     logs = [(id, files.unpack(log, MatchLog)) for id, (_, log) in old["closed"].items() if log]
-    closed = {id: Closed(order, True, Archived(log).packed()) for order, (id, log) in enumerate(logs)}
+    closed = {id: Closed.of(Archived(log), order) for order, (id, log) in enumerate(logs)}
     matches = [
         _match_from_version_1(it, old["time"], order) for order, it in enumerate(old["matches"], len(logs))
     ]
