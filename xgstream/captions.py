@@ -115,6 +115,11 @@ def player(name: str, width: int) -> str:
     return " ".join(words)
 
 
+def unseen(match: Match, update: Update) -> list[str]:
+    """Return the teams whose forecast rests on nothing: no rating, and no odds."""
+    return [team.team for team in (update.home, update.away) if not (team.rated or match.odds)]
+
+
 def unrated(names: list[str]) -> str:
     """Say that the model had never seen these teams."""
     who = "it starts" if len(names) == 1 else "they start"

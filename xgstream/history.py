@@ -31,14 +31,16 @@ class MatchHistory:
     def __len__(self) -> int:
         return len(self.steps)
 
-    def steps_with_clocks(self, moments: Iterable[Moment]) -> list[Step]:
-        """Return the steps that the feed would have given with a clock event at each of these moments.
-
-        A level match that went on past normal time was a knockout, so it has `qualify` from the start.
-        """
-        ticking, (home, away) = self._followed.copy(), self.state.normal_time_goals
+    def _with_hindsight(self) -> LiveMatch:
+        """Return a copy of the match, as a knockout from the start if it went on past a level 90 minutes."""
+        match, (home, away) = self._followed.copy(), self.state.normal_time_goals
         if self.updates[0].qualify is None and self.state.now.period > 2 and home == away:
-            ticking.apply(replace(self.match, knockout=True))
+            match.apply(replace(self.match, knockout=True))
+        return match
+
+    def steps_with_clocks(self, moments: Iterable[Moment]) -> list[Step]:
+        """Return the steps of `_with_hindsight`, with a clock event at each of these moments."""
+        ticking = self._with_hindsight()
         for period, minute in moments:
             ticking.apply(Clock(match=self.match.match, period=period, minute=minute))
         return ticking.steps()

@@ -90,7 +90,8 @@ class Timeline(MatchHistory):
             from xgstream.server.standalone import match_page
 
             colours = themes.match_colours(self.match, themes.theme_named(name), colours)
-            files.write_atomically(path, match_page(self._followed, theme=theme, colours=colours).encode())
+            page = match_page(self._with_hindsight(), theme=theme, colours=colours)
+            files.write_atomically(path, page.encode())
         elif suffix in _ANIMATIONS:
             plots.animate(self, path, size=size or "wide", theme=name, colours=colours)
         else:

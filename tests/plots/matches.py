@@ -38,7 +38,7 @@ def timeline(*events, **header):
     tracker = Tracker()
     for line in lines(feed(*events, **header)).splitlines():
         tracker.apply(parse_line(line))
-    return Timeline(tracker["m"])
+    return Timeline(tracker[header.get("match", "m")])
 
 
 SHOOT_OUT = (

@@ -13,7 +13,7 @@ from xgstream.model import Model
 from xgstream.teams.names import suggestions, team_key
 from xgstream.tracking.backfill import backfill, load_for
 
-_NAMES_LISTED = 8
+_NAMES_LISTED = 20
 
 
 class PlayedMatch(NamedTuple):

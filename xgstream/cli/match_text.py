@@ -9,7 +9,7 @@ from xgstream import captions
 from xgstream.events import SHOOT_OUT, Event, OwnGoal, Play, RedCard, Shot, Tally
 from xgstream.updates import Markets, Update
 
-UNCONVERTED = "Unconverted chances"
+UNCONVERTED, DESERVED = "Unconverted chances", "Deserved to win"
 _SCORES_LISTED = 3
 
 
@@ -59,8 +59,9 @@ def figures(update: Update, stated_shots: Tally | None) -> Iterator[Figures]:
     if update.qualify and update.status != "postponed" and not update.abandoned:
         yield Figures("Wins the tie", *map(captions.percent_band, (update.qualify.home, update.qualify.away)))
     if (deserved := update.deserved) and update.status == "finished":
-        yield Figures("Deserved to win", captions.percent(deserved.home), captions.percent(deserved.away))
-        yield Figures("Expected points", f"{deserved.home_points:.2f}", f"{deserved.away_points:.2f}")
+        yield Figures(DESERVED, captions.percent(deserved.home), captions.percent(deserved.away))
+        if not update.qualify:
+            yield Figures("Expected points", f"{deserved.home_points:.2f}", f"{deserved.away_points:.2f}")
 
 
 def market_lines(markets: Markets) -> Iterator[tuple[str, str]]:

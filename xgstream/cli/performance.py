@@ -63,12 +63,13 @@ def command(
         progress=learning,
         **dataclasses.asdict(options),
     )
+    each_end = len(table) if team or players else _EACH_END
     if plot:
         from xgstream.plots import learned
 
-        save_plot(learned.goals_above_xg(table, theme=theme or "light"), plot)
+        save_plot(learned.goals_above_xg(table, each_end=each_end, theme=theme or "light"), plot)
     note = "Finishing is true goals per xG, allowing for luck, with its 95% credible interval."
-    if form == "table" and not (team or players) and len(table) > 2 * _EACH_END:
+    if form == "table" and len(table) > 2 * each_end:
         note += f" These are the top and bottom {_EACH_END} of {len(table):,}: --csv and --json have all."
         table = table.head(_EACH_END).vstack(table.tail(_EACH_END))
     columns = [Column(name, name.capitalize(), "d") for name in dict.fromkeys((by, "team", "shots", "goals"))]

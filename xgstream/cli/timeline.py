@@ -124,8 +124,8 @@ class _Printer:
                 f"{match_text.UNCONVERTED}: the probability that a team's misses since its last goal would "
                 "have given one."
             )
-        if any(row.label == "Expected points" for row in rows):
-            notes.append("The deserved result and expected points come from taking every chance again.")
+        if any(row.label == match_text.DESERVED for row in rows):
+            notes.append("What was deserved comes from taking every chance again.")
         self._print()
         for line in Text(" ".join(notes), "dim").wrap(self._console, self._width):
             self._print(line)
@@ -154,7 +154,7 @@ class _Printer:
             self._print(Text(one_line(", ".join(occasion)), "dim"))
         if match.missing:
             return
-        if unseen := [team.team for team in (update.home, update.away) if not team.rated]:
+        if unseen := captions.unseen(match, update):
             self._print(Text(one_line(captions.unrated(unseen)), "yellow"))
         self._print()
         self._print(Text("At kick-off", "dim"))

@@ -57,7 +57,8 @@ def scoring_chart(scene: Scene, ax: Axes | None) -> Chart:
         if fan and known:
             ahead = [carried_on(teams[-1], chances[SIDES.index(side)]) for chances in fan.values()]
             chart.forecast(np.array(list(fan)), ahead, colour)
-            label.move(ahead[-1].mean, f"{captions.percent(teams[-1].scores_again.mean)} to score again")
+            chance = captions.percent(teams[-1].scores_again.mean)
+            label.move(ahead[-1].mean, f"{chance} to score" + " again" * bool(teams[-1].goals))
     chart.mark_incidents(bands, named=True)
 
     top = int(max(band.mean for side in SIDES for band in bands[side])) + 1
@@ -67,7 +68,9 @@ def scoring_chart(scene: Scene, ax: Axes | None) -> Chart:
         note = "Goals, plus the chance that a shot since the last one would have gone in"
         chart.finish("Cumulative scoring probability", note + "; dashed is forecast" * bool(fan))
     else:
-        chart.finish("Goals", "The source lists no misses, so shots and xG are unknown")
+        stated = [totals for event, _ in scene.steps if (totals := captions.stated_shots(event))]
+        shots = f"It states {captions.pair(stated[-1])} in shots." if stated else ""
+        chart.finish("Goals", f"The source lists no misses, so xG is unknown. {shots}".strip())
     return chart
 
 

@@ -151,5 +151,5 @@ def _footnote(scene: Scene, roomy: bool) -> str:
     if scene.match.missing:
         return f"The source has no {' or '.join(scene.match.missing)}."
     note = "Shaded bands are 95% credible intervals. Grey columns are stoppage time." * (not scene.no_play)
-    unseen = [style.safe(team.team, 24) for team in (scene.last.home, scene.last.away) if not team.rated]
+    unseen = [style.safe(team, 24) for team in captions.unseen(scene.match, scene.last)]
     return f"{note} {captions.unrated(unseen)}".strip() if unseen and roomy else note

@@ -61,21 +61,18 @@ def _heading(figure: Figure, review: "Review", colour: str, theme: Theme) -> Non
     parts = [style.safe(total["competition"] or "", 40)]
     parts += [f"{dates[0]:%B %Y} to {dates[-1]:%B %Y}"] if len(dates) else []
     parts += [f"Won {total['won']}, drew {total['drawn']}, lost {total['lost']}"]
-    figures = [
-        f"Goals {total['goals_for']}–{total['goals_against']}",
-        captions.count(total["points"], "point"),
-    ]
+    figures = [captions.count(total["points"], "point"), "Goals {goals_for} for, {goals_against} against"]
     if total["matches_with_xg"]:
-        expected = "{expected_points:.1f} ({expected_points_low:.0f}–{expected_points_high:.0f})".format(
-            **total
-        )
-        figures += [f"xG {total['xg_for']:.1f}–{total['xg_against']:.1f}", f"Expected points {expected}"]
+        figures += [
+            "xG {xg_for:.1f} for, {xg_against:.1f} against",
+            "Expected points {expected_points:.1f} ({expected_points_low:.0f}–{expected_points_high:.0f})",
+        ]
         if total["matches_with_xg"] < total["played"]:
-            figures[-1] += f", from {total['matches_with_xg']} of {total['played']} matches"
+            figures[-1] += ", from {matches_with_xg} of {played} matches"
     lines = (
         (0.5, style.safe(review.team, 50), 24, "bold", colour),
         (0.8, "  ·  ".join(filter(None, parts)), 10.5, "normal", theme.muted),
-        (1.05, "  ·  ".join(figures), 11.5, "normal", theme.ink),
+        (1.05, "  ·  ".join(figures).format(**total), 11.5, "normal", theme.ink),
     )
     for inches, text, size, weight, color in lines:
         figure.text(
