@@ -61,7 +61,8 @@ def mock(answer):
             status, headers, body = (200, {}, reply) if isinstance(reply, bytes) else reply
             self.send_response_only(status)
             for name, value in ({"Content-Length": len(body)} | headers).items():
-                self.send_header(name, str(value))
+                if value is not None:
+                    self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(body)
 

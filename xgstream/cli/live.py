@@ -140,7 +140,8 @@ def _client(plan: "Plan", requests_a_minute: int | None) -> "Client":
     if provider.key and not (keys or is_local):
         raise InputError(f"{provider.name} needs a key: put it in {provider.key.variable}")
     if requests_a_minute:
-        return Client(keys, rate=Rate(requests_a_minute, 60))
+        a_second, left_over = divmod(requests_a_minute, 60)
+        return Client(keys, rate=Rate(requests_a_minute, 60) if left_over else Rate(a_second))
     return Client(keys, rate=None if is_local else provider.rate)
 
 

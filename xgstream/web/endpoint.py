@@ -1,7 +1,8 @@
 """One URL, asked again and again."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from datetime import datetime
 from typing import TypeVar
 
@@ -20,10 +21,10 @@ Result = TypeVar("Result")
 
 
 class IsStream(Exception):
-    """The URL gives no whole reply, but messages without end."""
+    """The URL gives no whole reply, but messages without end. Its connection is left open, to lose none."""
 
-    def __init__(self, url: str) -> None:
-        self.url = url
+    def __init__(self, url: str, chunks: Iterator[bytes], connection: ExitStack) -> None:
+        self.url, self.chunks, self.connection = url, chunks, connection
 
 
 class Endpoint:
@@ -40,12 +41,13 @@ class Endpoint:
 
     def fetch(self) -> bytes:
         """Return the content, which is the one held if the server has nothing newer."""
-        with self._client.stream(self.url, headers=self._conditions) as reply:
+        with ExitStack() as connection:
+            reply = connection.enter_context(self._client.stream(self.url, headers=self._conditions))
             modified, now = header_date(reply.headers, "Last-Modified"), header_date(reply.headers, "Date")
             is_older = modified and self._modified and modified < self._modified  # from a cache that lags
             if self.body is not None and (reply.status == 304 or is_older):
                 return self.body
-            self.body, self._conditions, self._modified = self._content(reply), {}, None
+            self.body, self._conditions, self._modified = self._content(reply, connection), {}, None
         if (tag := reply.headers.get("ETag")) and tag.isascii():
             self._conditions["If-None-Match"] = tag
         # The date has whole seconds, so it would hide a second change within the present one.
@@ -53,13 +55,14 @@ class Endpoint:
             self._conditions["If-Modified-Since"], self._modified = reply.headers["Last-Modified"], modified
         return self.body
 
-    def _content(self, reply: Stream) -> bytes:
+    def _content(self, reply: Stream, connection: ExitStack) -> bytes:
         head = b""
         while len(head) < _SNIFFED_BYTES and (chunk := next(reply.chunks, None)) is not None:
             head += chunk
+        chunks = itertools.chain([head], reply.chunks)
         if self._is_stream(head) and "Content-Length" not in reply.headers:
-            raise IsStream(self.url)
-        return gathered(self.name, itertools.chain([head], reply.chunks))
+            raise IsStream(self.url, chunks, connection.pop_all())
+        return gathered(self.name, chunks)
 
     def distrust(self) -> None:
         """Ask for the whole content next time, as what is held could not be read."""

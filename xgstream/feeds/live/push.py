@@ -10,6 +10,7 @@ import re
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 from xgstream.errors import InputError, notify
@@ -24,8 +25,8 @@ from xgstream.feeds.providers.faults import expecting
 from xgstream.feeds.providers.sportradar import Account, number_of
 from xgstream.feeds.spool import Spool
 from xgstream.web.client import Client
-from xgstream.web.endpoint import Persistence
-from xgstream.web.failures import BlockedError, FetchError
+from xgstream.web.endpoint import IsStream, Persistence
+from xgstream.web.failures import FetchError
 from xgstream.web.handover import Handover
 from xgstream.web.urls import safe_url
 
@@ -138,23 +139,23 @@ class _Timelines(NamedTuple):
 
 
 class PushStream:
-    """Follows the stream at `url` for ever. `timelines` are URLs to catch up from.
+    """Follows a stream for ever, from a connection that is open. `timelines` are URLs to catch up from.
 
     Where the URL is of Sportradar's usual form, each match's own timeline is found from it.
     """
 
     def __init__(
-        self, client: Client, url: str, timelines: Sequence[str], every: float | None, recall: Recall | None
+        self,
+        client: Client,
+        stream: IsStream,
+        timelines: Sequence[str],
+        every: float | None,
+        recall: Recall | None,
     ) -> None:
-        self._client, self._url, self._timelines, self._every = (
-            client,
-            url,
-            timelines,
-            every or CATCH_UP_SECONDS,
-        )
-        self._pushed, self._inbox = Pushed(safe_url(url), recall), Handover[Any](client.closed)
-        self._connected = threading.Event()  # since the last catch-up began
-        self._ever_connected = False
+        self._client, self._first, self._url, self._timelines = client, stream, stream.url, timelines
+        self._every = every or CATCH_UP_SECONDS
+        self._pushed, self._inbox = Pushed(safe_url(self._url), recall), Handover[Any](client.closed)
+        self._connected = threading.Event()  # again, since the last catch-up began
 
     def __iter__(self) -> Iterator[Batch]:
         if not self._timelines and not _STREAM_PATH.search(self._url):
@@ -188,31 +189,27 @@ class PushStream:
         return set(filter(None, [self._pushed.take_message(item)]))
 
     def _listen(self) -> None:
-        persistence = Persistence(safe_url(self._url), self._client)
+        name = safe_url(self._url)
+        persistence = Persistence(name, self._client)
 
-        def connect() -> None:
-            heard = False
-            try:
-                with self._client.stream(self._url) as reply:
-                    self._connected.set()
-                    self._ever_connected = True
-                    for message in messages(reply.chunks):
-                        heard = True
-                        persistence.answered()
-                        if not isinstance(message, InputError):  # the next catch-up makes up for it
-                            self._inbox.put(message)
-                raise FetchError(safe_url(self._url), "closed the stream")
-            except FetchError as error:
-                if not heard:
-                    raise
-                persistence.failed(error)  # and the backoff starts anew
+        def hear(chunks: Iterable[bytes]) -> None:
+            for message in messages(chunks):
+                persistence.answered()
+                if not isinstance(message, InputError):  # the next catch-up makes up for it
+                    self._inbox.put(message)
 
-        while not self._client.closed.wait(_RECONNECT_SECONDS if self._ever_connected else 0):
-            persistence.insist(
-                connect,
-                _RECONNECT_SECONDS,
-                lambda it: isinstance(it, BlockedError) and not self._ever_connected,
-            )
+        def reconnect() -> None:
+            with ExitStack() as connection:
+                chunks = connection.enter_context(self._client.stream(self._url)).chunks
+                self._connected.set()
+                with suppress(FetchError), connection.pop_all():
+                    hear(chunks)
+
+        with suppress(FetchError), self._first.connection:
+            hear(self._first.chunks)
+        while not self._client.closed.wait(_RECONNECT_SECONDS):
+            persistence.failed(FetchError(name, "dropped the stream"))
+            persistence.insist(reconnect, _RECONNECT_SECONDS)
 
     def _catch_up(self) -> None:
         while not self._client.closed.is_set():

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import Event
@@ -31,6 +31,9 @@ from xgstream.feeds.live.versions import Recall
 from xgstream.feeds.live.watching import watch_files
 from xgstream.web.keys import Keys
 from xgstream.web.urls import safe_url
+
+if TYPE_CHECKING:
+    from xgstream.web.client import Client
 
 LINGER_SECONDS = 900.0
 MAX_PIPED_BYTES = 256 * MB  # of a format that is read whole
@@ -81,9 +84,12 @@ def live(
     if any(map(is_url, sources)):
         if every is None:
             return _fetched(sources, options, headers, recall, must_stream=True)
-        from xgstream.feeds.live import urls
+        from xgstream.feeds.live import polling, urls
 
-        return urls.poll(sources, headers, every, linger, options, recall)
+        read = partial(
+            polling.poll_urls, urls=sources, every=every, linger=linger, options=options, recall=recall
+        )
+        return urls.batches(read, sources, headers, every, recall)
     paths = [Path(source).expanduser() for source in sources]
     if sources[0] == "-" or _is_pipe(paths[0]):
         return once(sources, options, recall=recall)
@@ -200,18 +206,16 @@ def _fetched(
     must_stream: bool = False,
 ) -> Iterator[Batch]:
     from xgstream.feeds.live import urls
-    from xgstream.web.endpoint import IsStream
 
-    try:
-        payloads = urls.fetch_once(sources, keys)
-    except IsStream as found:
-        return urls.listen(found.url, sources, keys, None, recall)
-    if must_stream:
-        raise InputError("a URL is polled, not followed: say how often, with --poll SECONDS")
-    name = safe_url(sources[0])
-    if len(payloads) == 1 and starts_as_lines(payloads[0]):
-        return Lines(name).read(payloads)
-    return _merged(name, parse_snapshot(payloads, name, options))
+    def read(client: "Client") -> Iterator[Batch]:
+        payloads, name = urls.fetch_once(client, sources), safe_url(sources[0])
+        if must_stream:
+            raise InputError("a URL is polled, not followed: say how often, with --poll SECONDS")
+        if len(payloads) == 1 and starts_as_lines(payloads[0]):
+            return Lines(name).read(payloads)
+        return _merged(name, parse_snapshot(payloads, name, options))
+
+    return urls.batches(read, sources, keys, None, recall)
 
 
 def _merged(name: str, records: Iterable[Record]) -> Iterator[Batch]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from xgstream.errors import InputError
 from xgstream.events import PERIOD_STARTS, SHOOT_OUT, SIDES, Match, Side
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
@@ -13,6 +12,7 @@ from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.rounds import colour, setting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
+from xgstream.web.failures import BlockedError
 
 _NOT_BEGUN, _POSTPONED, _AWARDED = ("TBD", "NS"), ("PST", "CANC"), ("AWD", "WO")
 _FINISHED, _BEYOND_NORMAL_TIME = ("FT", "AET", "PEN"), ("ET", "BT", "P", "AET", "PEN")
@@ -35,7 +35,7 @@ def response(document: Document) -> list[Any]:
     whole = document.json(dict)
     if errors := whole.get("errors"):
         reasons = "; ".join(map(str, errors.values() if isinstance(errors, dict) else errors))
-        raise InputError(f"{document.name}: API-Football refused the request: {reasons[:300]}")
+        raise BlockedError(document.name, f"API-Football refused the request: {reasons[:300]}")
     return whole["response"]
 
 

@@ -56,7 +56,9 @@ def moment(clock: dict[str, Any], period: int | None = None) -> When:
     by_minute, minute = counted_from_one(*shown[:2])
     exact = (clock.get("value") or 0) / 60
     period = period if period in PERIOD_STARTS else by_minute
-    return period, max(exact if exact and abs(exact - minute) <= 0.55 else minute, PERIOD_STARTS[period])
+    if exact and abs(exact - minute) <= 0.55:
+        minute = min(exact, minute + 0.499)  # 31:00 is shown as 31', so it stays within that minute
+    return period, max(minute, PERIOD_STARTS[period])
 
 
 def participant(play: dict[str, Any], place: int = 0) -> str | None:

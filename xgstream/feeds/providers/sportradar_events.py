@@ -36,7 +36,7 @@ def _when(event: dict[str, Any]) -> When:
     if event.get("card_description") == "half_time":
         return 2, 45
     shown = event["match_time"] if "match_time" in event else minutes(event["match_clock"])
-    period, minute = counted_from_one(shown, event.get("stoppage_time"))
+    period, minute = counted_from_one(shown, int(event.get("stoppage_time") or 0))  # v3 gives it as text
     if "match_clock" in event and ("stoppage_time_clock" in event or not event.get("stoppage_time")):
         minute = minutes(event["match_clock"]) + minutes(event.get("stoppage_time_clock", 0))
     if event.get("period_type", "regular_period") == "regular_period":

@@ -30,11 +30,17 @@ class Faults(NamedTuple):
     matches: Collection[str] | None = None  # the ids of the only ones that suffer
 
 
+class Request(NamedTuple):
+    time: float
+    path: str
+    fault: str | None
+
+
 class StandIn:
-    """Serves at `url` within its block. `requests` holds the Unix time and path of each request."""
+    """Serves at `url` within its block. `requests` holds all that it was asked."""
 
     def __init__(self, matches: Sequence[Playback], faults: Faults | None = None) -> None:
-        self.faults, self.requests = faults or Faults(), list[tuple[float, str]]()
+        self.faults, self.requests = faults or Faults(), list[Request]()
         self._matches, self._random = {it.id: it for it in matches}, random.Random(0)
         self._closed = threading.Event()
 
@@ -50,20 +56,22 @@ class StandIn:
         self._server.server_close()
 
     def answer(self, path: str) -> Answer:
-        self.requests.append((now := time.time(), path))
-        if not (asked := _PATH.fullmatch(path)):
-            return 404, b""
-        league, day, id = asked.groups()
-        if id:
-            return self._summary(self._matches[id], now) if id in self._matches else (404, b"")
+        now, asked = time.time(), _PATH.fullmatch(path)
+        league, day, id = asked.groups() if asked else (None, None, None)
+        fault = self._fault(id) if id else None
+        self.requests.append(Request(now, path, fault))
+        if id or not league:
+            return self._summary(self._matches[id], now, fault) if id in self._matches else (404, b"")
         if not (matches := [it for it in self._matches.values() if it.league == league]):
             return 400, b""
         return 200, msgspec.json.encode(_scoreboard(matches, date.fromisoformat(day) if day else None, now))
 
-    def _summary(self, match: Playback, now: float) -> Answer:
+    def _fault(self, id: str) -> str | None:
         share, kinds, suffering = self.faults
-        fails = (suffering is None or match.id in suffering) and self._random.random() < share
-        fault = self._random.choice(kinds) if fails else None
+        fails = (suffering is None or id in suffering) and self._random.random() < share
+        return self._random.choice(kinds) if fails else None
+
+    def _summary(self, match: Playback, now: float, fault: str | None) -> Answer:
         body = msgspec.json.encode(match.summary(match.moment_at(now - _STALE_SECONDS * (fault == "stale"))))
         if fault == "hang":
             self._closed.wait(_LONGEST_HANG_SECONDS)

@@ -1,0 +1,157 @@
+"""What providers say of a match in play, or of one that is not played."""
+
+import json
+import time
+
+import pytest
+
+from tests.live.helpers import in_turn, mock, tracking, updates
+from xgstream.feeds import merge, parse_snapshot
+from xgstream.feeds.live import poll, push
+from xgstream.tracking.tracker import Tracker
+
+pytestmark = pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
+
+TEAMS = {"homeTeam": {"id": 1, "name": "North"}, "awayTeam": {"id": 2, "name": "South"}}
+GOAL = {
+    "id": 7,
+    "type": "score_change",
+    "match_time": 10,
+    "competitor": "home",
+    "home_score": 1,
+    "away_score": 0,
+}
+EQUALISER = GOAL | {"id": 8, "match_time": 60, "competitor": "away", "away_score": 1}
+OPTA = b"""<Games>
+<Game id="1" home_team_id="1" home_team_name="North" away_team_id="2" away_team_name="South">
+<Event id="2" type_id="38" period_id="2" min="87" sec="0" team_id="1" player_id="5" x="90" y="50"/>
+<Event id="3" type_id="1" period_id="2" min="87" sec="30" team_id="2" player_id="6" x="50" y="50"/>
+</Game></Games>"""
+
+
+def fotmob(home=1, **status):
+    clock = {"short": "88’", "long": "87:30", "maxTime": 90}
+    facts = [{"type": "Goal", "time": 10, "isHome": True, "eventId": 7}, {"type": "Half", "time": 45}]
+    return {
+        "general": {"matchId": "1", **TEAMS},
+        "header": {
+            "teams": [{"score": home}, {"score": 0}],
+            "status": {"started": True, "liveTime": clock} | status,
+        },
+        "content": {"matchFacts": {"events": {"events": facts}}},
+    }
+
+
+def status(away=0, **changes):
+    live = {"status": "live", "match_status": "2nd_half", "clock": {"played": "87:30"}}
+    return {"sport_event_status": live | {"home_score": 1, "away_score": away} | changes}
+
+
+def timeline(events=(GOAL,), **changes):
+    teams = [{"qualifier": "home", "name": "North"}, {"qualifier": "away", "name": "South"}]
+    return {
+        "sport_event": {"id": "sr:sport_event:1", "competitors": teams},
+        "timeline": events,
+        **status(**changes),
+    }
+
+
+def pushed(event, **changes):
+    return {
+        "payload": {"event": event, **status(**changes)},
+        "metadata": {"sport_event_id": "sr:sport_event_id:1"},
+    }
+
+
+def encoded(*payloads):
+    return b"".join(it if isinstance(it, bytes) else json.dumps(it).encode() for it in payloads)
+
+
+def last(payload):
+    return updates(merge(parse_snapshot([encoded(payload)], "feed")))[-1]
+
+
+def shown(update):
+    return update["status"], round(update["minute"], 1), update["home"]["goals"], update["away"]["goals"]
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        timeline(),
+        {"sport_event_timelines": [{"id": "sr:sport_event:1", "timeline": [GOAL], **status()}]},
+        fotmob(),
+        {"pageProps": fotmob()},
+        OPTA,
+    ],
+)
+def test_a_late_lead_is_shown_at_the_feeds_clock(payload):
+    update = last(payload)
+    assert shown(update) == ("live", 87.5, 1, 0) and update["result"]["home"]["mean"] > 0.88
+
+
+def test_sofascores_clock_runs_when_it_is_polled():
+    event = {"id": 1, **TEAMS, "status": {"code": 7, "type": "inprogress"}, "homeScore": {"current": 1}}
+    event |= {"awayScore": {"current": 0}, "time": {"currentPeriodStartTimestamp": time.time() - 60 * 30}}
+    with mock(in_turn(encoded({"event": event}))) as (url, _):
+        clock = next(it for it in poll(url) if hasattr(it, "score"))
+    assert 75 <= clock.minute < 77 and clock.score.home == 1
+
+
+def test_announced_added_time_is_passed_on():
+    clock = {"played": "90:00", "stoppage_time_played": "1:30", "stoppage_time_announced": "7:00"}
+    for payload in timeline(clock=clock), fotmob(liveTime={"long": "91:30", "maxTime": 90, "addedTime": 7}):
+        assert (last(payload)["minute"], last(payload)["added"]) == (91.5, 7)
+
+
+def test_a_stated_score_counts_and_its_goal_counts_once_when_it_comes():
+    replies = (
+        timeline(away=2),
+        timeline([GOAL, EQUALISER], away=2),
+        timeline([GOAL, EQUALISER], away=2, status="closed"),
+    )
+    with mock(in_turn(*map(encoded, replies))) as (url, _):
+        goals = [update["away"]["goals"] for update in updates(poll(url, every=0.01, linger=0))]
+    assert goals[goals.index(2) :] == [2] * (len(goals) - goals.index(2)) and len(goals) > 4
+
+
+def test_a_postponed_match_is_not_live_and_ends_the_polling():
+    with mock(in_turn(encoded(timeline([], status="postponed")))) as (url, _):
+        assert [it["status"] for it in updates(poll(url, every=0.01, linger=0))] == ["postponed"]
+
+
+def test_an_awarded_match_is_not_learned():
+    tracker, awarded = Tracker(), fotmob(3, finished=True, awarded=True)
+    *_, update = map(tracker.update, merge(parse_snapshot([encoded(awarded)], "feed")))
+    *_, again = map(
+        tracker.update, merge(parse_snapshot([encoded(timeline([], status="not_started"))], "feed"))
+    )
+    assert update.awarded and update.home.goals == 3 and not again.home.rated
+
+
+def test_a_push_message_on_an_open_pipe_gives_an_update_at_once():
+    with tracking() as (process, next_update):
+        process.stdin.write(encoded({"heartbeat": {"interval": 5}}, pushed(GOAL)))
+        assert [shown(next_update()) for _ in range(3)][-1] == ("live", 87.5, 1, 0)
+
+
+def test_a_push_stream_catches_up_on_what_it_missed_while_reconnecting(monkeypatch):
+    monkeypatch.setattr(push, "_RECONNECT_SECONDS", 0.01)
+    connections = []
+
+    def answer(request):
+        if "subscribe" in request.path:
+            connections.append(request)
+            message = pushed(GOAL) if len(connections) == 1 else {"heartbeat": {}}
+            return 200, {"Content-Length": None}, encoded(message)
+        missed = timeline([GOAL, EQUALISER], away=1, status="closed")
+        return encoded(missed if len(connections) > 2 else timeline())
+
+    with mock(answer) as (url, requests):
+        tracker, events = Tracker(), poll(f"{url}/soccer/trial/v4/stream/events/subscribe?api_key=k")
+        update = next(it for it in map(tracker.update, events) if it and it.status == "finished")
+        events.close()
+    assert (update.home.team, update.home.goals, update.away.goals) == ("North", 1, 1)
+    assert "/soccer/trial/v4/en/sport_events/sr:sport_event:1/timeline.json?api_key=k" in [
+        it.path for it in requests
+    ]
