@@ -24,7 +24,7 @@ from tests.real_data import real
 from xgstream.matchday.stand_in import Faults, Playback, StandIn
 
 MATCHES, SPEED, POLL_SECONDS, REQUESTS_A_SECOND = 100, 10, 2, 60
-SETTLING_SECONDS, SECONDS = 30, 60
+SETTLING_SECONDS, SECONDS = 15, 90
 MOST_MB = 400
 
 
@@ -71,12 +71,12 @@ def measure():
                 )
                 threading.Thread(target=process.stderr.read, daemon=True).start()
                 threading.Thread(target=watch, args=(url, seen), daemon=True).start()
-                time.sleep(SETTLING_SECONDS)
-                start, busy = time.time(), -sum(process.cpu_times()[:2])
+                process.cpu_percent()
+                start = time.time() + SETTLING_SECONDS
                 while time.time() < start + SECONDS + 3 * POLL_SECONDS:
                     peak = max(peak, process.memory_info().rss / 2**20)
                     time.sleep(0.25)
-                busy = (busy + sum(process.cpu_times()[:2])) / (time.time() - start)
+                busy = process.cpu_percent()
             finally:
                 process.terminate()
     requests = sorted(site.requests)
@@ -85,8 +85,8 @@ def measure():
     busiest = max(bisect.bisect(times, moment + 1) - at for at, moment in enumerate(times))
     assert busiest <= REQUESTS_A_SECOND and peak < MOST_MB, (busiest, peak)
     note = (
-        f"the slowest of {len(delays)} goals; at most {busiest} requests a second, of {REQUESTS_A_SECOND} allowed; "
-        f"{busy:.0%} of a core"
+        f"the slowest of {len(delays)} goals; at most {busiest} requests a second, "
+        f"of {REQUESTS_A_SECOND} allowed; {busy:.0f}% of a core"
     )
     size, floor = f"{MATCHES} matches, a tenth of requests failing", f"a {POLL_SECONDS} s poll + 0.2 s"
     return [

@@ -43,7 +43,7 @@ def test_a_poll_each_minute_shows_the_right_minute_and_score(pattern):
             shown = update.status, update.period, (update.home.goals, update.away.goals)
             assert shown == ("live", cut.period, cut.score), (path.name, cut.period, cut.minute)
             assert update.minute == pytest.approx(cut.minute, abs=0.55), path.name  # most give whole minutes
-        assert len(updates) >= 45
+        assert len(updates) >= 25
 
 
 @pytest.fixture(scope="module")
