@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from xgstream.events import MAX_TEXT, Event, Match
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(Struct, frozen=True):
     """A match's header, and a way to get the rest.
 
     `events()` returns all that follows the header, in playing order, with `End` last if the match

@@ -33,7 +33,12 @@ def _records(table: Table, options: ReadOptions) -> list[Record]:
 
 
 def _holds_shots(table: Table) -> bool:
-    if "y" in table or ("minute" in table and ("team" in table or "side" in table or "home" not in table)):
+    if (
+        "y" in table
+        or "positions" in table
+        or "playerCoordinates" in table
+        or ("minute" in table and ("team" in table or "side" in table or "home" not in table))
+    ):
         return True
     if "team" not in table:
         is_results = any(field in table for field in ("home", "opponent", "home_goals", "fixture"))

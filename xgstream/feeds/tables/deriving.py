@@ -1,7 +1,8 @@
 """Columns that a table only implies: inside nested cells, by its layout's rules, or from other columns."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,13 +11,21 @@ import polars as pl
 from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, SIDES
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.headings import HEADINGS, KNOWN, core
-from xgstream.feeds.tables.layouts import LAYOUTS, METRICA, SPADL, STATSBOMB, UNKNOWN, Layout
-from xgstream.feeds.tables.table import Table, first_cell
+from xgstream.feeds.tables.layouts import LAYOUTS, SPADL, STATSBOMB, UNKNOWN, Layout
+from xgstream.feeds.tables.table import Table, first_cell, first_rows, group
 
 _INNER_KEYS = (
-    "name", "displayName", "title", "x", "y", "h", "a", "outcome", "type", "body_part", "technique",
+    "name",
+    "displayName",
+    "title",
+    "h",
+    "a",
+    "outcome",
+    "type",
+    "body_part",
+    "technique",
     "statsbomb_xg",
-)  # fmt: skip
+)
 # After a key: its value, bare or in quotes. If that is an object itself, its name.
 _VALUE = r"""['"]: *(?:\{[^{}]*?['"]name['"]: *)?('[^']*'|"[^"]*"|[^,}]*)"""
 _POINT = r"^c?[\[(] *(?:np\.float64\()?(-?[\d.]+)\)?[, ]+(?:np\.float64\()?(-?[\d.]+)"
@@ -27,11 +36,19 @@ def recognised(table: Table) -> Table:
     table = replace(table, columns=[inner for column in table.columns for inner in _unnested(column)])
     table = replace(table, layout=Layout())  # unlike UNKNOWN, this one lets a heading repeat
     layout = next((it for it in LAYOUTS if any(_shows(table, sign) for sign in it.signs)), UNKNOWN)
-    table = replace(table, layout=layout)
-    if "x" not in table and re.match(_POINT, first_cell(table.column("location"))):
-        point = table.column("location").str.extract_groups(_POINT).struct
-        table = table.with_columns(x=point[0], y=point[1])
-    return _with_sides(table)
+    return _with_sides(replace(table, layout=layout))
+
+
+def with_points(table: Table) -> Table:
+    """Return the table with x and y, if it has both in one cell: as a list, or as an object."""
+    if "x" in table or "location" not in table:
+        return table
+    points = table.column("location").cast(pl.String)
+    if re.match(_POINT, first_cell(points)):
+        x, y = points.str.extract_groups(_POINT).struct.unnest()
+    else:
+        x, y = (points.str.extract(rf"""['"]{axis}['"]: *(-?[\d.]+)""") for axis in "xy")
+    return table.with_columns(x=x, y=y) if x.count() else table
 
 
 def _unnested(column: pl.Series) -> Iterator[pl.Series]:
@@ -56,29 +73,32 @@ def _shows(table: Table, sign: str) -> bool:
 def with_rules(table: Table, fields: Iterable[str]) -> Table:
     """Return the table with these columns as its layout's rules give them, unless the user chose others."""
     derived = {}
-    for field in fields:
-        words = []
-        for names, meanings in table.layout.rules.get(field, ()) if field not in table.chosen else ():
+    for field in (it for it in fields if it not in table.chosen):
+        for names, meanings in reversed(table.layout.rules.get(field, ())):
             if all(name in table for name in names.split()):
-                text = pl.concat_str([_text(table, name) for name in names.split()], separator=" ")
-                for pattern, word in meanings.items():
-                    found = pl.when(text.str.contains(pattern)).then(pl.lit(word))
-                    words.append(text.str.extract(pattern) if word == "$1" else found)
-        if words:
-            derived[field] = pl.coalesce(*words, table.column(field).cast(pl.String)).alias(field)
-    return table.with_columns(**pl.select(derived.values()).to_dict()) if derived else table
+                found = _looked_up([table.distinct(name) for name in names.split()], meanings)
+                derived[field] = found.fill_null(derived.get(field, table.column(field).cast(pl.String)))
+    return table.with_columns(**derived) if derived else table
 
 
-def _text(table: Table, name: str) -> pl.Expr:
-    column = table.column(name)
-    whole = column.cast(pl.Int64, strict=False) if column.dtype.is_float() else column
-    return pl.lit(whole.cast(pl.String).fill_null("").replace("NA", ""))
+def _looked_up(columns: list[tuple[list[str], np.ndarray]], meanings: Mapping[str, str]) -> pl.Series:
+    """Return each row's word, trying the expressions once for each distinct combination of cells."""
+    combinations = group(*(codes for _, codes in columns))
+    samples = first_rows(combinations)
+    parts = (pl.Series(texts, dtype=pl.String).gather(codes[samples]) for texts, codes in columns)
+    text = pl.concat_str([pl.lit(it).str.replace(r"^(\d+)\.0$|^NA$", "$1") for it in parts], separator=" ")
+    words = (
+        text.str.extract(pattern) if word == "$1" else pl.when(text.str.contains(pattern)).then(pl.lit(word))
+        for pattern, word in meanings.items()
+    )
+    return pl.select(pl.coalesce(words)).to_series().gather(combinations)
 
 
 def _with_sides(table: Table) -> Table:
     """Turn a column that says whether the team is at home, or the home team's id, into `side`."""
     for field in ("side", "home", "team"):
-        if field in table and (said := {cells.word(cell) for cell in table.distinct(field)[0]} - {""}):
+        if field in table and cells.word(first_cell(table.column(field))) in cells.FLAGS:
+            said = {cells.word(cell) for cell in table.distinct(field)[0]} - {""}
             heading = cells.word(table.column(field).name)
             if said <= cells.FLAGS.keys() and (
                 field == "home" or heading in HEADINGS["home"] or "home" in heading
@@ -96,44 +116,60 @@ def _with_sides(table: Table) -> Table:
     return table
 
 
-def with_context(table: Table) -> Table:
-    """Return a log of all events with what its other rows say about its shots."""
-    if "team" not in table and "team_id" in table and not ("side" in table and "home" in table):
-        table = table.with_columns(team=table.parsed("team_id", cells.label).series())
-    if table.layout.assister and all(name in table for name in (*table.layout.assister, "player")):
-        pointers, keys = (_text(table, name).replace("", None) for name in table.layout.assister)
-        players = pl.select(key=keys, name=table.column("player").cast(pl.String)).drop_nulls().unique("key")
-        named = pointers.replace_strict(players["key"], players["name"], default=None)
-        table = table.with_columns(assister=pl.select(named).to_series())
-    if table.layout is METRICA:
-        return _from_metrica(table)
-    if "side" in table or "home" in table or "team" not in table:
-        return table
-    if table.layout is STATSBOMB and "type" in table:  # the home side's line-up comes first
-        return _with_home(table, pl.col("team").filter(pl.col("type") == "Starting XI").first())
-    if table.layout is SPADL:  # the away side shoots at x = 0, unless both were turned to play to the right
-        table = with_rules(table, ["type"])
-        shots_x = pl.col("x").filter(pl.col("type").is_in(["goal", "no goal"]))
-        away = pl.col("team").filter(pl.col("left")).first()
-        home = pl.col("team").filter(pl.col("team") != away).first()
-        return _with_home(table, home, left=(shots_x.median() < PITCH_LENGTH / 2).over("match", "team"))
-    return table
+def with_context(plays: Table, log: Table) -> Table:
+    """Return a log's plays with what its other rows say about them."""
+    if "team" not in plays and "team_id" in plays and not ("side" in plays and "home" in plays):
+        plays = plays.with_columns(team=plays.parsed("team_id", cells.label).series())
+    if (link := log.layout.assister) and all(name in log for name in (*link, "player")):
+        pointers, keys = (
+            it.column(name).cast(pl.String) for it, name in zip((plays, log), link, strict=True)
+        )
+        pointers, keys = (it.str.strip_suffix(".0") for it in (pointers, keys))
+        passers = pl.DataFrame({"key": keys, "name": log.column("player").cast(pl.String)})
+        named = dict(passers.filter(keys.is_in(pointers.drop_nulls().implode())).iter_rows())
+        plays = plays.with_columns(assister=pl.Series(map(named.get, pointers), dtype=pl.String))
+    if "side" in plays or "home" in plays or "team" not in plays:
+        return plays
+    if log.layout is STATSBOMB and "type" in log:  # the home side's line-up comes first
+        line_ups = log.parsed("type").where(lambda kind: kind == "Starting XI")
+        return _with_pairs(plays, _pairs(log.filter(line_ups))) if line_ups.any() else plays
+    if log.layout is SPADL:  # the away side shoots at x = 0, unless both were turned to play to the right
+        shots = plays.filter(plays.parsed("type").where(("goal", "no goal").__contains__))
+        lean = Counter[tuple]()
+        for match, team, x in zip(*_matches_and_teams(shots), shots.numbers("x"), strict=True):
+            lean[match, team] += 1 if x > PITCH_LENGTH / 2 else -1
+        pairs = {
+            match: sorted(pair, key=lambda team: -lean[match, team])
+            for match, pair in _pairs(log).items()
+            if any(lean[match, team] < 0 for team in pair)
+        }
+        return _with_pairs(plays, pairs)
+    return plays
 
 
-def _with_home(table: Table, home: pl.Expr, **helpers: pl.Expr) -> Table:
-    """Add each row's side and opponent, given an expression for a match's home team."""
-    columns = {field: table.column(field).cast(pl.String) for field in ("match", "team", "type")}
-    rows = pl.DataFrame(columns | {"x": table.column("x").cast(pl.Float64, strict=False)})
-    team = pl.col("team")
-    one, other = team.min().over("match"), team.max().over("match")
-    sides = rows.with_columns(**helpers).select(
-        side=(team == home.over("match")).replace_strict({True: "home", False: "away"}, default=None),
-        opponent=pl.when(team != one).then(one).when(team != other).then(other),
+def _matches_and_teams(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    return table.parsed("match")[:], table.parsed("team" if "team" in table else "team_id", cells.label)[:]
+
+
+def _pairs(table: Table) -> dict[str, list[str]]:
+    """Return each match's teams, in the order of their first rows."""
+    pairs: dict[str, list[str]] = {}
+    for match, team in dict.fromkeys(zip(*_matches_and_teams(table), strict=True)):
+        pairs.setdefault(match, []).append(team)
+    return pairs
+
+
+def _with_pairs(table: Table, pairs: dict[str, list[str]]) -> Table:
+    """Add the home and away teams, for the matches that have just two."""
+    matches = table.parsed("match")
+    teams = [pairs[it] if len(pairs.get(it, ())) == 2 else [None, None] for it in matches.values]
+    home, away = (
+        pl.Series(names, dtype=pl.String).gather(matches.codes) for names in zip(*teams, strict=True)
     )
-    return table.with_columns(**sides.to_dict()) if sides["side"].count() or table.layout is SPADL else table
+    return table.with_columns(home=home, away=away) if home.count() else table
 
 
-def _from_metrica(table: Table) -> Table:
+def from_metrica(table: Table) -> Table:
     """Metrica's clock runs on from the first half's end, and a set piece has a row before its shot's."""
     seconds, periods = table.numbers("Start Time"), table.numbers("period")
     restart = table.column("subtype")

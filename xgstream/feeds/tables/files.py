@@ -169,9 +169,9 @@ def _from_text(source: bytes, name: str, chosen: Mapping[str, str]) -> Table:
     if not header:
         raise InputError(f"{name}: is empty")
     _check_size(name, source.count(b"\n"), len(header))
-    body = source[sum(map(len, lines[:start])) :]
     if f"{separator} " in texts[max(start - 1, 0)]:  # polars sees a quote only right after the separator
-        body = body.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+        source = source.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    body = memoryview(source)[sum(map(len, islice(io.BytesIO(source), start))) :]
     # One spare column shows the rows that have more cells than the header.
     numbered = separator.join(map(str, range(len(header) + 1))).encode()
     frame = pl.read_csv(

@@ -13,8 +13,8 @@ from xgstream.feeds.providers.rounds import colour
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.asking import require
 from xgstream.feeds.tables.dates import kickoffs
-from xgstream.feeds.tables.matches import MatchMaker, details, team_names
-from xgstream.feeds.tables.table import Coded, Table
+from xgstream.feeds.tables.matches import MatchMaker, details, header_fields, team_names
+from xgstream.feeds.tables.table import Coded, Table, first_rows, group
 from xgstream.teams.names import team_key
 
 _VERSUS = re.compile(r"(?i) (?:vs?\.?|[-–]|\d+ ?[-–:] ?\d+) |[-–]")
@@ -70,7 +70,7 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
     headers = zip(*(shared(field, column) for field, column in columns.items()), strict=True)
     # Rows that agree in match, team, opponent and side are settled together.
     alike = group(groups, teams.codes, opponents.codes, sides.codes)
-    samples = _first_rows(alike)
+    samples = first_rows(alike)
     entries: list[list[tuple]] = [[] for _ in range(groups.max() + 1)]
     for match, *entry in zip(
         groups[samples], samples, teams[samples], opponents[samples], sides[samples], strict=True
@@ -78,7 +78,7 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
         entries[match].append(tuple(entry))
     make, matches, is_away, homeless = MatchMaker(table), [], np.zeros(len(samples), bool), 0
     for (id, title, home, away, date, *rest), rows in zip(headers, entries, strict=True):
-        fields = dict(zip(about, rest, strict=True))
+        fields = header_fields(table, dict(zip(about, rest, strict=True)))
         if not (home and away):
             home, away, known = _teams(table, rows, title, home, away)
             if UNKNOWN_OPPONENT in (home, away):
@@ -86,7 +86,7 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
             elif not known and not fields.get("neutral"):
                 homeless += 1
             fields["neutral"] = fields.get("neutral") or not known
-        match = make(rows[0][0], id, home, away, date, **fields)
+        match = make(rows[0][0], id, home, away, date, fields)
         matches.append(match)
         for row, team, _, side in rows:
             is_away[alike[row]] = _is_away(table, match, row, team, side) if team else side == "away"
@@ -106,7 +106,7 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
 
 def _is_a_heap(groups: np.ndarray, teams: Coded) -> bool:
     """Whether rows that nothing tells apart are too many, or of too many teams, to be one match's."""
-    teams_in = np.bincount(groups[_first_rows(group(groups, teams.codes))])
+    teams_in = np.bincount(groups[first_rows(group(groups, teams.codes))])
     return bool(teams_in.max() > 3 or np.bincount(groups).max() > _MOST_SHOTS)
 
 
@@ -129,22 +129,6 @@ def _pairs(teams: Coded, opponents: Coded) -> list[np.ndarray]:
     )[1]
     one, other = keys[teams.codes - 1], keys[len(teams.values) - 2 + opponents.codes.astype(int)]
     return [np.minimum(one, other), np.maximum(one, other)]
-
-
-def group(*columns: np.ndarray) -> np.ndarray:
-    """Number the distinct combinations of some columns of codes, in order of first appearance."""
-    groups = np.zeros(len(columns[0]), np.int64)
-    for codes in columns:
-        if size := int(codes.max()):
-            if groups.max() >= 2**32:
-                groups = np.unique(groups, return_inverse=True)[1]
-            groups = groups * (size + 1) + codes
-    _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
-    return firsts.argsort().argsort()[groups]
-
-
-def _first_rows(groups: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
 
 
 def per_match(column: Coded, groups: np.ndarray) -> tuple[list, np.ndarray]:

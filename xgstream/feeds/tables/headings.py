@@ -59,7 +59,7 @@ _SPELLINGS = {
     "added": "added addedtime minadded minuteadded addedminute stoppage stoppagetime",
     "second": "second sec secs seconds timesec segundo segundos seconde sekunde secondo",
     "elapsed": "timeseconds eventsec",
-    "location": "location coordinates playercoordinates position point xy",
+    "location": "location coordinates playercoordinates position positions point xy",
     "x": "x locationx startx shotx posx xpos positionx xposition xcoord xcoordinate x1 xstart locx xloc "
     "xlocation coordx coordinatesx playercoordinatesx positionsx posorigx coordenadax",
     "goal": "goal isgoal scored goalscored goals gol golo but tor rete",
@@ -152,5 +152,5 @@ def core(heading: str) -> str:
 def names_matches(keys: Iterable[str]) -> bool:
     """Whether an object with these keys is a row of a table of shots or results."""
     found = set(map(core, keys))
-    pairs = ("x", "y"), ("home", "away"), ("location", "minute")
+    pairs = ("x", "y"), ("home", "away"), ("location", "minute"), ("location", "time")
     return any(all(found.intersection(HEADINGS[field]) for field in pair) for pair in pairs)

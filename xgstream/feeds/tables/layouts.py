@@ -177,7 +177,7 @@ LAYOUTS = (
         source="fotmob", pitch=(105, 68), own_goals="against", first_minute=1,
     ),
     Layout(
-        ("playerCoordinates.x", "isHome shotType bodyPart", "shot_type=save body_part"),
+        ("playerCoordinates", "playerCoordinates.x", "isHome shotType bodyPart", "shot_type=save body_part"),
         source="sofascore", pitch=(100, 100), direction="left", own_goals="for", first_minute=1,
         headings={"id": "shotid id", "match": "matchid gameid eventid match", "minute": "minute time",
                   "player": "playername player name"},

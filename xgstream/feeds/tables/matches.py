@@ -1,7 +1,6 @@
 """What shot tables and results tables both say about a match."""
 
 from collections import Counter
-from functools import cache
 from pathlib import PurePath
 from typing import Any
 
@@ -57,10 +56,9 @@ class MatchMaker:
         self._table = table
         self._stem = f"{PurePath(table.name).name.partition('.')[0][:30]} {mark}"
         self._uses: Counter[str] = Counter()
-        self._setting = cache(setting)
 
     def __call__(
-        self, row: int, id: str | None, home: str, away: str, kickoff: str | None, **rest: Any
+        self, row: int, id: str | None, home: str, away: str, kickoff: str | None, fields: dict[str, Any]
     ) -> Match:
         if team_key(home) == team_key(away):
             self._table.refuse(f"{home!r} cannot play {away!r}, which is the same team", row)
@@ -68,9 +66,15 @@ class MatchMaker:
             id = made_up_id(kickoff[:10] if kickoff else self._stem, home, away)
             self._uses[id] += 1
             id += f"-{self._uses[id]}" if self._uses[id] > 1 else ""
-        rest = {field: value for field, value in rest.items() if value is not None}
-        if stage := rest.pop("stage", None):
-            rest = self._setting(rest.get("competition"), stage) | rest
-        return Match(
-            match=id, home=home, away=away, kickoff=kickoff, source=self._table.layout.source, **rest
-        )
+        return Match(match=id, home=home, away=away, kickoff=kickoff, **fields)
+
+
+def header_fields(table: Table, about: dict[str, Any]) -> dict[str, Any]:
+    """Return the fields of a Match, given one row of `details`."""
+    fields = {field: value for field, value in about.items() if value is not None}
+    stage = fields.pop("stage", None)
+    return {
+        "source": table.layout.source,
+        **(setting(about.get("competition"), stage) if stage else {}),
+        **fields,
+    }

@@ -13,21 +13,24 @@ _BOOKMAKERS = (
 )  # fmt: skip
 
 
-def read_odds(table: Table) -> tuple[list[Odds | None], list[Odds | None]]:
-    """Return each row's latest odds, and its earlier ones if it has two sets."""
+def read_odds(table: Table) -> dict[int, tuple[Odds, Odds | None]]:
+    """Return, for the rows that have odds, the latest and, if there are two sets, the earlier."""
     closing = _odds(table, "odds", [f"{bookmaker}C" for bookmaker in _BOOKMAKERS])
     opening = _odds(table, "open", _BOOKMAKERS)
-    pairs = list(zip(closing, opening, strict=True))
-    return [late or early for late, early in pairs], [late and early for late, early in pairs]
+    return {
+        row: (odds, opening.get(row) if row in closing else None) for row, odds in (opening | closing).items()
+    }
 
 
-def _odds(table: Table, ours: str, bookmakers: Sequence[str]) -> list[Odds | None]:
+def _odds(table: Table, ours: str, bookmakers: Sequence[str]) -> dict[int, Odds]:
     results = [[f"{outcome}_{ours}" for outcome in ("home", "draw", "away")]]
     results += [[f"{bookmaker}{outcome}" for outcome in "HDA"] for bookmaker in bookmakers]
     totals = [[f"over_{ours}", f"under_{ours}"]]
     totals += [[f"{bookmaker}>2.5", f"{bookmaker}<2.5"] for bookmaker in bookmakers]
-    rows = np.hstack([_first_complete(table, results), _first_complete(table, totals)]).tolist()
-    return [Odds(*(row if row[3] else row[:3])) if row[0] else None for row in rows]
+    prices = np.hstack([_first_complete(table, results), _first_complete(table, totals)])
+    rows = np.flatnonzero(prices[:, 0])
+    priced = zip(rows.tolist(), prices[rows].tolist(), strict=True)
+    return {row: Odds(*(odds if odds[3] else odds[:3])) for row, odds in priced}
 
 
 def _first_complete(table: Table, markets: list[list[str]]) -> np.ndarray:

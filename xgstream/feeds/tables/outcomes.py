@@ -28,14 +28,14 @@ def only_plays(table: Table) -> Table:
         certain = types.where(lambda kind: kind in named or kind in ("penalty", "header"))
         scored = np.maximum(_said(table, "goal"), _said(table, "outcome", flags=False)) > MISS
         keep = certain | scored | (judged & (described | ~types.filled)) | _flagged(table, "red_card")
-        ignored = sorted({types.values[code] or "(empty)" for code in np.unique(types.codes[~keep])})
-        if table.layout is UNKNOWN and (ignored := [it for it in ignored if it not in words.NOT_PLAYS]):
+        others = set(types[~keep]) - words.NOT_PLAYS if table.layout is UNKNOWN else ()
+        if ignored := sorted(kind or "(empty)" for kind in others):
             table.note(f"passed over rows that are not shots: {', '.join(ignored[:10])}")
     elif table.layout.source == "statsbomb" and "outcome" in table:  # all events, without their types
         keep = table.parsed("outcome").filled
-    for field in ("goal", "outcome", "period"):
-        keep &= ~table.parsed(field, word).where(words.NOT_PLAYS.__contains__)
-    if not keep.any():
+    table = table.filter(keep)
+    marks = (table.parsed(field, word) for field in ("goal", "outcome", "period"))
+    if not (keep := ~np.any([it.where(words.NOT_PLAYS.__contains__) for it in marks], axis=0)).any():
         table.refuse("has no shots")
     return table.filter(keep)
 

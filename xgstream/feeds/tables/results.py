@@ -17,9 +17,9 @@ from xgstream.feeds.tables.asking import likely_columns, require
 from xgstream.feeds.tables.dates import kickoffs, with_times
 from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.headings import HEADINGS
-from xgstream.feeds.tables.matches import MatchMaker, details, team_names
+from xgstream.feeds.tables.matches import MatchMaker, details, header_fields, team_names
 from xgstream.feeds.tables.odds import read_odds
-from xgstream.feeds.tables.table import Coded, Table
+from xgstream.feeds.tables.table import Coded, Table, first_rows, group
 from xgstream.teams.names import team_key
 
 Result = tuple[Match, End]  # a fixture's End has no score
@@ -54,48 +54,65 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     scores[statuses.where(lambda status: status not in (None, "awarded"))] = None
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
-    about = details(table)
-    odds, opening_odds = read_odds(table)
-    headers = {field: column[:] for field, column in about.items()} | {
-        "odds": odds,
-        "opening_odds": opening_odds,
-    }
-    sides = zip(_by_row(home_statistics, len(table)), _by_row(away_statistics, len(table)), strict=True)
-    rows = zip(
-        table.parsed("match", cells.label)[:], homes[:], aways[:], dates[:], statuses[:], scores,
-        _tallies(table, "home_shots", "away_shots"), _xg_totals(table), table.parsed("score", _kicks)[:],
-        sides, zip(*headers.values(), strict=True), strict=True,
-    )  # fmt: skip
+    kicks = table.parsed("score", _kicks)
+    about = details(table) | {"postponed": statuses.map(lambda status: status == "postponed" or None)}
+    about["knockout"] = kicks.map(bool).otherwise(table.parsed("knockout", cells.flag))
+    kinds = group(*(column.codes for column in about.values()))
+    fields = [
+        header_fields(table, {name: it[row] for name, it in about.items()}) for row in first_rows(kinds)
+    ]
+    headers = [fields[kind] for kind in kinds.tolist()]
+    for row, (odds, opening_odds) in read_odds(table).items():
+        headers[row] = {**headers[row], "odds": odds, "opening_odds": opening_odds}
     # The first rows tell one undated season from another, and stay as they are while the table grows.
     opening = repr([*homes[:3], *aways[:3], *scores[:3]])
-    make = MatchMaker(table, f"{zlib.crc32(opening.encode()):08x}")
-    results: dict[tuple, Result] = {}
-    first_legs: dict[tuple[str, str], Tally | None] = {}
-    for row, (id, home, away, date, status, score, shots, xg, kicks, statistics, header) in enumerate(rows):
-        key: tuple = id, team_key(home), team_key(away), date[:10] if date else id or row
-        earlier = results.get(key)
-        if earlier and score and earlier[1].score not in (None, score):  # they met twice that day
-            if id:
-                table.refuse(f"an earlier row gives {home} v {away} another score, under the same id", row)
-            key, earlier = (*key, score), results.get((*key, score))
-        fields = dict(zip(headers, header, strict=True))
-        if kicks:
-            fields["knockout"] = True
-        id = earlier[0].match if earlier else id
-        match = make(row, id, home, away, date, postponed=status == "postponed", **fields)
-        if match.leg == 1:
-            first_legs[away, home] = score and Tally(score.away, score.home)
-        elif match.leg == 2:
-            match = replace(match, first_leg=first_legs.get((home, away)))
-        end = End(
-            match=match.match, score=score, shots=shots, xg=xg, shoot_out=kicks,
-            statistics=Statistics(*statistics) if any(statistics) else None,
+    make, ids = MatchMaker(table, f"{zlib.crc32(opening.encode()):08x}"), table.labels("match")
+    matches = list(map(make, range(len(table)), ids[:], homes[:], aways[:], dates[:], headers))
+    endings = zip(
+        matches, statuses[:], scores, _tallies(table, "home_shots", "away_shots"), _xg_totals(table), kicks[:],
+        _by_row(home_statistics, away_statistics, len(table)), strict=True,
+    )  # fmt: skip
+    results = [
+        (match, End(
+            match=match.match, score=score, shots=shots, xg=xg, shoot_out=shoot_out, statistics=statistics,
             abandoned=status == "abandoned", awarded=status == "awarded",
-        )  # fmt: skip
-        results[key] = match, joined(earlier[1], end) if earlier else end
-    if "match" in table and len({match.match for match, _ in results.values()}) < len(results):
+        ))
+        for match, status, score, shots, xg, shoot_out, statistics in endings
+    ]  # fmt: skip
+    days = dates.map(lambda date: date[:10]).codes
+    alone = np.arange(len(table)) * ~(
+        dates.filled | ids.filled
+    )  # nothing says that two such rows are one match
+    meetings = group(ids.codes, homes.map(team_key).codes, aways.map(team_key).codes, days, alone)
+    results = _once_each(table, results, meetings) if meetings.max() + 1 < len(table) else results
+    if "match" in table and len({match.match for match, _ in results}) < len(results):
         return read_results(table.without("match"), options)  # they are rounds, say, and not ids
-    return list(results.values())
+    return list(_with_first_legs(results)) if "stage" in table else results
+
+
+def _once_each(table: Table, results: list[Result], meetings: np.ndarray) -> list[Result]:
+    """Join the rows of one meeting, unless their scores differ: then the teams met twice that day."""
+    found: dict[tuple, Result] = {}
+    for row, (meeting, (match, end)) in enumerate(zip(meetings.tolist(), results, strict=True)):
+        key: tuple = (meeting,)
+        if key in found and end.score and found[key][1].score not in (None, end.score):
+            if found[key][0].match == match.match:
+                table.refuse(f"an earlier row gives {match.title} another score, under the same id", row)
+            key = meeting, end.score
+        if earlier := found.get(key):
+            match, end = replace(match, match=earlier[0].match), joined(earlier[1], end)
+        found[key] = match, end
+    return list(found.values())
+
+
+def _with_first_legs(results: list[Result]) -> Iterator[Result]:
+    first_legs: dict[tuple[str, str], Tally | None] = {}
+    for match, end in results:
+        if match.leg == 1:
+            first_legs[match.away, match.home] = end.score and Tally(end.score.away, end.score.home)
+        elif match.leg == 2:
+            match = replace(match, first_leg=first_legs.get((match.home, match.away)))
+        yield match, end
 
 
 def joined(one: End, other: End) -> End:
@@ -151,7 +168,7 @@ def _xg_totals(table: Table) -> list[XgTotals | None]:
     for field, totals in (("home_xg", home), ("away_xg", away)):
         table.check((totals < 0) | (totals > MAX_GOALS), field, "is not a team's xG")
     pairs = zip(home.tolist(), away.tolist(), strict=True)
-    return [None if math.isnan(sum(pair)) else XgTotals(*pair) for pair in pairs]
+    return [None if math.isnan(home + away) else XgTotals(home, away) for home, away in pairs]
 
 
 def _is_unplayed(cell: str) -> bool:
@@ -271,6 +288,13 @@ def _opta_statistics(table: Table) -> Columns:
     }
 
 
-def _by_row(columns: Columns, height: int) -> Iterator[dict[str, float]]:
-    for row in np.reshape(list(columns.values()), (len(columns), height)).T.tolist():
+def _by_row(home: Columns, away: Columns, height: int) -> list[Statistics | None]:
+    if not home:
+        return [None] * height
+    pairs = zip(_known_values(home), _known_values(away), strict=True)
+    return [Statistics(*pair) if any(pair) else None for pair in pairs]
+
+
+def _known_values(columns: Columns) -> Iterator[dict[str, float]]:
+    for row in np.column_stack(list(columns.values())).tolist():
         yield {name: value for name, value in zip(columns, row, strict=True) if not math.isnan(value)}

@@ -11,12 +11,13 @@ from xgstream.feeds.record import Record
 from xgstream.feeds.tables import cells, checks
 from xgstream.feeds.tables.asking import likely_columns, require
 from xgstream.feeds.tables.clock import read_clock
-from xgstream.feeds.tables.deriving import with_context, with_rules
-from xgstream.feeds.tables.grouping import find_matches, group, per_match
+from xgstream.feeds.tables.deriving import from_metrica, with_context, with_points, with_rules
+from xgstream.feeds.tables.grouping import find_matches, per_match
+from xgstream.feeds.tables.layouts import METRICA
 from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, read_outcomes
 from xgstream.feeds.tables.plays import FIELDS, MatchPlays, Plays, side_by_side
 from xgstream.feeds.tables.positions import attacks_left, read_positions
-from xgstream.feeds.tables.table import Coded, Table
+from xgstream.feeds.tables.table import Coded, Table, group
 from xgstream.feeds.tables.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
 
 _TELLING_ROWS_APART = "type", "red_card"
@@ -82,7 +83,8 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
 
 def _plays_in(table: Table) -> Table:
     """Return the rows that are shots, goals and red cards, with every column that can be found for them."""
-    table = only_plays(with_rules(with_context(table), _TELLING_ROWS_APART))
+    log = from_metrica(table) if table.layout is METRICA else table
+    table = with_context(with_points(only_plays(with_rules(log, _TELLING_ROWS_APART))), log)
     table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
     is_log = "minute" in table and has_outcomes(table) and "x" not in table and "y" not in table
     if table.layout.located and not (is_log and len(likely_columns(table, ("x", "y"))) < 2):

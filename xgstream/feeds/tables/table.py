@@ -51,7 +51,7 @@ class Coded:
         """Give equal meanings one code, and None the code 0."""
         places = {meaning: place for place, meaning in enumerate(dict.fromkeys([None, *meanings]))}
         recoded = np.array([places[meaning] for meaning in meanings], np.min_scalar_type(len(places)))
-        return cls(np.fromiter(places, object, len(places)), recoded[codes])
+        return cls(np.fromiter(places, object, len(places)), recoded.take(codes))
 
     def __getitem__(self, rows: Any) -> Any:
         return self.values.take(self.codes[rows])
@@ -68,7 +68,7 @@ class Coded:
         return self.from_meanings([*self.values, *other.values], codes)
 
     def where(self, test: Callable[[Any], Any]) -> np.ndarray:
-        return np.array([bool(test(value)) for value in self.values])[self.codes]
+        return np.array([bool(test(value)) for value in self.values]).take(self.codes)
 
     def floats(self) -> np.ndarray:
         return self.values.astype(float)[self.codes]
@@ -81,9 +81,21 @@ class Coded:
         return self.codes != 0
 
 
+def group(*columns: np.ndarray) -> np.ndarray:
+    """Number the distinct combinations of some columns of codes, in order of first appearance."""
+    keys = {str(at): codes for at, codes in enumerate(columns) if not at or codes.any()}
+    firsts = pl.DataFrame(keys).with_row_index().select(pl.first("index").over(*keys))["index"].to_numpy()
+    return np.cumsum(firsts == np.arange(len(firsts))).take(firsts) - 1
+
+
+def first_rows(groups: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
+
+
 def first_cell(column: pl.Series) -> str:
     """Return a column's first cell that is not empty."""
-    return str(column[0] or column[column.is_not_null().arg_max() or 0] or "")
+    cell = column[0] if column[0] is not None else column[column.is_not_null().arg_max() or 0]
+    return "" if cell is None else str(cell)
 
 
 @dataclass(eq=False)
@@ -97,6 +109,8 @@ class Table:
     layout: Layout = UNKNOWN
     remarks: Remarks = field(default_factory=Remarks)
     too_wide: Sequence[int] = ()  # rows with more cells than the header
+    # By a column's id: the column itself, which keeps that id taken, and what `distinct` found.
+    _coded: dict[int, tuple[pl.Series, list[str], np.ndarray]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._exact: dict[str, list[pl.Series]] = {}
@@ -107,7 +121,6 @@ class Table:
             self._loose.setdefault(f"{core(column.name)}{len(namesakes) or ''}", [column])
             namesakes.append(column)
         self._found: dict[str, list[pl.Series]] = {}
-        self._coded: dict[int, tuple[list[str], np.ndarray]] = {}
         self._taken = set(map(cells.word, self.chosen.values()))
 
     def __len__(self) -> int:
@@ -165,7 +178,9 @@ class Table:
         if keep.all():
             return self
         places = pl.Series(np.flatnonzero(keep), dtype=pl.UInt32)
-        return replace(self, columns=[it.gather(places) for it in self.columns], rows=self.rows[keep])
+        return replace(
+            self, columns=[it.gather(places) for it in self.columns], rows=self.rows[keep], _coded={}
+        )
 
     def parsed(self, field: str, parse: Callable[[str], Any] = cells.text) -> Coded:
         """Return what a column's cells mean, parsing each distinct one once. An empty cell is None."""
@@ -183,6 +198,15 @@ class Table:
             self.check(np.isin(codes, list(faults)), field, faults[min(faults)])
         return Coded.from_meanings(meanings, codes)
 
+    def labels(self, field: str) -> Coded:
+        """Return a column of ids. Most are plain numbers, which need no parsing however many differ."""
+        if field not in self or not self.column(field).cast(pl.String).str.contains(r"^\d{1,20}$").all(
+            ignore_nulls=False
+        ):
+            return self.parsed(field, cells.label)
+        distinct, codes = self.distinct(field)
+        return Coded(np.array([None, *distinct], object), codes.astype(np.uint32) + 1)
+
     def distinct(self, field: str) -> tuple[list[str], np.ndarray]:
         """Return a column's distinct cells, and each row's place among them."""
         column = self.column(field)
@@ -190,11 +214,9 @@ class Table:
             texts = column if column.dtype == pl.String else column.cast(pl.String)
             texts = texts.fill_null("") if texts.has_nulls() else texts
             distinct = texts.unique(maintain_order=True)
-            self._coded[id(column)] = (
-                distinct.to_list(),
-                texts.cast(pl.Enum(distinct)).to_physical().to_numpy(),
-            )
-        return self._coded[id(column)]
+            codes = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
+            self._coded[id(column)] = column, distinct.to_list(), codes
+        return self._coded[id(column)][1:]
 
     def numbers(self, field: str) -> np.ndarray:
         """Return a column of numbers, with NaN for an empty cell."""
@@ -218,7 +240,7 @@ class Table:
             raise RowError(f"{self.place(row)}, column {heading!r}: {shown} {cause}", self.rows[wrong])
 
     def check_widths(self) -> None:
-        if len(rows := np.intersect1d(self.too_wide, self.rows).astype(int)):
+        if self.too_wide and len(rows := self.rows[np.isin(self.rows, self.too_wide)]):
             cause = "has more cells than the header. A cell that holds the separator needs quotes round it"
             raise RowError(f"{self.name}, row {rows[0]}: {cause}", rows)
 
