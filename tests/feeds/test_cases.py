@@ -84,12 +84,15 @@ def test_a_partial_table_gives_xg_and_teaches_nothing(number, count):
     assert ((xg > 0.01) & (xg < 0.7)).all()
     model = xgstream.Model.blank()
     model.learn(xgstream.read(case(number)))
-    assert (model.shots_learned, model.matches_learned) == (0, 0)
+    shot = Shot(match="m", minute=1, team="home", x=95, y=34, goal=False)
+    assert (model.matches, model.xg(shot)) == (0, xgstream.Model.blank().xg(shot))
 
 
 def test_matches_with_no_shot_map_teach_what_their_results_do():
     sources = sorted(real("../cases/files").glob("01_*"))
-    feed, table = (json.loads(run("predict", "Northbridge", "Eastvale", it, "--json").stdout) for it in sources)
+    feed, table = (
+        json.loads(run("predict", "Northbridge", "Eastvale", it, "--json").stdout) for it in sources
+    )
     for side in ("home", "away"):
         assert feed["expected_goals"][side] == pytest.approx(table["expected_goals"][side], abs=0.05)
 

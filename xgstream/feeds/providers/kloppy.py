@@ -78,13 +78,13 @@ class _Reader:
     def take(self, event: Any) -> None:
         if event.team is None:
             return
-        kind, result = event.event_type.name, getattr(event.result, "name", None)
+        kind = event.event_type.name
         team: Side = "home" if event.team.ground == Ground.HOME else "away"
         when = event.period.id, PERIOD_STARTS[event.period.id] + event.timestamp.total_seconds() / 60
         who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
         self.buildup.names[who] = player
         marks = {getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or []}
-        if result == "OWN_GOAL" or _is_own_goal(event):
+        if _is_own_goal(event):
             if when != self.last_own_goal:  # kloppy may make two events of one
                 self.builder.own_goal(event.event_id, when, OTHER[team], player)
             self.last_own_goal = when
@@ -123,21 +123,24 @@ class _Reader:
 def _is_own_goal(event: Any) -> bool:
     """kloppy passes Wyscout's on as the touches that version 2 calls them, and Datafactory's as goals."""
     raw = event.raw_event if isinstance(event.raw_event, dict) else {}
-    return {"id": 102} in (raw.get("tags") or ()) or ("plyrId" in raw and raw.get("type") == 10)
+    unmarked = {"id": 102} in (raw.get("tags") or ()) or ("plyrId" in raw and raw.get("type") == 10)
+    return unmarked or getattr(event.result, "name", None) == "OWN_GOAL"
 
 
 def _places(dataset: Any) -> dict[str, tuple[float, float]]:
     """Return each shot's place in our metres."""
     about = dataset.metadata
-    shots = dataset.filter(lambda event: event.event_type.name == "SHOT" and event.coordinates is not None)
-    oriented = about.orientation != Orientation.NOT_SET
-    shots = shots.transform(to_orientation=Orientation.ACTION_EXECUTING_TEAM) if oriented else shots
+    shots = dataset.filter(
+        lambda it: it.event_type.name == "SHOT" and it.coordinates and not _is_own_goal(it)
+    )
+    if about.orientation != Orientation.NOT_SET:
+        shots = shots.transform(to_orientation=Orientation.ACTION_EXECUTING_TEAM)
     downwards = about.coordinate_system.vertical_orientation == VerticalOrientation.TOP_TO_BOTTOM
     points = [(shot, about.pitch_dimensions.to_metric_base(shot.coordinates)) for shot in shots.events]
-    # With no orientation, a team attacks the end where most of its shots in that period are.
+    # The orientation may be missing or wrong, so a team attacks the end where its shots of that period are.
     lean = Counter[tuple]()
     for shot, point in points:
-        lean[shot.team.ground, shot.period.id] += 1 if oriented or point.x > PITCH_LENGTH / 2 else -1
+        lean[shot.team.ground, shot.period.id] += (point.x > PITCH_LENGTH / 2) - (point.x < PITCH_LENGTH / 3)
     places = {}
     for shot, point in points:
         x, y = point.x, PITCH_WIDTH - point.y if downwards else point.y
