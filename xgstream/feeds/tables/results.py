@@ -69,8 +69,8 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     make, ids = MatchMaker(table, f"{zlib.crc32(opening.encode()):08x}"), table.labels("match")
     matches = list(map(make, range(len(table)), ids[:], homes[:], aways[:], dates[:], headers))
     endings = zip(
-        matches, statuses[:], scores, _tallies(table, "home_shots", "away_shots"), _xg_totals(table), kicks[:],
-        _by_row(home_statistics, away_statistics, len(table)), strict=True,
+        matches, statuses[:], scores, _tallies(table, "home_shots", "away_shots"), _xg_totals(table),
+        kicks[:], _by_row(home_statistics, away_statistics, len(table)), strict=True,
     )  # fmt: skip
     results = [
         (match, End(
