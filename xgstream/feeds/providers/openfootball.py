@@ -80,7 +80,7 @@ def _day(found: re.Match[str], title: str) -> str:
 
 class _Season:
     def __init__(self, title: str, country: str | None, entries: list[Entry]) -> None:
-        named = re.fullmatch(r"(.*?) *(\d{4}(?:[/-]\d+)?)?", title.replace(" | ", " ").strip())
+        named = re.fullmatch(r"(.*?) *(\d{4}(?:[/-]\d+)?)?", " ".join(title.replace("|", " ").split()))
         assert named
         self.competition, self.season, self.country = named[1] or None, named[2], country
         self.records: list[Record] = []

@@ -49,7 +49,7 @@ def _record(document: Document, spool: Spool) -> Record:
 
 
 def _event(event: dict[str, Any], names: dict[str, str]) -> OptaEvent:
-    player = str(event["playerId"]) if "playerId" in event else None
+    player = str(int(event["playerId"])) if event.get("playerId") else None
     return OptaEvent(
         id=int(event["id"]),
         type_id=event["type"]["value"],

@@ -132,9 +132,8 @@ def _record(
         sides = sorted(fixture.teams_data.items(), key=lambda item: item[1].side != "home")
         teams = [team for team, _ in sides]
         score = [None if side.score is None else max(side.score, side.score_et or 0) for _, side in sides]
-        names = (
-            dict(zip(teams, _unescaped(fixture.label).rpartition(",")[0].split(" - "), strict=False)) | names
-        )
+        labelled = re.split(r"\s[-–]\s", _unescaped(fixture.label).rpartition(",")[0])
+        names = dict(zip(teams, labelled, strict=False)) | names
         competition = directory.competitions.get(fixture.competition_id or 0)
         neutral = is_neutral(competition, None)
         header = {"kickoff": fixture.dateutc, "competition": competition, "neutral": neutral}

@@ -72,7 +72,7 @@ def _shows(table: Table, sign: str) -> bool:
 
 def with_rules(table: Table, fields: Iterable[str]) -> Table:
     """Return the table with these columns as its layout's rules give them, unless the user chose others."""
-    derived = {}
+    derived: dict[str, pl.Series] = {}
     for field in (it for it in fields if it not in table.chosen):
         for names, meanings in reversed(table.layout.rules.get(field, ())):
             if all(name in table for name in names.split()):
@@ -85,10 +85,14 @@ def _looked_up(columns: list[tuple[list[str], np.ndarray]], meanings: Mapping[st
     """Return each row's word, trying the expressions once for each distinct combination of cells."""
     combinations = group(*(codes for _, codes in columns))
     samples = first_rows(combinations)
-    parts = (pl.Series(texts, dtype=pl.String).gather(codes[samples]) for texts, codes in columns)
+    parts = (
+        pl.Series(texts, dtype=pl.String).str.strip_chars().gather(codes[samples]) for texts, codes in columns
+    )
     text = pl.concat_str([pl.lit(it).str.replace(r"^(\d+)\.0$|^NA$", "$1") for it in parts], separator=" ")
     words = (
-        text.str.extract(pattern) if word == "$1" else pl.when(text.str.contains(pattern)).then(pl.lit(word))
+        text.str.extract(f"(?i){pattern}")
+        if word == "$1"
+        else pl.when(text.str.contains(f"(?i){pattern}")).then(pl.lit(word))
         for pattern, word in meanings.items()
     )
     return pl.select(pl.coalesce(words)).to_series().gather(combinations)

@@ -104,7 +104,7 @@ HEADINGS = {field: spellings.split() for field, spellings in _SPELLINGS.items()}
 HEADINGS["y"] = [spelling.replace("x", "y") for spelling in HEADINGS["x"]]
 HEADINGS |= {
     side + field: [
-        *(both for a in things.split() for b in sides.split() for both in (b + a, a + b)),
+        *(both for a in things.split() for b in sides.split() for both in (b + a, a + b, f"{b}team{a}")),
         *HEADINGS.get(side + field, ()),
     ]
     for side, sides in _SIDES.items()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from xgstream.feeds.pitch import METRES, WYSCOUT, Pitch
 
 # Columns to look in, and for each regular expression the word that it stands for. The first that is found
-# in a row gives that row's cell, and "$1" is the expression's own group.
+# in a row, in any case, gives that row's cell, and "$1" is the expression's own group.
 Rule = tuple[str, Mapping[str, str]]
 
 
@@ -102,8 +102,8 @@ LAYOUTS = (
         ("game location_x location_y body_part xG shot_id",),
         source="understat", pitch=(1, 1), own_goals="against", first_minute=0,
         rules={
-            "body": [("body", {"(?i)^(unknown)?$": "head"})],
-            "situation": [("situation", {"(?i)^(unknown)?$": "penalty"})],
+            "body": [("body", {"^(unknown)?$": "head"})],
+            "situation": [("situation", {"^(unknown)?$": "penalty"})],
         },
     ),
     SPADL,
@@ -156,8 +156,8 @@ LAYOUTS = (
         source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, headings={"goal": ""},
         rules={
             "type": [("type.primary shot.isGoal", {
-                "^own_goal": "own goal against", "^shot_against": "other", "(?i) (true|1)": "goal",
-                "(?i) (false|0)": "no goal", "": "other",
+                "^own_goal": "own goal against", "^shot_against": "other", " (true|1)": "goal",
+                " (false|0)": "no goal", "": "other",
             })],
             "red_card": [("type.secondary", {"red_card": "yes"})],
             "situation": [("type.primary", {"(penalty|free_kick|corner)": "$1"})],
@@ -212,8 +212,8 @@ LAYOUTS = (
             "match": _FBREF_ID,
             "stage": [("Round Notes", {"(.*)": "$1"})],
             "neutral": [("Venue", {"Neutral Site": "yes"})],
-            "home": [("home", {"^(.*) [a-z]{2,3}$": "$1"})],
-            **{name: [(name, {"^[a-z]{2,3} (.*)": "$1"})] for name in ("away", "opponent")},
+            "home": [("home", {"(?-i)^(.*) [a-z]{2,3}$": "$1"})],
+            **{name: [(name, {"(?-i)^[a-z]{2,3} (.*)": "$1"})] for name in ("away", "opponent")},
         },
     ),
     Layout(  # football-data.co.uk
