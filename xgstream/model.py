@@ -153,9 +153,7 @@ class Model:
         fold = Fold(learned)
         with fold.teacher.in_bulk():
             for event in events:
-                with learned.lock:
-                    fold.apply(from_dict(event) if isinstance(event, dict) else event)
-                    learned.undo.run_effects()
+                fold.apply(from_dict(event) if isinstance(event, dict) else event)
             with learned.lock:
                 fold.teacher.drop_earlier_copies()
                 learned.undo.run_effects()

@@ -103,6 +103,7 @@ class Archive:
     """A match that never ended is kept for good. A closed one is forgotten in time."""
 
     def __init__(self, undo: UndoLog) -> None:
+        self.keeps_closed = True
         self._undo = undo
         self._unended: dict[str, _Extent] = {}
         self._closed: dict[str, Closed] = {}
@@ -133,10 +134,10 @@ class Archive:
 
     def add(self, match: Archived, order: int) -> None:
         id = match.log.header.match
-        if match.log.end:
-            self._undo.put(self._closed, id, Closed.of(match, order))
-        else:
+        if not match.log.end:
             self._undo.put(self._unended, id, self._write(match.packed()))
+        elif self.keeps_closed:
+            self._undo.put(self._closed, id, Closed.of(match, order))
 
     def remove(self, id: str) -> None:
         self._undo.discard(self._unended, id)

@@ -47,8 +47,8 @@ class FeedTime(Struct, frozen=True, gc=False):
 
     def is_many_matches_past(self, since: "FeedTime", day: float | None) -> bool:
         """Starts alone show nothing, since any number of matches may kick off together."""
-        played = min(self.starts - since.starts, self.ends - since.ends)
-        return played > (_LATER_UNDATED_MATCHES if day is None else _LATER_MATCHES)
+        many = _LATER_UNDATED_MATCHES if day is None else _LATER_MATCHES
+        return self.starts - since.starts > many and self.ends - since.ends > many
 
 
 def _reached(latest: tuple[tuple[str, float], ...]) -> float | None:

@@ -37,7 +37,7 @@ class Departure(NamedTuple):
 
 
 class Fold:
-    """One run's matches and its feed's time. Call it with the lock of `learned` held."""
+    """One run's matches, and its feed's time. All but `apply` need the lock of `learned` to be held."""
 
     def __init__(self, learned: Learned, scoring: ScoringMethod = "quadrature") -> None:
         self.learned, self.scoring = learned, scoring
@@ -68,9 +68,14 @@ class Fold:
 
     def apply(self, event: Event) -> Change:
         """Take in an event. One that is refused changes nothing."""
-        id, self.departures = event.match, []
-        if isinstance(event, Match):
-            self.learned.ratings.fixture(event)  # which refuses a team that plays itself
+        with self.learned.lock:
+            self.departures = []
+            change = self._take(event)
+            self._undo.run_effects()
+        return change
+
+    def _take(self, event: Event) -> Change:
+        id = event.match
         followed = self.followed.get(id)
         archived = None if followed else self.archive.get(id)
         log = followed.match.log if followed else archived.log if archived else None
@@ -78,6 +83,8 @@ class Fold:
             return self._open(event)
         if log is None:
             raise InputError(f"match {id!r} is unknown: its `match` event must come first")
+        if isinstance(event, Match):
+            self.learned.ratings.fixture(event)  # which refuses a team that plays itself
         if archived and not self._revive(archived, event):
             return Change.NONE
 
@@ -129,8 +136,6 @@ class Fold:
             raise InputError(
                 f"match {event.match!r} is closed: corrections are taken for {CORRECTION_DAYS} days only"
             )
-        if isinstance(event, Match):
-            self._rates(event)  # so that any refusal comes before a change
         self.archive.remove(event.match)
         self._admit(self.thaw(archived), status)
         return True

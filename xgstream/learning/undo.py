@@ -39,7 +39,7 @@ class UndoLog:
 
     def run_effects(self) -> None:
         """Do what was held back, unless a transaction is still open."""
-        if self._steps is None:
+        if self._effects and self._steps is None:
             effects, self._effects = self._effects, []
             for effect in effects:
                 effect()

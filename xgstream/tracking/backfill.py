@@ -8,11 +8,10 @@ from typing import Any
 from xgstream import feeds
 from xgstream.events import Clock, Event
 from xgstream.feeds.record import Record
-from xgstream.match.live import LiveMatch
+from xgstream.learning.fold import Fold
 from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.teams.names import read_aliases
-from xgstream.tracking.tracker import Tracker
 
 
 def load_for(model: Model, sources: Iterable[Any], options: feeds.ReadOptions) -> list[Record]:
@@ -35,21 +34,22 @@ def backfill(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
     A state holds the match's starting point, so `forecasts_at` gives what was forecast at any moment.
     Matches come as they close, which is not quite the order of kick-off.
     """
-    left: list[LiveMatch] = []
+    fold = Fold(model._learned)
+    fold.archive.keeps_closed = False  # a record is whole, so nothing follows its end
     unended: dict[str, None] = {}  # those that left memory may yet come back
-    tracker = Tracker(model, on_close=left.append)
-    with tracker.in_bulk():
+    with fold.teacher.in_bulk():
         for event in feeds.merge(Record(it.match, functools.partial(_kicked_off, it)) for it in records):
-            tracker.apply(event)
-            while left:
-                match = left.pop(0)
+            fold.apply(event)
+            for match, _ in fold.departures:
                 if match.log.end:
                     unended.pop(match.header.match, None)
                     yield match.fold()
                 elif match.log.clocks:
                     unended[match.header.match] = None
-    yield from (tracker[id].fold() for id in unended if id not in tracker)
-    yield from (match.fold() for match in tracker.matches.values() if match.log.clocks)
+    for id in unended:
+        if archived := fold.archive.get(id):
+            yield fold.thaw(archived).fold()
+    yield from (match.fold() for match, _ in fold.followed.values() if match.log.clocks)
 
 
 def _kicked_off(record: Record) -> list[Event]:

@@ -110,7 +110,6 @@ class Tracker:
             change = self._fold.apply(event)
             for match, stale in self._fold.departures:
                 self._report_departure(match, stale)
-            self._learned.undo.run_effects()
         return change
 
     def learn(self, events: Iterable[Event | dict[str, Any]]) -> None:
@@ -184,3 +183,4 @@ class Tracker:
                 later(self.on_stale, update)
         if self.on_close:
             later(self.on_close, match)
+        self._learned.undo.run_effects()
