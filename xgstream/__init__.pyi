@@ -35,5 +35,6 @@ from .tracking.tracker import Tracker as Tracker
 from .updates import Band as Band
 from .updates import Markets as Markets
 from .updates import Update as Update
+from .updating import update as update
 
 __version__: str

@@ -16,7 +16,6 @@ COMMANDS = (
     "live", "replay", "track", "serve", "shot", "shots", "table", "review", "performance", "effects",
     "convert", "learn", "update", "evaluate", "predict", "ratings", "season", "backtest", "fit", "compare",
 )  # fmt: skip
-COMMANDS = tuple(it for it in COMMANDS if os.path.exists(f"{__path__[0]}/{it}.py"))  # type: ignore[assignment]
 
 
 class _Refusal(click.ClickException):

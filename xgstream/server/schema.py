@@ -54,7 +54,7 @@ def openapi(most_listed: int) -> dict[str, Any]:
     resuming = (
         parameter("Last-Event-ID", "header", whole, "Resume after this message."),
         parameter("after", "query", whole, "The same, for a client that cannot set headers."),
-        parameter("beat", "query", whole, "With 1, a `beat` event comes every two seconds of silence."),
+        parameter("beat", "query", whole, "With 1, a `beat` event follows updates and silences."),
     )
     paging = (
         parameter("limit", "query", {**whole, "minimum": 1, "maximum": most_listed}, "The size of a page."),

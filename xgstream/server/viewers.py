@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing, contextmanager
 
@@ -92,7 +93,8 @@ class Viewers:
         try:
             async with aclosing(self.pages(match, after, beats)) as pages:
                 async for page in pages:
-                    yield _text(page) or (b"event: beat\ndata: 1\n\n" if beats else b": keep-alive\n\n")
+                    beat = b"event: beat\ndata: %d\n\n" % (1000 * time.monotonic()) if beats else b""
+                    yield _text(page) + beat or b": keep-alive\n\n"
         except StoreError as error:  # too late for a status; the viewer will reconnect
             yield b"event: failure\ndata: %b\n\n" % json.encode({"error": str(error)})
 
