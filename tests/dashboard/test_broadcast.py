@@ -151,3 +151,10 @@ def test_saving_a_page_needs_nothing_from_the_server_extra():
     ).stdout.split()
     assert "xgstream.server.reports" in loaded
     assert not {"starlette", "uvicorn", "prometheus_client", "redis"} & set(loaded)
+
+
+def test_an_opponent_that_the_source_lacks_is_never_drawn_as_zero(visit, tmp_path):
+    page = visit(saved(tmp_path, feed(shot(1, 5, goal=True), shot(1, 9), end(), missing=["opponent"])))
+    page.shows("#score, #figures td:last-child", "v", "unknown", "unknown")
+    page.shows("#race .readout bdi", "Northbridge")
+    page.shows("#win, .line.away")

@@ -271,3 +271,21 @@ def test_the_table_follows_a_goal_in_another_match_of_the_league(visit, empty):
     empty.send([{"match": "other", **shot(1, 9, "away", goal=True)}])
     page.shows("#places b", "4", "3", "1", "0")
     page.shows("#places bdi", "Northbridge", "Ironford", "Eastvale", "Oakmere")
+
+
+def test_a_tie_that_was_not_announced_is_drawn_from_kick_off(watch):
+    page, _ = watch(*SHOOT_OUT[:-1])
+    page.says("#win-meaning", "Then: Who goes through.")
+    page.shows("#win .mark", "1–0", "1–1")
+    page.shows("#win .readout bdi", "Northbridge", "Eastvale")
+
+
+def test_a_match_that_the_server_gives_up_is_filed_as_lost(visit, empty):
+    empty.send(feed(shot(1, 5, goal=True), kickoff="2026-08-01"))
+    page = visit(empty.url + "/#match=m")
+    page.shows("#clock", "5′")
+    for day in range(10, 30):
+        later = {"match": f"day {day}", "home": "Oakmere", "away": "Ironford", "kickoff": f"2026-08-{day}"}
+        empty.send(feed(shot(1, 5), end(), **later))
+    page.shows("#stale, #clock", "The feed fell silent without ending this match.", "No news since 5′")
+    page.says("#silent .row", "Northbridge")

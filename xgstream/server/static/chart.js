@@ -59,6 +59,7 @@ export class Chart {
     this.#card.hidden = !data;
     if (!data) return;
     const { axis, lines, past, ahead, marks, levels, stacked } = data;
+    const sides = SIDES.filter((side) => side in lines);
     const y = (value, side) => (stacked && side === "away" ? value : 1 - value / levels.at(-1)[0]);
     const curve = (side, points, part) => {
       const edge = (name) => corners(points, ({ bands }) => y(bands[side][name], side));
@@ -85,8 +86,8 @@ export class Chart {
       svg(
         "svg",
         { viewBox: "0 0 1 1", preserveAspectRatio: "none" },
-        ...SIDES.flatMap((side) => curve(side, past, "past")),
-        ...SIDES.flatMap((side) => (ahead.length ? curve(side, [past.at(-1), ...ahead], "ahead") : [])),
+        ...sides.flatMap((side) => curve(side, past, "past")),
+        ...sides.flatMap((side) => (ahead.length ? curve(side, [past.at(-1), ...ahead], "ahead") : [])),
       ),
       ...(stacked ? [name("home", "-0.5em"), name("away", "1.2em")] : []),
       this.#cursor,
@@ -107,7 +108,8 @@ export class Chart {
     const { x, when, bands } = this.#point();
     this.#cursor.style.display = place === null ? "none" : "";
     for (const end of ["x1", "x2"]) this.#cursor.setAttribute(end, share(x));
-    const values = Object.entries(this.#data.lines).map(([line, name]) =>
+    const named = Object.entries(this.#data.lines).filter(([line]) => line in bands);
+    const values = named.map(([line, name]) =>
       element("span", "", element("bdi", line, name), ...ranged(...this.#data.format(bands[line]))),
     );
     this.#readout?.replaceChildren(...values, element("small", "when", place === null ? "" : when));

@@ -1,11 +1,11 @@
 // What each chart draws, from a match's updates in playing order.
 
 import { timeAxis } from "./axis.js";
-import { SIDES, asChance, asGoals, isCalledOff, minuteOf, scoreOf, wasPlayed } from "./football.js";
+import { SIDES, asChance, asGoals, isCalledOff, isCovered, minuteOf, scoreOf, wasPlayed } from "./football.js";
 
 const bySide = (value) => Object.fromEntries(SIDES.map((side) => [side, value(side)]));
 
-function curves(updates, bandsOf, labelled) {
+function curves(match, updates, bandsOf, labelled) {
   const axis = timeAxis(updates);
   const past = updates.map((update, at) => ({
     x: axis.places[at],
@@ -17,16 +17,17 @@ function curves(updates, bandsOf, labelled) {
   const marks = updates.flatMap((update, at) =>
     SIDES.flatMap((side) => {
       const rose = (count) => at && update.type !== "end" && update[side][count] > updates[at - 1][side][count];
-      const place = { side, x: past[at].x, value: past[at].bands?.[side].mean, label: "" };
+      const place = { side, x: past[at].x, value: past[at].bands[side].mean, label: "" };
       const kind = update.type === "own_goal" ? "own_goal" : "goal";
       return [
         rose("goals") && { ...place, kind, label: labelled ? scoreOf(update) : "" },
         rose("red_cards") && { ...place, kind: "red_card" },
-      ].filter((mark) => mark && past[at].bands);
+      ].filter(Boolean);
     }),
   );
-  const lines = bySide((side) => updates.at(-1)[side].team);
-  return { axis, lines, past: past.filter(({ bands }) => bands), ahead: [], marks };
+  const covered = SIDES.filter((side) => isCovered(match, updates.at(-1), side));
+  const lines = Object.fromEntries(covered.map((side) => [side, match[side]]));
+  return { axis, lines, past, ahead: [], marks };
 }
 
 /** Each result's chance after 90 minutes or, where there must be a winner, each side's of going through. */
@@ -36,9 +37,8 @@ export function winProbability({ match, steps, interim }) {
     update,
     ...interim.filter(({ step }) => step === at).map((forecast) => ({ ...update, ...forecast, type: "clock" })),
   ]);
-  const knockout = !!updates.at(-1).qualify;
-  const data = curves(updates, (update) => (knockout ? update.qualify : update.result), true);
-  const lines = knockout ? data.lines : { home: data.lines.home, draw: "Draw", away: data.lines.away };
+  const data = curves(match, updates, (update) => update.qualify ?? update.result, true);
+  const lines = { home: match.home, draw: "Draw", away: match.away };
   const levels = [0, 25, 50, 75, 100].map((level) => [level / 100, `${level}%`]);
   return { ...data, lines, levels, format: asChance, stacked: true };
 }
@@ -50,11 +50,11 @@ function inGoals(data) {
   return { ...data, levels, format: asGoals };
 }
 
-export const xgRace = (updates) => inGoals(curves(updates, (update) => bySide((side) => update[side].xg)));
+export const xgRace = (match, updates) => inGoals(curves(match, updates, (update) => bySide((side) => update[side].xg)));
 
 /** The shifted scoring curves, carried on by a report's fan. */
-export function scoringProbability(updates, fan) {
-  const data = curves(updates, (update) => bySide((side) => update[side].shifted));
+export function scoringProbability(match, updates, fan) {
+  const data = curves(match, updates, (update) => bySide((side) => update[side].shifted));
   const ahead = fan.map(({ minute, ...bands }) => ({
     x: minute >= 90 ? data.axis.endOfPlay : data.axis.x({ period: minute > 45 ? 2 : 1, minute }),
     when: `By ${minute}′`,

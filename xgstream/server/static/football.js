@@ -15,6 +15,7 @@ export const hasScore = (update) => !["scheduled", "postponed"].includes(update.
 export const hasForecast = (update, header) =>
   update.status !== "finished" && !isCalledOff(update) && !header.missing;
 export const lacks = (header, what) => !!header.missing?.includes(what);
+export const isCovered = (header, update, side) => !lacks(header, "opponent") || update[side].shots > 0;
 
 /** Updates stored by version 0.1 do not say, but a side with more shots than goals has listed a miss. */
 export const shotsKnown = (update) =>

@@ -15,8 +15,7 @@ const charts = Object.fromEntries(["win", "race", "scoring"].map((id) => [id, ne
 function figures(update, header, report) {
   const stated = (field) => report?.steps.findLast(({ event }) => event[field])?.event[field];
   const [xg, shots] = [stated("xg"), stated("shots")];
-  const absent = (side) => lacks(header, "opponent") && !update[side].shots;
-  const listed = (side) => shotsKnown(update) && !absent(side);
+  const listed = (side) => shotsKnown(update) && football.isCovered(header, update, side);
   const rows = football.hasScore(update) && {
     xG: (side) => (listed(side) ? asGoals(update[side].xg) : xg && [xg[side].toFixed(2), "from the feed"]),
     Shots: (side) => (listed(side) ? [update[side].shots] : shots && [shots[side]]),
@@ -66,7 +65,7 @@ function showDeserved({ match, deserved }, update) {
   const names = { home: match.home, draw: over ? "Draw" : "Level", away: match.away };
   const bands = Object.fromEntries(Object.keys(names).map((part) => [part, { mean: deserved[part] }]));
   const points = `Expected points: ${deserved.home_points.toFixed(1)}–${deserved.away_points.toFixed(1)}.`;
-  const caption = `If the same chances were taken again. ${over ? points : ""}`;
+  const caption = `If the same chances were taken again. ${over && !update.qualify ? points : ""}`;
   showChances(byId("deserved").querySelector(".chances"), caption, names, bands);
 }
 
@@ -81,11 +80,12 @@ export function showReport(report) {
   const timed = played && !lacks(match, "minutes");
   const curves = {
     win: winProbability(report),
-    race: timed && shotsKnown(update) && xgRace(updates),
-    scoring: timed && shotsKnown(update) && !lacks(match, "outcomes") && scoringProbability(updates, fan),
+    race: timed && shotsKnown(update) && xgRace(match, updates),
+    scoring: timed && shotsKnown(update) && !lacks(match, "outcomes") && scoringProbability(match, updates, fan),
   };
   for (const [id, data] of Object.entries(curves)) charts[id].show(data);
-  setText(byId("win-meaning"), update.qualify ? "Who goes through." : "After 90 minutes; the gap is a draw.");
+  const meanings = updates.map(({ qualify }) => (qualify ? "Who goes through." : "After 90 minutes; the gap is a draw."));
+  setText(byId("win-meaning"), [...new Set(meanings)].join(" Then: ")); // a feed may not say that a tie is one
   byId("shots").hidden = !played || !shotsKnown(update);
   byId("log").hidden = !played && !report.amendments.length;
   showShots(report);
