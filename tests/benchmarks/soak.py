@@ -1,10 +1,11 @@
 """Five simulated years of a feed in which a tenth of the matches never end. Any refusal stops the run."""
 
 import gc
+import re
 import time
-import tracemalloc
 import warnings
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 
@@ -44,29 +45,27 @@ def years(tracker):
         yield seconds, ended
 
 
-def traced_megabytes():
+def resident_megabytes():
     gc.collect()
-    return tracemalloc.get_traced_memory()[0] / 2**20
+    return int(re.search(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def measure():
     warnings.simplefilter("ignore")
     stale = []
     tracker = Tracker(Model.blank(), on_stale=lambda update: stale.append(update.match))
-    times = [seconds for seconds, _ in years(tracker)]
+    times, ended, held, sizes = zip(
+        *((*year, len(tracker.matches), resident_megabytes()) for year in years(tracker)), strict=True
+    )
+    assert tracker.model.matches == ended[-1]
     late = Shot(match=stale[0], minute=90, team="home", x=95, y=34, goal=True)
     assert tracker.update(late).status == "live"
 
-    tracker = Tracker(Model.blank())
-    tracemalloc.start()
-    sizes = [(traced_megabytes(), ended) for _, ended in years(tracker)]
-    tracemalloc.stop()
-    (second, ended_then), (last, ended) = sizes[1], sizes[-1]
-    assert tracker.model.matches == ended
+    kilobytes = 1024 * (sizes[-1] - sizes[1]) / (ended[-1] - ended[1])
     note = (
-        f"no refusal; {len(stale):,} went stale; {ended:,} learned; "
-        f"MB held after each year: {', '.join(f'{size:.0f}' for size, _ in sizes)}, "
-        f"or {1024 * (last - second) / (ended - ended_then):.1f} kB more for each match learned"
+        f"no refusal; {len(stale):,} went stale; {ended[-1]:,} learned; after each year, "
+        f"{', '.join(map(str, held))} matches in memory and {', '.join(f'{it:.0f}' for it in sizes)} MB, "
+        f"or {kilobytes:.1f} kB more for each match learned"
     )
     size = f"{365 * YEARS * MATCHES_A_DAY:,} matches"
-    yield Row("A feed's fifth year", "API", size, times[-1], "its second", times[1], 1.25, last, note)
+    yield Row("A feed's fifth year", "API", size, times[-1], "its second", times[1], 1.25, sizes[-1], note)

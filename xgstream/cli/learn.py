@@ -61,6 +61,6 @@ def _check_none_refused(model: "Model", records: Iterable["Record"]) -> None:
 
     for record in records:
         match = record.match
-        reason = model.ratings.refusal(model.ratings.fixture(match))
-        if reason and not model.holds(match) and any(isinstance(it, End) for it in record.events()):
-            raise InputError(f"{match.title} ({match.match}) is not learned: {reason}")
+        is_refused = model.ratings.refusal(model.ratings.fixture(match)) and not model.holds(match)
+        if is_refused and any(isinstance(it, End) for it in record.events()):
+            raise InputError("nothing was learned, since a version 1 model cannot take older matches")

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from msgspec.structs import replace
+
 from xgstream.errors import notify
 from xgstream.events import Match
 from xgstream.learning.archive import TrackingStatus
@@ -66,7 +68,7 @@ class Teacher:
             self._tell("older", f"{_name(header)} is not learned: {reason}")
             return
         # As it will be once saved and loaded, with no whole numbers among its floats.
-        evidence = unpack(pack(state.evidence(fixture)), Evidence)
+        evidence = replace(unpack(pack(state.evidence(fixture)), Evidence), fixture=fixture)
         account = Account.of(identity, match.log.plays(), state.goals, evidence)
         lesson = Lesson(account, evidence, state.factors, status.moment)
         was_displacing = status.taught and status.taught.displaced
