@@ -34,12 +34,13 @@ with needs_extra("sklearn"):
 
 # What every shot is taken to be where the training shots never say, which leaves that field out of the model.
 _PLAIN_SHOT = {
-    field.BODY: field.BODY_CODES["right_foot"],
-    field.SITUATION: field.SITUATION_CODES["open_play"],
-    field.ASSIST: field.ASSIST_CODES["pass"],
-    field.ASSISTED: 0,
-    field.SOURCE: field.SOURCE_CODES["understat"],
+    "body": (field.BODY, field.BODY_CODES["right_foot"]),
+    "situation": (field.SITUATION, field.SITUATION_CODES["open_play"]),
+    "assist": (field.ASSIST, field.ASSIST_CODES["pass"]),
+    "assisted": (field.ASSISTED, 0),
+    "source": (field.SOURCE, field.SOURCE_CODES["understat"]),
 }
+_ENOUGH_SHOTS = 200  # to conclude that a column of nulls will never say anything
 _NEAR_THE_SPOT = 2.0  # metres; a pitch scaled from a provider's units puts it at 10.5 to 12.6 m
 _FEWEST_PENALTIES = 0.005  # as a share of shots; about 1.2% are
 
@@ -142,11 +143,9 @@ class XGClassifier(ClassifierMixin, BaseEstimator):
         options, settings = ShotOptions("moments", self.provider_xg, features), fitted_settings().shots
         if self.prior not in ("blank", "bundled"):
             raise InputError(f"prior is {self.prior!r}, but must be 'blank', 'bundled' or a Model")
-        return (
-            ShotModel.blank(options, settings)
-            if self.prior == "blank"
-            else stored.bundled(options, settings)[0]
-        )
+        if self.prior == "bundled":
+            return stored.bundled(options, settings)[0]
+        return ShotModel.blank(options, settings)
 
     def _columns(self, X: Any, features: tuple[str, ...]) -> pl.DataFrame:
         if frames.is_frame(X):
@@ -166,28 +165,15 @@ class XGClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"y has labels other than {self.classes_.tolist()}")
         encoded = list(frames.encoded_parts(columns, prior.options.features))
         if not hasattr(self, "model_"):
-            unsaid = [at for at in _PLAIN_SHOT if all((part[:, at] == UNKNOWN).all() for part in encoded)]
-            self._left_out = unsaid if self.prior == "blank" else []
-            self._spot = _penalty_spot(encoded) if field.SITUATION in self._left_out else None
+            self._left_out = _never_said(columns, encoded) if self.prior == "blank" else []
+            self._spot = _penalty_spot(encoded) if "situation" in self._left_out else None
         parts = [self._filled(part) for part in encoded]
-        scored = np.split(labels == self._goal, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
-        goals = [
-            np.where(it[:, field.X] == UNKNOWN, IGNORED, goal) for it, goal in zip(parts, scored, strict=True)
-        ]
-
-        model, start = prior, None
-        # The row of a shot of unknown type is a tangent, which is taken again at the first fit's mean.
-        for _ in range(2 if any((types_of(part) == UNKNOWN).any() for part in parts) else 1):
-            posterior = laplace.fit(
-                prior.posterior, list(zip(map(model.rows, parts), goals, strict=True)), start
-            )
-            model, start = ShotModel.of(posterior, prior.options, prior.settings), posterior.mean
-        self.model_ = model
+        self.model_ = _fitted(prior, parts, labels == self._goal)
         return self
 
     def _filled(self, shots: Floats) -> Floats:
-        for place in self._left_out:
-            shots[:, place] = _PLAIN_SHOT[place]
+        for place, code in (_PLAIN_SHOT[name] for name in self._left_out):
+            shots[:, place] = code
         if self._spot is not None:
             on_spot = (shots[:, [field.X, field.Y]] == self._spot).all(1)
             shots[on_spot, field.SITUATION] = field.SITUATION_CODES["penalty"]
@@ -208,6 +194,28 @@ def _labels(y: ArrayLike) -> NDArray[Any]:
     labels = column_or_1d(y, warn=True)
     check_classification_targets(labels)
     return labels
+
+
+def _fitted(prior: ShotModel, parts: list[Floats], scored: NDArray[np.bool_]) -> ShotModel:
+    """Return the model that has learned the encoded shots."""
+    located = np.concatenate([part[:, field.X] != UNKNOWN for part in parts])
+    goals = np.split(np.where(located, scored, IGNORED), np.cumsum([len(part) for part in parts])[:-1])
+    model, start = prior, None
+    # The row of a shot of unknown type is a tangent, which is taken again at the first fit's mean.
+    for _ in range(2 if any((types_of(part) == UNKNOWN).any() for part in parts) else 1):
+        rows = map(model.rows, parts)
+        posterior = laplace.fit(prior.posterior, list(zip(rows, goals, strict=True)), start)
+        model, start = ShotModel.of(posterior, prior.options, prior.settings), posterior.mean
+    return model
+
+
+def _never_said(columns: pl.DataFrame, parts: list[Floats]) -> list[str]:
+    return [
+        name
+        for name, (place, _) in _PLAIN_SHOT.items()
+        if name not in columns
+        or (len(columns) >= _ENOUGH_SHOTS and all((part[:, place] == UNKNOWN).all() for part in parts))
+    ]
 
 
 def _penalty_spot(parts: list[Floats]) -> Floats | None:

@@ -18,7 +18,6 @@ from tests.engine.made_up import shot
 from tests.real_data import real
 from xgstream import InputError, Model
 from xgstream.estimator import XGClassifier
-from xgstream.learning.frames import xg_table
 from xgstream.shots import laplace
 from xgstream.shots.posterior import IGNORED, Gaussian
 from xgstream.shots.rows import Rows
@@ -80,7 +79,7 @@ def test_intervals_hold_the_true_xg():
 
 def test_learning_in_parts_ends_near_learning_at_once():
     shots, gradual = simulated(6000), XGClassifier()
-    for part in (shots[:1], shots[1:3], *shots[3:].iter_slices(500)):
+    for part in (shots[:1].with_columns(body=None), shots[1:3], *shots[3:].iter_slices(500)):
         gradual.partial_fit(part, part["goal"])
 
     at_once = XGClassifier().fit(shots, shots["goal"])
@@ -124,10 +123,10 @@ def test_a_frames_xg_is_that_of_each_shot_alone():
     unknown = dict.fromkeys(("body", "situation", "assist", "assisted"))
     bands = [BUNDLED.xg(shot("s", 45, located=it["x"] is not None, **unknown | it)) for it in described]
 
-    table = xg_table(BUNDLED.shots, pl.DataFrame(described))
+    table = BUNDLED.xg(pl.DataFrame(described))
 
     np.testing.assert_allclose(table.to_numpy(), [(it.mean, it.low, it.high) for it in bands], atol=1e-12)
-    assert xg_table(BUNDLED.shots, pl.DataFrame(described).clear()).shape == (0, 3)
+    assert BUNDLED.xg(pl.DataFrame(described).clear()).shape == (0, 3)
 
 
 @pytest.mark.parametrize("prior", ["bundled", BUNDLED])
@@ -136,7 +135,18 @@ def test_a_few_shots_barely_move_a_learned_prior(prior):
 
     xg = XGClassifier(prior).fit(shots, shots["goal"]).predict_proba(shots)[:, 1]
 
-    np.testing.assert_allclose(xg, xg_table(BUNDLED.shots, shots)["xg"], atol=0.01)
+    np.testing.assert_allclose(xg, BUNDLED.xg(shots)["xg"], atol=0.01)
+
+
+def test_without_a_situation_the_place_where_shots_pile_up_is_the_penalty_spot():
+    spot = pl.DataFrame({"x": 92.9, "y": 34.0, "goal": [True, True, True, False] * 10})
+    shots = pl.concat([simulated(2000)["x", "y", "goal"], spot])
+
+    on, beside = (
+        XGClassifier().fit(shots, shots["goal"]).predict_proba(pl.DataFrame({"x": [92.9, 93], "y": 34}))
+    )
+
+    assert on[1] > 0.7 > 0.3 > beside[1]
 
 
 def test_it_can_be_tuned_by_cross_validation():
