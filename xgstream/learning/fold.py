@@ -5,6 +5,7 @@ memory once it can no longer be corrected or, if it never ended, once it has fal
 match's date or number makes an unfinished match refuse an event.
 """
 
+from datetime import datetime
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -116,10 +117,10 @@ class Fold:
         if id in self.followed:
             self._leave(id, replaced=True)
         self.archive.remove(id)
-        self.teacher.note_newcomers(header)
+        self.teacher.note_newcomers(header, match.rates.expectation.rated)
         self.teacher.note_odds(match)
         self._undo.set(self, "_announced", (id, learned.edits))
-        status = TrackingStatus(self.time, self.time, 0, learned.ratings.moment, _end_day(header))
+        status = TrackingStatus(self.time, self.time, 0, learned.ratings.moment, _day(header.ends))
         self._hear(status)
         self._admit(match, status)
         self._admitted(id)
@@ -191,8 +192,8 @@ class Fold:
         match.start_from(match.shots, rates)
         if has_new_odds:
             self.teacher.note_odds(match)
-        status.day = _end_day(header)
-        self._undo.set(self, "time", self.time.redated(header.match, fixture(header).day))
+        status.day = _day(header.ends)
+        self._undo.set(self, "time", self.time.redated(header.match, _day(header.starts)))
         return Change.CORRECTED
 
     def _start(self, match: LiveMatch, status: TrackingStatus) -> None:
@@ -202,7 +203,7 @@ class Fold:
         is_current = self._announced == (header.match, learned.edits)
         match.start_from(learned.shots, match.rates if is_current else self._rates(header))
         status.started, status.moment = True, learned.ratings.moment
-        self._undo.set(self, "time", before.after_start(header.match, learned.ratings.fixture(header).day))
+        self._undo.set(self, "time", before.after_start(header.match, _day(header.starts)))
         status.heard = self.time
         if self.time.day != before.day or self.time.starts % _MATCHES_BETWEEN_SWEEPS == 0:
             self._sweep(header.match)
@@ -239,6 +240,5 @@ def _is_under_way(log: MatchLog) -> bool:
     return bool(has_play or log.clocks or (log.end and not (log.end.abandoned or log.end.awarded)))
 
 
-def _end_day(header: Match) -> float | None:
-    ends = header.ends
-    return ends.timestamp() / SECONDS_A_DAY if ends else None
+def _day(moment: datetime | None) -> float | None:
+    return moment.timestamp() / SECONDS_A_DAY if moment else None

@@ -1,22 +1,26 @@
 """The matches that a model has learned, so that none counts twice and a wrong account can be replaced."""
 
+import functools
 import hashlib
 import itertools
+import struct
 import zlib
-from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import date
 
 from msgspec import Struct, msgpack
 
-from xgstream.events import Play, Shot, is_goal, plain
+from xgstream.events import OwnGoal, RedCard, plain
 from xgstream.learning.undo import UndoLog
 from xgstream.match.identity import Identity, is_date_fix, same_match, same_squads
+from xgstream.match.state import MatchState
 from xgstream.teams.evidence import Evidence
 
 _NEAR_DAYS = 3  # by which a date may be put right with nothing else to show that it is the same match
 _KEYS_A_DAY = 16  # for one pair of clubs, whose men's, women's and youth sides may all meet
 UNDESCRIBED = b""  # the account of a match that a version 1 model learned
+_OTHER_PLAYS = OwnGoal, RedCard
+_pack_shot = struct.Struct("<??ddd").pack
 
 
 class Account(Struct, frozen=True, gc=False, array_like=True):
@@ -30,21 +34,25 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
     shots_learned: bool = False  # some account of this match has taught the shot posterior
 
     @classmethod
-    def of(
-        cls, identity: Identity, plays: list[Play], score: tuple[int, int], evidence: Evidence
-    ) -> "Account":
-        shots = array("d")
-        for shot in plays:
-            if isinstance(shot, Shot):
-                shots.extend((shot.team == "home", shot.minute, shot.x or 0, shot.y or 0, shot.goal))
-        others = [(it.team, float(it.minute), is_goal(it)) for it in plays if not isinstance(it, Shot)]
+    def of(cls, identity: Identity, state: MatchState, evidence: Evidence) -> "Account":
+        shots = b"".join(
+            [
+                _pack_shot(it.team == "home", it.goal, it.minute, it.x or 0, it.y or 0)
+                for it in state.shot_xg.shots
+            ]
+        )
+        others = [
+            (type(it) is OwnGoal, it.team, float(it.minute))
+            for it in state.events
+            if isinstance(it, _OTHER_PLAYS)
+        ]
         fixture = evidence.fixture
         # The least telling come first.
         extras = evidence.statistics, evidence.shots, evidence.market, evidence.xg, len(shots) or None
         details = extras, others, fixture.neutral, fixture.competition, fixture.season
         return cls(
             identity,
-            (int(score[0]), int(score[1])),
+            (int(state.goals[0]), int(state.goals[1])),
             zlib.crc32(shots) if shots else None,
             zlib.crc32(msgpack.encode(details, enc_hook=plain, order="deterministic")),
             sum(2**rank for rank, extra in enumerate(extras) if extra is not None),
@@ -114,7 +122,8 @@ class Ledger(Struct):
 
     def key_of(self, identity: Identity, score: tuple[int, int] | None = None) -> int | None:
         """Return the key under which this very match is held, if it is."""
-        for key in self._near(identity, days=1):  # one source's date may be local
+        # One source's date may be local, and an undated table's file may have been renamed.
+        for key in self._near(identity, days=1) if identity.day else self._alike(identity, None):
             held = self.account(key)
             if held and same_match(identity, held.identity, score not in (None, held.score_for(identity))):
                 return key
@@ -131,7 +140,7 @@ class Ledger(Struct):
 
     def relabelled(self, account: Account, may_be: Callable[[int], bool]) -> int | None:
         """Return the key of a held match that is this one under another date or id."""
-        for key in self._near(account.identity, _NEAR_DAYS, account.shots):
+        for key in self._alike(account.identity, account.shots):
             if may_be(key) and (held := self.account(key)) and account.is_relabelled(held):
                 return key
         return None
@@ -151,12 +160,16 @@ class Ledger(Struct):
                     undo.discard(self.other_keys, other)
         undo.discard(self.accounts, key)
 
-    def _near(self, identity: Identity, days: int, shots: int | None = None) -> Iterator[int]:
-        """Yield the keys of the held matches that might be this one, the likeliest first."""
+    def _near(self, identity: Identity, days: int) -> list[int]:
+        """Return the keys of the same clubs' matches within some days, the nearest first."""
         first = _first_key(identity)
         keys = self.accounts.keys() & range(first - days * _KEYS_A_DAY, first + (days + 1) * _KEYS_A_DAY)
-        yield from sorted(keys, key=lambda key: (abs((key - first) // _KEYS_A_DAY), key))
-        yield from (self.other_keys[it] for it in _other_keys(identity, shots) if it in self.other_keys)
+        return sorted(keys, key=lambda key: (abs((key - first) // _KEYS_A_DAY), key))
+
+    def _alike(self, identity: Identity, shots: int | None) -> list[int]:
+        """Return the keys of the matches that are near, or that share its id or its shots."""
+        others = [self.other_keys[it] for it in _other_keys(identity, shots) if it in self.other_keys]
+        return self._near(identity, _NEAR_DAYS) + others
 
 
 def _first_key(identity: Identity) -> int:
@@ -174,6 +187,7 @@ def _other_keys(identity: Identity, shots: int | None) -> list[int]:
     return keys
 
 
+@functools.lru_cache(maxsize=256)  # each match asks for the same few, several times over
 def _hash(*words: str) -> int:
     digest = hashlib.blake2b("\n".join(words).encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

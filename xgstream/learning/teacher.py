@@ -69,7 +69,7 @@ class Teacher:
             return
         # As it will be once saved and loaded, with no whole numbers among its floats.
         evidence = replace(unpack(pack(state.evidence(fixture)), Evidence), fixture=fixture)
-        account = Account.of(identity, match.log.plays(), state.goals, evidence)
+        account = Account.of(identity, state, evidence)
         lesson = Lesson(account, evidence, state.factors, status.moment)
         was_displacing = status.taught and status.taught.displaced
         status.key, status.taught = learned.teach(
@@ -99,10 +99,12 @@ class Teacher:
                 "odds", f"{_name(match.header)}: no forecast agrees with its odds, so they are not used"
             )
 
-    def note_newcomers(self, header: Match) -> None:
+    def note_newcomers(self, header: Match, rated: tuple[bool, bool]) -> None:
+        if all(rated) or header.missing:
+            return
         ratings = self.learned.ratings
         for key, name in zip(ratings.fixture(header).keys, (header.home, header.away), strict=True):
-            if not ratings.knows(key) and not header.missing and (twin := ratings.lookalike(name, header)):
+            if not ratings.knows(key) and (twin := ratings.lookalike(name, header)):
                 self._tell(None, f"{name!r} is taken as a new team; if it is {twin!r}, say so with --aliases")
 
     def _note_gap(self, state: MatchState, status: TrackingStatus) -> None:

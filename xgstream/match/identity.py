@@ -30,6 +30,7 @@ class Identity(Struct, frozen=True, gc=False, array_like=True):
     teams: tuple[str, str]  # the keys of the home and away clubs
     id: str
     kickoff: str | None
+    day: int | None  # the ordinal of its date
     source: str | None
     competition: str | None
     gender: Gender | None
@@ -45,7 +46,8 @@ class Identity(Struct, frozen=True, gc=False, array_like=True):
         is_marked = clubs != names
         if is_marked:
             squad = max(home.removeprefix(clubs[0]), away.removeprefix(clubs[1])).strip()
-        details = match.match, match.kickoff, match.source, match.competition, match.gender
+        day = date.fromisoformat(match.kickoff[:10]).toordinal() if match.kickoff else None
+        details = match.match, match.kickoff, day, match.source, match.competition, match.gender
         return cls(clubs, *details, squad, names if is_marked else None)
 
     def header(self, home: str, away: str) -> Match:
@@ -61,14 +63,9 @@ class Identity(Struct, frozen=True, gc=False, array_like=True):
         )
 
     @property
-    def day(self) -> int | None:
-        """The ordinal of its date."""
-        return None if self.kickoff is None else date.fromisoformat(self.kickoff[:10]).toordinal()
-
-    @property
     def bare_id(self) -> str:
         """Its id, less the name of the file that it came from."""
-        parts = _TABLE_ID.fullmatch(self.id)
+        parts = None if self.kickoff else _TABLE_ID.fullmatch(self.id)
         return self.id.removeprefix(parts["file"]) if parts else self.id
 
     @property
