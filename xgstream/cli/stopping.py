@@ -54,7 +54,7 @@ class Stop:
         self._asked = True
 
     def _watch_output(self) -> None:
-        """A write would tell that the reader has gone, but a quiet feed may give nothing to write."""
+        """Stop when standard output's pipe is closed, which a quiet feed would never notice by writing."""
         watcher = select.poll()
         watcher.register(1, 0)
         watcher.poll()

@@ -90,7 +90,7 @@ class Run:
             self.show(_tick(update), update)
 
     def save(self) -> None:
-        """The state is what `Tracker.load` reads. The place reached in a file is kept beside it."""
+        """Write the tracker's checkpoint and, beside it, the place reached in a file."""
         if self._state is None:
             return
         with self._whole():

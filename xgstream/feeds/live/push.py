@@ -4,8 +4,6 @@ Messages name no teams, never say that a match has ended, and are not repeated a
 Timelines make up for all three: they are fetched on each connection, and now and then between.
 """
 
-import codecs
-import json
 import re
 import threading
 import time
@@ -14,7 +12,7 @@ from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 from xgstream.errors import InputError, notify
-from xgstream.feeds.documents import MB, Document
+from xgstream.feeds.documents import Document
 from xgstream.feeds.live.lines import Arrival, Batch
 from xgstream.feeds.live.replies import Reading
 from xgstream.feeds.live.snapshot import Snapshot
@@ -22,7 +20,7 @@ from xgstream.feeds.live.snapshots import Snapshots
 from xgstream.feeds.live.versions import Recall
 from xgstream.feeds.providers import sportradar
 from xgstream.feeds.providers.faults import expecting
-from xgstream.feeds.providers.sportradar import Account, number_of
+from xgstream.feeds.providers.sportradar import Account, messages, number_of
 from xgstream.feeds.spool import Spool
 from xgstream.web.client import Client
 from xgstream.web.endpoint import IsStream, Persistence
@@ -34,31 +32,7 @@ CATCH_UP_SECONDS = 60.0
 _RECONNECT_SECONDS = 1.0
 _LAG_SECONDS = 30.0  # by which a timeline may be behind the messages
 _FORGOTTEN_AFTER_SECONDS = 6 * 3600.0
-_MAX_MESSAGE_CHARACTERS = MB
-_START = re.compile(r'\{\s*"(heartbeat|payload|metadata)"')
 _STREAM_PATH = re.compile(r"/stream/\w+/subscribe")
-
-
-def messages(chunks: Iterable[bytes]) -> Iterator[Any]:
-    """Yield each message as soon as it is whole, and an InputError for one that is damaged."""
-    text, decoder = "", json.JSONDecoder()
-    for piece in codecs.iterdecode(chunks, "utf-8-sig", "replace"):
-        text += piece
-        while text := text.lstrip():
-            try:
-                message, end = decoder.raw_decode(text)
-            except (ValueError, RecursionError):
-                following = _START.search(text, 1)
-                if not following and len(text) <= _MAX_MESSAGE_CHARACTERS:
-                    break
-                message, end = (
-                    InputError("a push message is damaged"),
-                    following.start() if following else len(text),
-                )
-            text = text[end:]
-            yield message
-    if text:
-        yield InputError("the last push message is cut off")
 
 
 class Pushed:
@@ -79,14 +53,10 @@ class Pushed:
     def take_message(self, message: Any) -> str | None:
         """Return the number of the message's match, or None for a heartbeat."""
         with expecting(self._document, "a push message"):
-            if isinstance(message, InputError):
-                raise message
-            if "heartbeat" in message:
-                return None
-            number, payload = number_of(message["metadata"]["sport_event_id"]), message["payload"]
-            self._accounts.setdefault(number, Account.unnamed(self._document, number)).take_push(payload)
-        self._heard[number] = time.monotonic()
-        self._recent[number] = [*self._latest(number), (time.monotonic(), payload)]
+            number = sportradar.take_push(self._document, self._accounts, message)
+        if number:
+            self._heard[number] = time.monotonic()
+            self._recent[number] = [*self._latest(number), (time.monotonic(), message["payload"])]
         return number
 
     def take_timeline(self, timeline: Account) -> str:

@@ -22,7 +22,7 @@ def latest(events: Iterable[Play | Clock]) -> Moment:
 
 
 class Damage(Enum):
-    """What the reply's own bytes give away."""
+    """How a reply is visibly incomplete, so that what it lacks is not retracted."""
 
     NONE = 0
     EMPTY_PART = 1
@@ -31,7 +31,7 @@ class Damage(Enum):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Any corrections within the reply have been applied."""
+    """One match in one reply, with any corrections within that reply applied."""
 
     header: Match
     plays: list[Play]

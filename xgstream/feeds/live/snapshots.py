@@ -1,7 +1,11 @@
 """Successive snapshots of a match, as the events that lead from each to the next.
 
 A play that is missing may have been ruled out, or the reply may be stale, cut short or hollow.
-It is retracted only on evidence that the provider means it.
+It is retracted only on evidence that the provider means it. Three kinds of reply are doubted:
+
+- one that is *behind*: its clock is earlier than the last, or it has lost its full time;
+- an *echo*: the very same as an older reply, as from a cache that lags;
+- a *hollow* one: a whole part of it, such as the list of shots, has dropped out.
 """
 
 import hashlib
@@ -69,11 +73,12 @@ class _Told:
         return told
 
     def is_of_another_match(self, header: Match) -> bool:
-        """Versions are left out, since whoever gets these events will see only our stamps."""
+        """Whether the id has been reused. The feed's versions are ignored, as ours replace them."""
         old = self.header and replace(self.header, version=None)
         return bool(old and announces_another(old, replace(header, version=None), self.end))
 
     def changes(self, snapshot: Snapshot, damage: Damage) -> list[Event]:
+        """Decide how much of the snapshot to believe, and return the events that bring that about."""
         mark = snapshot.fingerprint
         self.run = mark, self.run[1] + 1 if mark == self.run[0] else 1
         confirmed = self.run[1] >= CONFIRMATIONS
@@ -114,7 +119,7 @@ class _Told:
         return self._tell(snapshot, gone, paired, new, is_whole=missing.keys() <= set(gone))
 
     def _is_behind(self, snapshot: Snapshot) -> bool:
-        """A clock that only marks the last play shows nothing, since it goes back if that is ruled out."""
+        """Whether the reply is older than the last. A clock that stood at a play since ruled out is not."""
         if snapshot.end or self.end:
             return not snapshot.end
         reach = max(latest([*snapshot.plays, *snapshot.clocks]), snapshot.running or KICK_OFF)

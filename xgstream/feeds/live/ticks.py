@@ -63,7 +63,7 @@ def _goals(plays: Collection[Play]) -> Tally:
 
 
 def _after(clock: Clock, last_play: Moment) -> Clock:
-    """Keep the clock clear of the plays, so that its score covers them whichever arrives first."""
+    """Move a clock just past a play of the same moment, so that its score is taken to include that play."""
     return (
         replace(clock, minute=round(clock.minute + _AN_INSTANT, 3)) if moment(clock) == last_play else clock
     )

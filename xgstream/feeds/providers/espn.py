@@ -74,10 +74,12 @@ def scoreboard(document: Document, spool: Spool) -> list[Record]:
     whole, records = document.json(dict), []
     league = (whole.get("leagues") or [{}])[0]
 
+    about = league.get("season") or {}
+    season = about.get("displayName") or (about.get("type") or {}).get("abbreviation")
+
     def take(event: dict[str, Any]) -> None:
         game = {"status": event.get("status"), "date": event.get("date")} | event["competitions"][0]
         stage = str((event.get("season") or {}).get("slug") or "").replace("-", " ")
-        season = (league.get("season") or {}).get("displayName")
         builder = Builder(_header(event["id"], game, league, season, stage, game.get("odds")), OPTA)
         builder.lists_goals = True
         each(document, game.get("details") or [], lambda it: _key_event(builder, game, it, cards=True))

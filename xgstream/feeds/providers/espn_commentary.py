@@ -8,6 +8,7 @@ The wording depends on the outcome, so only what every outcome's line says is re
 """
 
 import re
+from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
@@ -54,8 +55,8 @@ def moment(clock: dict[str, Any], period: int | None = None) -> When:
     """Return the time of a clock whose seconds may stop at the end of a half, while its display runs on."""
     shown = [int(number) for number in re.findall(r"\d+", clock["displayValue"].partition(":")[0])]
     by_minute, minute = counted_from_one(*shown[:2])
-    exact = (clock.get("value") or 0) / 60
-    period = period if period in PERIOD_STARTS else by_minute
+    exact = float(clock.get("value") or 0) / 60
+    period = int(period) if period and int(period) in PERIOD_STARTS else by_minute
     if exact and abs(exact - minute) <= 0.55:
         minute = min(exact, minute + 0.499)  # 31:00 is shown as 31', so it stays within that minute
     return period, max(minute, PERIOD_STARTS[period])
@@ -64,6 +65,13 @@ def moment(clock: dict[str, Any], period: int | None = None) -> When:
 def participant(play: dict[str, Any], place: int = 0) -> str | None:
     athletes = play.get("athletesInvolved") or [it.get("athlete") for it in play.get("participants") or []]
     return (athletes[place] or {}).get("displayName") if place < len(athletes) else None
+
+
+def _position(play: dict[str, Any]) -> tuple[float, float]:
+    """Return a play's coordinates, which are (0, 0) if unknown."""
+    with suppress(KeyError, TypeError, ValueError):
+        return float(play["fieldPositionX"]), float(play["fieldPositionY"])
+    return 0, 0
 
 
 class Commentary:
@@ -75,9 +83,8 @@ class Commentary:
         self._restart: _Restart | None = None
         self._in_shoot_out, self._ids = False, set[str]()
         typed = [line for line in lines if isinstance(line, dict) and isinstance(line.get("play"), dict)]
-        places = [line["play"].get(key) for line in typed for key in ("fieldPositionX", "fieldPositionY")]
         self._learn_names(typed)
-        self._is_opta_frame = any(isinstance(it, int | float) and it > 2 for it in places)
+        self._is_opta_frame = any(max(_position(line["play"])) > 2 for line in typed)
 
     def take(self, line: dict[str, Any]) -> None:
         text, play = (line.get("text") or "")[:_LONGEST_LINE].strip(), line.get("play") or {}
@@ -160,8 +167,8 @@ class Commentary:
 
     def _place(self, play: dict[str, Any]) -> tuple[float, float] | None:
         """The old frame counts half pitches from the goal, and widths from the shooter's left."""
-        x, y = play.get("fieldPositionX"), play.get("fieldPositionY")
-        if x is None or y is None or x == y == 0:
+        x, y = _position(play)
+        if x == y == 0:
             return None
         return (x, y) if self._is_opta_frame else (100 - 50 * x, 100 - 100 * y)
 

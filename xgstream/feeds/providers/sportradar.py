@@ -1,17 +1,19 @@
 """Sportradar's timelines (v3, v4 and extended) and recordings of its push feed."""
 
+import codecs
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
-from xgstream.errors import InputError, notify
+from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import SHOOT_OUT, SIDES, Match
-from xgstream.feeds.documents import MAX_SEASON_BYTES, Document
+from xgstream.feeds.documents import MAX_SEASON_BYTES, MB, Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import PERCENT
 from xgstream.feeds.providers.builder import Builder
@@ -29,7 +31,8 @@ _BREAKS = {
     "awaiting_penalties": (SHOOT_OUT, 120),
     "penalties": (SHOOT_OUT, 120),
 }
-_SPACE = re.compile(r"\s*")
+_MAX_MESSAGE_CHARACTERS = MB
+_PUSH_START = re.compile(r'\{\s*"(heartbeat|payload|metadata)"')
 
 
 @dataclass
@@ -80,7 +83,8 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
             unnamed |= {number_of(it.match.match): it for it in timelines(document)}
         elif document.role == "push":
             with expecting(document, "Sportradar's push feed"):
-                each(document, _messages(document), partial(_take_push, document, unnamed))
+                chunks = iter(partial(io.BytesIO(document.content(MAX_SEASON_BYTES)).read, 1 << 16), b"")
+                each(document, messages(chunks), partial(take_push, document, unnamed))
     spool, records = Spool(), []
     for document in documents:
         for account in timelines(document) if document.role == "timeline" else ():
@@ -101,21 +105,39 @@ def number_of(id: str) -> str:
     return id.rpartition(":")[2]
 
 
-def _messages(document: Document) -> Iterator[Any]:
-    """Yield JSON objects that follow each other with or without a separator."""
-    text, decoder, at = document.content(MAX_SEASON_BYTES).decode(), json.JSONDecoder(), 0
-    while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-        try:
-            message, at = decoder.raw_decode(text, at)
-        except json.JSONDecodeError as error:
-            raise InputError(f"line {error.lineno}: {error.msg}") from None
-        yield message
+def messages(chunks: Iterable[bytes]) -> Iterator[Any]:
+    """Yield each push message as soon as it is whole, and an InputError for one that is damaged."""
+    text, decoder = "", json.JSONDecoder()
+    for piece in codecs.iterdecode(chunks, "utf-8-sig", "replace"):
+        text += piece
+        while text := text.lstrip():
+            try:
+                message, end = decoder.raw_decode(text)
+            except RecursionError:
+                raise LimitError("a push message is nested too deeply") from None
+            except ValueError:
+                following = _PUSH_START.search(text, 1)
+                if not following and len(text) <= _MAX_MESSAGE_CHARACTERS:
+                    break
+                message, end = (
+                    InputError("a push message is damaged"),
+                    following.start() if following else len(text),
+                )
+            text = text[end:]
+            yield message
+    if text:
+        yield InputError("the last push message is cut off")
 
 
-def _take_push(document: Document, pushed: dict[str, Account], message: dict[str, Any]) -> None:
-    if "heartbeat" not in message:
-        number = number_of(message["metadata"]["sport_event_id"])
-        pushed.setdefault(number, Account.unnamed(document, number)).take_push(message["payload"])
+def take_push(document: Document, accounts: dict[str, Account], message: Any) -> str | None:
+    """Add a message to its match's account, and return the match's number, or None for a heartbeat."""
+    if isinstance(message, InputError):
+        raise message
+    if "heartbeat" in message:
+        return None
+    number = number_of(message["metadata"]["sport_event_id"])
+    accounts.setdefault(number, Account.unnamed(document, number)).take_push(message["payload"])
+    return number
 
 
 def timelines(document: Document) -> list[Account]:
