@@ -32,6 +32,7 @@ class Link:
     def __init__(self, server):
         self._port, self._released = server.port, threading.Event()
         self.refused = self.held = None
+        self.slow = False  # 4 kB a second on each connection
 
     def release(self):
         self.refused = self.held = None
@@ -67,6 +68,8 @@ class Link:
             request.send_response(answer.status)
             request.send_header("content-type", answer.getheader("content-type"))
             request.end_headers()
-            while chunk := answer.read1():
+            while chunk := answer.read1(1000):
+                if self.slow:
+                    self._released.wait(len(chunk) / 4000)
                 request.wfile.write(chunk)
         return connection.close()

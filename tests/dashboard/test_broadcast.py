@@ -37,7 +37,7 @@ def test_the_wall_fills_the_screen_with_the_matches_in_play(visit, empty, size):
     page.shows(".mark", "0–1")
     page.says(".tile:nth-child(2)", "Home 20–1Away 2")
     assert len(page.boxes(".chart")) == 8
-    assert empty.metric("xgstream_viewers") == 1
+    page.until(lambda: empty.metric("xgstream_viewers"), 1)
     assert page.run("() => document.documentElement.scrollWidth <= innerWidth")
     assert page.run("() => document.documentElement.scrollHeight <= innerHeight") == (size != "phone")
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.dashboard.browsers import SIZES
 from tests.dashboard.rig import Link
-from tests.plots.matches import feed, shot
+from tests.plots.matches import clock, feed, shot
 
 SLOW = "Server slow: may be out of date"
 FIRST = feed(shot(1, 5, goal=True, player="Ada Reed"), shot(1, 9))
@@ -59,10 +59,23 @@ def test_a_late_report_of_the_last_match_is_dropped(visit, link):
     page.shows("#connection", "Connected")
 
 
+def test_a_stream_that_falls_behind_on_a_slow_link_is_not_called_connected(visit, empty, link):
+    page = visit(link.url + "/#match=m")
+    page.says("#latest", "Ada Reed")
+    link.slow = True
+    for second in range(200):  # a minute's worth for this link, and never a silence
+        empty.send([{"match": "second", **clock(1, 10 + second / 60)}])
+    empty.send([{"match": "m", **shot(1, 20, goal=True)}])
+    page.until(lambda: page.texts("#score, #connection") != ["Connected", "1–0"])
+    link.release()
+    page.shows("#score, #connection", "Connected", "2–0")
+
+
 def test_a_server_that_hangs_brings_a_warning(visit, empty):
     empty.send([*FIRST, *SECOND])
     page = visit(empty.url + "/#match=m")
     page.says("#latest", "Ada Reed")
+    page.says("nav .row", "Northbridge")
     os.kill(empty.process.pid, signal.SIGSTOP)
     page.shows("#connection", "Reconnecting…")
     pick(page, "Oakmere")

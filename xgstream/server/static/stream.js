@@ -5,6 +5,8 @@
 
 const ADDRESS = new URL("stream?beat=1", location).href;
 const QUIET_MS = 3500; // the server sends a beat within every two seconds
+const LATE_MS = 2500; // for a beat, beyond the quickest; a slow link is then better served by starting afresh
+const DRIFT_MS = 0.2; // allowed between the two clocks, each beat
 const DEAD_MS = 10_000;
 const RETRY_MS = 1000;
 
@@ -30,9 +32,13 @@ export function follow({ onGap, onUpdate, onFlowing }) {
     hangUp();
     mine = Date.now() + Math.random();
     source = new EventSource(ADDRESS);
-    for (const kind of ["open", "beat", "message", "error"]) {
-      source.addEventListener(kind, ({ data }) => share(kind, data));
-    }
+    for (const kind of ["open", "message", "error"]) source.addEventListener(kind, ({ data }) => share(kind, data));
+    let quickest = Infinity;
+    source.addEventListener("beat", ({ data: sentAt }) => {
+      const journey = performance.now() - sentAt;
+      quickest = Math.min(quickest + DRIFT_MS, journey);
+      share(journey - quickest > LATE_MS ? "error" : "beat");
+    });
     connectIn(DEAD_MS);
   }
 
@@ -53,11 +59,11 @@ export function follow({ onGap, onUpdate, onFlowing }) {
     if (stream > mine) hangUp();
     if (stream > followed) onGap();
     followed = stream;
+    if (kind === "message") return onUpdate(JSON.parse(data));
     onFlowing(true);
     clearTimeout(warning);
     warning = setTimeout(onFlowing, QUIET_MS, false);
     connectIn(DEAD_MS);
-    if (kind === "message") onUpdate(JSON.parse(data));
   }
 
   channel.onmessage = ({ data }) => receive(data);
