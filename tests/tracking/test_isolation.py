@@ -10,6 +10,7 @@ import pytest
 from tests.engine.made_up import follow, header, learned, played, shot
 from xgstream import Clock, End, Model, Retract, Tracker
 from xgstream.errors import LimitError
+from xgstream.learning import archive
 from xgstream.learning.fold import MAX_OPEN_MATCHES
 from xgstream.match.log import MAX_CORRECTIONS
 
@@ -76,6 +77,43 @@ def test_unended_matches_never_block_and_are_never_lost(kickoff, started):
     assert len(tracker.matches) <= MAX_OPEN_MATCHES
     assert tracker.update(shot("t", 9, goal=True)).home.goals == 2
     assert tracker.update(shot("t", 9, goal=True, match="0")).home.goals == 1
+
+
+def test_matches_that_kick_off_together_are_not_silent():
+    stale = []
+    Tracker(on_stale=stale.append).learn(others(*[None] * 500))
+
+    assert stale == []
+
+
+def test_a_past_match_can_be_finished_and_corrected_beside_todays():
+    tracker = Tracker()
+    tracker.learn(
+        [header(kickoff="2026-06-01"), shot("s", 5, goal=True), *others("2026-08-15", "2026-08-15")]
+    )
+    tracker.learn([End(match="m"), *others("2026-08-16", "2026-08-17")])
+
+    assert tracker.update(Retract(match="m", id="s")).home.goals == 0
+
+
+def test_stale_matches_outlast_the_rewriting_of_their_file(monkeypatch):
+    monkeypatch.setattr(archive, "_SPARE_BYTES", 0)
+    monkeypatch.setattr(archive, "_BYTES_IN_MEMORY", 1)
+    tracker = Tracker(Model.blank())
+    tracker.learn([header(), shot("s", 5, goal=True)])
+    tracker.learn(others(*(f"2026-09-{day:02}" for day in range(1, 30))))
+
+    assert "m" not in tracker
+    assert tracker.update(shot("t", 9, goal=True)).home.goals == 2
+
+
+def test_a_match_that_has_been_handed_out_does_not_change_under_its_reader():
+    tracker = Tracker()
+    tracker.learn([header(), shot("s", 5, goal=True)])
+    earlier = tracker["m"]
+    tracker.update(shot("t", 9, goal=True))
+
+    assert (earlier.state.goals, tracker["m"].state.goals) == ((1, 0), (2, 0))
 
 
 def test_corrections_count_towards_a_limit_that_spares_new_plays():

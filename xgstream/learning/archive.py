@@ -17,7 +17,7 @@ from xgstream.storage.files import pack, unpack
 from xgstream.teams.evidence import Expectation
 
 _IDS_KEPT, _LOGS_KEPT = 20_000, 1000  # of closed matches
-_SPARE_BYTES = 1 << 24
+_BYTES_IN_MEMORY, _SPARE_BYTES = 1 << 20, 1 << 24  # of the file of stale matches
 
 
 class TrackingStatus(Struct, gc=False):
@@ -69,14 +69,17 @@ class _Scratch:
     """A temporary file that only grows, so that a tracker and its copies can share it."""
 
     def __init__(self) -> None:
-        self._file, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
+        self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
+        self._lock = threading.Lock()
         self.size = 0
         weakref.finalize(self, self._file.close)
 
     def write(self, data: bytes) -> "_Extent":
         with self._lock:
             offset = self._file.seek(self.size)
-            self.size += self._file.write(data)
+            self._file.write(data)
+            self._file.flush()  # so that a full disk shows now, while the match is still in memory
+            self.size += len(data)
         return _Extent(self, offset, len(data))
 
     def read(self, offset: int, size: int) -> bytes:

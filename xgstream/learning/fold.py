@@ -223,14 +223,14 @@ class Fold:
 
     def _leave(self, id: str, *, stale: bool = False, replaced: bool = False) -> None:
         match, status = self.followed[id]
-        self._undo.discard(self.followed, id)
-        self._unshared.discard(id)
-        if status.started and not match.log.end:
-            self.teacher.note_unended(match.header)
         if not replaced:
             taught = status.taught and replace(status.taught, factors=None)
             archived = Archived(match.log, match.rates.expectation, replace(status, taught=taught))
             self.archive.add(archived, status.order)
+        self._undo.discard(self.followed, id)
+        self._unshared.discard(id)
+        if status.started and not match.log.end:
+            self.teacher.note_unended(match.header)
         self.departures.append(Departure(match, stale))
 
 
