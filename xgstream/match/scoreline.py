@@ -50,7 +50,7 @@ class Forecast(NamedTuple):
 
     def probabilities(self) -> Floats:
         """Return the chances of a home win, a draw and an away win, without bands."""
-        return self.headlines()[:3]
+        return self.results_by_node() @ WEIGHTS
 
     def headlines(self) -> Floats:
         """Return the chances of the three results, of each side scoring again, and of over 2.5 goals."""
@@ -72,7 +72,9 @@ class Forecast(NamedTuple):
 
     def results_by_node(self, carried: int = 0) -> Floats:
         """Return the chances of each result at each node, with `carried` goals added to the home side's."""
-        return self.headlines_by_node(carried=carried)[:3]
+        (rows, columns), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
+        states = chain.lead_states(rows, columns, lead)  # far fewer than the grid has
+        return _results(rows, columns, lead + carried) @ chain.solve(states, self.outlook, self.effects)
 
     def next_goal_by_node(self) -> Floats:
         """Return the chances at each node that the home side scores next, the away side, or neither."""
@@ -83,11 +85,11 @@ class Forecast(NamedTuple):
         """Return the band of each row of values at the quadrature nodes."""
         return [Band(*band) for band in bands(by_node, self.outlook.knowable(), bounded).tolist()]
 
-    def headlines_by_node(self, grids: Floats | None = None, carried: int = 0) -> Floats:
+    def headlines_by_node(self, grids: Floats | None = None) -> Floats:
         """Return the `headlines` at each node, from the `grids` if they are at hand."""
         grids = self.grids() if grids is None else grids
         (home, away), (rows, columns, _) = self.score, grids.shape
-        return _questions(rows, columns, home - away + carried, min(home + away, 3)) @ grids.reshape(
+        return _questions(rows, columns, home - away, min(home + away, 3)) @ grids.reshape(
             -1, NODES
         )
 
@@ -104,6 +106,13 @@ def _questions(rows: int, columns: int, lead: int, goals: int) -> Floats:
     home, away = np.indices((rows, columns)).reshape(2, -1)
     margin = lead + home - away
     return np.array((margin > 0, margin == 0, margin < 0, home > 0, away > 0, goals + home + away > 2), float)
+
+
+@functools.lru_cache(maxsize=512)
+def _results(ups: int, downs: int, lead: int) -> Floats:
+    """Return which of the leads around the present one count towards each result."""
+    leads = chain.lead_states(ups, downs, lead).leads
+    return np.array((leads > 0, leads == 0, leads < 0), float)
 
 
 @functools.lru_cache(maxsize=16)
