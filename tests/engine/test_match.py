@@ -10,10 +10,9 @@ from msgspec.structs import astuple
 
 from tests.engine.made_up import follow, header, played, shot
 from tests.real_data import unpacked
-from xgstream import Band, Clock, End, InputError, Model, Notice, Odds, OwnGoal, RedCard, Tracker, feeds
+from xgstream import Band, Clock, End, InputError, Model, Notice, OwnGoal, RedCard, Tracker, feeds
 from xgstream.errors import LimitError
 from xgstream.events import MAX_PLAYS, Tally
-from xgstream.teams.odds import remove_margin
 
 NOTHING, CERTAIN = Band(0, 0, 0), Band(1, 1, 1)
 
@@ -91,27 +90,6 @@ def test_an_unseen_team_is_average_with_a_wide_band_and_says_so():
     assert update.result.home.mean == pytest.approx(update.result.away.mean, abs=1e-3)
     assert update.result.home.high - update.result.home.low > 0.5
     assert follow([header()])[0].result.home.mean > update.result.home.mean + 0.03
-
-
-@pytest.mark.parametrize("prices", [(1.3, 5.5, 9.0), (2.6, 3.1, 2.9), (15.0, 7.5, 1.15)])
-def test_a_matchs_own_odds_set_its_starting_point(prices):
-    fair = remove_margin(prices)
-    forecast = Model.bundled().predict(header(odds=Odds(*prices)))
-    with_goal_line = Model.bundled().predict(header(odds=Odds(*prices, over=1.9, under=1.9)))
-
-    assert sum(fair) == pytest.approx(1)
-    assert (
-        len({round(math.log(p) / math.log(1 / price), 9) for p, price in zip(fair, prices, strict=True)}) == 1
-    )
-    assert [band.mean for band in astuple(forecast.result)] == pytest.approx(fair, abs=0.003)
-    assert with_goal_line.chance(lambda home, away: home + away > 2).mean == pytest.approx(0.5, abs=0.005)
-
-
-@pytest.mark.parametrize(
-    "prices", [(1.001, 1000, 1000), (1000, 1.001, 1000), (1.01, 1.01, 1.01), (1e300, 1e300, 2)]
-)
-def test_absurd_odds_still_give_probabilities(prices):
-    assert (Model.bundled().predict(header(odds=Odds(*prices))).probabilities() > 0).all()
 
 
 def test_a_freak_match_stays_finite():

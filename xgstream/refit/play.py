@@ -44,7 +44,8 @@ _COUNTED = {
     "noise_correlation": (-0.9, 0.5),
 }
 _SIGNALS = {
-    "listed_shots": _COUNTED | {"xg": (0.0, 0.4)},
+    # The bare count is capped, so that a few shots from far out cannot outweigh a real chance.
+    "listed_shots": _COUNTED | {"shots": (0.0, 0.03)},
     "counted_shots": _COUNTED,
     "goals_alone": {"lead": (-0.3, 0.3), "dispersion": (0.5, 2.5)},
 }
@@ -103,26 +104,23 @@ def fit_play(
 ) -> PlaySettings:
     """Fit each group of settings in turn. Every other match with shots starts from its closing odds."""
     with_shots, with_goals = list(cases(listed, odds, play, 2)), list(cases(thin, {}, play, 4))
-    play = _fit(play, _CARDS, list(_after_cards(thin)), steps)
-    play = fit_signal(play, "listed_shots", with_shots, steps)
-    play = _fit(play, _SHAPE, with_shots + with_goals, steps, keep_meaning=True)
-    with_shots = list(cases(listed, odds, play, 2))
     play = fit_signal(play, "listed_shots", with_shots, steps)
     play = fit_signal(play, "counted_shots", list(map(_with_totals_only, with_shots)), steps)
     play = fit_signal(play, "goals_alone", with_goals, steps)
+    play = _fit(play, _SHAPE, with_shots + with_goals, steps, keep_meaning=True)
     return _fit(play, _CARDS, list(_after_cards(thin)), steps)
 
 
 def fit_signal(play: PlaySettings, name: str, cases: Sequence[Case], steps: int) -> PlaySettings:
     """Fit one signal of form. Its main weight follows from the others, to keep it on the scale of goals."""
-    sums = [(sum(it.tally.shots), sum(it.sums.root_xg), sum(it.sums.xg), sum(it.tally.goals)) for it in cases]
-    shots, root_xg, xg, goals = np.mean(sums, 0).tolist()
+    sums = [(sum(it.tally.shots), sum(it.sums.root_xg), sum(it.tally.goals)) for it in cases]
+    shots, root_xg, goals = np.mean(sums, 0).tolist()
 
     def scaled(settings: PlaySettings) -> PlaySettings:
         signal: FormSignal = getattr(settings, name)
-        rest = goals * (1 - signal.goals) - signal.xg * xg
+        rest = goals * (1 - signal.goals)
         if name == "listed_shots":
-            signal = replace(signal, shots=0.0, root_xg=round(rest / root_xg, 5))
+            signal = replace(signal, xg=0.0, root_xg=round((rest - signal.shots * shots) / root_xg, 5))
         elif name == "counted_shots":
             signal = replace(signal, shots=round(rest / shots, 5))
         return replace(settings, **{name: signal})
