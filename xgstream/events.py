@@ -35,6 +35,7 @@ SIDES: tuple[Side, Side] = ("home", "away")
 BODIES: tuple[Body, ...] = get_args(Body)
 SITUATIONS: tuple[Situation, ...] = get_args(Situation)
 TECHNIQUES: tuple[Technique, ...] = get_args(Technique)
+_MISSING = get_args(Missing)
 # The last action before a shot. The model takes any other word as unknown.
 ASSISTS = (
     "pass", "cross", "chipped", "through_ball", "head_pass", "lay_off", "aerial", "take_on",
@@ -171,8 +172,9 @@ class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
 
     def __post_init__(self) -> None:
         _Event.__post_init__(self)
-        for field in ("match", "home", "away"):
-            _check_text(field, getattr(self, field))
+        _check_text("match", self.match)
+        _check_text("home", self.home)
+        _check_text("away", self.away)
         for field in ("competition", "season", "source", "country"):
             if getattr(self, field):
                 _check_text(field, getattr(self, field))
@@ -180,7 +182,8 @@ class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
             raise InputError(f"{self.home!r} cannot play itself")
         if self.kickoff is not None:
             force_setattr(self, "kickoff", _canonical_kickoff(str(self.kickoff)))
-        _nested(self, odds=Odds, opening_odds=Odds, first_leg=Tally)
+        if (self.odds, self.opening_odds, self.first_leg) != (None, None, None):
+            _nested(self, odds=Odds, opening_odds=Odds, first_leg=Tally)
         if self.leg not in (None, 1, 2):
             raise InputError(f"leg is {self.leg!r}, but must be 1 or 2")
         if self.leg == 1 and self.first_leg:
@@ -190,18 +193,12 @@ class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
         for colour in (self.home_colour, self.away_colour):
             if colour is not None and not re.fullmatch("#[0-9a-fA-F]{6}", str(colour)):
                 raise InputError(f"a colour must be written as #rrggbb, not {str(colour)[:40]!r}")
-        if self.missing != ():
+        if type(self.missing) is not tuple or not all(it in _MISSING for it in self.missing):
             _typed(self, "missing", tuple[Missing, ...])
 
     @property
     def title(self) -> str:
         return f"{self.home} v {self.away}"
-
-    def is_other_than(self, ended: "Match") -> bool:
-        """Whether this announces a new match under the id of one that has ended, or merely corrects it."""
-        shared = len({self.home, self.away} & {ended.home, ended.away})
-        moved = self.kickoff != ended.kickoff and self.title != ended.title
-        return self.version is None and (moved or not shared)
 
     @property
     def starts(self) -> datetime | None:

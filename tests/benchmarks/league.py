@@ -10,9 +10,9 @@ import penaltyblog
 from tests.benchmarks.harness import Row, best_time
 from tests.real_data import real
 from xgstream import End, Match, Model, Tracker, feeds, league
-from xgstream.league.markets import HANDICAPS, TOTALS
 from xgstream.league.schedule import Season
 from xgstream.league.simulation import simulate
+from xgstream.match.markets import HANDICAPS, TOTALS
 
 DAYS_FITTED, DAILY_DECAY = 1300, 0.0018  # as for its forecasts in the accuracy tables
 WEEK, HALF, RUNS = 10, 190, 10_000

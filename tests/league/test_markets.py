@@ -1,8 +1,12 @@
+import json
+
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from tests.league.made_up import result, results
 from xgstream import InputError, Match, Model, Notice, Shot, Tracker, feeds, league
+from xgstream.cli import main
 from xgstream.match.chain import Outlook
 from xgstream.match.scoreline import Forecast, draw_scores, score_effects
 from xgstream.storage.settings import fitted_settings
@@ -84,3 +88,24 @@ def test_teams_of_two_leagues_are_not_compared_silently():
     two = results(competition="One") + results(("Aton", "Bton"), 2031, competition="Two")
     with pytest.warns(Notice, match="no chain of matches links"):
         league.predict(Model.blank().learn(feeds.merge(two)), "Aton", "Oakmere")
+
+
+def test_a_list_of_fixtures_shows_its_odds_and_our_edge_and_outlives_a_bad_row(model, tmp_path):
+    model.save(tmp_path / "model")
+    rows = "Eastvale,Oakmere,2.1,3.4,3.6", "Nowhere,Oakmere,2,3,4", "Oakmere,Eastvale,,,"
+    (tmp_path / "next.csv").write_text("\n".join(("HomeTeam,AwayTeam,B365H,B365D,B365A", *rows)))
+    command = ["predict", "--model", str(tmp_path / "model"), "--fixtures", str(tmp_path / "next.csv")]
+
+    done = CliRunner().invoke(main, [*command, "--json"])
+    priced, unpriced = json.loads(done.stdout)
+
+    assert done.exit_code and "Nowhere v Oakmere" in done.stderr
+    assert (priced["odds"], "edge" in unpriced) == ({"home": 2.1, "draw": 3.4, "away": 3.6}, False)
+    assert (
+        priced["result"]["home"]["mean"]
+        == league.predict(model, "Eastvale", "Oakmere").markets.result.home.mean
+    )
+    assert priced["edge"]["away"] == pytest.approx(
+        {at: 3.6 * it - 1 for at, it in priced["result"]["away"].items()}
+    )
+    assert "Home edge" in CliRunner().invoke(main, command).stdout

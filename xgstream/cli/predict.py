@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from xgstream.cli.league import learning, new_option, read_fixtures
+from xgstream.cli.console import say
+from xgstream.cli.league import competition_option, learning, new_option, read_fixtures
 from xgstream.cli.models import ModelChoice, choosing_model
 from xgstream.cli.plotting import plot_option, save_plot
 from xgstream.cli.sources import reading
@@ -29,6 +30,12 @@ _LIST = (
     Column("expected_goals.home", "Goals", interval=False),
     Column("expected_goals.away", "", interval=False),
 )
+_RESULTS = "home", "draw", "away"
+_AGAINST_THE_ODDS = (
+    *_LIST[1:3],
+    *(Column(f"odds.{bet}", f"{bet.title()} odds") for bet in _RESULTS),
+    *(Column(f"edge.{bet}", f"{bet.title()} edge", "+.0%") for bet in _RESULTS),
+)
 
 
 @click.command("predict")
@@ -40,6 +47,7 @@ _LIST = (
 @click.option(
     "--handicap", "handicaps", type=float, multiple=True, metavar="LINE", help="The home side's: -0.25."
 )
+@competition_option
 @new_option
 @plot_option("the score grid's heat map")
 @formatting
@@ -52,6 +60,7 @@ def command(
     neutral: bool,
     totals: Sequence[float],
     handicaps: Sequence[float],
+    competition: str | None,
     new: tuple[str, ...],
     plot: Path | None,
     form: Form,
@@ -60,8 +69,8 @@ def command(
 ) -> None:
     """Forecast a fixture: result, goals, handicaps and fair odds.
 
-    The ratings come from --model, from FILEs of results, or from both. Without HOME and AWAY, it
-    forecasts --fixtures, or else the unplayed matches in the FILEs.
+    The ratings are the bundled ones or those of --model, and then learn any FILEs of results. Without HOME
+    and AWAY, it forecasts --fixtures, or else the unplayed matches in the FILEs, beside any odds they have.
 
     \b
     Examples:
@@ -71,7 +80,8 @@ def command(
     from msgspec.structs import replace
 
     from xgstream.events import Match
-    from xgstream.league import markets, past, predict_all
+    from xgstream.league import past, predict_all
+    from xgstream.match import markets
 
     teams, files = _teams_and_files(arguments)
     if bool(teams) == bool(fixtures) and (teams or not files):
@@ -89,19 +99,31 @@ def command(
 
     matches = [replace(match, neutral=match.neutral or neutral) for match in matches]
     lines = list(dict.fromkeys(totals or markets.TOTALS)), list(dict.fromkeys(handicaps or markets.HANDICAPS))
-    rows = []
-    for prediction in predict_all(model, matches, date=date, new=new):
-        row = prediction.row(*lines)
-        rows.append(_by_line(row) if form == "csv" else row)
+    refusals: list[InputError] = []
+    keep = None if teams else refusals.append
+    predictions = list(
+        predict_all(model, matches, date=date, new=new, competition=competition, on_refusal=keep)
+    )
+    rows = [prediction.row(*lines) for prediction in predictions]
     if teams and form == "table":
-        _print_sheet(prediction, rows[0], every_line=bool(handicaps))
-    else:
-        note = "In brackets, 95% credible bands. For every market, use --csv or --json."
-        show(rows, _LIST, form, note=note, document=rows[0] if teams else rows)
+        _print_sheet(predictions[0], rows[0], every_line=bool(handicaps))
+    elif rows and form == "table":
+        _print_list(rows)
+    elif rows:
+        show(
+            list(map(_by_line, rows)) if form == "csv" else rows,
+            (),
+            form,
+            document=rows[0] if teams else rows,
+        )
+    if refusals:  # after the rest, which they do not spoil
+        for refusal in refusals[:-1]:
+            say(str(refusal))
+        raise refusals[-1]
     if plot:
         from xgstream.plots.league import score_grid
 
-        save_plot(score_grid(prediction.forecast, matches[0].home, matches[0].away), plot)
+        save_plot(score_grid(predictions[0].forecast, matches[0].home, matches[0].away), plot)
 
 
 def _teams_and_files(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -126,6 +148,15 @@ def _by_line(row: dict[str, Any]) -> dict[str, Any]:
         for line in map(asdict, row.pop(f"{market}s")):
             row[f"{market}_{line.pop('line'):{style}}"] = line
     return row
+
+
+def _print_list(rows: Sequence[dict[str, Any]]) -> None:
+    print_table(rows, _LIST, note="In brackets, 95% credible bands. For every market, use --csv or --json.")
+    if priced := [row for row in rows if "odds" in row]:
+        note = (
+            "An edge is the expected profit on a unit stake, if our forecast is right."
+        )
+        print_table(priced, _AGAINST_THE_ODDS, title="\nAgainst the file's odds", note=note)
 
 
 def _print_sheet(prediction: "Prediction", row: dict[str, Any], every_line: bool) -> None:

@@ -1,5 +1,6 @@
 """The live model against the bookmakers, walking forward a day at a time."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -80,14 +81,18 @@ def backtest(
     warm_up: int = 5,
     learn_odds: bool = True,
     progress: Progress = iter,
-    **staking: Any,
+    edge: float = 0.0,
+    fraction: float = 0.25,
+    bankroll: float = 100.0,
+    seed: int = 0,
 ) -> Backtest:
     """Bet on each day's matches knowing only earlier days', from a blank model unless one is given.
 
     Bets are struck at opening odds if the source has them. Those were offered long before the match, so its
     forecast then knows only what had ended `lead_days` earlier, by default 14. A match is on offer from
     `since`, once both its teams have played `warm_up`. With `learn_odds`, past odds inform the strengths.
-    `staking` is passed on to `staking.settle`: edge, fraction, bankroll and seed.
+    A bet needs an expected return above `edge`. `fraction` scales the Kelly and min-variance stakes from the
+    starting `bankroll`, and `seed` is that of the bootstrap.
     """
     model = model or Model.blank()
     records = list(_by_round(records_of(source, model)))
@@ -119,9 +124,8 @@ def backtest(
         for match in matches
     ]
     rounds = [match.kickoff or match.match for match in matches]
-    ledgers = [
-        settle(it, rows[:, :3], odds, outcomes, rounds=rounds, closing=closing, **staking) for it in rules
-    ]
+    stake = functools.partial(settle, edge=edge, fraction=fraction, bankroll=bankroll, seed=seed)
+    ledgers = [stake(rule, rows[:, :3], odds, outcomes, rounds=rounds, closing=closing) for rule in rules]
     return Backtest(matches, at, rows[:, :3], odds, outcomes, ledgers)
 
 

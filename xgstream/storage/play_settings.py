@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from msgspec import to_builtins
-
-from xgstream.storage.packing import Numbers
+from msgspec import Struct, to_builtins
 
 _USUAL_SHOT_XG = 0.11
 
 
-class FormSignal(Numbers, frozen=True):
+class FormSignal(Struct, frozen=True):
     """Weights that blend what a feed shows of a side's play into one count, on the scale of goals."""
 
     shots: float
@@ -23,7 +21,7 @@ class FormSignal(Numbers, frozen=True):
     noise_correlation: float
 
 
-class CardEffect(Numbers, frozen=True):
+class CardEffect(Struct, frozen=True):
     """What a difference of one player adds to a side's log goal rate."""
 
     base: float  # for a card on the hour, at level scores, averaged over home and away
@@ -33,7 +31,7 @@ class CardEffect(Numbers, frozen=True):
     further: float = 1.0  # the share of all this that each further player adds
 
 
-class AddedTime(Numbers, frozen=True):
+class AddedTime(Struct, frozen=True):
     """The minutes added to a second half, before anything is known of the competition."""
 
     years: tuple[float, float]
@@ -41,7 +39,7 @@ class AddedTime(Numbers, frozen=True):
     weight: float  # as a count of shots or goals seen in minutes 60 to 90
 
 
-class PlaySettings(Numbers, frozen=True, cache_hash=True):
+class PlaySettings(Struct, frozen=True, cache_hash=True):
     tempo: tuple[float, ...]  # the log scoring rate in each stretch of the match
     early_effects: tuple[float, ...]  # log rate at leads of -2 or worse, -1, 0, 1, 2 or better
     late_effects: tuple[float, ...]
