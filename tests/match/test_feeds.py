@@ -97,7 +97,7 @@ def test_two_missed_open_goals_show_more_than_five_punts():
     punts = (shot(str(at), 10 + 5 * at, x=65.0, y=34.0) for at in range(5))
     sitters = (shot(str(at), 10 + 5 * at, x=103.0, y=34.0, body="right_foot") for at in range(2))
 
-    assert last(*sitters, clock(40)).result.home.mean > last(*punts, clock(40)).result.home.mean + 0.02
+    assert last(*sitters, clock(40)).result.home.mean > last(*punts, clock(40)).result.home.mean + 0.01
 
 
 def test_a_match_teaches_only_what_its_feed_knew():

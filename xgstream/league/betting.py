@@ -162,9 +162,9 @@ def _on_offer(
     seen = Counter[str]()
     offered = {}
     for match in matches:
-        if model.holds(model.match_key(match)) or (latest and match.kickoff and match.kickoff <= latest):
+        if model.holds(match) or (latest and match.kickoff and match.kickoff <= latest):
             continue  # the model knows its result, or later ones
-        keys = model.fixture(match).keys
+        keys = model.ratings.fixture(match).keys
         if (
             _odds(match, at)
             and min(seen[key] + model.ratings.appearances(key) for key in keys) >= warm_up

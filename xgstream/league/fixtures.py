@@ -90,7 +90,7 @@ def predict_all(
             on_refusal(InputError(f"{fixture.title}: {refusal}"))
             continue
         match = replace(match, odds=None) if match.odds else match
-        rates = model.rates(match)
+        rates = model._rates(match)
         for note in rates.expectation.notes:
             if note not in noted:
                 noted.add(note)

@@ -89,9 +89,7 @@ class Forecast(NamedTuple):
         """Return the `headlines` at each node, from the `grids` if they are at hand."""
         grids = self.grids() if grids is None else grids
         (home, away), (rows, columns, _) = self.score, grids.shape
-        return _questions(rows, columns, home - away, min(home + away, 3)) @ grids.reshape(
-            -1, NODES
-        )
+        return _questions(rows, columns, home - away, min(home + away, 3)) @ grids.reshape(-1, NODES)
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
         grids = self.grids()
