@@ -153,9 +153,7 @@ def _by_line(row: dict[str, Any]) -> dict[str, Any]:
 def _print_list(rows: Sequence[dict[str, Any]]) -> None:
     print_table(rows, _LIST, note="In brackets, 95% credible bands. For every market, use --csv or --json.")
     if priced := [row for row in rows if "odds" in row]:
-        note = (
-            "An edge is the expected profit on a unit stake, if our forecast is right."
-        )
+        note = "An edge is the expected profit on a unit stake, if our forecast is right."
         print_table(priced, _AGAINST_THE_ODDS, title="\nAgainst the file's odds", note=note)
 
 
