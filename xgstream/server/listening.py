@@ -1,6 +1,7 @@
 """Answering HTTP on a socket."""
 
 import asyncio
+import logging
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable
@@ -16,7 +17,13 @@ from xgstream.server.options import Options
 from xgstream.server.service import Service
 
 
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A request that is cut short by a stop has not failed."""
+    return not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
+
+
 def configuration(app: ASGIApp) -> uvicorn.Config:
+    logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
     return uvicorn.Config(
         app,
         lifespan="off",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xgstream.errors import InputError
-from xgstream.events import End, Match, Odds, Shot
+from xgstream.events import Clock, End, LiveOdds, Match, Odds, RedCard, Shot, Tally
 from xgstream.server import alerts, demo
 from xgstream.server.intake import Intake
 from xgstream.server.options import Options
@@ -73,10 +73,15 @@ async def _check_choice(store: Store, choice: str | None, same: bool) -> None:
 
 def warm_up(tracker: Tracker) -> None:
     """Load the compiled code now, and not while the first shot waits."""
-    tracker.update(Match(match="warm-up", home="Warm", away="Up", odds=Odds(2.5, 3.3, 2.9)))
-    tracker.update(Shot(match="warm-up", minute=1, team="home", x=90, y=30, goal=False))
-    Rendered.of(tracker["warm-up"], began=1)
-    tracker.update(End(match="warm-up"))
+    match, odds = "warm-up", Odds(2.5, 3.3, 2.9)
+    tracker.update(Match(match=match, home="Warm", away="Up", odds=odds, knockout=True))
+    tracker.update(Clock(match=match, minute=1, shots=Tally(1, 0)))
+    tracker.update(Shot(match=match, minute=2, team="home", x=90, y=30, goal=False))
+    tracker.update(Shot(match=match, minute=3, team="away", located=False, goal=True))
+    tracker.update(RedCard(match=match, minute=4, team="home"))
+    tracker.update(LiveOdds(match=match, minute=5, odds=odds))
+    Rendered.of(tracker[match], began=1)
+    tracker.update(End(match=match))
 
 
 @asynccontextmanager
