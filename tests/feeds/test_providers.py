@@ -116,3 +116,9 @@ def test_a_season_of_openfootball_reads_with_no_note(tmp_path):
     assert sum(it.events()[-1].score.home + it.events()[-1].score.away for it in league) == 1246
     [final] = [it.match for it in records if it.match.kickoff == "2024-06-01" and "Dortmund" in it.match.home]
     assert (final.neutral, final.knockout) == (True, True)
+
+
+@pytest.mark.parametrize(("season", "kickoff"), [("2025/26", "2026-01-10"), ("2025", "2025-01-10")])
+def test_openfootball_s_year_turns_in_a_season_that_spans_two(season, kickoff):
+    entry = {"date": "2025-01-10", "team1": "Northbridge", "team2": "Eastvale", "score": {"ft": [1, 0]}}
+    assert snapshot({"name": f"Demo League {season}", "matches": [entry]}).match.kickoff == kickoff

@@ -12,7 +12,7 @@ from xgstream.events import BODIES, SIDES, SITUATIONS, TECHNIQUES, Event, plain
 MAX_LINE_BYTES = 1 << 16
 
 _CHOICES = {
-    "type": ("match", "shot", "own_goal", "red_card", "clock", "retract", "end"),
+    "type": ("match", "shot", "own_goal", "red_card", "clock", "odds", "retract", "end"),
     "team": SIDES,
     "body": BODIES,
     "situation": SITUATIONS,

@@ -1,12 +1,12 @@
 """Sources in, every match they hold out: once each, by kick-off."""
 
 import os
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xgstream.errors import InputError
 from xgstream.events import Event
@@ -20,9 +20,6 @@ from xgstream.feeds.repeats import once_each
 from xgstream.feeds.spool import Spool
 from xgstream.teams.names import read_aliases
 from xgstream.web.urls import safe_url
-
-if TYPE_CHECKING:
-    from xgstream.feeds.tables.table import Table
 
 _HELD_TABLE_BYTES = 64 * MB
 
@@ -72,20 +69,19 @@ def _gather(items: list[Any], options: ReadOptions) -> Catalogue:
     # A provider's documents are read together, since several may make one match.
     by_reader: defaultdict[str, list[Document]] = defaultdict(list)
     steps: list[Callable[[], Iterable[Record]]] = []
-    tables = _Tables(options)
+    tables = _read_tables(by_reader[TABLE], options)
     for item in items:
         if not isinstance(item, Document):
             steps.append(partial(_read_object, item, options))
         elif (reader := recognise(item)) == TABLE:
-            steps.append(tables.add(item))
+            by_reader[TABLE].append(item)
+            steps.append(partial(next, tables))
         elif reader:
             if reader not in by_reader:
                 module = import_module(f"xgstream.feeds.providers.{reader}")
                 steps.append(partial(module.read, by_reader[reader], options))
             by_reader[reader].append(item)
-    with tables.ahead:
-        aliases = read_aliases(options.aliases) if options.aliases else {}
-        records = once_each((step() for step in steps), aliases)
+    records = once_each((step() for step in steps), read_aliases(options.aliases) if options.aliases else {})
     if options.odds or options.statistics:
         from xgstream.feeds.tables import attach
 
@@ -94,40 +90,23 @@ def _gather(items: list[Any], options: ReadOptions) -> Catalogue:
     return records
 
 
-class _Tables:
-    """Reads tables, whose records hold their own rows. Past a budget, those go to a spool instead.
+def _read_tables(documents: list[Document], options: ReadOptions) -> Iterator[list[Record]]:
+    """Yield each table's records, which hold their own rows or, past a budget, go to a spool."""
+    from xgstream.feeds.tables import open_table, read_table
 
-    Unzipping and splitting a table need little of Python, so the next is opened while one is read.
-    """
+    def opened(document: Document) -> Any:
+        return open_table(content := document.read(), document.name, options), len(content)
 
-    def __init__(self, options: ReadOptions) -> None:
-        self.ahead = ThreadPoolExecutor(1)
-        self._options, self._spool, self._bytes_read = options, Spool(), 0
-        self._waiting: deque[Document] = deque()
-        self._next: Future[tuple[Table, int]] | None = None
-
-    def add(self, document: Document) -> Callable[[], list[Record]]:
-        """Return the function that reads it. Call those in the order they were given."""
-        self._waiting.append(document)
-        return self._read
-
-    def _open(self, document: Document) -> tuple["Table", int]:
-        from xgstream.feeds.tables import open_table
-
-        content = document.read()
-        return open_table(content, document.name, self._options), len(content)
-
-    def _read(self) -> list[Record]:
-        from xgstream.feeds.tables import read_table
-
-        document = self._waiting.popleft()
-        table, size = self._next.result() if self._next else self._open(document)
-        self._next = self.ahead.submit(self._open, self._waiting[0]) if self._waiting else None
-        records = read_table(table, self._options)
-        self._bytes_read += size
-        if self._bytes_read <= _HELD_TABLE_BYTES:
-            return records
-        return [Record(it.match, self._spool.keep(it.events())) for it in records]
+    spool, held = Spool(), 0
+    with ThreadPoolExecutor(1) as pool:  # unzipping and splitting need little of Python, so run one ahead
+        upcoming = pool.submit(opened, documents[0])
+        for following in [*documents[1:], None]:
+            table, size = upcoming.result()
+            upcoming = pool.submit(opened, following) if following else upcoming
+            records, held = read_table(table, options), held + size
+            if held > _HELD_TABLE_BYTES:
+                records = [Record(it.match, spool.keep(it.events())) for it in records]
+            yield records
 
 
 def _read_object(source: Any, options: ReadOptions) -> list[Record]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.events import MAX_TEXT, Event, Match
+from xgstream.events import MAX_TEXT, End, Event, Match
 
 
 class Record(Struct, frozen=True):
@@ -18,6 +19,11 @@ class Record(Struct, frozen=True):
 
     match: Match
     events: Callable[[], list[Event]]
+
+
+def of_result(match: Match, end: End) -> Record:
+    """Return a match of which only the result is known. A fixture's End, which has no score, is dropped."""
+    return Record(match, partial(list, (end,) if end.score or end.abandoned else ()))
 
 
 def made_up_id(when: str, home: str, away: str) -> str:

@@ -1,5 +1,6 @@
 """Events put aside until their match is played, so that memory does not grow with the input."""
 
+import os
 import tempfile
 import threading
 import weakref
@@ -11,7 +12,6 @@ import msgspec
 from xgstream.events import Event
 
 IN_MEMORY_BYTES = 4 << 20
-_BYTES_A_WRITE = 64 << 10
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(list[Event]).decode
@@ -27,24 +27,15 @@ def scratch_file(owner: object) -> IO[bytes]:
 class Spool:
     def __init__(self) -> None:
         self._file = scratch_file(owner=self)
-        self._size, self._unwritten = 0, bytearray()
         self._lock = threading.Lock()
 
     def keep(self, events: list[Event]) -> "Kept":
         packed = _encode(events)
         with self._lock:
-            offset = self._size + len(self._unwritten)
-            self._unwritten += packed
-            if len(self._unwritten) > _BYTES_A_WRITE:
-                self._file.seek(self._size)
-                self._size += self._file.write(self._unwritten)
-                self._unwritten.clear()
-            return Kept(self, offset, len(packed))
+            return Kept(self, self._file.seek(0, os.SEEK_END), self._file.write(packed))
 
     def fetch(self, offset: int, size: int) -> list[Event]:
         with self._lock:
-            if (start := offset - self._size) >= 0:
-                return _decode(self._unwritten[start : start + size])
             self._file.seek(offset)
             return _decode(self._file.read(size))
 

@@ -49,15 +49,12 @@ class Buildup:
         if situation in ("penalty", "free_kick"):
             return {"situation": situation, "assist": "dead_ball", "assisted": False}
         action, passer, restart = self._action.get(team), self._passer.get(team), self._restart.get(team)
-        if action and not action.within(
-            _REBOUND_SECONDS if action.what == "rebound" else _ACTION_SECONDS, when
-        ):
-            action = None
+        lasts = _REBOUND_SECONDS if action and action.what == "rebound" else _ACTION_SECONDS
         assisted = passer is not None and passer.what != player and passer.within(_ACTION_SECONDS, when)
         from_restart = restart.what if restart and restart.within(_SET_PIECE_SECONDS, when) else "open_play"
         return {
             "situation": situation or from_restart,
-            "assist": action.what if action else "none",
+            "assist": action.what if action and action.within(lasts, when) else "none",
             "assisted": assisted,
-            **({"assister": self.names.get(passer.what)} if passer and assisted and self.names else {}),
+            "assister": self.names.get(passer.what) if passer and assisted else None,
         }

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from kloppy.domain import EventDataset, Ground, Orientation, VerticalOrientation
+from kloppy.domain import CounterAttackQualifier, EventDataset, Ground, Orientation, VerticalOrientation
 
 from xgstream.errors import InputError
 from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, PITCH_WIDTH, SHOOT_OUT, Body, Match, Side, Situation
@@ -38,9 +38,7 @@ def read_dataset(dataset: Any) -> Record:
         reader = _Reader(dataset)
         each(document, dataset.events, reader.take)
         reader.builder.check(len(dataset.events))
-        lengths = {
-            p.id: p.duration.total_seconds() / 60 for p in about.periods if p.end_timestamp is not None
-        }
+        lengths = {it.id: it.duration.seconds / 60 for it in about.periods if it.end_timestamp is not None}
         for period in lengths.keys() & {1, 2, 3, 4}:
             reader.builder.clock((period, PERIOD_STARTS[period] + lengths[period]))
         # kloppy has no final whistle, and its score is only sometimes the provider's own.
@@ -63,13 +61,8 @@ class _Reader:
             source="opta" if provider == "statsperform" else provider,
         )
         self.builder = Builder(match, METRES)
-        self.builder.off_pitch = {
-            player.player_id
-            for team in about.teams
-            if any(player.starting for player in team.players)
-            for player in team.players
-            if not player.starting
-        }
+        squads = [team.players for team in about.teams if any(it.starting for it in team.players)]
+        self.builder.off_pitch = {it.player_id for squad in squads for it in squad if not it.starting}
         self.buildup = Buildup()
         self.has_passes = any(event.event_type.name == "PASS" for event in dataset.events)
         self.last_own_goal: When | None = None
@@ -102,9 +95,7 @@ class _Reader:
     def _shot(self, event: Any, when: When, team: Side, marks: set[Any]) -> None:
         who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
         result = getattr(event.result, "name", None)
-        counter = any(
-            type(q).__name__ == "CounterAttackQualifier" and q.value for q in event.qualifiers or []
-        )
+        counter = event.get_qualifier_value(CounterAttackQualifier)
         situation: Any = first(_DEAD_BALLS, marks) or ("counter" if counter else None)
         described = self.buildup.describe(when, team, who, situation)
         self.builder.shot(

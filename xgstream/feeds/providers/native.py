@@ -2,7 +2,6 @@
 
 import io
 import json
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -76,7 +75,7 @@ class _Sorter:
             parts, events = self._batch[header.match] = _Parts(0, ""), []
         parts.announced_in = document
         if parts.header is None:
-            parts.header, parts.order, parts.unannounced = _shared_text(header), self._lines, ""
+            parts.header, parts.order, parts.unannounced = header, self._lines, ""
         elif not (header == parts.header and parts.kept and parts.kept[-1][0] != document):
             parts.latest = header
             events.append(header)  # unless another file merely opens with the same one
@@ -149,9 +148,3 @@ def _lines(document: Document) -> Iterator[str]:
 
 def _place(document: Document, number: int) -> str:
     return f"{document.name}: {'item' if document.role == 'list' else 'line'} {number}"
-
-
-def _shared_text(match: Match) -> Match:
-    """Return the header with one copy of the names that thousands of headers repeat."""
-    texts = {name: getattr(match, name) for name in ("home", "away", "competition", "season", "source")}
-    return msgspec.structs.replace(match, **{name: sys.intern(text) for name, text in texts.items() if text})

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import partial
+from itertools import starmap
 from typing import Any
 
-from xgstream.events import End, Match, Tally
+from xgstream.events import End, Match
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.builder import tally
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import COUNTRIES, is_knockout, is_neutral
-from xgstream.feeds.record import Record, made_up_id
+from xgstream.feeds.providers.rounds import COUNTRIES, is_knockout, is_neutral, with_first_legs
+from xgstream.feeds.record import Record, made_up_id, of_result
 
 Entry = dict[str, Any]  # a match, as football.json has it
 
@@ -39,7 +39,7 @@ def read(documents: list[Document], options: ReadOptions) -> Iterator[Record]:
             country = COUNTRIES.get(document.stem.partition(".")[0])  # a league's file is such as en.1.json
             season = _Season(title, country, entries)
             each(document, entries, season.add)
-        yield from season.records
+        yield from starmap(of_result, with_first_legs(season.results))
 
 
 def _from_json(document: Document) -> tuple[str, list[Entry]]:
@@ -83,23 +83,18 @@ class _Season:
         named = re.fullmatch(r"(.*?) *(\d{4}(?:[/-]\d+)?)?", " ".join(title.replace("|", " ").split()))
         assert named
         self.competition, self.season, self.country = named[1] or None, named[2], country
-        self.records: list[Record] = []
+        self.results: list[tuple[Match, End]] = []
         self._ties = {
             (_stage(entry), _name(entry.get("team1")), _name(entry.get("team2"))) for entry in entries
         }
-        self._scores: dict[tuple[str, str, str], Tally | None] = {}
+        self._listed: set[tuple[str, str, str]] = set()
         # A club's country, as in Nacional (URU), is dropped unless only that tells two clubs apart.
         names = {name for _, *pair in self._ties for name in pair}
         bare = {name: re.sub(r" \([A-Z]{3}\)$", "", name) for name in names}
         self._names = {name: name if [*bare.values()].count(bare[name]) > 1 else bare[name] for name in names}
 
     def add(self, entry: Entry) -> None:
-        stage, home, away, status = (
-            _stage(entry),
-            _name(entry["team1"]),
-            _name(entry["team2"]),
-            entry.get("status"),
-        )
+        stage, home, away = _stage(entry), _name(entry["team1"]), _name(entry["team2"])
         if "N.N." in (home, away):  # not yet decided
             return
         scores = entry.get("score") or {"ft": [entry.get("score1"), entry.get("score2")]}
@@ -109,29 +104,30 @@ class _Season:
         knockout = is_knockout(stage) or bool(kicks or in_cup)
         leg = None
         if (stage, away, home) in self._ties and knockout:
-            leg = 2 if (stage, away, home) in self._scores else 1
-        first = self._scores.get((stage, away, home)) if leg else None
-        self._scores[stage, home, away] = score
-        home, away = self._names[home], self._names[away]
+            leg = 2 if (stage, away, home) in self._listed else 1
+        self._listed.add((stage, home, away))
+        home, away, status = self._names[home], self._names[away], entry.get("status")
+        day, first_year = entry.get("date"), (self.season or "")[:4]
+        if day and self.season != first_year and day[:4] == first_year and day[5:7] < "06":
+            day = f"{int(first_year) + 1}{day[4:]}"  # some files forget to turn the year in mid-season
         match = Match(
-            match=made_up_id(entry.get("date") or f"{self.competition} {self.season} {stage}", home, away),
+            match=made_up_id(day or f"{self.competition} {self.season} {stage}", home, away),
             home=home,
             away=away,
             competition=self.competition,
             season=self.season,
             country=self.country,
-            kickoff=entry.get("date"),  # the times are local, with no zone
+            kickoff=day,  # the times are local, with no zone
             neutral=not leg and is_neutral(self.competition, stage),
             knockout=knockout,
             leg=leg,
-            first_leg=first and Tally(first.away, first.home),
             postponed=status == "postponed" and not score,
         )
         called_off = status in ("cancelled", "canceled", "abandoned")
         end = End(
             match=match.match, score=score, shoot_out=kicks, abandoned=called_off, awarded=status == "awarded"
         )
-        self.records.append(Record(match, partial(list, (end,) if score or called_off else ())))
+        self.results.append((match, end))
 
 
 def _stage(entry: Entry) -> str:

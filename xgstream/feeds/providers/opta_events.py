@@ -26,8 +26,8 @@ _BEFORE_MATCH, _AFTER_MATCH = 16, 14
 _OWN_GOAL, _ASSISTED, _SQUAD, _VOLLEY, _PLACES, _GAME_END, _COACH = 28, 29, 30, 108, 131, 209, 283
 _BLOCKED, _CLEARED_OFF_LINE, _MINUTES_ADDED = 82, 101, 277
 _DISMISSALS = {32, 33}
-_BODIES: dict[int, Body] = {15: "head", 20: "right_foot", 72: "left_foot", 21: "other"}
-_SITUATIONS: dict[int, Situation] = {
+BODIES: dict[int, Body] = {15: "head", 20: "right_foot", 72: "left_foot", 21: "other"}
+SITUATIONS: dict[int, Situation] = {
     9: "penalty", 26: "free_kick", 25: "corner", 263: "corner", 24: "set_piece", 160: "set_piece",
     23: "counter", 22: "open_play",
 }  # fmt: skip
@@ -108,13 +108,13 @@ class Reader:
                 self.builder.own_goal(event.id, when, OTHER[team], event.player_name)
             return
         saved = kind == _SAVED and (_BLOCKED not in marks or _CLEARED_OFF_LINE in marks)
-        situation = first(_SITUATIONS, marks)
+        situation = first(SITUATIONS, marks)
         described = self.buildup.describe(when, team, event.player_id, situation)
         self.builder.shot(
             event.id, when, team, *((event.x, event.y) if located else (None, None)),
             player=event.player_name,
             goal=goal,
-            body=first(_BODIES, marks),
+            body=first(BODIES, marks),
             situation=situation,
             assist=described["assist"],
             assisted=_ASSISTED in marks if detailed else None,

@@ -1,9 +1,12 @@
 """What the names of a competition and a round say about a match."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from xgstream.events import Gender, Tally
+from msgspec.structs import replace
+
+from xgstream.events import End, Gender, Match, Tally
 
 _KNOCKOUT = re.compile(r"final|round[ _]of[ _]\d+|last \d+|1/\d+|play-?offs?|3rd[ _]place|knockout", re.I)
 _TOURNAMENT = re.compile(
@@ -53,6 +56,16 @@ def first_leg(aggregate: Any, score: Any) -> Tally | None:
         return None
     goals = [int(total) - int(today or 0) for total, today in zip(aggregate, score, strict=True)]
     return Tally(*goals) if min(goals) >= 0 else None
+
+
+def with_first_legs(results: Iterable[tuple[Match, End]]) -> Iterator[tuple[Match, End]]:
+    """Yield matches in their order, giving each second leg the goals of its first."""
+    scores: dict[tuple[str, str], Tally | None] = {}
+    for match, end in results:
+        if match.leg == 2 and (first := scores.get((match.away, match.home))):
+            match = replace(match, first_leg=Tally(first.away, first.home))
+        scores[match.home, match.away] = end.score
+        yield match, end
 
 
 def country(area: str | None) -> str | None:

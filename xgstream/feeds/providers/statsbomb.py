@@ -71,20 +71,13 @@ class _Pass(Struct, gc=False):
     through_ball: bool = False
 
 
-class _Offence(Struct, gc=False):
+class _Detail(Struct, gc=False):
+    """The part of a foul, a substitution or a line-up that is read."""
+
     card: _Named = _UNNAMED
-
-
-class _Substitution(Struct, gc=False):
-    replacement: _Named
-
-
-class _Starter(Struct, gc=False):
-    player: _Named
-
-
-class _Tactics(Struct, gc=False):
-    lineup: list[_Starter] = []
+    replacement: _Named = _UNNAMED
+    player: _Named = _UNNAMED
+    lineup: list["_Detail"] = []
 
 
 class _Player(Struct, gc=False):
@@ -112,10 +105,10 @@ class _Event(Struct, gc=False):
     under_pressure: bool | None = None
     shot: _Shot | None = None
     pass_: _Pass | None = field(default=None, name="pass")
-    foul_committed: _Offence | None = None
-    bad_behaviour: _Offence | None = None
-    substitution: _Substitution | None = None
-    tactics: _Tactics | None = None
+    foul_committed: _Detail | None = None
+    bad_behaviour: _Detail | None = None
+    substitution: _Detail | None = None
+    tactics: _Detail | None = None
 
     @property
     def seconds(self) -> int:
@@ -129,10 +122,8 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
         if document.role == "matches":
             each(document, document.json(list[dict]), lambda entry: listed.update(_listing(entry)))
         elif document.role == "lineups":
-            players = (
-                it for squad in decode_each(document, document.content(), _Squad) for it in squad.lineup
-            )
-            usual_names |= {it.player_name: it.player_nickname for it in players if it.player_nickname}
+            for squad in decode_each(document, document.content(), _Squad):
+                usual_names |= {it.player_name: it.player_nickname or it.player_name for it in squad.lineup}
     spool = Spool()
     records = [_record(it, listed, usual_names, spool) for it in documents if it.role == "events"]
     if not records and not documents[0].in_folder:
@@ -222,9 +213,8 @@ class _Reader:
         elif kind == "Starting XI" and event.tactics and event.tactics.lineup:
             self.on_pitch[team] = {self._name(starter.player) for starter in event.tactics.lineup}
         elif event.substitution and team in self.on_pitch:
-            self.on_pitch[team] = self.on_pitch[team] - {player} | {
-                self._name(event.substitution.replacement)
-            }
+            self.on_pitch[team].discard(player)
+            self.on_pitch[team].add(self._name(event.substitution.replacement))
         elif offence and offence.card.name in _DISMISSALS and player in self.on_pitch.get(team, {player}):
             self.builder.red_card(event.id, when, self.sides[team], player, (team, player))
 
@@ -271,8 +261,7 @@ class _Reader:
                 break
             if earlier.shot and earlier.team == event.team:
                 return "rebound"
-            kind = earlier.type.name
-            if earlier.player == event.player and kind == "Dribble":
+            if earlier.player == event.player and earlier.type.name == "Dribble":
                 return "take_on"
         if key_pass is None:
             own = (e.type.name for e in self._before(at, _REBOUND_SECONDS) if e.player == event.player)

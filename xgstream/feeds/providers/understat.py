@@ -5,11 +5,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from xgstream.errors import InputError
-from xgstream.events import Match
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.pitch import OPTA
-from xgstream.feeds.providers.builder import Builder
 from xgstream.feeds.providers.faults import expecting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
@@ -26,7 +23,7 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
         with expecting(document, "Understat's JSON"):
             whole = document.json(Any)
             if document.role == "info":
-                summaries[str(whole["id"])] = _summary(whole, spool)
+                [summaries[str(whole["id"])]] = _kept([whole], document, spool)
             elif document.role == "shots":
                 pooled |= {row["id"]: row for row in whole}
                 last_list = document
@@ -52,16 +49,3 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
 def _kept(rows: list[dict[str, Any]], document: Document, spool: Spool) -> list[Record]:
     records = read_table(open_table(rows, document.name, ReadOptions()), ReadOptions())
     return [Record(record.match, spool.keep(record.events())) for record in records]
-
-
-def _summary(info: dict[str, Any], spool: Spool) -> Record:
-    match = Match(
-        match=str(info["id"]),
-        home=info["team_h"],
-        away=info["team_a"],
-        competition=info.get("league"),
-        season=info.get("season"),
-        kickoff=info.get("date"),
-        source="understat",
-    )
-    return Builder(match, OPTA).record(spool, finished=True, score=(info["h_goals"], info["a_goals"]))

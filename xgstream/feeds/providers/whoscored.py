@@ -6,7 +6,7 @@ from typing import Any
 
 from dateutil.tz import gettz
 
-from xgstream.events import Match, Side
+from xgstream.events import SIDES, Match
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.companion_files import numbers_in
@@ -14,6 +14,8 @@ from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.opta_events import OptaEvent, Qualifier, play
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
+
+_ZONE = gettz("Europe/London")
 
 
 def read(documents: list[Document], options: ReadOptions) -> list[Record]:
@@ -26,23 +28,17 @@ def _record(document: Document, spool: Spool) -> Record:
         page = document.json(dict[str, Any])
         centre = page.get("matchCentreData") or page
         starts, names = centre.get("startTime"), centre.get("playerIdNameDictionary") or {}
+        id = page.get("matchId") or page.get("game_id") or [*numbers_in(document), document.stem][0]
         match = Match(
-            match=str(
-                page.get("matchId") or page.get("game_id") or [*numbers_in(document), document.stem][0]
-            ),
+            match=str(id),
             home=centre["home"]["name"],
             away=centre["away"]["name"],
-            kickoff=starts
-            and datetime.fromisoformat(starts).replace(tzinfo=gettz("Europe/London")).isoformat(),
+            kickoff=starts and datetime.fromisoformat(starts).replace(tzinfo=_ZONE).isoformat(),
             source="opta",
         )
         events: list[OptaEvent] = []
         each(document, centre["events"], lambda event: events.append(_event(event, names)))
-        sides: dict[str, Side] = {
-            str(centre["home"]["teamId"]): "home",
-            str(centre["away"]["teamId"]): "away",
-        }
-        reader = play(document, match, sides, events)
+        reader = play(document, match, {str(centre[side]["teamId"]): side for side in SIDES}, events)
         finished = reader.finished or centre.get("elapsed") in ("FT", "AET", "PEN")
         score, kicks = (re.findall(r"\d+", centre.get(name) or "") for name in ("score", "pkScore"))
         return reader.builder.record(spool, finished, score, shoot_out=kicks)

@@ -94,11 +94,8 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
 
 def _records(document: Document, directory: _Directory, spool: Spool) -> Iterator[Record]:
     with expecting(document, "Wyscout events"):
-        bundle = (
-            document.json(_Bundle)
-            if document.role == "bundle"
-            else _Bundle(Raw(document.content(MAX_SEASON_BYTES)))
-        )
+        is_bare = document.role == "events"
+        bundle = _Bundle(Raw(document.content(MAX_SEASON_BYTES))) if is_bare else document.json(_Bundle)
         for key, names, entries in (
             ("team", directory.teams, dict(bundle.teams).values()),
             ("player", directory.players, [it for squad in dict(bundle.players).values() for it in squad]),
@@ -142,9 +139,7 @@ def _record(
     elif not teams:
         teams = list(dict.fromkeys(event.by_team for event in events if event.by_team))
         header = {"neutral": True}
-        notify(
-            f"{document.name} does not say who is at home, so the ground is taken as neutral; add its match"
-        )
+        notify(f"{document.name} does not say who is at home, so the ground counts as neutral; add its match")
     if len(teams) != 2:
         raise InputError(f"match {id} has {len(teams)} teams, not two")
     home, away = (directory.teams.get(team) or names.get(team) or f"Team {team}" for team in teams)

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from xgstream.events import MAX_MINUTE, PERIOD_STARTS, SHOOT_OUT, Body, Side, Situation
+from xgstream.events import ASSISTS, MAX_MINUTE, PERIOD_STARTS, SHOOT_OUT, Body, Side, Situation
 from xgstream.feeds.providers.builder import OTHER, Builder, When, first
 from xgstream.feeds.providers.buildup import Buildup
 
@@ -97,6 +97,12 @@ class WyscoutEvent(Struct, rename="camel", gc=False):
         return self.team.id if self.team else self.team_id
 
 
+class _Act(Struct, gc=False):
+    kind: str | None  # shot, own_goal, red_card, beaten, or one of ASSISTS
+    situation: Situation | None = None  # of a shot, or that a restart begins
+    shot: dict[str, Any] = {}
+
+
 class Reader:
     def __init__(self, builder: Builder, sides: dict[Any, Side], players: dict[Any, str]) -> None:
         self.builder = builder
@@ -118,14 +124,26 @@ class Reader:
         if not event.by_team:
             return
         who = event.player.id if event.player else event.player_id
-        self.buildup.names[who] = event.player.name if event.player else self.players.get(who)
+        player = self.buildup.names[who] = event.player.name if event.player else self.players.get(who)
         card = self._dismissals.get(who)
         if who and card and when[1] > card[1][1] + 2:  # he plays on, so it was a yellow tagged wrongly
             del self._dismissals[who]
-        if event.type:
-            self._version_3(event, event.type, when, self.sides[event.by_team])
-        else:
-            self._version_2(event, when, self.sides[event.by_team])
+        team = self.sides[event.by_team]
+        act = _version_3(event, event.type, period) if event.type else _version_2(event)
+        if act.kind == "own_goal":
+            self.builder.own_goal(event.id, when, OTHER[team], player)
+        elif act.kind == "shot":
+            place = event.location or (event.positions[0] if event.positions else _Point())
+            fields = act.shot | self.buildup.describe(when, team, who, act.situation)
+            self.builder.shot(event.id, when, team, place.x, place.y, player=player, **fields)
+            restart: Situation | None = "set_piece" if act.situation == "free_kick" else None
+            self.buildup.note(when, team, who, "rebound", restart)
+        elif act.kind == "beaten" and period != SHOOT_OUT:  # a keeper, in case the goal's shot is missing
+            self.builder.listed_goal(event.id, when, OTHER[team], None, own=False, penalty=False)
+        elif act.kind == "red_card":
+            self._dismissals.setdefault(who or -event.id, (event.id, when, team, player))
+        elif act.kind in ASSISTS:
+            self.buildup.note(when, team, who, act.kind, act.situation)
 
     def finish(self) -> None:
         for who, card in self._dismissals.items():
@@ -133,64 +151,37 @@ class Reader:
         for when in self.reached.items():
             self.builder.clock(when)
 
-    def _version_2(self, event: WyscoutEvent, when: When, team: Side) -> None:
-        tags, who, player = {tag.id for tag in event.tags}, event.player_id, self.players.get(event.player_id)
-        if event.sub_event_id is None and event.sub_event_name is None:
-            raise KeyError("subEventId")
-        named = str(event.sub_event_id or event.sub_event_name)
-        kind = int(named) if named.isdigit() else _V2_NAMES.get(named, 0)
-        if _OWN_GOAL in tags:
-            self.builder.own_goal(event.id, when, OTHER[team], player)
-        # The beaten keeper's event has the goal tag too. A corner may go straight in.
-        elif kind in _V2_SHOTS or (_GOAL in tags and kind in _V2_RESTARTS):
-            situation = _V2_SHOTS.get(kind, _V2_RESTARTS.get(kind)) or (
-                "counter" if _COUNTER in tags else None
-            )
-            on_target = _GOAL in tags or _ACCURATE in tags
-            fields = {"goal": _GOAL in tags, "body": first(_V2_BODIES, tags), "on_target": on_target}
-            place = event.positions[0] if event.positions else None
-            self._shot(event, when, team, who, place, situation, player=player, **fields)
-        elif _GOAL in tags and kind in _V2_SAVES and when[0] != SHOOT_OUT:  # in case the shot is missing
-            self.builder.listed_goal(event.id, when, OTHER[team], None, own=False, penalty=False)
-        elif tags & _DISMISSALS:
-            self._dismissals.setdefault(who or -event.id, (event.id, when, team, player))
-        elif action := _V2_ACTIONS.get(kind):
-            if _THROUGH in tags:
-                action = "through_ball"
-            elif _INTERCEPTION in tags and action == "touch":
-                action = "tackle"
-            self.buildup.note(when, team, who, action, _V2_RESTARTS.get(kind))
 
-    def _version_3(self, event: WyscoutEvent, kind: _Type, when: When, team: Side) -> None:
-        who, player = (event.player.id, event.player.name) if event.player else (None, None)
-        words = {kind.primary, *kind.secondary}
-        if kind.primary == "own_goal":
-            self.builder.own_goal(event.id, when, OTHER[team], player)
-        elif (shot := event.shot) and kind.primary != "shot_against":
-            counter = event.possession and "counterattack" in event.possession.types
-            situation = (
-                "penalty"
-                if when[0] == SHOOT_OUT
-                else _V3_SHOTS.get(kind.primary, "counter" if counter else None)
-            )
-            fields = {
-                "goal": shot.is_goal,
-                "body": _V3_BODIES.get(shot.body_part or ""),
-                "provider_xg": shot.xg,
-                "on_target": shot.on_target,
-            }
-            self._shot(event, when, team, who, event.location, situation, player=player, **fields)
-        elif "red_card" in words:
-            self._dismissals.setdefault(who or -event.id, (event.id, when, team, player))
-        elif action := first(_V3_ACTIONS, words):
-            self.buildup.note(when, team, who, action, _V3_RESTARTS.get(kind.primary))
+def _version_2(event: WyscoutEvent) -> _Act:
+    if event.sub_event_id is None and event.sub_event_name is None:
+        raise KeyError("subEventId")
+    tags, named = {tag.id for tag in event.tags}, str(event.sub_event_id or event.sub_event_name)
+    kind = int(named) if named.isdigit() else _V2_NAMES.get(named, 0)
+    goal, action = _GOAL in tags, _V2_ACTIONS.get(kind)
+    if _OWN_GOAL in tags:
+        return _Act("own_goal")
+    if kind in _V2_SHOTS or (goal and kind in _V2_RESTARTS):  # a corner may go straight in
+        situation = _V2_SHOTS.get(kind, _V2_RESTARTS.get(kind)) or ("counter" if _COUNTER in tags else None)
+        shot = {"goal": goal, "body": first(_V2_BODIES, tags), "on_target": goal or _ACCURATE in tags}
+        return _Act("shot", situation, shot)
+    if goal and kind in _V2_SAVES:
+        return _Act("beaten")
+    if action and _THROUGH in tags:
+        action = "through_ball"
+    elif action == "touch" and _INTERCEPTION in tags:
+        action = "tackle"
+    return _Act("red_card" if tags & _DISMISSALS else action, _V2_RESTARTS.get(kind))
 
-    def _shot(
-        self, event: WyscoutEvent, when: When, team: Side, who: int | None, place: _Point | None,
-        situation: Situation | None, **fields: Any,
-    ) -> None:  # fmt: skip
-        x, y = (place.x, place.y) if place else (None, None)
-        self.builder.shot(
-            event.id, when, team, x, y, **fields, **self.buildup.describe(when, team, who, situation)
-        )
-        self.buildup.note(when, team, who, "rebound", "set_piece" if situation == "free_kick" else None)
+
+def _version_3(event: WyscoutEvent, kind: _Type, period: int) -> _Act:
+    if kind.primary == "own_goal":
+        return _Act("own_goal")
+    if (it := event.shot) and kind.primary != "shot_against":
+        counter = event.possession and "counterattack" in event.possession.types
+        situation = _V3_SHOTS.get(kind.primary, "counter" if counter else None)
+        body = _V3_BODIES.get(it.body_part or "")
+        shot = {"goal": it.is_goal, "body": body, "provider_xg": it.xg, "on_target": it.on_target}
+        return _Act("shot", "penalty" if period == SHOOT_OUT else situation, shot)
+    words = {kind.primary, *kind.secondary}
+    action = "red_card" if "red_card" in words else first(_V3_ACTIONS, words)
+    return _Act(action, _V3_RESTARTS.get(kind.primary))

@@ -1,9 +1,9 @@
 """Tables of shots, results, fixtures, odds and match statistics."""
 
-from functools import partial
+from itertools import starmap
 
 from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.record import Record
+from xgstream.feeds.record import Record, of_result
 from xgstream.feeds.tables.asking import likely_columns
 from xgstream.feeds.tables.event_rows import holds_events, read_event_rows
 from xgstream.feeds.tables.files import open_table
@@ -26,10 +26,7 @@ def _records(table: Table, options: ReadOptions) -> list[Record]:
         return read_event_rows(table)
     if _holds_shots(table):
         return read_shots(table, options)
-    return [
-        Record(match, partial(list, (end,) if end.score or end.abandoned else ()))
-        for match, end in read_results(table, options)
-    ]
+    return list(starmap(of_result, read_results(table, options)))
 
 
 def _holds_shots(table: Table) -> bool:

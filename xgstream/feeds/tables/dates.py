@@ -29,9 +29,7 @@ def kickoffs(table: Table, order: str | None) -> Coded:
         raise InputError(f"--date-order is {order!r}, but must be dmy (day first) or mdy (month first)")
     zone = gettz(table.layout.zone) if table.layout.zone else None
     moments = table.parsed("date", lambda cell: cell if _NUMERIC.match(cell) else _moment(cell, zone))
-    if numeric := [
-        found for cell in moments.values if isinstance(cell, str) and (found := _NUMERIC.match(cell))
-    ]:
+    if numeric := [found for it in moments.values if isinstance(it, str) and (found := _NUMERIC.match(it))]:
         order = order or _evident_order(numeric) or table.layout.date_order
         if order is None:
             unclear = moments.where({it.string for it in numeric if int(it[1]) != int(it[2])}.__contains__)
@@ -44,12 +42,8 @@ def kickoffs(table: Table, order: str | None) -> Coded:
                 )
         moments = table.parsed("date", lambda cell: _moment(_year_first(cell, order), zone))
     # Understat gives every time, so there midnight is one.
-    timed = table.layout.source == "understat" and any(
-        moment.time() != time() for moment in moments.values[1:]
-    )
-    return moments.map(
-        lambda moment: (moment if timed or moment.time() != time() else moment.date()).isoformat()
-    )
+    timed = table.layout.source == "understat" and any(it.time() != time() for it in moments.values[1:])
+    return moments.map(lambda it: (it if timed or it.time() != time() else it.date()).isoformat())
 
 
 def with_times(table: Table, dated: Coded) -> Coded:
@@ -108,18 +102,12 @@ def _parse(cell: str) -> datetime:
     if found := _WORDY.fullmatch(cell):
         month = [bool(re.match(start, cells.word(found[2]))) for start in _MONTHS].index(True) + 1
         cell = f"{found[3]}-{month:02}-{found[1]:0>2}{found[4]}"
-    # The parser fills whatever is missing from its default, so two defaults must agree.
-    one, other = (
-        parse(cell, default=datetime(*day), tzinfos=_offset) for day in [(2000, 1, 1), (2004, 3, 2)]
-    )
+    # The parser fills gaps from its default, so two must agree. A zone's name, unlike an offset, is ignored.
+    defaults = datetime(2000, 1, 1), datetime(2004, 3, 2)
+    one, other = (parse(cell, default=it, tzinfos=lambda _name, offset: offset) for it in defaults)
     if one != other:
         raise ValueError
     return one
-
-
-def _offset(zone: str | None, seconds: int | None) -> int | None:
-    """Ignore a zone's name, which the parser would look up on this machine."""
-    return seconds
 
 
 def _clock(cell: str) -> str | None:

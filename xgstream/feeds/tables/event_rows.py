@@ -20,10 +20,11 @@ def holds_events(table: Table) -> bool:
 def read_event_rows(table: Table) -> list[Record]:
     headers: dict[str, Match] = {}
     events: dict[str, list[Event]] = {}
-    for row, values in enumerate(zip(*(_values(column) for column in table.columns), strict=True)):
-        fields = {column.name.lower(): value for column, value in zip(table.columns, values, strict=True)}
+    names = [column.name.lower() for column in table.columns]
+    for row, values in enumerate(zip(*map(_values, table.columns), strict=True)):
+        fields = _without_nulls(dict(zip(names, values, strict=True)))
         try:
-            event = msgspec.convert(_without_nulls(fields), Event, strict=False)
+            event = msgspec.convert(fields, Event, strict=False)
         except msgspec.ValidationError as error:
             table.refuse(str(error), row)
         if isinstance(event, Match):
@@ -36,9 +37,7 @@ def read_event_rows(table: Table) -> list[Record]:
 
 
 def _values(column: pl.Series) -> list[Any]:
-    if column.dtype in (pl.Date, pl.Datetime) or (
-        column.name.lower() in _TEXTS and column.dtype.is_numeric()
-    ):
+    if column.dtype.is_temporal() or (column.name.lower() in _TEXTS and column.dtype.is_numeric()):
         return [text and cells.label(text) for text in column.cast(pl.String)]
     return column.to_list()
 

@@ -30,6 +30,7 @@ _BARE_RESULTS = {
     "DN00N": ["date", "home", "home goals", "away goals", "away"],
     "DNN00": ["date", "home", "away", "home goals", "away goals"],
 }
+_NOT_TEXT = pl.Object, pl.Binary, pl.Duration  # polars will not cast these, nor nested ones
 _UNITS = re.compile(r"(?i)\s*+(([(\[][^\d)\]]*[)\]]|metres|meters|minutes|mins?|yd|[-ms%])(\s++|$))++")
 _TOTALS = re.compile(r"(?i)[\W\d]*?(```|(grand )?totals?|sum|average)[\W\d]*+")
 
@@ -110,18 +111,15 @@ def _from_frame(frame: Any, name: str, chosen: Mapping[str, str]) -> Table:
     _check_size(name, *frame.shape)
     if isinstance(frame, pl.DataFrame):
         is_events = "type" in frame.columns and "match" in frame.columns  # whose nested fields are read whole
+        plain = [is_events or not (it.is_nested() or it in _NOT_TEXT) for it in frame.dtypes]
         columns = [
-            it if is_events or _is_plain(it) else _as_text(it.to_list()).alias(it.name) for it in frame
+            it if ok else _as_text(it.to_list()).alias(it.name) for it, ok in zip(frame, plain, strict=True)
         ]
     else:  # soccerdata keeps the game, the team and the player in pandas' index
         frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
         names = [" ".join(map(str, it)).strip() if isinstance(it, tuple) else str(it) for it in frame.columns]
         columns = [_from_pandas(frame.iloc[:, at]).alias(name) for at, name in enumerate(names)]
     return _tidied(Table(name, columns, np.arange(1, len(frame) + 1), chosen))
-
-
-def _is_plain(column: pl.Series) -> bool:
-    return not (column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration))
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -157,13 +155,10 @@ def _from_text(source: bytes, name: str, chosen: Mapping[str, str]) -> Table:
     lines = [line[:100_000] for line in islice(io.BytesIO(source), HEADER_ROWS)]
     texts = [line.decode("utf-8-sig", "replace") for line in lines]
     separators = [separator for separator in ",;\t|" if any(separator in text for text in texts)] or [","]
-    splits = {
-        separator: [
-            next(csv.reader([text], delimiter=separator, skipinitialspace=True), []) for text in texts
-        ]
-        for separator in separators
-    }
-    headers = {separator: _find_header(rows, chosen) for separator, rows in splits.items()}
+    headers = {}
+    for separator in separators:
+        rows = [next(csv.reader([text], delimiter=separator, skipinitialspace=True), []) for text in texts]
+        headers[separator] = _find_header(rows, chosen)
     separator = max(headers, key=lambda separator: (headers[separator][0], len(headers[separator][2])))
     _, start, header = headers[separator]
     if not header:
@@ -191,10 +186,8 @@ def _find_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> tuple[
     best: tuple[int, int, list[str]] = 0, 0, []
     for index, row in enumerate(rows):
         headings = {core(cell) for cell in row[:MAX_COLUMNS]}
-        is_data = (
-            sum(bool(re.fullmatch(r"(?![12]$)[\d.,+-]+", cell.strip())) for cell in row[:MAX_COLUMNS]) > 1
-        )
-        if (known := 0 if is_data else len(headings & wanted)) > max(best[0], 1):
+        numbers = sum(bool(re.fullmatch(r"(?![12]$)[\d.,+-]+", cell.strip())) for cell in row[:MAX_COLUMNS])
+        if (known := 0 if numbers > 1 else len(headings & wanted)) > max(best[0], 1):
             best = known, index + 1, row
         if known >= 5:
             break

@@ -72,10 +72,8 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
     alike = group(groups, teams.codes, opponents.codes, sides.codes)
     samples = first_rows(alike)
     entries: list[list[tuple]] = [[] for _ in range(groups.max() + 1)]
-    for match, *entry in zip(
-        groups[samples], samples, teams[samples], opponents[samples], sides[samples], strict=True
-    ):
-        entries[match].append(tuple(entry))
+    for entry in zip(samples, teams[samples], opponents[samples], sides[samples], strict=True):
+        entries[groups[entry[0]]].append(entry)
     make, matches, is_away, homeless = MatchMaker(table), [], np.zeros(len(samples), bool), 0
     for (id, title, home, away, date, *rest), rows in zip(headers, entries, strict=True):
         fields = header_fields(table, dict(zip(about, rest, strict=True)))
@@ -124,10 +122,9 @@ def _pairs(teams: Coded, opponents: Coded) -> list[np.ndarray]:
     """Return codes that are equal for A against B and for B against A."""
     if not (opponents.filled.all() and teams.filled.all()):
         return []
-    keys = np.unique(
-        [team_key(name) for name in (*teams.values[1:], *opponents.values[1:])], return_inverse=True
-    )[1]
-    one, other = keys[teams.codes - 1], keys[len(teams.values) - 2 + opponents.codes.astype(int)]
+    keys = [team_key(name) for name in (*teams.values[1:], *opponents.values[1:])]
+    codes = np.unique(keys, return_inverse=True)[1]
+    one, other = codes[teams.codes - 1], codes[len(teams.values) - 2 + opponents.codes.astype(int)]
     return [np.minimum(one, other), np.maximum(one, other)]
 
 

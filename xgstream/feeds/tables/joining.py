@@ -9,7 +9,7 @@ from functools import partial, reduce
 from msgspec.structs import replace
 
 from xgstream.errors import InputError, notify
-from xgstream.events import End, Event, Match
+from xgstream.events import End, Match
 from xgstream.feeds.documents import find
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
@@ -24,10 +24,7 @@ LEEWAY = timedelta(days=2)  # sources disagree on time zones, and some give only
 
 def attach(records: list[Record], options: ReadOptions) -> list[Record]:
     """Return the records with the odds and the statistics that the options name."""
-    aliases = read_aliases(options.aliases) if options.aliases else {}
-
-    key = partial(aliased_key, aliases=aliases)
-
+    key = partial(aliased_key, aliases=read_aliases(options.aliases) if options.aliases else {})
     if options.odds:
         priced = [row for row in _read(options.odds, options) if row[0].odds]
         found = _find(records, priced, key, "odds", options.odds)
@@ -109,10 +106,7 @@ def _with_odds(record: Record, priced: Match) -> Record:
 
 def with_account(record: Record, end: End) -> Record:
     """Return the record with the statistics that another account of its match adds."""
+    more = End(match=end.match, statistics=end.statistics)
     return Record(
-        record.match, partial(_events_with, record.events, End(match=end.match, statistics=end.statistics))
+        record.match, lambda: [joined(it, more) if type(it) is End else it for it in record.events()]
     )
-
-
-def _events_with(events: Callable[[], list[Event]], end: End) -> list[Event]:
-    return [joined(event, end) if isinstance(event, End) else event for event in events()]

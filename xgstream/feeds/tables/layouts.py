@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from xgstream.feeds.pitch import METRES, WYSCOUT, Pitch
+from xgstream.feeds.providers import opta_events
 
 # Columns to look in, and for each regular expression the word that it stands for. The first that is found
 # in a row, in any case, gives that row's cell, and "$1" is the expression's own group.
@@ -40,7 +41,7 @@ _DIVISIONS = {
 }  # fmt: skip
 
 
-def _qualifiers(meanings: dict[int, str]) -> dict[str, str]:
+def _qualifiers(meanings: Mapping[int, str]) -> dict[str, str]:
     return {rf"qualifierId.: {number}\b": word for number, word in meanings.items()}
 
 
@@ -131,10 +132,8 @@ LAYOUTS = (
         rules={
             "type": [("typeId", {"^16$": "goal", "^15$": "no goal", "^1[34]$": "miss", "": "other"})],
             "red_card": [("typeId qualifier", {r"^17 .*Id.: 3[23]\b": "yes"})],
-            "body": [("qualifier", _qualifiers({15: "head", 20: "right", 72: "left", 21: "other"}))],
-            "situation": [("qualifier", _qualifiers({
-                9: "penalty", 26: "free kick", 25: "corner", 24: "set piece", 23: "counter", 22: "open play",
-            }))],
+            "body": [("qualifier", _qualifiers(opta_events.BODIES))],
+            "situation": [("qualifier", _qualifiers(opta_events.SITUATIONS))],
         },
     ),
     Layout(  # Wyscout's version 2
@@ -204,7 +203,7 @@ LAYOUTS = (
     ),
     Layout(("home_team winner first_shooter",), rules={"knockout": [("winner", {"": "yes"})]}),
     Layout(("tournament city country",), headings={"country": ""}),  # martj42's results: that is the venue
-    Layout(("goals.h goals.a datetime",), source="understat", headings={"match": "id"}),
+    Layout(("goals.h datetime", "id team_h h_goals"), source="understat", headings={"match": "id"}),
     Layout(  # FBref's schedules. Times are local, and in cups a country's code stands beside each club
         ("Match_Report", "MatchURL Wk"),
         headings={"home_xg": "homexg xg", "away_xg": "awayxg xg1", "status": "notes", "time": ""},
@@ -223,10 +222,7 @@ LAYOUTS = (
     Layout(  # Wyscout's list of matches
         ("label dateutc wyId",),
         source="wyscout", headings={"match": "wyid", "date": "dateutc"},
-        rules={
-            field: [("label", {pattern: "$1"})]
-            for field, pattern in (("home", "^(.*?) - "), ("away", " - (.*), "), ("score", r", (\d+ - \d+)"))
-        },
+        rules={"fixture": [("label", {"(.*), ": "$1"})], "score": [("label", {r", (\d+ - \d+)": "$1"})]},
     ),
     *(  # Home, Score, Away, Score
         Layout((f"{it} {it}1 home",), headings={"home_goals": it.lower(), "away_goals": f"{it.lower()}1"})

@@ -20,29 +20,23 @@ def team_names(table: Table, *fields: str) -> list[Coded]:
     uses: Counter[str] = Counter()
     for column in columns:
         uses.update(dict(zip(column.values[1:], np.bincount(column.codes)[1:].tolist(), strict=True)))
-    commonest = {
-        cells.word(name): name for name in sorted(uses, key=lambda name: (uses[name], name.istitle()))
-    }
+    commonest = {cells.word(it): it for it in sorted(uses, key=lambda it: (uses[it], it.istitle()))}
     return [column.map(lambda name: commonest[cells.word(name)]) for column in columns]
 
 
 def details(table: Table) -> dict[str, Coded]:
     """Return the columns that say what kind of match it is, under the names of a Match's fields."""
+    neutral_venue = table.parsed("side", lambda cell: cells.word(cell) == "neutral" or None)
     columns = {
         "competition": table.parsed("competition"),
         "season": table.parsed("season", cells.label),
-        "country": table.parsed(
-            "country" if "competition" in table else "", lambda cell: country(cells.text(cell))
-        ),
+        "country": table.parsed("country" if "competition" in table else "").map(country),
         "gender": table.parsed("gender", gender),
-        "neutral": table.parsed("neutral", cells.flag),
+        "neutral": table.parsed("neutral", cells.flag).otherwise(neutral_venue),
         "knockout": table.parsed("knockout", cells.flag),
         "stage": table.parsed("stage"),
         **{field: table.parsed(field, colour) for field in ("home_colour", "away_colour")},
     }
-    columns["neutral"] = columns["neutral"].otherwise(
-        table.parsed("side", lambda cell: cells.word(cell) == "neutral" or None)
-    )
     return {field: column for field, column in columns.items() if column.filled.any()}
 
 

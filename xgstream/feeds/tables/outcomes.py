@@ -34,8 +34,9 @@ def only_plays(table: Table) -> Table:
     elif table.layout.source == "statsbomb" and "outcome" in table:  # all events, without their types
         keep = table.parsed("outcome").filled
     table = table.filter(keep)
-    marks = (table.parsed(field, word) for field in ("goal", "outcome", "period"))
-    if not (keep := ~np.any([it.where(words.NOT_PLAYS.__contains__) for it in marks], axis=0)).any():
+    marks = [table.parsed(field, word) for field in ("outcome", "goal", "period")]
+    not_plays = words.NOT_PLAYS | ({"save"} if "savedshot" in marks[0].values else set())  # the keeper's copy
+    if not (keep := ~np.any([it.where(not_plays.__contains__) for it in marks], axis=0)).any():
         table.refuse("has no shots")
     return table.filter(keep)
 
@@ -81,26 +82,19 @@ def _said(table: Table, field: str, flags: bool = True) -> np.ndarray:
 
 def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
     """Return the columns that say how each shot was taken, under the names of a Shot's fields."""
-    is_understat = table.layout is UNDERSTAT
-    if is_understat and "assist" in table:
-        assist = table.parsed("assist", lambda cell: words.ASSISTS.get(word(cell), "other"))
-        assist = assist.otherwise(_constant(table, "none"))  # pandas exports the word None as an empty cell
-    else:  # the column may as well hold players' names
-        assist = table.parsed("assist", lambda cell: words.ASSISTS.get(word(cell)))
-    helpers = table.parsed(
-        "assisted", lambda cell: cells.FLAGS.get(cell.lower(), cell != "None" and cells.text(cell))
-    )
-    assisted = helpers.map(bool)
-    assister = helpers.map(lambda name: name if isinstance(name, str) else None).otherwise(
-        table.parsed("assister")
-    )
-    if is_understat and "assisted" in table:
-        assisted = assisted.otherwise(_constant(table, False))
+    assist, names = table.parsed("assist", word), table.parsed("assisted")  # either may as well hold names
+    assisted = names.map(lambda name: cells.FLAGS.get(name.lower(), name != "None"))
+    assister = names.map(lambda name: None if name.lower() in (*cells.FLAGS, "none") else name)
+    assister = assister.otherwise(table.parsed("assister"))
+    if table.layout is UNDERSTAT:  # pandas exports its word None as an empty cell
+        assist = assist.map(lambda it: it if it in words.ASSISTS else "other")
+        assist = assist.otherwise(_constant(table, "none" if "assist" in table else None))
+        assisted = assisted.otherwise(_constant(table, False if "assisted" in table else None))
     return {
         "player": table.parsed("player"),
         "body": _keyword(table, "body", words.BODIES, "header", "head"),
         "situation": _keyword(table, "situation", words.SITUATIONS, "penalty", "penalty"),
-        "assist": assist,
+        "assist": assist.map(words.ASSISTS.get),
         "assisted": assisted,
         "assister": Coded(assister.values, assister.codes * assisted.where(bool)),
         "on_target": _on_target(table, kinds),
@@ -117,15 +111,12 @@ def _constant(table: Table, value: object) -> Coded:
 def _on_target(table: Table, kinds: np.ndarray) -> Coded:
     """A blocked shot is not on target, although some providers mark it so."""
     codes = np.where(kinds == GOAL, 1, 2 * _flagged(table, "blocked"))
-    column = Coded(np.array([None, True, False]), codes).otherwise(table.parsed("on_target", _yes_or_no))
-    for field in (*_OUTCOME_COLUMNS, "goal"):
+    column = Coded(np.array([None, True, False]), codes)
+    for field in ("on_target", *_OUTCOME_COLUMNS, "goal"):
         if field in table and not column.filled.all():
-            column = column.otherwise(table.parsed(field, lambda cell: words.ON_TARGET.get(word(cell))))
+            meanings = cells.FLAGS if field == "on_target" else words.ON_TARGET
+            column = column.otherwise(table.parsed(field, word).map(meanings.get))
     return column
-
-
-def _yes_or_no(cell: str) -> bool | None:
-    return cells.FLAGS.get(word(cell))
 
 
 def _keyword(
@@ -140,11 +131,8 @@ def _keyword(
     # A shot's type comes first, as a penalty's pattern of play is that of the foul. "Open play" comes last.
     others = ["shot_type"] if field in table else ["type", "body", "shot_type"]
     for other in (it for it in others if it in table and it != field):
-        named = table.parsed(other, lambda cell: meanings.get(word(cell)))
-        if named.filled.any():
-            column = (
-                named.map(lambda it: None if it == "open_play" else it).otherwise(column).otherwise(named)
-            )
+        named = table.parsed(other, word).map(meanings.get)
+        column = named.map(lambda it: None if it == "open_play" else it).otherwise(column).otherwise(named)
     if flag and flag in table:
         column = table.parsed(flag, lambda cell: flagged if cells.flag(cell) else None).otherwise(column)
     if field == "situation":

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 
 from xgstream.events import MAX_GOALS, End, Match, Statistics, Tally, XgTotals
 from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.providers.builder import tally
+from xgstream.feeds.providers.rounds import with_first_legs
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.asking import likely_columns, require
 from xgstream.feeds.tables.dates import kickoffs, with_times
@@ -19,7 +21,7 @@ from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.matches import MatchMaker, details, header_fields, team_names
 from xgstream.feeds.tables.odds import read_odds
-from xgstream.feeds.tables.table import Coded, Table, first_rows, group
+from xgstream.feeds.tables.table import Table, first_rows, group
 from xgstream.teams.names import team_key
 
 Result = tuple[Match, End]  # a fixture's End has no score
@@ -87,7 +89,7 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     results = _once_each(table, results, meetings) if meetings.max() + 1 < len(table) else results
     if "match" in table and len({match.match for match, _ in results}) < len(results):
         return read_results(table.without("match"), options)  # they are rounds, say, and not ids
-    return list(_with_first_legs(results)) if "stage" in table else results
+    return list(with_first_legs(results)) if "stage" in table else results
 
 
 def _once_each(table: Table, results: list[Result], meetings: np.ndarray) -> list[Result]:
@@ -103,16 +105,6 @@ def _once_each(table: Table, results: list[Result], meetings: np.ndarray) -> lis
             match, end = replace(match, match=earlier[0].match), joined(earlier[1], end)
         found[key] = match, end
     return list(found.values())
-
-
-def _with_first_legs(results: list[Result]) -> Iterator[Result]:
-    first_legs: dict[tuple[str, str], Tally | None] = {}
-    for match, end in results:
-        if match.leg == 1:
-            first_legs[match.away, match.home] = end.score and Tally(end.score.away, end.score.home)
-        elif match.leg == 2:
-            match = replace(match, first_leg=first_legs.get((match.home, match.away)))
-        yield match, end
 
 
 def joined(one: End, other: End) -> End:
@@ -192,11 +184,8 @@ def _tallies(table: Table, *fields: str) -> np.ndarray:
     if "home_goals" in fields:
         table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
         table.check(home.filled & ~away.filled, fields[1], "must be filled in, as the home side's is")
-    pairs = Coded.of(home.codes.astype(int) * len(away.values) + away.codes)
-    counts = [
-        (home.values[at // len(away.values)], away.values[at % len(away.values)]) for at in pairs.values
-    ]
-    return np.array([None if None in pair else Tally(*pair) for pair in counts], object)[pairs.codes]
+    pairs = group(home.codes, away.codes)
+    return np.array([tally((home[row], away[row])) for row in first_rows(pairs)], object)[pairs]
 
 
 def _statistics(table: Table, extra: Iterable[str]) -> tuple[Columns, Columns]:
@@ -221,10 +210,8 @@ def _numeric_pairs(table: Table) -> Iterator[tuple[str, tuple[str, str]]]:
             twin = words.copy()
             twin[place] = "away" if words[place] == "home" else "a"
             if " ".join(twin) in table and _is_numeric(column) and _is_numeric(table.column(" ".join(twin))):
-                yield (
-                    "_".join(words[1:] if place == 0 else words[:-1]),
-                    (table.own(column.name), " ".join(twin)),
-                )
+                name = "_".join(words[1:] if place == 0 else words[:-1])
+                yield name, (table.own(column.name), " ".join(twin))
 
 
 def _is_numeric(column: pl.Series) -> bool:
@@ -259,12 +246,10 @@ def _from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns,
     mask = pl.Series(at_home)
     for suffix, fields in pairs.items():
         ours, theirs = (table.column(field).cast(pl.String) for field in fields)
-        derived |= {
-            f"home{suffix}": ours.zip_with(mask, theirs),
-            f"away{suffix}": theirs.zip_with(mask, ours),
-        }
+        derived[f"home{suffix}"] = ours.zip_with(mask, theirs)
+        derived[f"away{suffix}"] = theirs.zip_with(mask, ours)
     home, away = (
-        {name: np.where(mine, values, np.nan) for name, values in own.items()} for mine in (at_home, ~at_home)
+        {name: np.where(mine, it, np.nan) for name, it in own.items()} for mine in (at_home, ~at_home)
     )
     return table.with_columns(**derived).without(*(["score"] if goals else [])), home, away
 

@@ -1,5 +1,7 @@
 """A table of shots, in any layout, as matches."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 from msgspec.structs import replace
@@ -15,9 +17,9 @@ from xgstream.feeds.tables.deriving import from_metrica, with_context, with_poin
 from xgstream.feeds.tables.grouping import find_matches, per_match
 from xgstream.feeds.tables.layouts import METRICA
 from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, read_outcomes
-from xgstream.feeds.tables.plays import FIELDS, MatchPlays, Plays, side_by_side
+from xgstream.feeds.tables.plays import DESCRIBED, Plays
 from xgstream.feeds.tables.positions import attacks_left, read_positions
-from xgstream.feeds.tables.table import Coded, Table, group
+from xgstream.feeds.tables.table import Coded, Table, first_rows, group
 from xgstream.feeds.tables.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
 
 _TELLING_ROWS_APART = "type", "red_card"
@@ -49,16 +51,12 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     order = order[~checks.twin_own_goals(kinds, groups * 2 + away, minutes)[order]]
     if ids is not None:
         order = order[~_repeats(table, groups, ids, [kinds, away, minutes, np.nan_to_num(x)])[order]]
-    numbers = {"kind": kinds, "period": periods, "minute": minutes, "x": x, "y": y}
-    columns = {field: Coded.of(it) for field, it in numbers.items()} | described
-    columns["team"] = Coded(np.array(SIDES, object), away.astype(np.uint8))
-    rare = [field for field in described if field not in FIELDS and described[field].filled.any()]
+    teams = np.array(SIDES, object)[away.astype(int)]
     plays = Plays(
-        cells=side_by_side(columns, order),
-        provider_xg=xg[order],
-        ids=None if ids is None else ids.take(order),
-        rare={field: described[field].take(order) for field in rare},
-        extra={name: table.numbers(table.own(name))[order] for name in options.extra},
+        np.column_stack([minutes, x, y, xg])[order],
+        np.column_stack([kinds, periods, teams, *(described[field][:] for field in DESCRIBED)])[order],
+        None if ids is None else ids.take(order),
+        {name: table.numbers(table.own(name))[order] for name in options.extra},
     )
     goals = (kinds >= GOAL) & (kinds != RED_CARD) & (periods != SHOOT_OUT)
     scores = _stated_scores(table, groups, np.bincount(groups[order], goals[order], len(matches)))
@@ -76,7 +74,7 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
         table.note("holds only goals, not whole matches, so they are left unfinished and not learned")
     bounds = np.searchsorted(groups[order], np.arange(len(matches) + 1)).tolist()
     return [
-        Record(match, MatchPlays(plays, match.match, start, stop, score, finished=not only_goals))
+        Record(match, partial(plays.events, match.match, slice(start, stop), score, not only_goals))
         for match, start, stop, score in zip(matches, bounds, bounds[1:], scores, strict=False)
     ]
 
@@ -112,26 +110,24 @@ def _with_missing(table: Table, matches: list[Match], lacks: dict[Missing, np.nd
 
 def _ids(table: Table) -> Coded | np.ndarray | None:
     """Return the rows' ids, as numbers if they all are: those are smaller, and have an order."""
-    if "id" not in table:
-        return None
-    texts = table.column("id").cast(pl.String)
-    if texts.null_count() or not texts.str.contains(r"^(0|[1-9][0-9]{0,14})(\.0)?$").all():
-        ids = table.parsed("id", cells.label)
-        if not ids.filled.all():
+    ids, texts = None, table.column("id").cast(pl.String).str.strip_suffix(".0")
+    if not _are_numbers(texts):
+        if not (ids := table.parsed("id", cells.label)).filled.all():
             return None
-        if not all(id.isascii() and id.isdigit() and id[0] != "0" and len(id) < 16 for id in ids.values[1:]):
-            return ids
-        texts = pl.Series(ids[:].tolist())
-    numbers = texts.cast(pl.Float64).to_numpy()
-    return numbers.astype(np.uint32 if numbers.max() < 2**32 else np.int64)
+        texts = ids.series()
+    return texts.cast(pl.Int64).to_numpy() if ids is None or _are_numbers(texts) else ids
+
+
+def _are_numbers(texts: pl.Series) -> bool:
+    return texts.str.contains(r"^(0|[1-9][0-9]{0,17})$").fill_null(False).all()
 
 
 def _repeats(
     table: Table, groups: np.ndarray, ids: Coded | np.ndarray, facts: list[np.ndarray]
 ) -> np.ndarray:
     """Return the rows that repeat an earlier one, as where exports overlap."""
-    plays = group(groups, (ids if isinstance(ids, Coded) else Coded.of(ids)).codes)
-    first = np.unique(plays, return_index=True)[1][plays]
+    plays = group(groups, ids.codes if isinstance(ids, Coded) else ids)
+    first = first_rows(plays)[plays]
     differs = np.any([fact != fact[first] for fact in facts], axis=0)
     table.check(differs, "id", "is also another shot's id. If it names the match, use --columns match=…")
     return first != np.arange(len(table))

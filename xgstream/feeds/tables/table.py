@@ -42,11 +42,6 @@ class Coded:
     codes: np.ndarray
 
     @classmethod
-    def of(cls, array: np.ndarray) -> "Coded":
-        values, codes = np.unique(array, return_inverse=True)
-        return cls(values, codes.astype(np.min_scalar_type(len(values))))
-
-    @classmethod
     def from_meanings(cls, meanings: Sequence[Any], codes: np.ndarray) -> "Coded":
         """Give equal meanings one code, and None the code 0."""
         places = {meaning: place for place, meaning in enumerate(dict.fromkeys([None, *meanings]))}
@@ -200,9 +195,7 @@ class Table:
 
     def labels(self, field: str) -> Coded:
         """Return a column of ids. Most are plain numbers, which need no parsing however many differ."""
-        if field not in self or not self.column(field).cast(pl.String).str.contains(r"^\d{1,20}$").all(
-            ignore_nulls=False
-        ):
+        if not self.column(field).cast(pl.String).str.contains(r"^\d{1,20}$").fill_null(False).all():
             return self.parsed(field, cells.label)
         distinct, codes = self.distinct(field)
         return Coded(np.array([None, *distinct], object), codes.astype(np.uint32) + 1)
