@@ -56,5 +56,5 @@ class Buildup:
             "situation": situation or from_restart,
             "assist": action.what if action and action.within(lasts, when) else "none",
             "assisted": assisted,
-            "assister": self.names.get(passer.what) if passer and assisted else None,
+            **({"assister": self.names.get(passer.what)} if passer and assisted and self.names else {}),
         }
