@@ -193,13 +193,6 @@ class Model:
         shots = self.shots
         return shot_band(shots.filter(shots.rows(shots.encode([shot], [0], source)), outcomes([shot])), 0)
 
-    # To be deleted once their callers use `ratings`.
-    fixture = property(lambda self: self.ratings.fixture)
-    key_of = property(lambda self: self.ratings.key_of)
-    require_team = property(lambda self: self.ratings.require)
-    match_key = property(lambda self: lambda match: match)
-    rates = property(lambda self: self._rates)
-
     def _rates(self, match: Match) -> Rates:
         with self._learned.lock:
             return self._learned.rates(match, self._learned.expect(match))

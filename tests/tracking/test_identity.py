@@ -121,6 +121,23 @@ def test_an_alias_given_later_joins_the_matches_already_learned():
     assert late.predict("Northbridge", "Eastvale").result == early.predict("Northbridge", "Eastvale").result
 
 
+def test_undated_teams_may_meet_again_under_one_id():
+    tracker, between = Tracker(Model.blank()), result(0, 0, kickoff=None, **OTHERS)
+    for _ in range(2):
+        tracker.learn([*result(1, 0, kickoff=None), *between, *result(2, 2, kickoff=None), *between])
+
+    assert sorted(evidence.goals for _, evidence in tracker.model.ratings.items()) == [(0, 0), (1, 0), (2, 2)]
+
+
+def test_a_result_that_is_later_awarded_is_unlearned():
+    model = Model.blank().learn(result(1, 0))
+
+    assert model.learn([header(), ABANDONED, *result(1, 0)]).matches == 1
+    with pytest.warns(Notice, match="unlearned"):
+        model.learn([header(), End(match="m", score={"home": 0, "away": 3}, awarded=True)])
+    assert (model.matches, model.teams) == (0, [])
+
+
 def test_shots_count_once_when_their_match_is_learned_again_with_another_score():
     events, model = played(1), Model.blank()
     before = model.learn(events).shots.posterior.mean

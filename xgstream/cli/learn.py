@@ -48,10 +48,10 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
         model.learn(feeds.merge(progress(records, "Learning", len(records))))
         if model.matches == before:
             _check_none_refused(model, records)
-        if not model.matches:
+        if not (model.matches or before):
             raise InputError(f"{', '.join(files)}: no match is finished, so there is nothing to learn")
         model.save(choice.path)
-    learned = model.matches - before
+    learned = max(model.matches - before, 0)
     skipped = f" ({len(records) - learned:,} held already or unfinished)" if learned < len(records) else ""
     say(f"Learned {learned:,} matches{skipped}. {choice.path} now holds {model.matches:,}.")
 

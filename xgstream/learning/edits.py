@@ -7,7 +7,8 @@ gives it away: a row that is gone, among rows that have come again, beside a new
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from xgstream.learning.ledger import Account, Ledger
+from xgstream.learning.account import Account
+from xgstream.learning.ledger import Ledger
 from xgstream.match.identity import LONGEST_FIX_DAYS, Identity, is_date_fix, is_same_team, same_squads
 
 Accounts = dict[int, Account]  # by key

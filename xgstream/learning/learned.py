@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xgstream.events import Match
-from xgstream.learning.ledger import Account, Ledger
+from xgstream.learning.account import Account
+from xgstream.learning.ledger import Ledger
 from xgstream.learning.undo import UndoLog
 from xgstream.match.identity import Identity
 from xgstream.match.odds import market_rates
@@ -33,7 +34,6 @@ class Lesson(Struct, frozen=True):
 class Displaced(Struct, frozen=True):
     """An earlier account of a match, kept in case the one that replaced it turns out to be of another."""
 
-    key: int
     account: Account
     evidence: Evidence
 
@@ -93,30 +93,25 @@ class Learned:
         self.undo.set(self, "shots", self.shots.drifted())
 
     def teach(
-        self, lesson: Lesson, before: Taught | None, may_be: Callable[[int], bool]
+        self, lesson: Lesson, before: Taught | None, is_unclaimed: Callable[[int], bool]
     ) -> tuple[int, Taught | None]:
         """Learn a match in place of what it taught `before`, unless the model holds as good an account.
 
-        Return the key under which the match is held, and what this account taught. `may_be` says which
-        held matches may be this one under a wrong date or id.
+        Return the key under which the match is held, and what this account taught.
         """
         vacated, shots_learned = self._withdraw(before, lesson.started)
         ledger, account, evidence = self.ledger, lesson.account, lesson.evidence
-        held_key = ledger.key_of(account.identity, account.score)
-        if held_key is None:
-            held_key = ledger.relabelled(account, may_be)
-
-        displaced = None
+        held_key, displaced = ledger.find(account, is_unclaimed), None
         if held_key is not None:
             if vacated is not None:
                 self.ratings.remove(vacated)
-            held, held_evidence = ledger.account(held_key), self.ratings.evidence(held_key)
-            if held is None or held_evidence is None or not account.replaces(held):
+            held = ledger.account(held_key)
+            if held is None or not account.replaces(held):
                 return held_key, None
             ledger.remove(held_key, self.undo)
-            vacated, displaced = held_key, Displaced(held_key, held, held_evidence)
+            vacated, displaced = held_key, Displaced(held, self.evidence(held_key))
             if account.tells_the_same(held):  # keep the xG from before its shots' outcomes were learned
-                evidence = replace(evidence, chances=held_evidence.chances)
+                evidence = replace(evidence, chances=displaced.evidence.chances)
             shots_learned |= held.shots_learned
 
         factors = None if shots_learned or account.shots is None else lesson.factors
@@ -133,14 +128,24 @@ class Learned:
         if vacated is not None:
             self.ratings.remove(vacated)
 
+    def remove(self, key: int) -> None:
+        """Take out of the ratings a match that an earlier run learned."""
+        self.edits += 1
+        self.ledger.remove(key, self.undo)
+        self.ratings.remove(key)
+
     def merge(self, old_key: int, key: int) -> None:
         """Drop a match's earlier copy, whose place among the undated matches goes to the later one."""
-        evidence = self.ratings.evidence(key)
-        assert evidence
-        self.edits += 1
-        self.ledger.remove(old_key, self.undo)
+        evidence = self.evidence(key)
         self.ratings.remove(key)
         self.ratings.learn(key, evidence, replacing=old_key)
+        self.remove(old_key)
+
+    def evidence(self, key: int) -> Evidence:
+        """Return the evidence of a match of which the ledger has an account."""
+        evidence = self.ratings.evidence(key)
+        assert evidence
+        return evidence
 
     def add_aliases(self, aliases: Mapping[str, str]) -> None:
         """Matches that are held under an alias pass to its team, and count once if it has them too."""
@@ -150,18 +155,18 @@ class Learned:
             return
         self.edits += 1
         for key, account in self.ledger.described(sorted(self.ledger.accounts)).items():
-            evidence = self.ratings.evidence(key)
-            if evidence is None or self.ledger.account(key) != account:  # a renamed copy has replaced it
-                continue
-            header = account.identity.header(*evidence.fixture.names)
-            identity = self.identity(header)
-            if (
-                identity != account.identity
-                and len(set(keys := side_keys(header, self.ratings.aliases))) == 2
-            ):
-                renamed, fixture = replace(account, identity=identity), replace(evidence.fixture, keys=keys)
-                lesson = Lesson(renamed, replace(evidence, fixture=fixture), None, None)
-                self.teach(lesson, Taught(key, self.ledger.accounts[key], None), lambda _: False)
+            if self.ledger.described([key]) == {key: account}:  # unless a renamed copy has replaced it
+                self._rename(key, account)
+
+    def _rename(self, key: int, account: Account) -> None:
+        evidence = self.evidence(key)
+        header = account.identity.header(*evidence.fixture.names)
+        home, away = side_keys(header, self.ratings.aliases)
+        if (home, away) != evidence.fixture.keys and home != away:
+            account = replace(account, identity=self.identity(header))
+            evidence = replace(evidence, fixture=replace(evidence.fixture, keys=(home, away)))
+            before = Taught(key, self.ledger.accounts[key], None)
+            self.teach(Lesson(account, evidence, None, None), before, is_unclaimed=lambda _: False)
 
     def _withdraw(self, taught: Taught | None, started: int | None) -> tuple[int | None, bool]:
         """Take a match out of the ledger and the shot posterior.

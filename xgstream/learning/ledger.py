@@ -3,93 +3,17 @@
 import functools
 import hashlib
 import itertools
-import struct
-import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 
 from msgspec import Struct, msgpack
 
-from xgstream.events import OwnGoal, RedCard, plain
+from xgstream.learning.account import NEAR_DAYS, Account
 from xgstream.learning.undo import UndoLog
-from xgstream.match.identity import Identity, is_date_fix, same_match, same_squads
-from xgstream.match.state import MatchState
-from xgstream.teams.evidence import Evidence
+from xgstream.match.identity import Identity, same_match
 
-_NEAR_DAYS = 3  # by which a date may be put right with nothing else to show that it is the same match
 _KEYS_A_DAY = 16  # for one pair of clubs, whose men's, women's and youth sides may all meet
 UNDESCRIBED = b""  # the account of a match that a version 1 model learned
-_OTHER_PLAYS = OwnGoal, RedCard
-_pack_shot = struct.Struct("<??ddd").pack
-
-
-class Account(Struct, frozen=True, gc=False, array_like=True):
-    """What one source said of a finished match, in just enough detail to compare it with another."""
-
-    identity: Identity
-    score: tuple[int, int]
-    shots: int | None  # a checksum of them, if it lists any
-    details: int  # a checksum of all else that is learned from
-    fullness: int  # higher for an account that has more to teach
-    shots_learned: bool = False  # some account of this match has taught the shot posterior
-
-    @classmethod
-    def of(cls, identity: Identity, state: MatchState, evidence: Evidence) -> "Account":
-        shots = b"".join(
-            [
-                _pack_shot(it.team == "home", it.goal, it.minute, it.x or 0, it.y or 0)
-                for it in state.shot_xg.shots
-            ]
-        )
-        others = [
-            (type(it) is OwnGoal, it.team, float(it.minute))
-            for it in state.events
-            if isinstance(it, _OTHER_PLAYS)
-        ]
-        fixture = evidence.fixture
-        # The least telling come first.
-        extras = evidence.statistics, evidence.shots, evidence.market, evidence.xg, len(shots) or None
-        details = extras, others, fixture.neutral, fixture.competition, fixture.season
-        return cls(
-            identity,
-            (int(state.goals[0]), int(state.goals[1])),
-            zlib.crc32(shots) if shots else None,
-            zlib.crc32(msgpack.encode(details, enc_hook=plain, order="deterministic")),
-            sum(2**rank for rank, extra in enumerate(extras) if extra is not None),
-        )
-
-    def score_for(self, identity: Identity) -> tuple[int, int]:
-        """Return its score in the order of another account's teams."""
-        return self.score[::-1] if identity.teams == self.identity.teams[::-1] else self.score
-
-    def replaces(self, held: "Account") -> bool:
-        """Whether it corrects or fills out the account that the model holds of the same match."""
-        mine, theirs = self.identity, held.identity
-        if self.score != held.score_for(mine):
-            return True
-        if self.fullness != held.fullness:
-            return self.fullness > held.fullness
-        is_moved = (mine.teams, mine.day) != (theirs.teams, theirs.day)
-        return mine.source == theirs.source and (is_moved or not self.tells_the_same(held))
-
-    def tells_the_same(self, held: "Account") -> bool:
-        """Whether the two agree on what happened, if not on when or between whom."""
-        return (self.score, self.shots, self.details) == (held.score, held.shots, held.details)
-
-    def is_relabelled(self, held: "Account") -> bool:
-        """Whether it is the held match with its date or a team put right or, if undated, under another id."""
-        mine, theirs = self.identity, held.identity
-        other_shots = self.shots and held.shots and self.shots != held.shots
-        if self.score != held.score or other_shots or not same_squads(mine, theirs):
-            return False
-        if mine.teams != theirs.teams:
-            return mine.day is not None and (mine.id, mine.day) == (theirs.id, theirs.day)
-        if mine.bare_id == theirs.bare_id:
-            return is_date_fix(mine.kickoff, theirs.kickoff)
-        if mine.day is None or theirs.day is None:
-            return bool(self.shots and held.shots)
-        return abs(mine.day - theirs.day) <= _NEAR_DAYS
-
 
 _decode = msgpack.Decoder(Account).decode
 
@@ -120,12 +44,24 @@ class Ledger(Struct):
         """Return the accounts that it has under any of these keys."""
         return {key: _decode(packed) for key in keys if (packed := self.accounts.get(key))}
 
-    def key_of(self, identity: Identity, score: tuple[int, int] | None = None) -> int | None:
+    def key_of(self, identity: Identity) -> int | None:
         """Return the key under which this very match is held, if it is."""
-        # One source's date may be local, and an undated table's file may have been renamed.
-        for key in self._near(identity, days=1) if identity.day else self._alike(identity, None):
-            held = self.account(key)
-            if held and same_match(identity, held.identity, score not in (None, held.score_for(identity))):
+        for key, _ in self._same(identity, None):
+            return key
+        return self.version_1_key(identity)
+
+    def find(self, account: Account, is_unclaimed: Callable[[int], bool]) -> int | None:
+        """Return the key of the match that an account tells of, even if one of the two is mislabelled.
+
+        A key is claimed once another of the run's matches has shown that it stands as it is labelled.
+        """
+        identity = account.identity
+        for key, held in self._same(identity, account.score):
+            # With no dates, the same teams may meet again under the same id.
+            if identity.day or is_unclaimed(key) or account.tells_the_same(held):
+                return key
+        for key, held in self.described(self._alike(identity, account.shots)).items():
+            if is_unclaimed(key) and account.is_relabelled(held):
                 return key
         return self.version_1_key(identity)
 
@@ -137,13 +73,6 @@ class Ledger(Struct):
         labels = [date.fromordinal(day + it).isoformat() for it in (0, -1, 1)] if day else [identity.id]
         keys = (_hash(*teams, label) for label in labels)
         return next((key for key in keys if self.accounts.get(key) == UNDESCRIBED), None)
-
-    def relabelled(self, account: Account, may_be: Callable[[int], bool]) -> int | None:
-        """Return the key of a held match that is this one under another date or id."""
-        for key in self._alike(account.identity, account.shots):
-            if may_be(key) and (held := self.account(key)) and account.is_relabelled(held):
-                return key
-        return None
 
     def free_key(self, identity: Identity) -> int:
         return next(key for key in itertools.count(_first_key(identity)) if key not in self.accounts)
@@ -160,6 +89,13 @@ class Ledger(Struct):
                     undo.discard(self.other_keys, other)
         undo.discard(self.accounts, key)
 
+    def _same(self, identity: Identity, score: tuple[int, int] | None) -> Iterator[tuple[int, Account]]:
+        # One source's date may be local, and an undated table's file may have been renamed.
+        keys = self._near(identity, days=1) if identity.day else self._alike(identity, None)
+        for key, held in self.described(keys).items():
+            if same_match(identity, held.identity, score not in (None, held.score_for(identity))):
+                yield key, held
+
     def _near(self, identity: Identity, days: int) -> list[int]:
         """Return the keys of the same clubs' matches within some days, the nearest first."""
         first = _first_key(identity)
@@ -169,7 +105,7 @@ class Ledger(Struct):
     def _alike(self, identity: Identity, shots: int | None) -> list[int]:
         """Return the keys of the matches that are near, or that share its id or its shots."""
         others = [self.other_keys[it] for it in _other_keys(identity, shots) if it in self.other_keys]
-        return self._near(identity, _NEAR_DAYS) + others
+        return self._near(identity, NEAR_DAYS) + others
 
 
 def _first_key(identity: Identity) -> int:

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from xgstream.errors import notify
 from xgstream.events import Match
+from xgstream.learning.account import Account
 from xgstream.learning.archive import TrackingStatus
 from xgstream.learning.edits import earlier_copies
 from xgstream.learning.learned import Learned, Lesson
-from xgstream.learning.ledger import Account
 from xgstream.match.live import LiveMatch
 from xgstream.match.log import MatchLog
 from xgstream.match.state import MatchState
@@ -27,12 +27,15 @@ class _Gathering(threading.local):
 
 
 class Teacher:
+    """Call all but `in_bulk` with the lock of `learned` held."""
+
     def __init__(self, learned: Learned) -> None:
         self.learned = learned
         # The keys of the matches that this run has met, so that none is taken for an earlier copy of another,
         # and whether each was new to the model.
         self.met: dict[int, bool] = {}
         self.quiet = False
+        self._voided: dict[int, Match] = {}  # held as played, but abandoned or awarded in this run
         self._thread = _Gathering()
 
     @contextmanager
@@ -57,6 +60,8 @@ class Teacher:
         if not _teaches(match.log):
             if status.taught:
                 learned.forget(status.taught, status.moment)
+            elif not state.complete:
+                self._void(header)
             status.taught = None
             return
         self._note_gap(state, status)
@@ -73,7 +78,7 @@ class Teacher:
         lesson = Lesson(account, evidence, state.factors, status.moment)
         was_displacing = status.taught and status.taught.displaced
         status.key, status.taught = learned.teach(
-            lesson, status.taught, may_be=lambda key: key == status.key or key not in self.met
+            lesson, status.taught, is_unclaimed=lambda key: key == status.key or key not in self.met
         )
         is_new = status.taught is not None and status.taught.displaced is None
         learned.undo.put(self.met, status.key, self.met.get(status.key, is_new))
@@ -81,14 +86,21 @@ class Teacher:
             self._note_replaced(_name(header), status.taught.displaced.account, account)
 
     def drop_earlier_copies(self) -> None:
-        """Once a run has read whole files, take out the rows that have since been edited."""
+        """Once a run has read whole files, take out what earlier runs learned from rows since edited."""
         learned = self.learned
+        for key in learned.ledger.described(self._voided.keys() - self.met.keys()):
+            learned.remove(key)
+            self._tell("void", f"{_name(self._voided[key])} was not played out after all, so it is unlearned")
         for old_key, key in list(earlier_copies(learned.ledger, self.met)):
             old, new = learned.ledger.described((old_key, key)).values()
-            evidence = learned.ratings.evidence(key)
-            assert evidence
             learned.merge(old_key, key)
-            self._note_replaced(_name(new.identity.header(*evidence.fixture.names)), old, new)
+            self._note_replaced(_name(new.identity.header(*learned.evidence(key).fixture.names)), old, new)
+
+    def _void(self, header: Match) -> None:
+        identity, ledger = self.learned.identity(header), self.learned.ledger
+        key = ledger.key_of(identity)
+        if key is not None and (held := ledger.account(key)) and held.identity == identity:
+            self._voided[key] = header
 
     def note_unended(self, header: Match) -> None:
         self._tell("open", f"{_name(header)} fell silent and never ended, so it is not learned")
