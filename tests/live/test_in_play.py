@@ -1,11 +1,13 @@
 """What providers say of a match in play, or of one that is not played."""
 
 import json
+import threading
 import time
 
 import pytest
 
 from tests.live.helpers import in_turn, mock, tracking, updates
+from xgstream.events import End
 from xgstream.feeds import merge, parse_snapshot
 from xgstream.feeds.live import poll, push
 from xgstream.tracking.tracker import Tracker
@@ -155,3 +157,37 @@ def test_a_push_stream_catches_up_on_what_it_missed_while_reconnecting(monkeypat
     assert "/soccer/trial/v4/en/sport_events/sr:sport_event:1/timeline.json?api_key=k" in [
         it.path for it in requests
     ]
+
+
+def finished(number):
+    whole = timeline(status="closed")
+    return encoded(whole | {"sport_event": whole["sport_event"] | {"id": f"sr:sport_event:{number}"}})
+
+
+def test_a_url_that_fails_or_hangs_holds_up_no_other():
+    released = threading.Event()
+
+    def answer(request):
+        if request.path == "/hangs":
+            released.wait()
+        return finished(1) if request.path == "/works" else (500, {}, b"")
+
+    with mock(answer) as (url, _):
+        events = poll(f"{url}/hangs", f"{url}/fails", f"{url}/works", every=0.01)
+        assert next(it for it in events if isinstance(it, End)).score.home == 1
+        released.set()
+        events.close()
+
+
+def test_two_urls_share_a_limit_of_one_request_a_second():
+    accepted = []
+
+    def answer(request):
+        if accepted and time.monotonic() < accepted[-1] + 1:
+            return 429, {}, b""
+        accepted.append(time.monotonic())
+        return finished(request.path[1:])
+
+    with mock(answer) as (url, _):
+        events = list(poll(f"{url}/1", f"{url}/2", every=0.5, linger=0))
+    assert len({it.match for it in events if isinstance(it, End)}) == 2

@@ -59,6 +59,7 @@ def test_threads_share_one_budget():
         {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 4_000_000_000},
     ],
 )
+@pytest.mark.filterwarnings("ignore:the day's allowance")
 def test_a_spent_quota_holds_requests_back(headers):
     with mock(in_turn((200, headers, b""))) as (url, requests), Client() as client:
         client.get(url)

@@ -3,6 +3,7 @@
 from collections.abc import Container
 from datetime import date
 
+from xgstream.errors import InputError, notify
 from xgstream.events import End, Event
 from xgstream.matchday.day import Day
 from xgstream.matchday.providers import Ask, Provider
@@ -21,7 +22,10 @@ def catch_up(server: Server, provider: Provider, ask: Ask, league: str, followed
             id, ends = record.match.match, [it for it in record.events() if isinstance(it, End)]
             is_past = record.match.starts and record.match.starts < day.start
             if ends and is_past and id not in followed and not _is_settled(server.events_of(id)):
-                server.post([record.match, *ends])
+                try:
+                    server.post([record.match, *ends])
+                except InputError as error:
+                    notify(f"the result of {record.match.title} is left out: {error}")
         server.put_note(note, when.isoformat().encode())
 
 

@@ -101,7 +101,7 @@ class Follower:
         try:
             self._read()
         except InputError as error:
-            return time.time() + self._after_failure(error)
+            return max(asked + self._after_failure(error), time.time() + getattr(error, "retry_after", 0))
         if self._cause:
             notify(f"{self._name} is answering again")
         self._failures, self._cause, interval = 0, "", self._terms.interval()
@@ -135,7 +135,7 @@ class Follower:
             self._progress = self._progress | {id: progress}
 
     def _after_failure(self, error: InputError) -> float:
-        """Report the failure, and return the seconds to wait."""
+        """Report the failure, and return the seconds from that request to the next."""
         self._failures += 1
         cause, is_block = getattr(error, "cause", str(error)), isinstance(error, BlockedError)
         if cause != self._cause and (is_block or self._failures > 1):  # one lost request is not news
@@ -145,7 +145,7 @@ class Follower:
         now, interval = time.time(), self._terms.interval()
         usual = min((it.wait(now, interval) for it in self._progress.values()), default=interval)
         doubled = min(interval * 2 ** min(self._failures - 1, 30), LONGEST_WAIT)
-        return max(_BLOCKED * interval if is_block else doubled, usual, getattr(error, "retry_after", 0))
+        return max(_BLOCKED * interval if is_block else doubled, usual)
 
     def _fall_back(self, ids: Iterable[str], for_good: bool) -> None:
         """Make do with the day's list: to announce a match and, if its URL keeps failing, for its score."""

@@ -33,6 +33,7 @@ _LONGEST_LISTING_SECONDS = 6 * 3600.0
 _PATIENCE_SECONDS = 60.0  # with a provider that has never answered, in a run that is to end by itself
 _CATCH_UP_SECONDS = 0.5  # between its requests, which leaves most of the budget to the matches in play
 _UNKNOWN = 400, 404  # what a provider answers for a league that it does not have
+_LAST_POLL_SECONDS = 15.0  # for which the last look for corrections may hold up the end of a run
 _GLANCE_SECONDS = 0.1
 _GOLDEN_RATIO = 0.618034  # its multiples spread evenly, however many there are
 
@@ -72,8 +73,11 @@ class MatchDay:
         followers = set(self._followers.values())
         for follower in followers:
             follower.finish()
-        while not (all(it.is_done for it in followers) and waiting.empty()):
+        deadline = time.time() + _LAST_POLL_SECONDS
+        while time.time() < deadline and not all(it.is_done for it in followers):
             yield from self._arrivals()
+        while not waiting.empty():
+            yield waiting.get()
 
     def _arrivals(self) -> Iterator[bytes]:
         with suppress(queue.Empty):

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from xgstream.errors import notify
 from xgstream.web.headers import LONGEST_PAUSE_SECONDS, header_number, retry_after
 
 if TYPE_CHECKING:
@@ -103,6 +104,8 @@ class Budget:
                 self._answered.append(now)
             self._window.follow(headers, now)
             if (left := header_number(headers, _LEFT_TODAY)) is not None:
+                if left < 1 and self.left_today != 0:
+                    notify("the day's allowance of requests is spent; waiting for midnight UTC")
                 self.left_today = max(int(left), 0)
                 pause = pause if self.left_today else seconds_left_today()
             self._paused_until = max(self._paused_until, now + min(pause, LONGEST_PAUSE_SECONDS))

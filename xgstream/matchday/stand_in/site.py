@@ -4,6 +4,7 @@ import random
 import re
 import threading
 import time
+from collections import deque
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date, datetime
@@ -37,10 +38,10 @@ class Request(NamedTuple):
 
 
 class StandIn:
-    """Serves at `url` within its block. `requests` holds all that it was asked."""
+    """Serves at `url` within its block. `requests` holds the latest that it was asked."""
 
     def __init__(self, matches: Sequence[Playback], faults: Faults | None = None) -> None:
-        self.faults, self.requests = faults or Faults(), list[Request]()
+        self.faults, self.requests = faults or Faults(), deque[Request](maxlen=100_000)
         self._matches, self._random = {it.id: it for it in matches}, random.Random(0)
         self._closed = threading.Event()
 
