@@ -2,13 +2,27 @@
 
 import functools
 import math
-from collections.abc import Sequence
-from datetime import datetime, timedelta
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
 
-from xgstream.events import ASSISTS, SIDES, Clock, End, Event, Match, OwnGoal, Play, RedCard, Shot, is_goal
+from xgstream.events import (
+    ASSISTS,
+    SIDES,
+    Clock,
+    End,
+    Event,
+    Match,
+    OwnGoal,
+    Play,
+    RedCard,
+    Shot,
+    Tally,
+    XgTotals,
+    is_goal,
+)
 from xgstream.feeds.record import Record
 from xgstream.match import clock
 from xgstream.match.red_cards import card_effects
@@ -24,6 +38,8 @@ TEAMS = (
     "Redcliff", "Ashgrove", "Millbrook", "Highmoor", "Ferncastle", "Saltmarsh", "Kingsreach", "Wolfden",
     "Brightwater", "Thornfield", "Coldharbour", "Elmstead",
 )  # fmt: skip
+_LEAGUE, _DEMO_DAY = "Simulated League", date(2026, 8, 15)
+_DEMO_STRENGTHS = (0.15, 0.1, 0.25, 0.05, 0.0, 0.0, -0.05, -0.1, -0.15, -0.25)
 _OWN_GOAL_SHARE = 0.03
 _RED_CARDS_A_SIDE = 0.09
 _BANK_SIZE = 3000
@@ -115,12 +131,37 @@ def _play_on_the_day(match: str, log_rates: Sequence[float], seed: Sequence[int]
     return play(match, (log_rates[0] + form[0], log_rates[1] + form[1]), random)
 
 
+def _pairings(count: int, week: int) -> Iterator[tuple[int, int]]:
+    """Yield the home and away teams of one round of a double round robin, by the circle method."""
+    circle = [0, *np.roll(np.arange(1, count), week).tolist()]
+    for slot in range(count // 2):
+        swapped = (slot + (week >= count - 1) if slot else week) % 2  # the return match changes venue
+        yield (circle[-1 - slot], circle[slot]) if swapped else (circle[slot], circle[-1 - slot])
+
+
+def demo_past() -> list[Event]:
+    """Return two seasons of results and xG totals that lead up to the demo match, for a model to learn."""
+    random, teams = np.random.default_rng(0), TEAMS[:10]
+    weeks = 2 * (len(teams) - 1)
+    events: list[Event] = []
+    for week in range(2 * weeks):
+        kickoff = (_DEMO_DAY - timedelta(weeks=2 * weeks - week)).isoformat()
+        for home, away in _pairings(len(teams), week % weeks):
+            gap, id = _DEMO_STRENGTHS[home] - _DEMO_STRENGTHS[away], f"past-{len(events) // 2 + 1}"
+            xg = random.gamma(8, np.exp((0.38 + gap, 0.14 - gap)) / 8)
+            events += (
+                Match(match=id, home=teams[home], away=teams[away], competition=_LEAGUE, kickoff=kickoff),
+                End(match=id, score=Tally(*random.poisson(xg).tolist()), xg=XgTotals(*xg.round(2).tolist())),
+            )
+    return events
+
+
 def league(
     seasons: int = 1,
     teams: Sequence[str] = TEAMS,
     *,
     seed: int = 0,
-    competition: str = "Simulated League",
+    competition: str = _LEAGUE,
     first_kickoff: datetime = datetime(2026, 8, 15, 12),
 ) -> list[Record]:
     """Return double round robins of an even number of teams, a round a week; `feeds.merge` streams them."""
@@ -131,11 +172,7 @@ def league(
         opening = first_kickoff + timedelta(weeks=52 * season)
         for week in range(2 * (count - 1)):
             strengths = 0.999 * strengths + random.normal(0, 0.009, strengths.shape)
-            circle = [0, *np.roll(np.arange(1, count), week).tolist()]
-            for slot in range(count // 2):
-                home, away = circle[slot], circle[-1 - slot]
-                if (slot + (week >= count - 1) if slot else week) % 2:  # the return match changes venue
-                    home, away = away, home
+            for slot, (home, away) in enumerate(_pairings(count, week)):
                 header = Match(
                     match=f"sim{seed}-{len(records) + 1}",
                     home=teams[home],

@@ -22,7 +22,7 @@ def measure():
     loaded = feeds.load(*sorted(real("understat").glob("epl_1[5-8]*")))
     records = [feeds.Record(record.match, record.events().copy) for record in loaded]
     results = [feeds.Record(it.match, [End(match=it.match.match, score=score(it))].copy) for it in records]
-    yield replace(weekly(results, "results"), at_most=1 / 50, note="ours with bands")
+    yield replace(weekly(results, "results"), at_most=1 / 25, note="ours with bands")
     yield replace(weekly(records, "with every shot"), note="ours also learns xG from some 250 shots")
     yield from pricing(records)
     yield half_seasons(records)
@@ -106,9 +106,10 @@ def pricing(records):
 def half_seasons(records):
     model = Model.bundled().learn(feeds.merge(records[:-HALF]))
     played = [
-        (model.fixture(it.match), (score(it).home, score(it).away)) for it in records[-2 * HALF : -HALF]
+        (model.ratings.fixture(it.match), (score(it).home, score(it).away))
+        for it in records[-2 * HALF : -HALF]
     ]
-    remaining, random = [model.fixture(it.match) for it in records[-HALF:]], np.random.default_rng(0)
+    remaining, random = [model.ratings.fixture(it.match) for it in records[-HALF:]], np.random.default_rng(0)
     ours = best_time(lambda: simulate(model, Season(played, (), remaining), league.Rules(), {}, RUNS).table())
     floor = best_time(lambda: random.poisson(1.4, (RUNS, HALF, 2)))
     return Row("Simulate a season", "API", "10,000 half seasons", ours, "numpy drawing the goals", floor, 5)

@@ -1,7 +1,7 @@
 """`xgstream season`: the rest of a league, simulated."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -76,12 +76,19 @@ def command(
     form: Form,
     choice: ModelChoice,
     options: "ReadOptions",
-    **settings: Any,
+    date: str | None,
+    since: str | None,
+    competition: str | None,
+    meetings: int,
+    new: tuple[str, ...],
+    runs: int,
+    seed: int,
 ) -> None:
     """Simulate the rest of a league: points, title, top places and relegation.
 
-    The FILEs give the results so far, and may hold earlier seasons too. With --model alone, the teams
-    start on no points.
+    The FILEs give the results so far, and may hold earlier seasons too. Matches in play count as they
+    stand, and go on from there. With --model alone, the teams start on no points, unless --since says
+    from when its own results count.
 
     \b
     Examples:
@@ -93,7 +100,20 @@ def command(
     rules = league.Rules(win, draw, deduct, [name.strip() for name in tie_break.split(",") if name.strip()])
     model, records = choice.open_with(files, options)
     given = read_fixtures(fixtures, options) if fixtures else None
-    outlook = league.season(records, model, fixtures=given, rules=rules, progress=learning, **settings)
+    outlook = league.season(
+        records,
+        model,
+        date=date,
+        since=since,
+        competition=competition,
+        fixtures=given,
+        meetings=meetings,
+        new=new,
+        rules=rules,
+        runs=runs,
+        seed=seed,
+        progress=learning,
+    )
     rows = outlook.table(top, relegated, level)
     columns = [
         Column("team", "Team"),
@@ -104,13 +124,17 @@ def command(
         Column("top", f"Top {top}", ".1%", False),
         Column("relegation", "Relegation", ".1%", False),
     ]
-    runs, played = len(outlook.points), int(outlook.played.sum()) // 2
-    facts = {"played": played, "remaining": outlook.remaining, "runs": runs, "level": level}
+    live = int(outlook.in_play.sum()) // 2
+    played = int(outlook.played.sum()) // 2 - live
+    facts = {"played": played, "in_play": live, "remaining": outlook.remaining, "runs": runs, "level": level}
+    marked = [row | {"team": row["team"] + " *" * row["in_play"]} for row in rows]
     show(
-        rows,
+        marked if form == "table" else rows,
         columns,
         form,
-        title=f"{played} matches played, {outlook.remaining} to come",
+        title=f"{played} matches played, "
+        + f"{live} in play (*, as it stands), " * bool(live)
+        + f"{outlook.remaining} to come",
         note=f"From {runs:,} simulations. In brackets, the {level:.0%} interval of final points.",
         document={**facts, "top": top, "relegated": relegated, "teams": rows},
     )

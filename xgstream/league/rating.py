@@ -46,7 +46,7 @@ class LeagueRating(Struct, frozen=True):
     league: str
     teams: int
     date: str | None
-    level: Band
+    level: Band | None  # None if no other league is linked to it
     scale: int  # from 1; leagues compare only if they share one, as chains of matches then link them
 
 
@@ -94,18 +94,16 @@ def league_ratings(model: Model, *, date: Date | None = None) -> list[LeagueRati
     leagues = [group for group in view.groups() if group.is_league]
     for scale, (whole, parts) in enumerate(_scales(view, leagues), 1):
         for it in parts:
-            level = _band(view.level(it, whole).scaled(2))
+            level = _band(view.level(it, whole).scaled(2)) if len(parts) > 1 else None
             rows.append(
                 LeagueRating(view.label(it.competition), len(it.teams), date_of(it.day), level, scale)
             )
-    return sorted(rows, key=lambda row: (row.scale, -row.level.mean))
+    return sorted(rows, key=lambda row: (row.scale, -row.level.mean if row.level else 0.0))
 
 
 def _scales(view: RatingsView, groups: Sequence[Group]) -> list[tuple[Group, list[Group]]]:
     """Return each set of linked groups, with the one group of all the teams on its scale."""
-    scales: dict[Group, list[Group]] = {}
-    for group in groups:
-        scales.setdefault(view.whole_scale(group), []).append(group)
+    scales = view.whole_scales(groups)
     if len(scales) > 1:
         notify(f"no chain of matches links these {len(scales)} sets of teams, so each has a scale of its own")
     return sorted(scales.items(), key=lambda scale: -len(scale[0].teams))

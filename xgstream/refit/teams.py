@@ -2,11 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
+from xgstream import feeds
+from xgstream.events import End
+from xgstream.feeds.record import Record
 from xgstream.match.rates import Rates
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
@@ -15,7 +18,7 @@ from xgstream.refit.search import tune
 from xgstream.refit.sources import Sources, final_states
 from xgstream.storage.settings import Settings
 from xgstream.storage.team_settings import TeamSettings
-from xgstream.teams.evidence import Evidence, adjusted_xg, opportunity
+from xgstream.teams.evidence import Evidence, Fixture, adjusted_xg, opportunity
 from xgstream.teams.ratings import TeamRatings
 
 # Left free, the drift of teams and of home advantage goes to zero and later seasons suffer. So the
@@ -102,14 +105,38 @@ def _residuals(
 
 def forecasts(settings: Settings, matches: Sequence[Evidence], scored: Sequence[bool]) -> Floats:
     """Return the chances of each result and the goals expected in the scored matches, from earlier days'."""
-    ratings, rows = TeamRatings.blank(settings), []
-    for key, match in enumerate(matches):
-        ratings.learn(key, match)
+    ratings, rows = taught(settings, matches), []
     for match in itertools.compress(matches, scored):
         rates = ratings.expect(match.fixture, known_on=math.floor(match.fixture.day or 0.0))
         total = np.exp(rates.mean + rates.covariance.diagonal() / 2).sum()
         rows.append((*Rates(rates, settings.play).forecast().probabilities(), total))
     return np.array(rows)
+
+
+def taught(settings: Settings, matches: Iterable[Evidence]) -> TeamRatings:
+    ratings = TeamRatings.blank(settings)
+    for key, match in enumerate(matches):
+        ratings.learn(key, match)
+    return ratings
+
+
+def results(records: Iterable[Record]) -> list[Evidence]:
+    """Return the evidence of the bare results that were played out."""
+    ends = ((it.match, end) for it in records for end in it.events() if isinstance(end, End))
+    return [
+        Evidence(
+            Fixture.of(match, {}),
+            (end.score.home, end.score.away),
+            xg=(end.xg.home, end.xg.away) if end.xg else None,
+        )
+        for match, end in ends
+        if end.score and not (end.abandoned or end.awarded)
+    ]
+
+
+def world_results(sources: Sources, name: str) -> list[Evidence]:
+    """Return the results of "clubs" or of "nations"."""
+    return results(feeds.load(sources.folder / "world" / f"{name}.csv.gz"))
 
 
 def refit(sources: Sources, settings: Settings, steps: int) -> Settings:

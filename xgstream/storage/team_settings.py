@@ -29,6 +29,7 @@ class Motion(Struct, frozen=True):
     drift: float
     break_sd: float  # the jump over a summer
     openness_ratio: float  # the sds of openness, as a share of those above
+    goal_response: float  # the share of a gap in log rates that scores show, as a side far ahead eases off
 
 
 class TeamSettings(Motion, frozen=True):
@@ -38,13 +39,15 @@ class TeamSettings(Motion, frozen=True):
     without_league: Motion  # national teams, and clubs that are seen only in cups
     level_sd: float  # of a league's level, before it has met another
     level_drift: float
-    division_sd: float  # of a promoted or relegated side, about its usual place in the new division
+    division_gap: float  # between the mean strengths of two divisions, before matches have shown it
+    division_sd: float
     form_sd: float
     form_days: float
     finishing_sd: float
     finishing_dispersion: float  # of goals, given adjusted xG
     goal_dispersion: float  # of goals, where nothing else is known
     totals_goal_share: float  # the weight of goals beside a table's xG totals
+    totals_stretch: float  # of the gap between the two totals
     totals_dispersion: float
     stakes: float  # the edge of a side with everything to play for over one with nothing
     stretch: float  # from differences in adjusted xG to differences in goals

@@ -25,6 +25,8 @@ _OWN_MATCHES, _OWN_DAYS = 10, 300  # a team with this many matches, this recent,
 _AGREEMENT_SD = 0.1  # between two ratings of one team from different sources
 _ENTRANTS_ASKED = 32
 _WORLDWIDE = re.compile(r"world|intercontinental|friendl")
+_OUTSIDE_EUROPE = re.compile(r"\b(libertadores|sudamericana|conmebol|concacaf|caf|afc|ofc)\b")
+_EUROPEAN_CUP = CLUBS + "uefa champions league"
 
 Adoption = tuple[str, str]  # a team's id, and that of the bundled team which it turns out to be
 
@@ -59,7 +61,7 @@ def adoptions(world: World, fixture: Fixture, ids: tuple[str, str]) -> list[Adop
     return [(id, options[0]) for id, options in zip(ids, belonging, strict=True) if len(options) == 1]
 
 
-def adopt(world: World, id: str, bundled_id: str, day: float | None) -> None:
+def adopt(world: World, key: str, id: str, bundled_id: str, day: float | None) -> None:
     """Let a team go on from its bundled rating or, if its own is better founded, take only its scale."""
     own, bundled = world.teams.get(id), world.teams[bundled_id]
     if own is not None:
@@ -75,6 +77,7 @@ def adopt(world: World, id: str, bundled_id: str, day: float | None) -> None:
         world.links[bundled_id] = id
         return
     world.links[id] = world.links[bundled_id] = bundled_id
+    world.teams[bundled_id] = replace(bundled, key=key)
     if own is not None:
         del world.teams[id]
         for name in [name for name, it in world.competitions.items() if id in it.entrants]:
@@ -86,14 +89,14 @@ def adopt(world: World, id: str, bundled_id: str, day: float | None) -> None:
 
 def _unclaimed(world: World, fixture: Fixture, key: str, id: str) -> list[str]:
     """Return the bundled teams that a side might be, unless that is already settled."""
-    if key not in world.bundled or (id in world.teams and world.teams[id].bundled is not None):
+    if id in world.teams and world.teams[id].bundled is not None:
         return []
     country = (fixture.country if not fixture.cup else None) or (
         id in world.teams and world.teams[id].country
     )
     return [
         option
-        for option in world.bundled[key]
+        for option in world.bundled.called(key)
         if option not in world.links
         and _applies(world.teams[option].bundled or 0.0, fixture, world.day)
         and not (country and world.teams[option].country not in (None, country))
@@ -111,16 +114,23 @@ def _applies(since: float, fixture: Fixture, latest: float | None) -> bool:
 
 def _origins(world: World, key: str, id: str) -> list[str]:
     """Return the bundled team that a side is already known to be, if any."""
-    return [option for option in world.bundled.get(key, ()) if world.links.get(option) == id]
+    return [option for option in world.bundled.called(key) if world.links.get(option) == id]
 
 
 def _can_meet(world: World, fixture: Fixture, home: str, away: str) -> bool:
     if kind_of(home) != kind_of(away):
         return False
     name, (same_country, same_scale, _) = plain_name(fixture.competition or ""), _closeness(world, home, away)
-    if not name or home.startswith(NATIONS) or _WORLDWIDE.search(name):
+    if home.startswith(NATIONS) or _WORLDWIDE.search(name):
         return True
-    return same_scale and (fixture.cup or same_country)
+    if _OUTSIDE_EUROPE.search(name) and _is_european(world, home):
+        return False
+    return same_scale and (fixture.cup or same_country or not name)
+
+
+def _is_european(world: World, id: str) -> bool:
+    cup = world.competitions.get(_EUROPEAN_CUP)
+    return cup is not None and world.strengths.are_linked(id, next(iter(cup.entrants)))
 
 
 def _closeness(world: World, home: str, away: str) -> tuple[bool, bool, int]:
@@ -136,7 +146,7 @@ def _entrants_vote(world: World, fixture: Fixture) -> int:
         return 0
     latest = itertools.islice(reversed(competition.entrants), _ENTRANTS_ASKED)
     keys = {*fixture.keys, *(world.teams[team].key for team in latest)}
-    return sum(1 if key in world.bundled else -1 for key in keys)
+    return sum(1 if world.bundled.called(key) else -1 for key in keys)
 
 
 def _belongs(world: World, fixture: Fixture, id: str, vote: int) -> bool:

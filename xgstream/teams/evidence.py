@@ -16,6 +16,7 @@ from xgstream.teams.squads import is_cup, side_keys
 Pair = tuple[float, float]  # home, away
 
 SECONDS_A_DAY = 86_400
+_END_OF_DAY = 1 - 1 / SECONDS_A_DAY
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -73,11 +74,12 @@ class Fixture(Struct, frozen=True, array_like=True, gc=False):
     @classmethod
     def of(cls, match: Match, aliases: dict[str, str]) -> "Fixture":
         starts, competition = match.starts, match.competition or None
+        late = _END_OF_DAY if "date" in match.missing else 0.0  # so that it follows all that day's matches
         return cls(
             side_keys(match, aliases),
             (match.home, match.away),
             competition,
-            None if starts is None else starts.timestamp() / SECONDS_A_DAY,
+            None if starts is None else starts.timestamp() / SECONDS_A_DAY + late,
             bool(match.neutral),
             match.season or None,
             match.country.strip().casefold() if match.country else None,

@@ -29,6 +29,11 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     def rank(self) -> tuple[float, int, tuple[str, str], int]:
         return self.day, self.started, self.evidence.fixture.keys, self.key
 
+    def match_days(self) -> tuple[tuple[str, int], ...]:
+        """Return each team's key with the whole day."""
+        (home, away), day = self.evidence.fixture.keys, math.floor(self.day)
+        return (home, day), (away, day)
+
 
 class Filter:
     def __init__(self, origin: World, entries: Iterable[Entry] = ()) -> None:
@@ -112,7 +117,7 @@ class Filter:
             return world, meeting
         world = world if in_place else world.copy()
         for id, bundled_id in adoptions:
-            bundled.adopt(world, id, bundled_id, fixture.day)
+            bundled.adopt(world, fixture.keys[ids.index(id)], id, bundled_id, fixture.day)
         return world, membership.admit(world, fixture, (world.id_of(ids[0]), world.id_of(ids[1])))
 
     def _identify(self, world: World, fixture: Fixture) -> tuple[str, str]:

@@ -26,7 +26,7 @@ from xgstream.teams.kalman import Gain, Normal
 _LARGEST_ERROR_SDS = 3.5
 _IMPLAUSIBLE_ODDS_SDS = 6.0  # such odds were set in play or mistyped
 _GOALS_A_SHOT = 0.105
-_SHOT_COUNT_STRETCH = 1.45  # the side with more shots has better ones too
+_SHOT_COUNT_STRETCH = 1.45
 _LEAST_XG = 0.1  # below this, goals say nothing of finishing
 _UNREAD = (0.0, math.inf, 0.0, math.inf)
 
@@ -40,6 +40,7 @@ class Sums(Struct, frozen=True, gc=False):
     conversion: Normal
     finishing: Normal
     stakes: float
+    goal_response: float = 1.0
 
 
 def goal_rates(sums: Sums, settings: TeamSettings) -> tuple[Normal, Normal]:
@@ -77,7 +78,8 @@ def gains(
     made, exposures, dispersion = _adjusted_xg(evidence, settings)
     by_xg = by_finishing = by_goals = _UNREAD
     if made is None:
-        by_goals = _counts(evidence.goals, exposures, middle, lean, settings.goal_dispersion)
+        realised = lean.scaled(sums.goal_response)
+        by_goals = _counts(evidence.goals, exposures, middle, realised, settings.goal_dispersion)
     else:
         xg_lean = Normal(edge.mean + home.mean / 2 + sums.stakes, edge.variance + home.variance / 4)
         by_xg = _counts(made, exposures, total, xg_lean, dispersion, settings.adjusted_xg.noise_sd)
@@ -89,17 +91,19 @@ def gains(
         total.variance,
         edge.variance,
         home.variance,
-        conversion.variance if made else 0.0,  # goals alone cannot tell it from the base
+        conversion.variance,
         sums.finishing.variance,
         noise * (1 + correlation),
         noise * (1 - correlation),
     )
     readings = *(odds or _UNREAD), *by_xg, *by_finishing, *by_goals
-    return kalman.gains(variances, _design(settings.stretch, settings.home_stretch), readings)[:5]
+    return kalman.gains(
+        variances, _design(settings.stretch, settings.home_stretch, sums.goal_response), readings
+    )[:5]
 
 
 @functools.lru_cache(maxsize=16)
-def _design(stretch: float, home_stretch: float) -> Floats:
+def _design(stretch: float, home_stretch: float, goal_response: float) -> Floats:
     """Return the readings' rows: two each for odds, adjusted xG, goals given adjusted xG, and goals alone.
 
     The columns are the five sums, then the day's noise in the total and in the edge of adjusted xG.
@@ -110,7 +114,7 @@ def _design(stretch: float, home_stretch: float) -> Floats:
     pairs = (
         (xg_middle + noise_middle, xg_lean + noise_lean),
         (middle - xg_middle, lean - xg_lean),
-        (middle, lean),
+        (middle, goal_response * lean),
     )
     return np.array([middle, lean, *(both + sign * either for both, either in pairs for sign in (1, -1))])
 
@@ -143,13 +147,17 @@ def _adjusted_xg(evidence: Evidence, settings: TeamSettings) -> tuple[Pair | Non
             weights.dispersion,
         )
     if evidence.xg:
-        (home_xg, away_xg), share = evidence.xg, settings.totals_goal_share
+        xg, share = _stretched(evidence.xg, settings.totals_stretch), settings.totals_goal_share
     elif evidence.shots:
-        home_shots, away_shots = evidence.shots
-        middle, lean = (home_shots + away_shots) / 2, _SHOT_COUNT_STRETCH * (home_shots - away_shots) / 2
-        home_xg, away_xg = _GOALS_A_SHOT * max(middle + lean, 0.0), _GOALS_A_SHOT * max(middle - lean, 0.0)
-        share = 0.5
+        home_shots, away_shots = _stretched(evidence.shots, _SHOT_COUNT_STRETCH)
+        xg, share = (_GOALS_A_SHOT * home_shots, _GOALS_A_SHOT * away_shots), 0.5
     else:
         return None, (1.0, 1.0), math.inf
-    made = home_xg + share * (home_goals - home_xg), away_xg + share * (away_goals - away_xg)
+    made = xg[0] + share * (home_goals - xg[0]), xg[1] + share * (away_goals - xg[1])
     return made, (1.0, 1.0), settings.totals_dispersion
+
+
+def _stretched(counts: Pair, stretch: float) -> Pair:
+    """Widen the gap between two counts, as the side with more chances also makes more of them."""
+    middle, lean = (counts[0] + counts[1]) / 2, stretch * (counts[0] - counts[1]) / 2
+    return max(middle + lean, 0.0), max(middle - lean, 0.0)

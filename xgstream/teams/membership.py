@@ -21,6 +21,7 @@ _STREAK_TO_MOVE = 3  # matches in a row in another league, in mid-season
 _STREAK_OF_A_LEAGUE = 12  # no team plays this many cup ties in a row while it has a league
 _ABSENT_DAYS, _ABSENT_MATCHES = 300, 100  # a team gone for longer on both counts returns as promoted
 _MOST_PEERS = 32
+_TOP_DIVISION_SD = 0.19  # of its teams' strengths
 _RENAMED_SD = 0.06  # of a new competition's terms, about those of the one that its teams come from
 
 
@@ -176,7 +177,7 @@ def _start(world: World, fixture: Fixture, ids: tuple[str, str], side: int, id: 
     peers = _peers(competition, team) or ([opponent] if opponent in world.teams else [])
     if peers and (competition.is_established() or (competition.cup and world.teams[peers[0]].matches >= 10)):
         sd, weight = motion.newcomer_sd, 1 / len(peers)
-        offset = Normal(motion.newcomer_mean, sd**2)
+        offset = Normal(motion.newcomer_mean * (1.0 if competition.cup else _spread(world, peers)), sd**2)
     else:
         sd = motion.start_sd
         weight = settings.level_sd**2 / (len(peers) * settings.level_sd**2 + sd**2)
@@ -191,6 +192,11 @@ def _peers(competition: Competition, team: str) -> list[str]:
     """Return the competition's latest teams, other than this one."""
     latest = itertools.islice(reversed(competition.entrants), _MOST_PEERS)
     return [other for other in latest if other != team and competition.has(other)]
+
+
+def _spread(world: World, peers: list[str]) -> float:
+    """Return how unequal a league is, against a top division. In an even one, newcomers lag less."""
+    return min(float(world.strengths.joint(peers)[0].std()) / _TOP_DIVISION_SD, 1.0)
 
 
 def _has_moved(world: World, team: Team, fixture: Fixture, id: str) -> bool:
@@ -210,16 +216,18 @@ def _has_moved(world: World, team: Team, fixture: Fixture, id: str) -> bool:
 
 
 def _move(world: World, team: str, id: str) -> None:
-    """Change a team's league. That it went up or down is itself a reading of the gap between the two."""
+    """Change a team's league. While matches say little of the gap between the two, it is the usual one."""
     old, league = world.teams[team], world.competitions[id]
     world.teams[team] = replace(old, league=id, country=league.country or old.country)
     if old.league is None or league.has(team) or not league.is_established():
         return
-    peers, left = _peers(league, team), _peers(world.competitions[old.league], team)
-    if peers and left:
-        settings = world.settings_of(league)
-        promoted = world.strengths.of(team).mean > world.strengths.joint(left)[0].mean()
-        place = settings.newcomer_mean * (1 if promoted else -1 / 2)
-        world.strengths.link(peers[0], team)
-        weights = {team: 1.0, **dict.fromkeys(peers, -1 / len(peers))}
-        world.strengths.observe(weights, Normal(place, settings.division_sd**2))
+    joined, left = ([it for it in world.members(name) if it != team] for name in (id, old.league))
+    if joined and left:
+        strengths, settings = world.strengths, world.settings_of(league)
+        gap = dict.fromkeys(left, -1 / len(left)) | dict.fromkeys(joined, 1 / len(joined))
+        strengths.link(joined[0], team)
+        if strengths.of_sum(gap).variance > settings.division_sd**2:
+            promoted = strengths.of(team).mean > strengths.joint(left)[0].mean()
+            strengths.observe(
+                gap, Normal(settings.division_gap * (1 if promoted else -1), settings.division_sd**2)
+            )

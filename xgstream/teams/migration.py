@@ -22,6 +22,7 @@ from xgstream.teams import added_time
 from xgstream.teams.evidence import Chances, Evidence, Fixture
 from xgstream.teams.filtering import Entry
 from xgstream.teams.kalman import Normal
+from xgstream.teams.names import team_key
 from xgstream.teams.ratings import BEFORE_ALL_DATES, SavedRatings
 from xgstream.teams.squads import is_cup, plain_name, side_keys
 from xgstream.teams.strengths import Pool
@@ -48,14 +49,17 @@ def _settings(old: Stored) -> Stored:
         "drift": share * old["drift"],
         "break_sd": share * old["break_sd"],
         "openness_ratio": math.sqrt(1 - share**2) / share,
+        "goal_response": 1.0,
     }
     added = {
         "adjusted_xg": old["threat"],
         "without_league": motion,
         "level_sd": _LEVEL_SD,
         "level_drift": 0.03,
-        "division_sd": 0.2,
+        "division_gap": 0.3,
+        "division_sd": 0.15,
         "goal_dispersion": 1.0,
+        "totals_stretch": 1.0,
         "totals_goal_share": 0.25,
         "totals_dispersion": old["threat"]["dispersion"],
     }
@@ -68,7 +72,8 @@ def migrate_expectation(expectation: Stored) -> Stored:
 
 def migrate_ratings(model: Stored, entries: Sequence[Stored] = (), moment: int = 0) -> SavedRatings:
     """Return the stored ratings. A checkpoint has `entries` too, for the matches still open to correction."""
-    aliases, migrated, latest = model["aliases"], [], BEFORE_ALL_DATES
+    aliases = {team_key(alias): team_key(name) for alias, name in model["aliases"].items()}
+    migrated, latest = [], BEFORE_ALL_DATES
     for entry in entries:
         evidence, (started, _, key) = _evidence(entry["evidence"], aliases), entry["rank"]
         day = evidence.fixture.day

@@ -48,6 +48,17 @@ def aliased_key(name: str, aliases: Mapping[str, str]) -> str:
     return aliases.get(key, key)
 
 
+@lru_cache(maxsize=1 << 16)
+def short_key(key: str) -> str:
+    """Return a key without initials and years, as "pisa" for "ac pisa 1909". Clubs may share one."""
+    return " ".join(_telling_words(key)) or key
+
+
+def is_listed(key: str) -> bool:
+    """Whether clubs.txt has a line for this team, so that it is no other with a name like it."""
+    return key in _spellings()
+
+
 def _words(name: str) -> list[str]:
     # Only Latin letters lose their accents: in other scripts, a mark makes another letter.
     text = unicodedata.normalize("NFKD", name).casefold().translate(_LETTERS)
@@ -142,7 +153,7 @@ def _labels(name: str) -> tuple[str, str]:
 
 
 def _is_alike(key: str, other_key: str) -> bool:
-    if key in _spellings() and other_key in _spellings():  # both are listed, as two clubs
+    if is_listed(key) and is_listed(other_key):
         return False
     short, long = sorted((_telling_words(key), _telling_words(other_key)), key=len)
     if not short or any(_OTHER_SIDES.fullmatch(word) for word in set(short) ^ set(long)):

@@ -87,9 +87,11 @@ class Namesakes:
             self._ids[key] = {
                 it: _id(key, team[0]) if at else key for at, team in enumerate(teams) for it in team
             }
-        if old == self._ids.get(key, {}):
-            return None
-        return min([day, *(days[0] for days in leagues.values())]) - 1e-3
+        new = self._ids.get(key, {})
+        changed = [
+            days[0] for league, days in leagues.items() if old.get(league, key) != new.get(league, key)
+        ]
+        return None if old == new else min([day, *changed]) - 1e-3
 
 
 def _league(fixture: Fixture) -> League:

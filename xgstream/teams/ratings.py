@@ -1,6 +1,7 @@
 """The one interface to the teams' ratings."""
 
 import copy
+import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -53,7 +54,7 @@ class TeamRatings:
         self._entries = {entry.key: entry for entry in saved.entries}
         self._by_moment = {entry.learned: entry for entry in saved.entries}
         self._appearances = Counter(key for it in saved.entries for key in it.evidence.fixture.keys)
-        self._first_keys = {team.key for team in saved.origin.teams.values()}
+        self._match_days = Counter(day for it in saved.entries for day in it.match_days())
         self._lookalikes: Lookalikes | None = None
         self._view: RatingsView | None = None  # of the latest ratings, until they change
         self._undo: list[tuple[int, Entry | None]] | None = None
@@ -82,7 +83,7 @@ class TeamRatings:
         twin.aliases, twin._filter, twin._undo = self.aliases.copy(), self._filter.copy(), None
         twin._entries, twin._by_moment = self._entries.copy(), self._by_moment.copy()
         twin._appearances, twin._lookalikes = self._appearances.copy(), None
-        twin._view = None
+        twin._match_days, twin._view = self._match_days.copy(), None
         return twin
 
     def __contains__(self, key: int) -> bool:
@@ -119,7 +120,7 @@ class TeamRatings:
         """Whether a match is older than the bundled ratings of its teams."""
         fixture, origin = self.fixture(match), self._filter.snapshots[0]
         days = [
-            [origin.teams[id].bundled or 0.0 for id in origin.bundled.get(key, ())] for key in fixture.keys
+            [origin.teams[id].bundled or 0.0 for id in origin.bundled.called(key)] for key in fixture.keys
         ]
         shared = set(days[0]) & set(days[1]) or {*days[0], *days[1]}
         return fixture.day is not None and bool(shared) and fixture.day < min(shared)
@@ -173,8 +174,10 @@ class TeamRatings:
             self._filter.remove(old)
             self._by_moment.pop(old.learned, None)
             self._appearances.subtract(old.evidence.fixture.keys)
+            self._match_days.subtract(old.match_days())
         if entry:
             self._filter.insert(entry)
+            self._match_days.update(entry.match_days())
             self._entries[key] = self._by_moment[entry.learned] = entry
             for team, name in zip(entry.evidence.fixture.keys, entry.evidence.fixture.names, strict=True):
                 if team not in self._appearances and self._lookalikes:
@@ -211,14 +214,23 @@ class TeamRatings:
         The match with this `key` is left out, and so are those learned since the moment `as_of`,
         and those not dated before the day `known_on`.
         """
-        day = fixture.day if known_on is None else known_on
-        if day is not None and known_on is None:
-            day += 1.0 if day.is_integer() else 1e-6  # a bare date stands for the whole day
+        day = self._known_until(fixture) if known_on is None else known_on
         unknown = [self._entries[key]] if key in self._entries else []
         if as_of is not None:
             unknown += filter(None, map(self._by_moment.get, range(as_of, self.moment)))
         world = self._filter.without(self._filter.count_before(day), unknown)
         return _expectation(*self._filter.meet(world, fixture), fixture)
+
+    def _known_until(self, fixture: Fixture) -> float | None:
+        """Return the day before which matches inform a fixture.
+
+        Those with its own kick-off count only if one of its teams plays in them. Other teams' would hardly
+        move it, and they come in any order, each of which would send the filter back.
+        """
+        day = fixture.day
+        if day is None or not any(self._match_days[key, math.floor(day)] for key in fixture.keys):
+            return day
+        return day + (1.0 if day.is_integer() else 1e-6)  # a bare date stands for the whole day
 
     def view(self, day: float | None = None) -> RatingsView:
         """Return the ratings after all matches, or after those before a day, for the league tools."""
@@ -234,6 +246,7 @@ class TeamRatings:
 
     def add_aliases(self, aliases: Mapping[str, str]) -> None:
         self.aliases.update({team_key(alias): team_key(name) for alias, name in aliases.items()})
+        self._view = None
 
     def key_of(self, name: str) -> str:
         return aliased_key(name, self.aliases)
@@ -257,14 +270,13 @@ class TeamRatings:
         return self._appearances[key] + (earlier.matches if earlier else 0)
 
     def knows(self, key: str) -> bool:
-        return self.appearances(key) > 0 or key in self._first_keys
+        """Whether a team has played in a match learned, or has a bundled name."""
+        return self.appearances(key) > 0 or bool(self._filter.snapshots[0].bundled.called(key))
 
     def lookalike(self, name: str, match: Match) -> str | None:
         """Return a rated team, other than the match's own, that is probably the club of this new name."""
         if self._lookalikes is None:
-            self._lookalikes = Lookalikes(
-                [*(team.name for team in self._origin.teams.values()), *self.names()]
-            )
+            self._lookalikes = Lookalikes(self.names())
         return lookalike(name, self._lookalikes.near(name) - {match.home, match.away})
 
     def require(self, name: str) -> str:
@@ -280,11 +292,13 @@ class TeamRatings:
         A team without a rating is refused unless it is among `new`. So are namesakes, unless `competition`
         or the match's own tells them apart. Without a date, it is on the last day of its teams' ratings.
         """
-        return self.view().upcoming(match, new, date, competition)
+        return self.view().fixtures.upcoming(match, new, date, competition)
 
     def league_of(self, fixture: Fixture) -> str:
         """Return the name of the home side's league, which goes by one of its teams if it has none."""
-        return self.view().league_label(fixture.keys[0])
+        view = self.view()
+        team = view.world.teams.get(view.world.id_of(fixture.keys[0]))
+        return view.label(league) if team and (league := team.league or team.last) else "other"
 
 
 def _expectation(world: World, meeting: Meeting, fixture: Fixture) -> Expectation:

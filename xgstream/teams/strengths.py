@@ -50,6 +50,9 @@ class Strengths:
         name, at = self._places[team]
         return Normal(self.pools[name].mean.item(at), self.pools[name].covariance.item(at, at))
 
+    def of_sum(self, weights: Mapping[str, float]) -> Normal:
+        return self._sum(weights)[0]
+
     def difference(self, home: str, away: str) -> Normal:
         """Return the first team's strength less the second's."""
         (name, first), (other_name, second) = self._places[home], self._places[away]

@@ -7,8 +7,8 @@ In log goals, a team has four terms: strength (with its covariates), form, finis
 Each is a Gauss-Markov process: over a gap it keeps a share of its value and gains independent noise.
 """
 
-import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +16,14 @@ from msgspec.structs import replace
 
 from xgstream.numerics.jit import Floats
 from xgstream.storage.team_settings import TeamSettings
-from xgstream.teams import likelihood
 from xgstream.teams.evidence import Fixture
 from xgstream.teams.filtering import Filter
+from xgstream.teams.joint_rates import JointRates, joint_rates
 from xgstream.teams.kalman import Normal
 from xgstream.teams.lookup import Directory, Group
-from xgstream.teams.terms import FINISHING_DAYS, Competition, Team, aged, days_between, days_off
+from xgstream.teams.squads import plain_name
+from xgstream.teams.terms import DAYS_A_YEAR, Competition, Team, aged, days_between
+from xgstream.teams.upcoming import Fixtures
 from xgstream.teams.world import World
 
 _KNOWN_ONE = Normal(1.0, 0.0)
@@ -32,14 +34,6 @@ class Terms(NamedTuple):
 
     mean: Floats
     variance: Floats
-
-
-class JointRates(NamedTuple):
-    """The Gaussian of many fixtures' log goal rates, home and away in turn, before form on the day."""
-
-    mean: Floats
-    covariance: Floats
-    stoppage: float
 
 
 def terms(world: World, group: Group, teams: Sequence[str], day: float | None) -> Terms:
@@ -78,7 +72,7 @@ class RatingsView(Directory):
 
     def __init__(self, filter: Filter, aliases: Mapping[str, str], day: float | None) -> None:
         super().__init__(filter.after(filter.count_before(day)).copy(), aliases, day)
-        self._filter = filter
+        self._filter, self.fixtures = filter, Fixtures(self)
 
     def terms(self, group: Group, teams: Sequence[str], day: float | None) -> Terms:
         return terms(self.world, group, teams, day)
@@ -108,62 +102,62 @@ class RatingsView(Directory):
 
     def joint_rates(self, fixtures: Sequence[Fixture]) -> JointRates:
         """Return the rates of fixtures in order of date, as their teams drift from one to the next."""
-        if not fixtures:
-            return JointRates(np.zeros(0), np.zeros((0, 0)), self.world.stoppage(Competition(None), None))
-        world, start = self.world.copy(), self._start(fixtures)
-        meetings = [self._filter.meet(world, replace(it, day=start), in_place=True)[1] for it in fixtures]
-        sides = [id for meeting in meetings for id in (meeting.home, meeting.away)]
-        settings = world.settings_of(world.competitions[meetings[0].competition])
-        first, elapsed = world.strengths.joint(sides)[1], dict.fromkeys(sides, 0.0)
-        means: list[float] = []
-        of_teams, of_matches = [], []
-        for meeting, fixture in zip(meetings, fixtures, strict=True):
-            fixture = replace(fixture, day=fixture.day and max(fixture.day, start or fixture.day))
-            sums = world.sums(meeting, fixture)
-            middle, lean = likelihood.goal_rates(sums, settings)
-            means += middle.mean + lean.mean, middle.mean - lean.mean
-            for id in (meeting.home, meeting.away):
-                elapsed[id] += days_off(world.teams[id], fixture.day)
-            world.age(meeting, fixture)
-            for id in (meeting.home, meeting.away):
-                team = world.teams[id]
-                own = world.strengths.of(id), team.form, team.finishing, team.openness
-                of_teams.append((elapsed[id], *(term.variance for term in own)))
-            competition = world.competitions[meeting.competition]
-            of_matches.append(
-                (competition.base.variance + competition.conversion.variance, sums.home.variance)
-            )
+        return joint_rates(self._filter, self.world.copy(), fixtures)
 
-        times, strength, form, finishing, openness = np.array(of_teams).T
-        same_team = np.equal.outer(sides, sides)
+    def whole_scales(self, groups: Sequence[Group]) -> dict[Group, list[Group]]:
+        """Sort groups by their scale, which is given as one group of the teams in all its leagues."""
+        scale_of, scales, everyone = self.world.strengths.scale_of, defaultdict(list), self.groups()
+        for group in groups:
+            scales[scale_of(group.teams[0])].append(group)
+        wholes = {}
+        for scale, parts in scales.items():
+            linked = list(dict.fromkeys([*parts, *(it for it in everyone if scale_of(it.teams[0]) == scale)]))
+            teams = tuple(dict.fromkeys(id for it in linked for id in it.teams))
+            day = max((it.day for it in linked if it.day is not None), default=None)
+            whole = Group(linked[0].competition, "All linked leagues", teams, day, False)
+            wholes[whole if len(linked) > 1 else linked[0]] = parts
+        return wholes
 
-        def over_time(variances: Floats, fade_days: float = math.inf) -> Floats:
-            """Return the covariance of one term at any two of its team's matches."""
-            gaps = np.subtract.outer(times, times)
-            return (
-                same_team
-                * np.where(gaps <= 0, variances[:, None], variances)
-                * np.exp(-abs(gaps) / fade_days)
-            )
+    def has_had(self, group: Group, id: str) -> bool:
+        """Whether a team is or ever was in a group."""
+        return id in group.teams or id in self.world.competitions[group.competition].entrants
 
-        quality = first + over_time(strength - first.diagonal()) + over_time(form, settings.form_days)
-        quality = settings.stretch**2 * quality + over_time(finishing, FINISHING_DAYS)
-        base, home = np.array(of_matches).T
-        middles = _by_match(over_time(openness), 1) + np.minimum.outer(base, base)
-        leans = _by_match(quality, -1) + settings.home_stretch**2 / 4 * np.minimum.outer(home, home)
-        covariance = np.kron(middles, np.ones((2, 2))) + np.kron(leans, ((1, -1), (-1, 1)))
-        return JointRates(np.array(means), covariance, world.stoppage(competition, start))
+    def is_whole(self, group: Group) -> bool:
+        """Whether a group is more than a piece. Early on, a league without a name is several small ones."""
+        return bool(group.name) or self.world.competitions[group.competition].is_established()
 
-    def _start(self, fixtures: Sequence[Fixture]) -> float | None:
-        """Return the day on which all the fixtures' teams are taken into their competition."""
-        keys = {key for fixture in fixtures for key in fixture.keys}
-        teams = [it for it in self.world.teams.values() if it.key in keys]
-        own = [it.day for it in teams if it.bundled is None]
-        days = [fixtures[0].day, *(own or [day for it in teams for day in (it.day, it.bundled)])]
-        return max((day for day in days if day is not None), default=None)
+    def leagues_of(self, keys: Collection[str], name: str) -> list[Group]:
+        """Return the leagues learned that have this name, or in which most of these teams now play."""
+        named = self.competitions_called(name)
 
+        def is_theirs(league: Competition) -> bool:
+            shared = {self.team(id).key for id in league.teams()}.intersection(keys)
+            return 2 * len(shared) > len(keys) and days_between(league.day, self.world.day, 0.0) < DAYS_A_YEAR
 
-def _by_match(covariance: Floats, sign: int) -> Floats:
-    """Return the covariance of each match's home term plus, or minus, its away term."""
-    rows = covariance[::2] + sign * covariance[1::2]
-    return rows[:, ::2] + sign * rows[:, 1::2]
+        leagues = {id: it for id, it in self.world.competitions.items() if not (it.cup or it.bundled)}
+        return [self.group(id) for id, league in leagues.items() if id in named or is_theirs(league)]
+
+    def matches_of(self, group: Group) -> Callable[[Fixture], bool]:
+        """Return a test of whether a match is one of a group's own, in any season."""
+        ours, name = self.world.competitions[group.competition], plain_name(group.name or "")
+        leagues = (it for it in self.world.competitions.values() if not it.cup and it.bundled == ours.bundled)
+        rivals = (it for it in leagues if it is not ours and (it.name or it.is_established()))
+        strangers = {self.team(id).key for it in rivals for id in it.entrants}
+        strangers -= {self.team(id).key for id in ours.entrants}
+
+        def is_ours(fixture: Fixture) -> bool:
+            if fixture.cup and group.is_league:
+                return False
+            if ours.bundled:  # whose last teams are not all those of a later season
+                return not strangers.issuperset(fixture.keys) or plain_name(fixture.competition or "") == name
+            if fixture.competition:
+                is_abroad = fixture.country and ours.country and fixture.country != ours.country
+                return plain_name(fixture.competition) == name and not is_abroad
+            return strangers.isdisjoint(fixture.keys)
+
+        return is_ours
+
+    def placed_in(self, group: Group, fixture: Fixture) -> Fixture:
+        """Return a fixture as one of a group's own."""
+        competition = self.world.competitions[group.competition]
+        return replace(fixture, competition=competition.name, country=competition.country)

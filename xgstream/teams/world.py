@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections import defaultdict
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from xgstream.teams import added_time, likelihood
 from xgstream.teams.evidence import Evidence, Fixture
 from xgstream.teams.kalman import Normal
 from xgstream.teams.likelihood import Sums
+from xgstream.teams.names import is_listed, short_key
 from xgstream.teams.stakes import add_result, stakes
 from xgstream.teams.strengths import Pool, Strengths
 from xgstream.teams.terms import (
@@ -49,6 +51,26 @@ class Meeting(Struct, frozen=True, gc=False):
     competition: str
 
 
+class BundledNames:
+    """The ids of the bundled teams, by key."""
+
+    def __init__(self, teams: dict[str, Team]) -> None:
+        self._exact, self._short = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        for id, team in teams.items():
+            self._exact[team.key].append(id)
+            self._short[short_key(team.key)].append(id)
+
+    def __bool__(self) -> bool:
+        return bool(self._exact)
+
+    def called(self, key: str) -> list[str]:
+        """Return those with this key or else the only one whose name differs just by initials or a year."""
+        if key in self._exact:
+            return self._exact[key]
+        near = self._short.get(short_key(key), [])
+        return near if len(near) == 1 and not is_listed(key) else []
+
+
 class World:
     """A copy is cheap, as it shares all that neither changes afterwards."""
 
@@ -59,10 +81,9 @@ class World:
         # Where a team has turned out to be a bundled one, both their ids lead to the one that goes on.
         self.links = dict(saved.links)
         self.namesakes = saved.namesakes
-        self.bundled: dict[str, list[str]] = {}  # the ids of the bundled teams, by key
-        for id, team in saved.teams.items():
-            if id.startswith((CLUBS, NATIONS)):
-                self.bundled.setdefault(team.key, []).append(id)
+        self.bundled = BundledNames(
+            {id: it for id, it in saved.teams.items() if id.startswith((CLUBS, NATIONS))}
+        )
         self._unshared: set[str] = set()
 
     def copy(self) -> "World":
@@ -145,6 +166,7 @@ class World:
                 home.finishing.mean - away.finishing.mean, home.finishing.variance + away.finishing.variance
             ),
             0.0 if fixture.cup else settings.stakes * (for_home - for_away),
+            (settings if home_team.league or away_team.league else settings.without_league).goal_response,
         )
         return sums, base, home, away
 
