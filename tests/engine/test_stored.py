@@ -9,8 +9,10 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from click.testing import CliRunner
 
 from xgstream import End, Model, Notice, Shot, Tracker
+from xgstream.cli import main
 
 
 def stored(name):
@@ -56,6 +58,17 @@ def test_a_version_1_model_learns_only_what_is_new():
         model.learn(EXPECTED["past"])
     check_knows(model, EXPECTED["model"])
     assert model.learn(EXPECTED["live"]).matches == EXPECTED["checkpoint"]["matches"]
+
+
+def test_a_version_1_model_refuses_an_older_season_whole_with_the_reason(tmp_path):
+    (path := tmp_path / "model").write_bytes(stored("model-1"))
+    rows = "2025-08-15,Northbridge,Eastvale,1,0\n2025-08-16,Oakmere,Ironford,2,2\n"
+    (tmp_path / "old.csv").write_text("date,home,away,home_goals,away_goals\n" + rows)
+
+    done = CliRunner().invoke(main, ["learn", str(tmp_path / "old.csv"), "--model", str(path)])
+
+    assert done.exit_code and "lacks the matches behind them" in done.output
+    assert path.read_bytes() == stored("model-1")
 
 
 def test_a_version_1_checkpoint_resumes():

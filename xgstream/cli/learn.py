@@ -44,9 +44,9 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
             say(f"Note: {saved} exists, so it is continued; delete it to start blank")
         model = start.open()
         records = feeds.survey(*files, options=reading_for(model, options))
-        before = model.matches
+        before, last_date = model.matches, model.last_date
         model.learn(feeds.merge(progress(records, "Learning", len(records))))
-        if model.matches == before:
+        if model.ratings.evidence_since and model.last_date == last_date:
             _check_none_refused(model, records)
         if not (model.matches or before):
             raise InputError(f"{', '.join(files)}: no match is finished, so there is nothing to learn")
@@ -57,6 +57,7 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
 
 
 def _check_none_refused(model: "Model", records: Iterable["Record"]) -> None:
+    """Files that bring nothing newer are refused whole, so that no stray match of an old season gets in."""
     from xgstream.events import End
 
     for record in records:
