@@ -82,6 +82,7 @@ def warm_up(tracker: Tracker) -> None:
     tracker.update(LiveOdds(match=match, minute=5, odds=odds))
     Rendered.of(tracker[match], began=1)
     tracker.update(End(match=match))
+    tracker.update(Match(match="return", home="Up", away="Warm"))  # which puts the result into the ratings
 
 
 @asynccontextmanager
