@@ -70,6 +70,18 @@ def soccerdata_whoscored(act):
         yield row | {"type": "Save", "team_id": IDS[keeper], "team": NAMES[keeper], "x": 2.0, "y": 50.0}
 
 
+def socceraction(act):
+    kind = {"miss": "attempt saved", "red": "card", "pass": "pass"}.get(act.kind, "goal")
+    row = {
+        "period_id": act.period, "team_id": NAMES[act.side], "type_id": 15, "type_name": kind,
+        "minute": act.minute, "second": 30, "outcome": True, "start_x": 83.0, "start_y": 78.9,
+        "qualifiers": {},
+    }  # fmt: skip
+    yield row
+    if act.kind == "miss":
+        yield row | {"type_name": "save", "team_id": NAMES[OTHER[act.side]], "start_x": 2.0}
+
+
 def opta(act):
     kind = {"miss": 13, "red": 17, "pass": 1}.get(act.kind, 16)
     marks = {"own_goal": [28], "red": [33]}.get(act.kind, [15, 22])
@@ -227,6 +239,7 @@ RESULTS = {
     ),
     "one title": ("Date,Match,Result", "{day},{home} - {away},2:1"),
     "one heading twice": ("Date,Home,Score,Away,Score", "{day},{home},2,{away},1"),
+    "goals as Home and Away": ("Date,HomeTeam,AwayTeam,Home,Away", "{day},{home},{away},2,1"),
     "Spanish": ("Fecha;Equipo Local;Equipo Visitante;Goles Local;Goles Visitante", "{day};{home};{away};2;1"),
     "Portuguese": (
         "data,time_mandante,time_visitante,gols_mandante,gols_visitante",

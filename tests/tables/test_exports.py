@@ -78,6 +78,11 @@ def test_json_and_a_nested_polars_frame_read_alike(export, tmp_path):
         assert (by_name(record, goals(record)), by_name(record, shots(record))) == ((2, 1), (3, 2))
 
 
+def test_a_keeper_s_saves_are_not_shots_in_socceraction_s_events():
+    record = one_match(exports.socceraction, MATCH)
+    assert (by_name(record, goals(record)), by_name(record, shots(record))) == ((2, 1), (3, 2))
+
+
 def test_fotmob_s_team_colours_are_kept():
     match = one_match(exports.fotmob, MATCH).match
     assert (match.home_colour, match.away_colour) == ("#0000ff", "#ff0000")

@@ -22,7 +22,7 @@ _LOOKS = {
     **dict.fromkeys(("x", "y"), _NUMBER),
 }
 _NO_MEASURE = re.compile(
-    r"(?i)round|week|wk|day|number|id$|attendance|year|month|index|unnamed|dist|angle|^$"
+    r"(?i)round|week|wk|day|num|id$|attend|year|month|index|order|unnamed|dist|angle|xg|^$"
 )
 
 

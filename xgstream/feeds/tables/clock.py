@@ -33,6 +33,7 @@ def read_clock(
         times = table.parsed(field, _minute)
         regular, added = np.array([(np.nan, 0), *times.values[1:]], float)[times.codes].T
     blank = np.isnan(regular)
+    # A list without positions may lack any minute. Elsewhere, one blank among others is a slip.
     untimed = np.bincount(matches, ~blank) == 0 if table.layout.located else np.bincount(matches, blank) > 0
     if blank.any():  # a shoot-out's kicks may have no minute
         kicks = shoot_out_kicks(table, matches, np.where(blank & ~untimed[matches], 120, 0), shots, penalties)
@@ -48,7 +49,7 @@ def read_clock(
     minutes = regular + added + (seconds / 60 if "second" in table else 0)
     stated = table.parsed("period", _period)
     kicks = stated.where(lambda period: period == SHOOT_OUT)
-    # Unmarked kicks may be timed from minute 91, and still come after a shot at 90+5.
+    # Unmarked kicks may be timed from minute 91 and still follow a shot at 90+5, so that sorts as 90.05.
     unmarked = shots & ~np.isin(matches, matches[kicks])
     kicks |= shoot_out_kicks(table, matches, minutes - 0.99 * added, unmarked, penalties)
     if stated.where(lambda period: period and period != SHOOT_OUT).any():

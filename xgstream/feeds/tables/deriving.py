@@ -15,17 +15,8 @@ from xgstream.feeds.tables.layouts import LAYOUTS, SPADL, STATSBOMB, UNKNOWN, La
 from xgstream.feeds.tables.table import Table, first_cell, first_rows, group
 
 _INNER_KEYS = (
-    "name",
-    "displayName",
-    "title",
-    "h",
-    "a",
-    "outcome",
-    "type",
-    "body_part",
-    "technique",
-    "statsbomb_xg",
-)
+    "name", "displayName", "title", "h", "a", "outcome", "type", "body_part", "technique", "statsbomb_xg",
+)  # fmt: skip
 # After a key: its value, bare or in quotes. If that is an object itself, its name.
 _VALUE = r"""['"]: *(?:\{[^{}]*?['"]name['"]: *)?('[^']*'|"[^"]*"|[^,}]*)"""
 _POINT = r"^c?[\[(] *(?:np\.float64\()?(-?[\d.]+)\)?[, ]+(?:np\.float64\()?(-?[\d.]+)"
@@ -104,9 +95,8 @@ def _with_sides(table: Table) -> Table:
         if field in table and cells.word(first_cell(table.column(field))) in cells.FLAGS:
             said = {cells.word(cell) for cell in table.distinct(field)[0]} - {""}
             heading = cells.word(table.column(field).name)
-            if said <= cells.FLAGS.keys() and (
-                field == "home" or heading in HEADINGS["home"] or "home" in heading
-            ):
+            says_home = field == "home" or heading in HEADINGS["home"] or "home" in heading
+            if says_home and said <= cells.FLAGS.keys():
                 side = table.parsed(field, lambda cell: "home" if cells.flag(cell) else "away")
                 hidden = ("home", "away") if field == "home" else (field,)
                 return table.without(*hidden).with_columns(side=side.series())
@@ -125,13 +115,7 @@ def with_context(plays: Table, log: Table) -> Table:
     if "team" not in plays and "team_id" in plays and not ("side" in plays and "home" in plays):
         plays = plays.with_columns(team=plays.parsed("team_id", cells.label).series())
     if (link := log.layout.assister) and all(name in log for name in (*link, "player")):
-        pointers, keys = (
-            it.column(name).cast(pl.String) for it, name in zip((plays, log), link, strict=True)
-        )
-        pointers, keys = (it.str.strip_suffix(".0") for it in (pointers, keys))
-        passers = pl.DataFrame({"key": keys, "name": log.column("player").cast(pl.String)})
-        named = dict(passers.filter(keys.is_in(pointers.drop_nulls().implode())).iter_rows())
-        plays = plays.with_columns(assister=pl.Series(map(named.get, pointers), dtype=pl.String))
+        plays = plays.with_columns(assister=_assisters(plays.column(link[0]), log, link[1]))
     if "side" in plays or "home" in plays or "team" not in plays:
         return plays
     if log.layout is STATSBOMB and "type" in log:  # the home side's line-up comes first
@@ -149,6 +133,14 @@ def with_context(plays: Table, log: Table) -> Table:
         }
         return _with_pairs(plays, pairs)
     return plays
+
+
+def _assisters(pointers: pl.Series, log: Table, key: str) -> pl.Series:
+    """Return, for each pointer, the player of a row in the log that has it in the column `key`."""
+    pointers, keys = (it.cast(pl.String).str.strip_suffix(".0") for it in (pointers, log.column(key)))
+    players = pl.DataFrame({"key": keys, "name": log.column("player").cast(pl.String)})
+    named = dict(players.filter(keys.is_in(pointers.drop_nulls().implode())).iter_rows())
+    return pl.Series(map(named.get, pointers), dtype=pl.String)
 
 
 def _matches_and_teams(table: Table) -> tuple[np.ndarray, np.ndarray]:

@@ -90,15 +90,12 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
             is_away[alike[row]] = _is_away(table, match, row, team, side) if team else side == "away"
     if homeless:
         table.note(
-            "does not say who is at home, so the venue counts as neutral. "
-            "To say it, add the columns home and away"
+            "does not say who is at home, so the venue counts as neutral. Columns home and away say it"
         )
     if "colour" in table:
         colours = per_match(table.parsed("colour", colour), 2 * groups + is_away[alike])[0] + [None]
-        matches = [
-            replace(match, home_colour=colours[2 * at], away_colour=colours[2 * at + 1])
-            for at, match in enumerate(matches)
-        ]
+        for at, match in enumerate(matches):
+            matches[at] = replace(match, home_colour=colours[2 * at], away_colour=colours[2 * at + 1])
     return matches, groups, is_away[alike]
 
 

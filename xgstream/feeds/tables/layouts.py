@@ -110,7 +110,8 @@ LAYOUTS = (
     SPADL,
     METRICA,
     Layout(  # WhoScored, as soccerdata and other scrapers flatten it
-        ("type=savedshot", "type=missedshots", "period=firstperiodofextratime", "expanded_minute"),
+        ("type=savedshot", "type=missedshots", "period=firstperiodofextratime", "expanded_minute",
+         "type_id qualifiers start_x"),
         source="opta", pitch=(100, 100), own_goals="against", first_minute=0,
         headings={"id": "id"}, assister=("related_player_id", "player_id"),
         rules={
@@ -215,6 +216,10 @@ LAYOUTS = (
             **{name: [(name, {"(?-i)^[a-z]{2,3} (.*)": "$1"})] for name in ("away", "opponent")},
         },
     ),
+    # The goals stand under one heading twice, or under Home and Away.
+    Layout(("Score Score1 home", "Goals Goals1 home"),
+           headings={"home_goals": "score goals", "away_goals": "score1 goals1"}),
+    Layout(("HomeTeam AwayTeam Home Away date",), headings={"home_goals": "home", "away_goals": "away"}),
     Layout(  # football-data.co.uk
         ("Div home", "League Res", "game FTHG"),
         zone="Europe/London", date_order="dmy", rules={"country": [("Div", _DIVISIONS)]},
@@ -223,10 +228,6 @@ LAYOUTS = (
         ("label dateutc wyId",),
         source="wyscout", headings={"match": "wyid", "date": "dateutc"},
         rules={"fixture": [("label", {"(.*), ": "$1"})], "score": [("label", {r", (\d+ - \d+)": "$1"})]},
-    ),
-    *(  # Home, Score, Away, Score
-        Layout((f"{it} {it}1 home",), headings={"home_goals": it.lower(), "away_goals": f"{it.lower()}1"})
-        for it in ("Score", "Goals")
     ),
     Layout(("minuto time",), headings={"team": "equipe time", "time": ""}),  # in Portuguese, time is a team
     Layout(

@@ -19,7 +19,7 @@ def only_plays(table: Table) -> Table:
     keep = np.ones(len(table), bool)
     types = table.parsed("type", word)
     if named := OUTCOMES.keys() & set(types.values):  # so it tells shots from other events
-        if any("shot" in kind or kind in words.BARE_SHOTS for kind in named):
+        if any("shot" in kind or "attempt" in kind or kind in words.BARE_SHOTS for kind in named):
             named -= words.DEFENCES
         if named & words.ON_TARGET.keys() and not _said(table, "outcome", flags=False).any():
             table = table.without("outcome")  # the type gives it, so this is whether an action succeeded

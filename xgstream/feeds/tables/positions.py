@@ -159,7 +159,5 @@ def attacks_left(
                     "ends, left if every shot is towards x = 0, or right if towards the highest x",
                     "--direction both",
                 )
-            table.note(
-                "read the teams as attacking opposite ends. Give --direction to confirm or change that"
-            )
+            table.note("read the teams as attacking opposite ends. --direction confirms or changes that")
     return turned

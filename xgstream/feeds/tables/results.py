@@ -171,7 +171,7 @@ def _score(cell: str) -> Tally | None:
     if _is_unplayed(cell):
         return None
     # Brackets hold the score at half time or in a shoot-out.
-    found = re.fullmatch(r"(\d+) ?[-–—:] ?(\d+)[a-z. ]*", re.sub(r"\([^()]*\)", "", cell).strip().lower())
+    found = re.fullmatch(r"(\d+) ?[-–—:x] ?(\d+)[a-z. ]*", re.sub(r"\([^()]*\)", "", cell).strip().lower())
     if not found:
         raise ValueError("is not a score such as 2-1. For goals in two columns, use --columns home_goals=…")
     return Tally(cells.count(found[1]), cells.count(found[2]))

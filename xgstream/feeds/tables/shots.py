@@ -86,7 +86,9 @@ def _plays_in(table: Table) -> Table:
     table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
     is_log = "minute" in table and has_outcomes(table) and "x" not in table and "y" not in table
     if table.layout.located and not (is_log and len(likely_columns(table, ("x", "y"))) < 2):
-        table = require(table, "x", "y", also=("team", "minute", "goal"))
+        table = require(
+            table, "x", "y", also=("team", "goal") if "time" in table else ("team", "minute", "goal")
+        )
     return table
 
 

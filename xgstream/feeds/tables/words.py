@@ -15,17 +15,19 @@ def _meanings(spellings: dict) -> dict:
 
 
 _SAVED = (
-    "save saved savedshot attemptsaved ontarget shotontarget savedtopost penaltysaved clearedoffline "
-    "parado parada atajado atajada apuerta defendido defesa arret arrete cadre gehalten parade parato parata"
+    "save saved savedshot shotsaved attemptsaved ontarget shotontarget savedtopost penaltysaved "
+    "clearedoffline parado parada atajado atajada apuerta defendido defesa arret arrete cadre gehalten parade parato "
+    "parata"
 )
 _OFF_TARGET = (
     "miss missed missedshot missedshots block blocked blockedshot wide over high offtarget offt "
+    "shotmissed shotblocked wideshot shotwide shotover shotpost shotintothebarpost offtargetshot "
     "post bar crossbar woodwork hitpost hitbar hitthepost hitthebar offthepost offthebar hitwoodwork "
     "shotonpost wayward savedofftarget shotofftarget penaltymissed missedpenalty fuera fallado desviado "
     "bloqueado palo poste fora trave horscadre contre poteau daneben geblockt pfosten latte fuori murato "
     "traversa noncadre larguero travesano barre vorbei"
 )
-_SCORED = "goal g scored penaltygoal penaltyscored gol golo but tor rete ⚽"
+_SCORED = "goal g scored shotgoal penaltygoal penaltyscored gol golo but tor rete ⚽"
 BARE_SHOTS = {"shot", "tiro", "remate", "disparo", "chute", "finalizacao", "tir", "schuss"}
 ON_TARGET = _meanings({True: f"{_SAVED} {_SCORED}", False: _OFF_TARGET})
 OUTCOMES = dict.fromkeys(BARE_SHOTS, MISS) | _meanings(
