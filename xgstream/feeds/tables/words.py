@@ -16,8 +16,8 @@ def _meanings(spellings: dict) -> dict:
 
 _SAVED = (
     "save saved savedshot shotsaved attemptsaved ontarget shotontarget savedtopost penaltysaved "
-    "clearedoffline parado parada atajado atajada apuerta defendido defesa arret arrete cadre gehalten parade parato "
-    "parata"
+    "clearedoffline parado parada atajado atajada apuerta defendido defesa arret arrete cadre gehalten "
+    "parade parato parata"
 )
 _OFF_TARGET = (
     "miss missed missedshot missedshots block blocked blockedshot wide over high offtarget offt "
