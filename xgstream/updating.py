@@ -14,7 +14,7 @@ from xgstream.errors import InputError, notify
 from xgstream.events import End, Match, Tally
 from xgstream.feeds import Record
 from xgstream.model import Model
-from xgstream.teams.names import team_key
+from xgstream.teams.names import lookalike, team_key
 
 _A_YEAR = timedelta(days=365)
 
@@ -85,16 +85,15 @@ def _renamed(records: list[Record], open_records: list[Record]) -> list[Record]:
 
 
 def _team_names(records: list[Record], open_records: list[Record]) -> dict[str, str]:
-    """Match teams by name or, failing that, by having the same opponents on the same days."""
+    """Match teams by name, or else by having the same opponents on the same days, or else by a like name."""
     ours, theirs = _opponents(records), _opponents(open_records)
     by_key = {team_key(name): name for name in theirs}
     names = {name: by_key[team_key(name)] for name in ours if team_key(name) in by_key}
     for name in sorted(ours.keys() - names.keys()):
         played = {(day, names[opponent]) for day, opponent in ours[name] if opponent in names}
-        best = [
-            other for other in theirs.keys() - names.values() if 2 * len(played & theirs[other]) > len(played)
-        ]
-        names[name] = best[0] if len(best) == 1 else name
+        unclaimed = sorted(theirs.keys() - names.values())
+        same = [other for other in unclaimed if 2 * len(played & theirs[other]) > len(played)]
+        names[name] = same[0] if len(same) == 1 else lookalike(name, unclaimed) or name
     return names
 
 

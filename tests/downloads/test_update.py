@@ -64,6 +64,16 @@ def test_the_command_learns_each_new_result_once(site, pages, tmp_path):
     )
 
 
+def test_new_results_move_the_bundled_ratings_under_either_providers_names(site, pages):
+    url, _ = site({path: pages[path] for path in (NATIONS, PRICED)})
+
+    model, bundled = update(base_url=url), Model.bundled()
+
+    for winner, loser in (("Chelsea FC", "Arsenal FC"), ("Japan", "Brazil")):
+        assert model.predict(winner, loser).result.home.mean > bundled.predict(winner, loser).result.home.mean
+    assert model.matches == 4  # not the match of 1990, which is in the bundled ratings
+
+
 def test_a_corrected_score_replaces_the_wrong_one(site, pages):
     url, _ = site(pages := {LEAGUE: league([(*FIXTURES[0][:3], [4, 0])])})
     corrected = update(base_url=url)
