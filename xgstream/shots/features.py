@@ -87,7 +87,7 @@ class Design:
 
     def variable_products(self, shots: Floats) -> Floats:
         """Return the dense rows that encoded shots would have if every trait were 1."""
-        return self._basis(shots)[:, self._variables].prod(2)
+        return np.ascontiguousarray(self._basis(shots)[:, self._variables].prod(2))
 
     def _basis(self, shots: Floats) -> Floats:
         basis = np.zeros((len(shots), self._inputs + len(self._knots)))
