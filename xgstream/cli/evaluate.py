@@ -33,6 +33,7 @@ _SCORES = {  # by a task's main one
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to."
 )
 @click.option("--since", type=click.DateTime(["%Y-%m-%d"]), help="Score only the matches from this date on.")
+@click.option("--learn-odds/--no-learn-odds", default=True, help="Use --odds as evidence, not just a peer.")
 @formatting
 @designing_model
 @reading
@@ -40,6 +41,7 @@ def command(
     files: tuple[str, ...],
     out: Path,
     since: datetime | None,
+    learn_odds: bool,
     form: Form,
     choice: ModelChoice,
     options: "ReadOptions",
@@ -58,7 +60,8 @@ def command(
     model, records = dataclasses.replace(choice, blank=True).open_with(files, options)
     out.mkdir(parents=True, exist_ok=True)
     walked = progress(records, "Forecasting", len(records))
-    evaluation = Evaluation.of(walked, model, use_odds=options.odds is not None, since=since and since.date())
+    use_odds = learn_odds and options.odds is not None
+    evaluation = Evaluation.of(walked, model, use_odds=use_odds, since=since and since.date())
     with ThreadPoolExecutor(1) as beside:
         written = beside.submit(_write_tables, evaluation, out)
         _plot(evaluation, out / "calibration.png")

@@ -173,18 +173,12 @@ def _fit(
 
 
 def _after_cards(matches: Sequence[MatchState]) -> Iterator[Case]:
-    """Yield the moment after each red card, and every other later moment."""
+    """Yield the moment after each red card, when it matters most."""
     for match in matches:
-        after = [
-            it
-            for event, it in zip(match.events, match.tallies[1:], strict=True)
-            if isinstance(event, RedCard)
-        ]
-        moments = [(tally, Moment(*tally.now)) for tally in after]
-        moments += [(match.tally_before(it), it) for it in _MOMENTS[::2] if after and it > after[0].now]
-        for tally, moment in moments:
-            outcomes = _outcomes(tally.normal_time_goals, match.normal_time_goals)
-            yield Case(match.rates.expectation, None, tally, ShotSums(), moment, outcomes)
+        for event, tally in zip(match.events, match.tallies[1:], strict=True):
+            if isinstance(event, RedCard) and event.period <= 2:
+                outcomes = _outcomes(tally.normal_time_goals, match.normal_time_goals)
+                yield Case(match.rates.expectation, None, tally, ShotSums(), Moment(*tally.now), outcomes)
 
 
 def _outcomes(score: Counts, final: Counts) -> tuple[bool, ...]:
