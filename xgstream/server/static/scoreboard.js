@@ -49,7 +49,7 @@ function xgOf(update, side) {
 export function showScoreboard(root, update, header = {}) {
   const part = (selector) => root.querySelector(selector);
   paint(root, header);
-  const words = `${update.home.team} ${update.away.team}`.split(/[ -]/);
+  const words = SIDES.flatMap((side) => (update[side].team + "▮".repeat(update[side].red_cards)).split(/[ -]/));
   root.style.setProperty("--longest-word", Math.max(...words.map((word) => word.length)));
   root.dataset.status = update.status;
   setText(part(".score"), scoreText(update, header));
