@@ -36,6 +36,7 @@ def chances_given_strengths(state, count, random, **accuracy):
     (home, away), outlook, _ = state.forecast()
     luck, left = matrix(outlook.luck), (outlook.early, outlook.late)
     known = draws_of((outlook[:2], matrix(outlook.covariance) - luck), count, random)
+    known += outlook.widening / 2 * (known - outlook[:2]) @ [[1, -1], [-1, 1]]
     days = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) @ np.linalg.cholesky(luck).T
     settings = state.rates.settings
     return np.mean([match_chances(known + day, home - away, left, settings, **accuracy) for day in days], 0)

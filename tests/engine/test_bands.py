@@ -83,7 +83,7 @@ def test_result_bands_cover_the_forecast_of_one_who_knows_the_strengths():
     tracker.apply(header())
     start = tracker["m"].rates
     vague = start.expectation
-    for strengths in oracles.draws_of((vague.mean, vague.covariance), 1000, random):
+    for strengths in oracles.draws_of((vague.mean, vague.covariance), 2000, random):
         (log_rates,) = oracles.draws_of(on_the_day(strengths, np.zeros((2, 2)), start.settings), 1, random)
         events = simulate.play("m", log_rates, random)[:-2]
         tracker = Tracker(model)

@@ -17,8 +17,9 @@ from tests.engine.made_up import follow, header
 from tests.real_data import real, unpacked
 from xgstream import Clock, End, Model, Odds, Shot, Tracker, feeds, simulate
 from xgstream.cli import main
+from xgstream.evaluation import Evaluation
 from xgstream.evaluation.forecasts import forecast_everything
-from xgstream.events import Tally
+from xgstream.events import Play, RedCard, Tally, is_goal
 from xgstream.feeds.jsonl import encode
 from xgstream.numerics import metrics
 
@@ -140,18 +141,46 @@ def test_scores_agree_with_scikit_learn_and_by_hand():
 
 def test_the_command_writes_its_files_and_keeps_text_as_text(records, tmp_path):
     source = tmp_path / "league.jsonl"
-    source.write_bytes(b"".join(map(encode, feeds.merge(records[:20]))).replace(b'"sim0-1"', b'"=1+1"'))
+    named = [record(replace(it.match, competition="L\x1b[31m"), it.events()) for it in records[:20]]
+    source.write_bytes(b"".join(map(encode, feeds.merge(named))).replace(b'"sim0-1"', b'"=1+1"'))
 
     done = CliRunner().invoke(main, ["evaluate", str(source), "--out", str(tmp_path / "out")])
 
     assert done.exit_code == 0, done.output
-    assert "closing odds" in done.stdout
+    assert "holds the closing odds" in " ".join(done.stdout.split())
+    assert "\x1b" not in done.stdout + (tmp_path / "out" / "scores.csv").read_text()
     prematch, inplay = (pl.read_csv(tmp_path / "out" / f"{name}.csv") for name in ("prematch", "inplay"))
     assert (prematch.columns, prematch["match_id"][0]) == (["match_id", "home", "draw", "away"], "'=1+1")
     assert inplay["minute"].to_list() == list(range(5, 90, 10)) * 20
     assert (tmp_path / "out" / "calibration.png").read_bytes().startswith(b"\x89PNG")
     gaps = pl.read_csv(tmp_path / "out" / "scores.csv").drop_nulls("gap")
     assert ((gaps["gap_low"] <= gaps["gap"]) & (gaps["gap"] <= gaps["gap_high"])).all()
+
+
+def test_totals_cards_and_bands_are_scored_as_they_would_be_by_hand(records):
+    evaluation = Evaluation.of(records, Model.blank(), use_odds=False)
+    ours = evaluation.scores.filter(competition="all", season="all", forecaster="xgstream")
+    ours = {row["task"]: row for row in ours.to_dicts()}
+    (_, prematch, _, totals, _, _), events = evaluation.forecasts, [it.events() for it in records]
+    overs = [sum(is_goal(it) for it in match if isinstance(it, Play)) > 2 for match in events]
+    cards = sum(isinstance(it, RedCard) for match in events for it in match)
+    low, high, odds = prematch["home_low", "home_high", "closing_home"].to_numpy().T
+
+    assert ours["totals"]["log_loss"] == pytest.approx(log_loss(overs, totals["over"]))
+    assert ours["red_cards"]["n"] == cards > 0
+    assert evaluation.scores_again["n"].to_list() == [2 * len(records)] * 5 + [cards] * 2
+    assert ours["prematch"]["band_width"] == pytest.approx((high - low).mean())
+    assert ours["prematch"]["band_holds_odds"] == pytest.approx(((low <= odds) & (odds <= high)).mean())
+
+
+def test_a_goalless_draw_is_scored_in_play_only_where_other_matches_are():
+    def in_play(*events):
+        goalless = record(header("0"), [End(match="0", score=Tally(0, 0))])
+        other = record(header("m", kickoff="2026-08-22"), [*events, End(match="m", score=Tally(1, 0))])
+        return set(forecasts([goalless, other])[2]["match_id"])
+
+    assert in_play() == set()
+    assert in_play(Shot(match="m", minute=9, team="home", goal=True, located=False)) == {"0", "m"}
 
 
 @pytest.mark.parametrize(

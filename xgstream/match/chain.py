@@ -11,6 +11,7 @@ Gauss-Hermite nodes.
 
 import functools
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ class Outlook(NamedTuple):
     early: float  # the shares of a match left before and after the late minute
     late: float
     luck: tuple[float, float, float] = (0.0, 0.0, 0.0)  # the covariance left if the strengths were known
+    widening: float = 0.0  # the share by which fatigue has stretched the gap in strengths, and so its doubt
 
     def loadings(self) -> tuple[float, float, float]:
         """Return the Cholesky factor: the home rate's weight on u, then the away rate's on u and on v."""
@@ -43,11 +45,24 @@ class Outlook(NamedTuple):
         home_sd, shared, own = self.loadings()
         if not home_sd * own:
             return 1.0, 0.0, 1.0
-        (home, both, away), slope = self.luck, shared / home_sd
+        home, both, away = map(operator.sub, self.covariance, self.luck)
+        # Each rate gains or loses half the widening of the gap.
+        share = self.widening / 2
+        home_gap, away_gap, gap = (
+            share * (home - both),
+            share * (away - both),
+            share**2 * (home - 2 * both + away),
+        )
+        home, both, away = (
+            home + 2 * home_gap + gap,
+            both - home_gap - away_gap - gap,
+            away + 2 * away_gap + gap,
+        )
+        slope = shared / home_sd
         return (
-            1 - home / home_sd**2,
-            (slope * home - both) / (home_sd * own),
-            1 - (away - 2 * slope * both + slope**2 * home) / own**2,
+            home / home_sd**2,
+            (both - slope * home) / (home_sd * own),
+            (away - 2 * slope * both + slope**2 * home) / own**2,
         )
 
 

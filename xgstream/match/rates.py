@@ -68,13 +68,14 @@ class Rates(Struct):
             _, luck = form.kalman_step(luck, noise, surprises)
             home, away = home + moves[0], away + moves[1]
 
-        fatigue = settings.stamina * half_gap * min(clock.elapsed(profile, *now), 1.0)
+        widening = settings.stamina * min(clock.elapsed(profile, *now), 1.0)
+        fatigue = widening * half_gap
         _, lead, extra_players, carded = tally.spells[-1]
         cards = card_effects(extra_players, lead, carded, settings)
         early, late = clock.remaining(profile, *now, tally.added if now[0] == tally.now[0] else None)
         # Less half its variance, form leaves each rate's expectation as it was.
         home, away = home - day / 2 + cards[0] + fatigue, away - day / 2 + cards[1] - fatigue
-        outlook = Outlook(home, away, covariance, early, late, luck)
+        outlook = Outlook(home, away, covariance, early, late, luck, widening)
         return Forecast(tally.normal_time_goals, outlook, score_effects(settings))
 
 
