@@ -165,12 +165,13 @@ def test_totals_cards_and_bands_are_scored_as_they_would_be_by_hand(records):
     overs = [sum(is_goal(it) for it in match if isinstance(it, Play)) > 2 for match in events]
     cards = sum(isinstance(it, RedCard) for match in events for it in match)
     low, high, odds = prematch["home_low", "home_high", "closing_home"].to_numpy().T
+    held = ((low <= odds) & (odds <= high))[~np.isnan(odds)]  # a few made-up prices are no market
 
     assert ours["totals"]["log_loss"] == pytest.approx(log_loss(overs, totals["over"]))
     assert ours["red_cards"]["n"] == cards > 0
     assert evaluation.scores_again["n"].to_list() == [2 * len(records)] * 5 + [cards] * 2
     assert ours["prematch"]["band_width"] == pytest.approx((high - low).mean())
-    assert ours["prematch"]["band_holds_odds"] == pytest.approx(((low <= odds) & (odds <= high)).mean())
+    assert ours["prematch"]["band_holds_odds"] == pytest.approx(held.mean())
 
 
 def test_a_goalless_draw_is_scored_in_play_only_where_other_matches_are():
