@@ -107,6 +107,13 @@ def check_destination(path: str | os.PathLike[str]) -> None:
         animation.check_destination(path)
 
 
+def learn_demo_past(model: Model) -> None:
+    """Teach the model the simulated seasons before the demo match, so that its teams have ratings."""
+    from xgstream.simulate import demo_past
+
+    model.learn(demo_past())
+
+
 def learn_earlier(tracker: Tracker, records: Iterable[Record], chosen: Record) -> None:
     """Teach the tracker all that the records had shown by the chosen match's kick-off."""
     note_if_seen(tracker.model, [chosen])
@@ -132,6 +139,8 @@ def replay(
         options: Those of `read`.
     """
     tracker = Tracker(model and model.copy(), scoring=scoring)
+    if not sources and model is None:
+        learn_demo_past(tracker.model)
     records = load_for(tracker.model, sources or [DEMO], ReadOptions(**options))
     chosen = feeds.select(records, None if match is None else str(match))
     learn_earlier(tracker, records, chosen)

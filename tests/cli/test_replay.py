@@ -45,7 +45,7 @@ def test_the_demo_writes_its_plot_and_spares_another_file_of_that_name(tmp_path)
     (tmp_path / "xgstream-demo.png").write_text("mine")
     for _ in range(2):
         result = run("replay")
-        assert "Full time" in result.stdout
+        assert "Full time" in result.stdout and "never seen" not in result.stdout
         assert "xgstream-demo-2.png" in result.stderr
     assert sorted(path.read_bytes()[:4] for path in tmp_path.iterdir()) == [b"mine", b"\x89PNG"]
 

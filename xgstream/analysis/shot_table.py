@@ -56,10 +56,12 @@ def shots(
 
 def shot_frame(matches: Iterable[PlayedMatch], columns: Sequence[str] = (*_COLUMNS, "key")) -> pl.DataFrame:
     """Return the shots of these matches, by date and then in playing order. `key` is that of the team."""
-    matches, parts = iter(matches), [_shots_of([]).select(columns)]
+    matches, frame = iter(matches), _shots_of([]).select(columns)
     while batch := list(itertools.islice(matches, _MATCHES_AT_ONCE)):
-        parts.append(_shots_of(batch).select(columns))
-    return pl.concat(parts).sort("date", nulls_last=True, maintain_order=True)
+        frame = frame.vstack(_shots_of(batch).select(columns))
+    order = frame.select(pl.arg_sort_by("date", nulls_last=True, maintain_order=True)).to_series()
+    # A column at a time, so that a large frame is never held twice.
+    return pl.DataFrame([frame.drop_in_place(name).gather(order) for name in columns])
 
 
 def _shots_of(matches: Sequence[PlayedMatch]) -> pl.DataFrame:

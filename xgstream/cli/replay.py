@@ -114,11 +114,13 @@ def command(
         xgstream replay match.json --speed 30 --to http://127.0.0.1:8000
     """
     from xgstream import feeds
-    from xgstream.timeline import DEMO, Timeline
+    from xgstream.timeline import DEMO, Timeline, learn_demo_past
     from xgstream.tracking.tracker import Tracker
 
     with _forwarder(url) as server:
         model, records = choice.open_with(files or [DEMO], options)
+        if not (files or choice.path or choice.blank):
+            learn_demo_past(model)
         tracker = Tracker(model, scoring=scoring, markets=markets)
         chosen = feeds.select(records, wanted)
         played = _renamed(chosen, new_id) if new_id is not None else chosen
