@@ -169,6 +169,7 @@ def test_a_late_fix_to_a_date_never_reopens_the_match():
 
 DATED, UNDATED = "date,home,away,home_goals,away_goals\n", "home,away,home_goals,away_goals\n"
 AROUND = DATED + "2026-08-01,C,D,2,2\n{}\n2026-12-01,D,C,3,3"
+FRIENDLY = "competition," + DATED + "Friendly,{},A,B,1,0"
 EDITED = [(1, 0), (2, 2), (3, 3)]
 ROWS = "A,B,1,0\nC,D,2,2\nA,C,0,1\n"
 
@@ -189,6 +190,12 @@ ROWS = "A,B,1,0\nC,D,2,2\nA,C,0,1\n"
             DATED + "2026-08-30,C,D,2,2\n2026-09-15,A,B,1,0",
             [(1, 0), (1, 0), (2, 2)],
         ),
+        (
+            "match_id," + DATED + "7,2026-08-15,A,B,1,0",
+            "match_id," + DATED + "8,2026-08-17,A,B,1,0",
+            [(1, 0), (1, 0)],
+        ),
+        (FRIENDLY.format("2026-06-08"), FRIENDLY.format("2026-06-11"), [(1, 0), (1, 0)]),
         (UNDATED + "A,B,1,0\nC,D,2,2", UNDATED + "C,D,2,2", [(1, 0), (2, 2), (2, 2)]),
         (UNDATED + ROWS, UNDATED + ROWS, [(0, 1), (1, 0), (2, 2)]),
         (UNDATED + ROWS, UNDATED + ROWS.replace("1,0", "5,0"), [(0, 1), (2, 2), (5, 0)]),
@@ -215,3 +222,15 @@ def test_partial_postponed_and_awarded_matches_teach_nothing(details, end):
     model = Model.blank().learn([header(**details), End(match="m", score={"home": 3, "away": 0}, **end)])
 
     assert (model.matches, model.teams) == (0, [])
+
+
+def test_a_forecast_between_unlinked_teams_says_so_once():
+    model = Model.blank().learn(
+        [*result(1, 0, competition="North"), *result(2, 2, competition="South", **OTHERS)]
+    )
+    ties = [header(id, away="Oakmere", kickoff="2026-09-01", competition="Cup") for id in "ab"]
+
+    with pytest.warns(Notice, match="no chain of matches") as notices:
+        follow(ties, Tracker(model))
+
+    assert len(notices) == 1

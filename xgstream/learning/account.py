@@ -9,6 +9,7 @@ from xgstream.events import OwnGoal, RedCard, Shot, plain
 from xgstream.match.identity import Identity, is_date_fix, same_squads
 from xgstream.match.state import MatchState
 from xgstream.teams.evidence import Evidence
+from xgstream.teams.squads import is_cup
 
 NEAR_DAYS = 3  # by which a date may be put right with nothing else to show that it is the same match
 _SHOT = struct.Struct("<??ddd")
@@ -70,7 +71,10 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
             return is_date_fix(mine.kickoff, theirs.kickoff)
         if mine.day is None or theirs.day is None:
             return bool(self.shots and held.shots)
-        return abs(mine.day - theirs.day) <= NEAR_DAYS
+        if mine.has_own_id and theirs.has_own_id and mine.source == theirs.source:
+            return False
+        may_meet_again = is_cup(mine.competition or "")  # as in a pair of friendlies
+        return abs(mine.day - theirs.day) <= NEAR_DAYS and not may_meet_again
 
 
 def _packed(shot: Shot) -> bytes:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from xgstream.learning.account import Account
 from xgstream.learning.ledger import Ledger
-from xgstream.match.identity import LONGEST_FIX_DAYS, Identity, is_date_fix, is_same_team, same_squads
+from xgstream.match.identity import Identity, is_date_fix, is_same_team, same_squads
 
 Accounts = dict[int, Account]  # by key
 _Origin = tuple[str | None, str | None]  # a source and a competition
@@ -31,15 +31,15 @@ def earlier_copies(ledger: Ledger, met: Mapping[int, bool]) -> Iterator[tuple[in
 
 
 def _dated_copies(absent: Accounts, new: Accounts, repeated: Accounts) -> Iterator[tuple[int, int]]:
-    first_days: dict[_Origin, int] = {}
+    days = defaultdict[_Origin, list[int]](list)
     for account in repeated.values():
-        if day := account.identity.day:
-            origin = _origin(account.identity)
-            first_days[origin] = min(day, first_days.get(origin, day))
+        if account.identity.day:
+            days[_origin(account.identity)].append(account.identity.day)
+    spans = {origin: (min(it), max(it)) for origin, it in days.items()}
 
     by_team = defaultdict[tuple[_Origin, str], Accounts](dict)
     for key, account in absent.items():
-        if account.identity.kickoff and (origin := _origin(account.identity)) in first_days:
+        if account.identity.kickoff and (origin := _origin(account.identity)) in spans:
             for team in account.identity.teams:
                 by_team[origin, team][key] = account
 
@@ -47,7 +47,7 @@ def _dated_copies(absent: Accounts, new: Accounts, repeated: Accounts) -> Iterat
     for key, account in new.items():
         origin, (home, away) = _origin(account.identity), account.identity.teams
         for old_key, old in sorted((by_team[origin, home] | by_team[origin, away]).items()):
-            if old_key not in taken and _is_edit(old, account, first_days[origin]):
+            if old_key not in taken and _is_edit(old, account, *spans[origin]):
                 taken.add(old_key)
                 yield old_key, key
                 break
@@ -57,8 +57,11 @@ def _origin(identity: Identity) -> _Origin:
     return identity.source, identity.competition
 
 
-def _is_edit(old: Account, new: Account, first_day: int) -> bool:
-    """Whether two rows differ only in their date, in who is at home, or in a team's spelling."""
+def _is_edit(old: Account, new: Account, first_day: int, last_day: int) -> bool:
+    """Whether two rows differ only in their date, in who is at home, or in a team's spelling.
+
+    The two days are those between which the table repeats what was learned.
+    """
     was, now = old.identity, new.identity
     if not (was.day and now.day and same_squads(was, now)):
         return False
@@ -68,8 +71,10 @@ def _is_edit(old: Account, new: Account, first_day: int) -> bool:
         return False
     if was.day == now.day:
         return was.teams != now.teams and all(map(is_same_team, was.teams, now.teams))
-    has_dropped_off = was.day < first_day and abs(now.day - was.day) <= LONGEST_FIX_DAYS  # a rolling table
-    return was.teams == now.teams and is_date_fix(was.kickoff, now.kickoff) and not has_dropped_off
+    if was.teams != now.teams or (was.has_own_id and now.has_own_id):
+        return False
+    is_later_meeting = was.day < first_day and now.day > last_day  # in a table of only the latest results
+    return is_date_fix(was.kickoff, now.kickoff) and not is_later_meeting
 
 
 def _undated_copies(absent: Accounts, new: Accounts) -> Iterator[tuple[int, int]]:

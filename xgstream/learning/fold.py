@@ -119,6 +119,7 @@ class Fold:
         self.archive.remove(id)
         self.teacher.note_newcomers(header, match.rates.expectation.rated)
         self.teacher.note_odds(match)
+        self.teacher.note_ratings(match)
         self._undo.set(self, "_announced", (id, learned.edits))
         status = TrackingStatus(self.time, self.time, 0, learned.ratings.moment, _day(header.ends))
         self._hear(status)

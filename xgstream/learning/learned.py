@@ -85,9 +85,14 @@ class Learned:
         return Rates(expectation, play, market_rates(match.odds, play) if match.odds else None)
 
     def expect(self, match: Match, as_of: int | None = None) -> Expectation:
-        """Return what the ratings expect of a match, leaving out its own result if they hold it."""
+        """Return what the ratings expect of a match, or expected at the moment `as_of`.
+
+        One that they hold already is forecast from the matches before it.
+        """
+        fixture = self.ratings.fixture(match)
         key = None if "date" in match.missing else self.ledger.key_of(self.identity(match))
-        return self.ratings.expect(self.ratings.fixture(match), key, as_of)
+        known_on = fixture.day if key is not None and as_of is None else None
+        return self.ratings.expect(fixture, key, as_of, known_on)
 
     def drift(self) -> None:
         self.undo.set(self, "shots", self.shots.drifted())

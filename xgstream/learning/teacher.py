@@ -36,6 +36,7 @@ class Teacher:
         self.met: dict[int, bool] = {}
         self.quiet = False
         self._voided: dict[int, Match] = {}  # held as played, but abandoned or awarded in this run
+        self._told: dict[str, None] = {}
         self._thread = _Gathering()
 
     @contextmanager
@@ -110,6 +111,14 @@ class Teacher:
             self._tell(
                 "odds", f"{_name(match.header)}: no forecast agrees with its odds, so they are not used"
             )
+
+    def note_ratings(self, match: LiveMatch) -> None:
+        """Say once what a reader should know of the ratings behind a forecast. In bulk there is no reader."""
+        if match.header.competition and self._thread.notices is None:
+            for note in match.rates.expectation.notes:
+                if note not in self._told:
+                    self.learned.undo.put(self._told, note, None)
+                    self._tell(None, note)
 
     def note_newcomers(self, header: Match, rated: tuple[bool, bool]) -> None:
         if all(rated) or header.missing:

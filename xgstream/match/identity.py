@@ -17,7 +17,7 @@ from xgstream.teams.names import aliased_key, lookalike, team_key
 from xgstream.teams.squads import club_of, side_keys, squad_of
 from xgstream.versions import is_stamp
 
-LONGEST_FIX_DAYS = 45  # a date that moves further belongs to another meeting of the same teams
+_LONGEST_FIX_DAYS = 45  # a date that moves further belongs to another meeting of the same teams
 _SECONDS_A_MATCH = 2 * 3600
 
 # An undated table's ids are its file's name, a checksum of its first rows, and the teams.
@@ -67,6 +67,11 @@ class Identity(Struct, frozen=True, gc=False, array_like=True):
         """Its id, less the name of the file that it came from."""
         parts = None if self.kickoff else _TABLE_ID.fullmatch(self.id)
         return self.id.removeprefix(parts["file"]) if parts else self.id
+
+    @property
+    def has_own_id(self) -> bool:
+        """Whether a dated match's id is its source's own, and not made from its date."""
+        return self.kickoff is not None and self.kickoff[:10] not in self.id
 
     @property
     def undated_row(self) -> tuple[str, str] | None:
@@ -136,7 +141,7 @@ def announces_another(old: Match, new: Match, end: End | None = None) -> bool:
 
 def is_date_fix(old: str | None, new: str | None) -> bool:
     """Return whether one kick-off may be the other put right: near it, or with a slip in year or order."""
-    if old is None or new is None or abs(_days_moved(old, new)) <= LONGEST_FIX_DAYS:
+    if old is None or new is None or abs(_days_moved(old, new)) <= _LONGEST_FIX_DAYS:
         return True
     was, now = date.fromisoformat(old[:10]), date.fromisoformat(new[:10])
     wrong_year = (was.month, was.day) == (now.month, now.day) and now.year != was.year + 1
