@@ -5,7 +5,6 @@ which covers whole, half and quarter lines alike. Its fair odds are (won + lost)
 """
 
 import functools
-import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -23,6 +22,7 @@ from xgstream.updates import (
     Handicap,
     Markets,
     NextGoal,
+    Result,
     ResultOdds,
     Sides,
     Total,
@@ -33,6 +33,7 @@ HANDICAPS = tuple(quarters / 4 for quarters in range(-10, 11))
 _CORRECT_SCORES = 10
 _MOST_LINES, _LONGEST_LINE = 200, 50
 _IMPOSSIBLE = 1e-12
+_PLANNED_GOALS = 16  # a plan is for a square grid of a multiple of this, so that a match needs few of them
 
 
 def price(
@@ -43,15 +44,24 @@ def price(
     The totals are by default 0.5 to 5.5, and on to 2.5 above the goals so far. A handicap is added to the
     home side's final goals.
     """
-    (home_now, away_now), grids = forecast.score, forecast.grids()
+    grids = forecast.grids()
+    return read_grids(forecast, grids, forecast.summary(grids)[0], totals, handicaps)
+
+
+def read_grids(
+    forecast: Forecast,
+    grids: Floats,
+    result: Result,
+    totals: Sequence[float] | None = None,
+    handicaps: Sequence[float] = HANDICAPS,
+) -> Markets:
+    """Return the same from a forecast whose grids and result are at hand."""
+    (home_now, away_now), (rows, columns, _) = forecast.score, grids.shape
     if totals is None:
-        totals = [
-            goals + 0.5 for goals in range(min(max(len(TOTALS), home_now + away_now + 3), _LONGEST_LINE))
-        ]
-    rows, columns, _ = grids.shape
-    plan = _plan((rows, columns), forecast.score, tuple(totals), tuple(handicaps))
-    cells = grids.reshape(-1, NODES)
-    sums, chances = plan.weights @ cells, cells @ WEIGHTS
+        totals = _usual_totals(home_now + away_now)
+    side = _PLANNED_GOALS * math.ceil(max(rows, columns) / _PLANNED_GOALS)
+    plan, cells = _plan(side, forecast.score, tuple(totals), tuple(handicaps)), grids.reshape(-1, NODES)
+    sums, chances = plan.weights[:, :rows, :columns].reshape(-1, len(cells)) @ cells, cells @ WEIGHTS
     likeliest = np.argsort(-chances, kind="stable")[:_CORRECT_SCORES]
 
     (part, whole), means = plan.quotients, sums @ WEIGHTS
@@ -61,21 +71,22 @@ def price(
         cells[likeliest],
     )
     found = bands(np.concatenate(by_node), forecast.outlook.knowable())
-    quotients, others = found[: len(part)], list(itertools.starmap(Band, found[len(part) :].tolist()))
+    quotients, others = found[: len(part)], list(map(Band, *found[len(part) :].T.tolist()))
     # Odds must be fair on average, so a quotient's mean is that of its part over that of its whole.
     quotients[:, 0] = mean = np.minimum(means[part] / np.maximum(means[whole], _IMPOSSIBLE), 1)
     quotients[:, 1], quotients[:, 2] = np.minimum(quotients[:, 1], mean), np.maximum(quotients[:, 2], mean)
-    shares = list(itertools.starmap(Band, [*quotients.tolist(), *(1 - quotients[:, (0, 2, 1)]).tolist()]))
-
-    home, draw, away, both, *lines = (
-        (shares[won], shares[pushed], shares[lost], _odds(shares[winning]), _odds(shares[losing]))
+    wholes = means[whole, None] > _IMPOSSIBLE  # 1, but for a bet that is sure to be returned
+    figures = np.concatenate((quotients, wholes - quotients[:, (0, 2, 1)]))
+    shares, odds = list(map(Band, *figures.T.tolist())), _fair_odds(figures)
+    home, draw, away, both, *lines = [
+        (shares[won], shares[pushed], shares[lost], odds[winning], odds[losing])
         for won, pushed, lost, winning, losing in plan.bets
-    )
+    ]
     grid = np.zeros((home_now + rows, away_now + columns))
     grid[home_now:, away_now:] = chances.reshape(rows, columns)
     return Markets(
         expected_goals=Sides(*forecast.bands(sums[-2:], bounded=False)),
-        result=forecast.summary(grids)[0],
+        result=result,
         fair_odds=ResultOdds(home[3], draw[3], away[3]),
         both_score=BothScore(both[0], *both[2:]),
         totals=[Total(line, *bet) for line, bet in zip(totals, lines, strict=False)],
@@ -89,33 +100,39 @@ def price(
     )
 
 
-def _odds(share: Band) -> Band | None:
-    """Return the fair odds of a bet that wins this share of the stake that is not returned."""
-    if share.mean < 1e3 * _IMPOSSIBLE:
-        return None
-    return Band(1 / share.mean, 1 / share.high, 1 / max(share.low, _IMPOSSIBLE))
+def _usual_totals(goals: int) -> list[float]:
+    return [line + 0.5 for line in range(min(max(len(TOTALS), goals + 3), _LONGEST_LINE))]
+
+
+def _fair_odds(shares: Floats) -> list[Band | None]:
+    """Return the odds of bets that win these shares of the stake that is not returned."""
+    edges_swapped = 1 / np.maximum(shares[:, (0, 2, 1)], _IMPOSSIBLE)
+    odds: list[Band | None] = list(map(Band, *edges_swapped.T.tolist()))
+    for hopeless in np.flatnonzero(shares[:, 0] < 1e3 * _IMPOSSIBLE).tolist():
+        odds[hopeless] = None
+    return odds
 
 
 class _Plan(NamedTuple):
     """How to read some bets from a grid. Lines share most of their figures, so each is listed only once."""
 
-    weights: Floats  # rows that sum the grid; the last two give each side's goals
+    weights: Floats  # by [sum, further home goals, further away goals]; the last two give each side's goals
     quotients: tuple[Ints, Ints]  # every figure is one of those sums over another
     # For each bet: won, pushed, lost, and won and lost as shares of what is not pushed. Each is a position
     # among the quotients followed by their complements.
     bets: list[list[int]]
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=128)
 def _plan(
-    shape: tuple[int, int], score: tuple[int, int], totals: tuple[float, ...], handicaps: tuple[float, ...]
+    side: int, score: tuple[int, int], totals: tuple[float, ...], handicaps: tuple[float, ...]
 ) -> _Plan:
     for line in (*totals, *handicaps):
         if not (abs(line) <= _LONGEST_LINE and 4 * line == math.floor(4 * line)):
             raise InputError(f"a line must be a multiple of 0.25 up to {_LONGEST_LINE}, not {line:g}")
     if len(totals) + len(handicaps) > _MOST_LINES:
         raise InputError(f"at most {_MOST_LINES} lines can be priced at once")
-    home, away = np.indices(shape).reshape(2, -1) + np.array(score, float)[:, None]
+    home, away = np.indices((side, side)).reshape(2, -1) + np.array(score, float)[:, None]
     margins = np.vstack(
         (
             (home - away - 0.5, 0.5 - abs(home - away), away - home - 0.5, np.minimum(home, away) - 0.5),
@@ -141,4 +158,4 @@ def _plan(
     positions = np.array([at + complement * len(quotients) for at, complement in places]).reshape(-1, 5)
     weights = np.frombuffer(b"".join(sums), np.int8).reshape(len(sums), -1) / 2
     above, below = np.array(list(quotients)).T
-    return _Plan(np.vstack((weights, home, away)), (above, below), positions.tolist())
+    return _Plan(np.vstack((weights, home, away)).reshape(-1, side, side), (above, below), positions.tolist())

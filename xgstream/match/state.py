@@ -14,7 +14,7 @@ from xgstream.match.clock import FULL_TIME, Moment
 from xgstream.match.cumulative import NOTHING, ScoringMethod
 from xgstream.match.evidence import evidence_of
 from xgstream.match.form import ShotSums
-from xgstream.match.markets import price
+from xgstream.match.markets import price, read_grids
 from xgstream.match.odds import repriced
 from xgstream.match.rates import Rates
 from xgstream.match.scoreline import Forecast
@@ -39,6 +39,7 @@ class MatchState(Struct, frozen=True, eq=False):
     tallies: list[MatchTally]  # before each of the events, and after the last
     tally: MatchTally  # after `end` too
     shot_xg: ShotXg
+    sums: list[ShotSums]  # before each shot, and after the last
     repricings: dict[Quote, Rates | None]  # those solved so far, as each takes a dozen forecasts
 
     @classmethod
@@ -61,13 +62,17 @@ class MatchState(Struct, frozen=True, eq=False):
         tallies[done:] = itertools.accumulate(new, step, initial=tallies[done])
 
         shots, leads = shots_with_leads(new, tallies[done:])
-        shot_xg = earlier.shot_xg if earlier and done else ShotXg()
+        shot_xg, sums = (
+            (earlier.shot_xg, earlier.sums.copy()) if earlier and done else (ShotXg(), [ShotSums()])
+        )
         if shots:
             shot_xg = ShotXg.of([*shot_xg.shots, *shots], [*shot_xg.leads, *leads], header.source, model)
+            for shot, xg in zip(shots, shot_xg.filtered.xg[-len(shots) :].tolist(), strict=True):
+                sums.append(sums[-1].plus(side_of(shot), xg))
         tally = step(tallies[-1], end) if end else tallies[-1]
         solved = earlier.repricings if earlier and done else {}
         latest = {tally.quote: solved[tally.quote]} if tally.quote in solved else {}
-        return cls(header, rates, method, events, end, tallies, tally, shot_xg, latest)
+        return cls(header, rates, method, events, end, tallies, tally, shot_xg, sums, latest)
 
     @property
     def now(self) -> Moment:
@@ -117,7 +122,7 @@ class MatchState(Struct, frozen=True, eq=False):
         """Return the forecast of the score after normal time."""
         if (self.end and not self.end.abandoned) or self.tally.now[0] > 2:
             return Forecast.certain(self.normal_time_goals)
-        return self._from_now()
+        return self._forecast(self.tallies[-1])
 
     def markets(self) -> Markets:
         """Return the markets on the score after normal time, at the usual lines."""
@@ -129,40 +134,29 @@ class MatchState(Struct, frozen=True, eq=False):
             return None
         if self.end:
             return knockout.winner(self.header, self.tally, self.end)
-        return knockout.qualify(self.header, self.tally, self._from_now())
-
-    def _from_now(self) -> Forecast:
-        return self._forecast(self.tallies[-1], self.running_sums())
+        return knockout.qualify(self.header, self.tally, self._forecast(self.tallies[-1]))
 
     def forecasts_at(self, moments: Iterable[Moment]) -> Iterator[Forecast]:
         """Yield the forecasts as they stood at earlier moments, from the events before each."""
-        running = self.running_sums()
-        return (self._forecast(self.tally_before(moment), running, moment) for moment in moments)
+        return (self._forecast(self.tally_before(moment), moment) for moment in moments)
 
     def forecasts_after_cards(self) -> Iterator[tuple[RedCard, Forecast]]:
         """Yield each red card in normal time, with the forecast just after it."""
         for event, tally in zip(self.events, self.tallies[1:], strict=True):
             if isinstance(event, RedCard) and event.period <= 2:
-                yield event, self._forecast(tally, self.running_sums())
+                yield event, self._forecast(tally)
 
     def tally_before(self, moment: Moment) -> MatchTally:
         """Return the tally of the events before a moment."""
         return self.tallies[bisect.bisect_left(self.tallies, moment, 1, key=_NOW) - 1]
 
-    def running_sums(self) -> list[ShotSums]:
-        """Return the sums of xG before each shot, and after the last."""
-        running = [ShotSums()]
-        for shot, xg in zip(self.shot_xg.shots, self.shot_xg.filtered.xg.tolist(), strict=True):
-            running.append(running[-1].plus(side_of(shot), xg))
-        return running
+    def _forecast(self, tally: MatchTally, now: Moment | None = None) -> Forecast:
+        rates = (tally.quote and self._repriced(tally.quote)) or self.rates
+        return rates.forecast(tally, self.sums[sum(tally.shots)], now)
 
-    def _forecast(self, tally: MatchTally, running: list[ShotSums], now: Moment | None = None) -> Forecast:
-        rates = (tally.quote and self._repriced(tally.quote, running)) or self.rates
-        return rates.forecast(tally, running[sum(tally.shots)], now)
-
-    def _repriced(self, quote: Quote, running: list[ShotSums]) -> Rates | None:
+    def _repriced(self, quote: Quote) -> Rates | None:
         if quote not in self.repricings:
-            self.repricings[quote] = repriced(self.rates, *quote, running[sum(quote.tally.shots)])
+            self.repricings[quote] = repriced(self.rates, *quote, self.sums[sum(quote.tally.shots)])
             if self.repricings[quote] is None:
                 notify(f"{self.header.title}: no forecast agrees with its latest odds, so they are not used")
         return self.repricings[quote]
@@ -198,7 +192,8 @@ class MatchState(Struct, frozen=True, eq=False):
         """Return the update that reports this state, as the result of the event."""
         tally, end = self.tally, self.end
         forecast = self.forecast()
-        result, *scores_again = forecast.summary()
+        grids = forecast.grids()
+        result, *scores_again = forecast.summary(grids)
         shots = tally.shot_totals.shots if tally.shot_totals and not self.shots_known else tally.shots
         sides = []
         for side, (xg, scoring) in enumerate(self.shot_xg.side_bands(tally.shots_at_last_goal, self.method)):
@@ -236,7 +231,7 @@ class MatchState(Struct, frozen=True, eq=False):
             added=None if end else tally.added,
             qualify=self.qualify(),
             deserved=self.deserved() if self.complete else None,
-            markets=price(forecast) if markets else None,
+            markets=read_grids(forecast, grids, result) if markets else None,
         )
 
     def evidence(self, fixture: Fixture) -> Evidence:

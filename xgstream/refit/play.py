@@ -135,11 +135,11 @@ def cases(
     """Yield one in `every` of each match's moments: they share an outcome, so more would add little."""
     for number, match in enumerate(matches):
         prices = odds.get(match.header.match) if number % 2 else None
-        market, running = market_rates(prices, play) if prices else None, match.running_sums()
+        market = market_rates(prices, play) if prices else None
         for moment in _MOMENTS[number // 2 % every :: every]:
             tally = match.tally_before(moment)
             outcomes = _outcomes(tally.normal_time_goals, match.normal_time_goals)
-            yield Case(match.rates.expectation, market, tally, running[sum(tally.shots)], moment, outcomes)
+            yield Case(match.rates.expectation, market, tally, match.sums[sum(tally.shots)], moment, outcomes)
 
 
 def errors(play: PlaySettings, cases: Sequence[Case]) -> Floats:
