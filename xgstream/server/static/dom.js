@@ -16,7 +16,13 @@ export function svg(tag, attributes, ...children) {
   return made;
 }
 
-/** Leave text alone if it is unchanged, so that a screen reader does not say it again. */
+// What is unchanged is left alone. That spares a layout, keeps a selection, and is not read aloud again.
+
+export function setChildren(node, children) {
+  const same = (child, at) => child.isEqualNode(node.childNodes[at]);
+  if (children.length !== node.childNodes.length || !children.every(same)) node.replaceChildren(...children);
+}
+
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }

@@ -3,7 +3,7 @@
 import { Chart } from "./chart.js";
 import { paint } from "./colours.js";
 import { scoringProbability, winProbability, xgRace } from "./curves.js";
-import { byId, element, ranged, say, setText } from "./dom.js";
+import { byId, element, ranged, say, setChildren, setText } from "./dom.js";
 import * as football from "./football.js";
 import { showPlays } from "./plays.js";
 import { scoreText, showChances, showScoreboard } from "./scoreboard.js";
@@ -52,7 +52,7 @@ export function showSummary(update, header = {}, report = null) {
   const { competition, leg, kickoff } = header;
   const occasion = [competition, leg && `Leg ${leg}`, kickoff && football.kickoffOf(header)];
   setText(byId("occasion"), occasion.filter(Boolean).join(" · "));
-  byId("figures").replaceChildren(...figures(update, header, report));
+  setChildren(byId("figures"), figures(update, header, report));
   say(byId("notes"), notes(update, header, report).filter(Boolean).join(" "));
 }
 

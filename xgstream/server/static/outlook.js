@@ -1,6 +1,6 @@
 // The markets of a match, and its league table as it stands.
 
-import { byId, element, ranged, setText } from "./dom.js";
+import { byId, element, ranged, setChildren, setText } from "./dom.js";
 import { SIDES, asChance, percent } from "./football.js";
 import { showChances } from "./scoreboard.js";
 
@@ -24,9 +24,8 @@ export function showMarkets(markets, update) {
     SIDES.some((side) => !update[side].goals) && ["Both to score", markets.both_score.yes],
     likeliest && [`Likeliest score, ${likeliest.home}–${likeliest.away}`, likeliest.chance],
   ];
-  byId("totals").replaceChildren(
-    ...rows.filter(Boolean).map(([name, band]) => element("tr", "", heading(name), cell(...ranged(...asChance(band))))),
-  );
+  const row = ([name, band]) => element("tr", "", heading(name), cell(...ranged(...asChance(band))));
+  setChildren(byId("totals"), rows.filter(Boolean).map(row));
 }
 
 export function showTable(table, update) {
@@ -43,5 +42,5 @@ export function showTable(table, update) {
     const chances = row.title ? [row.title, row.relegation].map(({ mean }) => cell(simulated(mean))) : [];
     return element("tr", side && "involved", cell(row.position), name, ...figures, ...chances);
   });
-  byId("places").replaceChildren(...rows);
+  setChildren(byId("places"), rows);
 }

@@ -1,6 +1,6 @@
 // The list of events, with a line for each correction.
 
-import { byId, element } from "./dom.js";
+import { byId, element, setChildren } from "./dom.js";
 import { SHOOT_OUT, SIDES, isGoal, isPlay, lacks, minuteOf, scoreOf, shotsKnown, tallyOf } from "./football.js";
 
 const MANNERS = {
@@ -11,8 +11,6 @@ const MANNERS = {
   set_piece: "set piece",
   counter: "counter",
 };
-
-let shown;
 
 function kindOf(play) {
   if (play.type !== "shot") return play.type === "own_goal" ? "Own goal" : "Red card";
@@ -101,12 +99,7 @@ export function showPlays({ match, steps, amendments }) {
   for (const amendment of amendments) rows.push([...placeOf(amendment, plays), amendmentRow(amendment, match)]);
   rows.sort((one, other) => one[0] - other[0] || one[1] - other[1] || one[2] - other[2]);
   const nodes = rows.flatMap((it) => it.at(-1) || []).reverse();
-
-  const content = nodes.map((node) => node.outerHTML).join("");
-  if (content === shown) return; // a tick of the clock must not lose the reader's selection
-  shown = content;
-  byId("events").replaceChildren(...nodes);
   const news = nodes.find((node) => node.className !== "shot")?.cloneNode(true);
-  if (news?.textContent === byId("latest").textContent) return;
-  byId("latest").replaceChildren(...(news ? [element("p", news.className, ...news.childNodes)] : []));
+  setChildren(byId("events"), nodes);
+  setChildren(byId("latest"), news ? [element("p", news.className, ...news.childNodes)] : []);
 }

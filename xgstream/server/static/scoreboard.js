@@ -1,7 +1,7 @@
 // The score, the clock and the probability bars, as the dashboard, the wall and the overlay all show them.
 
 import { paint } from "./colours.js";
-import { element, ranged, say, setText } from "./dom.js";
+import { element, ranged, say, setChildren, setText } from "./dom.js";
 import * as football from "./football.js";
 
 const { SIDES, asChance, lacks } = football;
@@ -14,10 +14,10 @@ export function showChances(node, caption, names, bands) {
   const [title, bar, labels] = node.children;
   const parts = Object.keys(names);
   setText(title, caption);
-  bar.style.gridTemplateColumns = parts.map((part) => `${(100 * bands[part].mean).toFixed(2)}fr`).join(" ");
-  bar.replaceChildren(...parts.map((part) => element("span", part)));
+  bar.style.gridTemplateColumns = parts.map((part) => `${(100 * bands[part].mean).toFixed(1)}fr`).join(" ");
+  setChildren(bar, parts.map((part) => element("span", part)));
   const label = (part) => [element("bdi", "", names[part]), " ", ...ranged(...asChance(bands[part]))];
-  labels.replaceChildren(...parts.map((part) => element("div", part, ...label(part))));
+  setChildren(labels, parts.map((part) => element("div", part, ...label(part))));
 }
 
 export function scoreText(update, header) {
@@ -59,7 +59,7 @@ export function showScoreboard(root, update, header = {}) {
     const cards = Array.from({ length: Math.min(update[side].red_cards, 5) }, () =>
       Object.assign(element("i", "sent-off"), { role: "img", ariaLabel: "red card" }),
     );
-    part(`.team.${side}`).replaceChildren(element("bdi", "", update[side].team, ...cards));
+    setChildren(part(`.team.${side}`), [element("bdi", "", update[side].team, ...cards)]);
     if (part(".xg")) setText(part(`.xg.${side}`), xgOf(update, side));
   }
 

@@ -1,6 +1,6 @@
 // The shot map. A shot is chosen by pointing near it, tapping near it, or with the arrow keys.
 
-import { byId, element, nearest, onArrows, ranged, setText, stepped, svg } from "./dom.js";
+import { byId, element, nearest, onArrows, ranged, setChildren, setText, stepped, svg } from "./dom.js";
 import { asGoals } from "./football.js";
 import { inWords } from "./plays.js";
 
@@ -15,7 +15,7 @@ function choose(key) {
   for (const shot of shots) shot.circle.classList.toggle("chosen", shot.key === key);
   const hint = element("small", "", shots.length ? "Tap a shot, or use the arrow keys, for its details." : "");
   const details = element("span", "", ...(shots.find((shot) => shot.key === key)?.details() ?? [hint]));
-  if (details.textContent !== byId("shot").textContent) byId("shot").replaceChildren(details);
+  setChildren(byId("shot"), [details]);
 }
 
 function shotOf({ event, update }, match) {
