@@ -59,6 +59,13 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
         """Whether the two agree on what happened, if not on when or between whom."""
         return (self.score, self.shots, self.details) == (held.score, held.shots, held.details)
 
+    def is_rematch(self, earlier: "Account") -> bool:
+        """Whether one run's two accounts are of two meetings, though their teams and day are the same."""
+        mine, theirs = self.identity, earlier.identity
+        if mine.day is None:
+            return not self.tells_the_same(earlier)
+        return mine.source == theirs.source and mine.id != theirs.id and self.score != earlier.score
+
     def is_relabelled(self, held: "Account") -> bool:
         """Whether it is the held match with its date or a team put right or, if undated, under another id."""
         mine, theirs = self.identity, held.identity

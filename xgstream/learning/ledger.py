@@ -57,8 +57,7 @@ class Ledger(Struct):
         """
         identity = account.identity
         for key, held in self._same(identity, account.score):
-            # With no dates, the same teams may meet again under the same id.
-            if identity.day or is_unclaimed(key) or account.tells_the_same(held):
+            if is_unclaimed(key) or not account.is_rematch(held):
                 return key
         for key, held in self.described(self._alike(identity, account.shots)).items():
             if is_unclaimed(key) and account.is_relabelled(held):
@@ -90,9 +89,12 @@ class Ledger(Struct):
         undo.discard(self.accounts, key)
 
     def _same(self, identity: Identity, score: tuple[int, int] | None) -> Iterator[tuple[int, Account]]:
+        """Yield the held matches that are this one by their labels, any with its very id first."""
         # One source's date may be local, and an undated table's file may have been renamed.
         keys = self._near(identity, days=1) if identity.day else self._alike(identity, None)
-        for key, held in self.described(keys).items():
+        for key, held in sorted(
+            self.described(keys).items(), key=lambda it: it[1].identity.id != identity.id
+        ):
             if same_match(identity, held.identity, score not in (None, held.score_for(identity))):
                 yield key, held
 
