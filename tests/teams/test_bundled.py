@@ -25,7 +25,7 @@ def announced(home, away, kickoff, **more):
     [("Real Madrid", "Mallorca", "clubs"), ("Man City", "Celtic", "clubs"), ("Brazil", "Jamaica", "nations")],
 )
 def test_real_teams_are_known_on_day_one_and_the_date_is_stated(better, worse, kind):
-    with pytest.warns(Notice, match=f"bundled ones of {DATES[kind]}"):
+    with pytest.warns(Notice, match=f"bundled ratings of {DATES[kind]}"):
         result = league.predict(Model.bundled(), worse, better).forecast.result
 
     assert result.away.mean > 0.5

@@ -14,24 +14,20 @@ from xgstream.match.rates import Rates
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
 from xgstream.numerics.metrics import result_outcomes
-from xgstream.refit.search import tune
+from xgstream.refit.search import Range, tune
 from xgstream.refit.sources import Sources, final_states
 from xgstream.storage.settings import Settings
 from xgstream.storage.team_settings import TeamSettings
-from xgstream.teams.evidence import Evidence, Fixture, adjusted_xg, opportunity
+from xgstream.teams.evidence import Evidence, Fixture, adjusted_xg, date_of, opportunity
 from xgstream.teams.ratings import TeamRatings
 
 # Left free, the drift of teams and of home advantage goes to zero and later seasons suffer. So the
 # first has a floor, and the second is not fitted.
 _SHARED = {
     "drift": (0.025, 0.14),
-    "break_sd": (0.02, 0.14),
     "newcomer_mean": (-0.3, -0.05),
     "newcomer_sd": (0.04, 0.2),
     "openness_ratio": (0.2, 0.8),
-    "form_sd": (0.01, 0.14),
-    "form_days": (15.0, 120.0),
-    "finishing_sd": (0.0, 0.14),
     "stakes": (0.0, 0.7),
     "stretch": (0.85, 1.35),
     "home_stretch": (0.8, 1.4),
@@ -41,8 +37,10 @@ _SHARED = {
     "adjusted_xg.goals": (0.0, 0.3),
     "adjusted_xg.lead": (-0.3, 0.1),
 }
+# Forecasts see only the ratio of a term's variance to its reading's noise, and not the width of the bands.
+# So without odds, form, the summer's jump and the dispersions stay as measured: see docs/ratings.md.
 _UNPRICED = {
-    "finishing_dispersion": (0.7, 4.0),
+    "finishing_sd": (0.0, 0.055),
     "adjusted_xg.set_piece_xg": (-0.5, 0.1),
     "adjusted_xg.overlap_xg": (-1.6, 0.2),
     "adjusted_xg.breakthrough_xg": (-0.1, 0.7),
@@ -50,10 +48,23 @@ _UNPRICED = {
     "adjusted_xg.noise_correlation": (-0.9, 0.3),
 }
 _PRICED = {
+    "break_sd": (0.02, 0.14),
+    "form_sd": (0.01, 0.14),
+    "form_days": (15.0, 120.0),
+    "finishing_sd": (0.0, 0.14),
     "market_difference_sd": (0.01, 0.14),
     "market_total_sd": (0.01, 0.1),
     "adjusted_xg.dispersion": (0.01, 0.15),
 }
+_CLUBS = {
+    "level_sd": (0.15, 0.55),
+    "goal_dispersion": (0.6, 1.2),
+    "totals_goal_share": (0.1, 0.35),
+    "totals_stretch": (1.0, 1.3),
+    "without_league.newcomer_sd": (0.1, 0.35),
+}
+_NATIONS = {"without_league.drift": (0.03, 0.09), "without_league.goal_response": (0.75, 1.0)}
+_CLUBS_SCORED_FROM, _NATIONS_SCORED_FROM = "2018-01-01", "2008-01-01"
 _RESULT_WEIGHT, _TOTAL_WEIGHT = 1.8, 0.3  # the result matters more than the number of goals
 
 
@@ -103,6 +114,22 @@ def _residuals(
     return residuals
 
 
+def fit_world(
+    settings: Settings, matches: Sequence[Evidence], since: str, ranges: dict[str, Range], steps: int
+) -> Settings:
+    """Fit what plain results bear on, to those from a date on. Leagues with odds get the same values."""
+    scored = [(date_of(it.fixture.day) or "") >= since for it in matches]
+    happened = result_outcomes(*np.array([it.goals for it in itertools.compress(matches, scored)]).T)
+
+    def residuals(teams: TeamSettings) -> Floats:
+        errors = forecasts(replace(settings, teams=teams), matches, scored)[:, :3] - happened
+        return _RESULT_WEIGHT * np.r_[errors[:, 0], errors[:, 2]]
+
+    teams = tune(settings.teams, ranges, residuals, steps)
+    shared = {name: getattr(teams, name) for name in (path.partition(".")[0] for path in ranges)}
+    return replace(settings, teams=teams, priced_teams=replace(settings.priced_teams, **shared))
+
+
 def forecasts(settings: Settings, matches: Sequence[Evidence], scored: Sequence[bool]) -> Floats:
     """Return the chances of each result and the goals expected in the scored matches, from earlier days'."""
     ratings, rows = taught(settings, matches), []
@@ -142,4 +169,14 @@ def world_results(sources: Sources, name: str) -> list[Evidence]:
 def refit(sources: Sources, settings: Settings, steps: int) -> Settings:
     states, blank = final_states(settings, sources.priced()), Model.blank()
     evidence = [state.evidence(blank.ratings.fixture(state.header)) for state in states]
-    return fit_teams(settings, evidence, [(it.header.kickoff or "") > "2015-07-01" for it in states], steps)
+    scored = [(it.header.kickoff or "") > "2015-07-01" for it in states]
+    settings = fit_teams(settings, evidence, scored, steps)
+    for name, since, ranges in (
+        ("clubs", _CLUBS_SCORED_FROM, _CLUBS),
+        ("nations", _NATIONS_SCORED_FROM, _NATIONS),
+    ):
+        matches = [
+            it for it in world_results(sources, name) if (date_of(it.fixture.day) or "") < sources.until
+        ]
+        settings = fit_world(settings, matches, since, ranges, steps)
+    return settings

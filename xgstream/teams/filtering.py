@@ -6,8 +6,9 @@ Snapshots, sparser the older they are, keep the way back short.
 """
 
 import bisect
+import copy
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -29,11 +30,6 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     def rank(self) -> tuple[float, int, tuple[str, str], int]:
         return self.day, self.started, self.evidence.fixture.keys, self.key
 
-    def match_days(self) -> tuple[tuple[str, int], ...]:
-        """Return each team's key with the whole day."""
-        (home, away), day = self.evidence.fixture.keys, math.floor(self.day)
-        return (home, day), (away, day)
-
 
 class Filter:
     def __init__(self, origin: World, entries: Iterable[Entry] = ()) -> None:
@@ -44,7 +40,7 @@ class Filter:
         self._place, self._world = 0, origin.copy()
 
     def copy(self) -> "Filter":
-        twin = Filter(self.snapshots[0])
+        twin = copy.copy(self)
         twin.entries, twin.namesakes = self.entries.copy(), self.namesakes.copy()
         twin.snapshots, twin._place, twin._world = self.snapshots.copy(), self._place, self._world.copy()
         return twin
@@ -92,7 +88,7 @@ class Filter:
         world = self.snapshots[0].copy()
         return (self.step(world, entry.evidence) for entry in self.entries[:count])
 
-    def without(self, count: int, left_out: Iterable[Entry]) -> World:
+    def without(self, count: int, left_out: Collection[Entry]) -> World:
         """Return the state after this many matches, had some of them never been learned."""
         places = {place for entry in left_out if (place := self.place_of(entry)) < count}
         if not places:

@@ -2,25 +2,25 @@
 
 import copy
 import math
-from collections import Counter
+import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-import numpy as np
 from msgspec import Struct
 
 from xgstream.errors import InputError
 from xgstream.events import Match
 from xgstream.storage.settings import Settings
-from xgstream.teams import bundled, likelihood
+from xgstream.teams import bundled
 from xgstream.teams.evidence import Evidence, Expectation, Fixture, date_of
+from xgstream.teams.expectation import expectation
 from xgstream.teams.filtering import Entry, Filter
 from xgstream.teams.history import Point, history
 from xgstream.teams.lookup import Group
 from xgstream.teams.membership import competition_id
 from xgstream.teams.names import Lookalikes, aliased_key, lookalike, team_key
 from xgstream.teams.views import RatingsView
-from xgstream.teams.world import Meeting, SavedWorld, World
+from xgstream.teams.world import SavedWorld, World
 
 _STORED_STATE_EVERY, _STORED_STATE_LAG = 128, 64  # in matches; the lag leaves room for corrections
 BEFORE_ALL_DATES = -1e6
@@ -40,8 +40,8 @@ class SavedRatings(Struct):
 class TeamRatings:
     """Every match's evidence, and the ratings that follow from it.
 
-    `learn` only records a match. The filter runs in the methods that need ratings, so even those must not be
-    called from two threads at once.
+    `learn` only records a match. The filter runs in the methods that need ratings, under a lock, so any
+    number of threads may read while one learns.
     """
 
     def __init__(self, saved: SavedRatings, settings: Settings) -> None:
@@ -53,11 +53,14 @@ class TeamRatings:
             self._filter.snapshots[saved.state[0]] = World(saved.state[1], settings, saved.covariates)
         self._entries = {entry.key: entry for entry in saved.entries}
         self._by_moment = {entry.learned: entry for entry in saved.entries}
-        self._appearances = Counter(key for it in saved.entries for key in it.evidence.fixture.keys)
-        self._match_days = Counter(day for it in saved.entries for day in it.match_days())
+        self._appearances: dict[str, int] = {}  # by team
+        self._match_days: dict[tuple[str, int], int] = {}  # by team and whole day
         self._lookalikes: Lookalikes | None = None
         self._view: RatingsView | None = None  # of the latest ratings, until they change
         self._undo: list[tuple[int, Entry | None]] | None = None
+        self._lock = threading.RLock()
+        for entry in saved.entries:
+            self._count(entry, 1)
 
     @classmethod
     def blank(cls, settings: Settings, covariates: Sequence[str] = ()) -> "TeamRatings":
@@ -74,13 +77,16 @@ class TeamRatings:
     def saved(self) -> SavedRatings:
         entries = self._filter.entries.copy()
         count = (len(entries) - _STORED_STATE_LAG) // _STORED_STATE_EVERY * _STORED_STATE_EVERY
-        state = (count, self._filter.after(count).saved()) if count > 0 else None
+        with self._lock:
+            state = (count, self._filter.after(count).saved()) if count > 0 else None
         earlier = sorted(self._earlier_keys)
         return SavedRatings(self.covariates, self.aliases, self._origin, earlier, entries, self.moment, state)
 
     def copy(self) -> "TeamRatings":
         twin = copy.copy(self)
-        twin.aliases, twin._filter, twin._undo = self.aliases.copy(), self._filter.copy(), None
+        with self._lock:
+            twin._filter = self._filter.copy()
+        twin.aliases, twin._undo, twin._lock = self.aliases.copy(), None, threading.RLock()
         twin._entries, twin._by_moment = self._entries.copy(), self._by_moment.copy()
         twin._appearances, twin._lookalikes = self._appearances.copy(), None
         twin._match_days, twin._view = self._match_days.copy(), None
@@ -97,7 +103,7 @@ class TeamRatings:
 
     def items(self) -> Iterator[tuple[int, Evidence]]:
         """Yield each match's key and evidence, in order of date."""
-        return ((entry.key, entry.evidence) for entry in self._filter.entries)
+        return ((entry.key, entry.evidence) for entry in self._filter.entries.copy())
 
     @property
     def last_date(self) -> str | None:
@@ -167,22 +173,26 @@ class TeamRatings:
         self._put(key, None)
 
     def _put(self, key: int, entry: Entry | None) -> None:
-        old, self._view = self._entries.pop(key, None), None
-        if self._undo is not None:
-            self._undo.append((key, old))
-        if old:
-            self._filter.remove(old)
-            self._by_moment.pop(old.learned, None)
-            self._appearances.subtract(old.evidence.fixture.keys)
-            self._match_days.subtract(old.match_days())
-        if entry:
-            self._filter.insert(entry)
-            self._match_days.update(entry.match_days())
-            self._entries[key] = self._by_moment[entry.learned] = entry
-            for team, name in zip(entry.evidence.fixture.keys, entry.evidence.fixture.names, strict=True):
-                if team not in self._appearances and self._lookalikes:
-                    self._lookalikes.add(name)
-                self._appearances[team] += 1
+        with self._lock:
+            old, self._view = self._entries.pop(key, None), None
+            if self._undo is not None:
+                self._undo.append((key, old))
+            if old:
+                self._filter.remove(old)
+                self._by_moment.pop(old.learned, None)
+                self._count(old, -1)
+            if entry:
+                self._filter.insert(entry)
+                self._entries[key] = self._by_moment[entry.learned] = entry
+                self._count(entry, 1)
+
+    def _count(self, entry: Entry, change: int) -> None:
+        fixture, day = entry.evidence.fixture, math.floor(entry.day)
+        for team, name in zip(fixture.keys, fixture.names, strict=True):
+            if self._lookalikes and team not in self._appearances:
+                self._lookalikes.add(name)
+            self._appearances[team] = self._appearances.get(team, 0) + change
+            self._match_days[team, day] = self._match_days.get((team, day), 0) + change
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -218,8 +228,9 @@ class TeamRatings:
         unknown = [self._entries[key]] if key in self._entries else []
         if as_of is not None:
             unknown += filter(None, map(self._by_moment.get, range(as_of, self.moment)))
-        world = self._filter.without(self._filter.count_before(day), unknown)
-        return _expectation(*self._filter.meet(world, fixture), fixture)
+        with self._lock:
+            world = self._filter.without(self._filter.count_before(day), unknown)
+            return expectation(*self._filter.meet(world, fixture), fixture)
 
     def _known_until(self, fixture: Fixture) -> float | None:
         """Return the day before which matches inform a fixture.
@@ -228,21 +239,25 @@ class TeamRatings:
         move it, and they come in any order, each of which would send the filter back.
         """
         day = fixture.day
-        if day is None or not any(self._match_days[key, math.floor(day)] for key in fixture.keys):
+        if day is None:
+            return None
+        (home, away), date = fixture.keys, math.floor(day)
+        if not (self._match_days.get((home, date)) or self._match_days.get((away, date))):
             return day
         return day + (1.0 if day.is_integer() else 1e-6)  # a bare date stands for the whole day
 
     def view(self, day: float | None = None) -> RatingsView:
         """Return the ratings after all matches, or after those before a day, for the league tools."""
-        if day is not None:
-            return RatingsView(self._filter, self.aliases, day)
-        if self._view is None:
-            self._view = RatingsView(self._filter, self.aliases, None)
-        return self._view
+        with self._lock:
+            if day is not None:
+                return RatingsView(self._filter, self.aliases, day)
+            self._view = self._view or RatingsView(self._filter, self.aliases, None)
+            return self._view
 
     def history(self, groups: Collection[Group], day: float | None = None) -> list[Point]:
         """Return the ratings of some of a view's groups after each of their rounds, up to a day."""
-        return list(history(self._filter, self._filter.count_before(day), groups))
+        with self._lock:
+            return list(history(self._filter, self._filter.count_before(day), groups))
 
     def add_aliases(self, aliases: Mapping[str, str]) -> None:
         self.aliases.update({team_key(alias): team_key(name) for alias, name in aliases.items()})
@@ -267,7 +282,7 @@ class TeamRatings:
     def appearances(self, key: str) -> int:
         """Return in how many of the matches learned a team has played."""
         earlier = self._origin.teams.get(key)
-        return self._appearances[key] + (earlier.matches if earlier else 0)
+        return self._appearances.get(key, 0) + (earlier.matches if earlier else 0)
 
     def knows(self, key: str) -> bool:
         """Whether a team has played in a match learned, or has a bundled name."""
@@ -299,33 +314,3 @@ class TeamRatings:
         view = self.view()
         team = view.world.teams.get(view.world.id_of(fixture.keys[0]))
         return view.label(league) if team and (league := team.league or team.last) else "other"
-
-
-def _expectation(world: World, meeting: Meeting, fixture: Fixture) -> Expectation:
-    competition, home, away = (
-        world.competitions[meeting.competition],
-        world.teams[meeting.home],
-        world.teams[meeting.away],
-    )
-    sums = world.sums(meeting, fixture)
-    middle, lean = likelihood.goal_rates(sums, world.settings_of(competition))
-    variance, covariance = middle.variance + lean.variance, middle.variance - lean.variance
-    notes = []
-    if home.matches and away.matches and not world.strengths.are_linked(meeting.home, meeting.away):
-        notes.append(
-            f"no chain of matches links {fixture.names[0]} to {fixture.names[1]}, so their leagues are taken "
-            "as about equal and the bands are wide"
-        )
-    if since := [it.bundled for it in (home, away) if it.bundled is not None]:
-        notes.append(
-            f"the ratings start from the bundled ones of {date_of(max(since))}; "
-            "`xgstream update` adds newer results"
-        )
-    return Expectation(
-        np.array((middle.mean + lean.mean, middle.mean - lean.mean)),
-        np.array(((variance, covariance), (covariance, variance))),
-        -sums.conversion.mean,
-        world.stoppage(competition, fixture.day),
-        (home.matches > 0, away.matches > 0),
-        tuple(notes),
-    )
