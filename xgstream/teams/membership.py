@@ -8,6 +8,7 @@ established, a newcomer starts below its teams' mean, as promoted sides do.
 
 import itertools
 
+import numpy as np
 from msgspec.structs import replace
 
 from xgstream.teams.evidence import Fixture
@@ -176,8 +177,9 @@ def _start(world: World, fixture: Fixture, ids: tuple[str, str], side: int, id: 
     motion = settings.without_league if competition.cup else settings
     peers = _peers(competition, team) or ([opponent] if opponent in world.teams else [])
     if peers and (competition.is_established() or (competition.cup and world.teams[peers[0]].matches >= 10)):
-        sd, weight = motion.newcomer_sd, 1 / len(peers)
-        offset = Normal(motion.newcomer_mean * (1.0 if competition.cup else _spread(world, peers)), sd**2)
+        scale, weight = 1.0 if competition.cup else _spread(world, peers), 1 / len(peers)
+        sd = scale * motion.newcomer_sd
+        offset = Normal(scale * motion.newcomer_mean, sd**2)
     else:
         sd = motion.start_sd
         weight = settings.level_sd**2 / (len(peers) * settings.level_sd**2 + sd**2)
@@ -196,7 +198,7 @@ def _peers(competition: Competition, team: str) -> list[str]:
 
 def _spread(world: World, peers: list[str]) -> float:
     """Return how unequal a league is, against a top division. In an even one, newcomers lag less."""
-    return min(float(world.strengths.joint(peers)[0].std()) / _TOP_DIVISION_SD, 1.0)
+    return float(np.clip(world.strengths.joint(peers)[0].std() / _TOP_DIVISION_SD, 0.6, 1.0))
 
 
 def _has_moved(world: World, team: Team, fixture: Fixture, id: str) -> bool:
