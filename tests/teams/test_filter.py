@@ -161,8 +161,8 @@ def test_teams_linked_by_fixtures_share_one_pool_as_if_it_were_named():
     )
 
     assert len(linked.ratings.view().groups()) == 1
-    # Only the points at which the counts were linearised differ.
-    np.testing.assert_allclose(expect(linked, "D", "E").mean, expect(named, "D", "E").mean, atol=0.02)
+    # The counts were linearised at other points, and each part learned its own home advantage until they met.
+    np.testing.assert_allclose(expect(linked, "D", "E").mean, expect(named, "D", "E").mean, atol=0.03)
     np.testing.assert_allclose(
         expect(linked, "D", "E").covariance, expect(named, "D", "E").covariance, atol=0.003
     )
