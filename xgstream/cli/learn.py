@@ -44,9 +44,9 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
             say(f"Note: {saved} exists, so it is continued; delete it to start blank")
         model = start.open()
         records = feeds.survey(*files, options=reading_for(model, options))
-        before, last_date = model.matches, model.last_date
+        before, last_date = model.matches, model.ratings.last_date
         model.learn(feeds.merge(progress(records, "Learning", len(records))))
-        if model.ratings.evidence_since and model.last_date == last_date:
+        if model.ratings.evidence_since and model.ratings.last_date == last_date:
             _check_none_refused(model, records)
         if not (model.matches or before):
             raise InputError(f"{', '.join(files)}: no match is finished, so there is nothing to learn")
