@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 from rich.cells import cell_len
 
-from tests.dashboard.rig import Server
 from tests.plots.matches import SHOOT_OUT, clock, end, feed, lines, play, shot
 from tests.real_data import real
+from tests.server.rig import Server
 from xgstream.cli import main
 from xgstream.timeline import DEMO
 
@@ -159,23 +159,28 @@ def test_a_speed_must_be_above_zero(speed):
     assert "speed" in run("replay", "--speed", speed, status=2).stderr
 
 
-def test_a_server_that_is_sent_the_match_ends_on_the_same_update(tmp_path):
-    with Server(tmp_path / "store.db") as server:
-        arguments = "replay", "-", "--json", "--speed", "1e6", "--to", server.url
-        output = run(*arguments, events=feed(*CORRECTED)).stdout
-        assert server.get("/matches/m") == json.loads(output.splitlines()[-1])
+@pytest.fixture
+def server(tmp_path):
+    started = Server(tmp_path, "server").start()
+    yield started
+    started.kill()
 
 
-def test_a_match_that_the_server_has_is_offered_a_rehearsal(tmp_path):
+def test_a_server_that_is_sent_the_match_ends_on_the_same_update(server):
+    arguments = "replay", "-", "--json", "--speed", "1e6", "--to", f"http://127.0.0.1:{server.port}"
+    output = run(*arguments, events=feed(*CORRECTED)).stdout
+    assert server.get("/matches/m").json() == json.loads(output.splitlines()[-1])
+
+
+def test_a_match_that_the_server_has_is_offered_a_rehearsal(server):
     events = feed(shot(1, 10, goal=True), shot(2, 50, "away"), end(), kickoff="2030-01-01")
-    with Server(tmp_path / "store.db") as server:
-        arguments = "replay", "-", "--json", "--to", server.url
-        first, again = (run(*arguments, events=events) for _ in range(2))
-        rehearsed = run(*arguments, "--as", "m-rehearsal-1", events=events)
-        assert "already has" not in first.stderr + rehearsed.stderr
-        assert "already has Northbridge v Eastvale" in again.stderr and "--as m-rehearsal-1" in again.stderr
-        assert server.get("/matches/m-rehearsal-1")["home"]["goals"] == 1
-        assert "--as m-rehearsal-2" in run(*arguments, events=events).stderr
+    arguments = "replay", "-", "--json", "--to", f"http://127.0.0.1:{server.port}"
+    first, again = (run(*arguments, events=events) for _ in range(2))
+    rehearsed = run(*arguments, "--as", "m-rehearsal-1", events=events)
+    assert "already has" not in first.stderr + rehearsed.stderr
+    assert "already has Northbridge v Eastvale" in again.stderr and "--as m-rehearsal-1" in again.stderr
+    assert server.get("/matches/m-rehearsal-1").json()["home"]["goals"] == 1
+    assert "--as m-rehearsal-2" in run(*arguments, events=events).stderr
 
 
 def test_a_feed_of_goals_alone_has_unknown_shots_and_xg():

@@ -89,11 +89,13 @@ def _frames(report: Report, dpi: int) -> Iterator[_Frame]:
 
 
 def _gif(report: Report) -> bytes:
-    frames = list(_frames(report, _GIF_DPI))
-    # One palette for all the frames, so that each is stored as its difference from the one before.
-    palette = frames[-1].picture.quantize(_GIF_COLOURS, Image.Quantize.FASTOCTREE)
-    first, *rest = (frame.picture.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    milliseconds = [frame.held * 1000 // _FRAMES_A_SECOND for frame in frames]
+    palette, pictures, milliseconds = None, [], []
+    for picture, held in _frames(report, _GIF_DPI):
+        # All share the palette of the first, which shows everything, so that each is stored as a difference.
+        palette = palette or picture.quantize(_GIF_COLOURS, Image.Quantize.FASTOCTREE)
+        pictures.append(picture.quantize(palette=palette, dither=Image.Dither.NONE))
+        milliseconds.append(held * 1000 // _FRAMES_A_SECOND)
+    first, *rest = pictures
     buffer = io.BytesIO()
     first.save(buffer, "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)
     return buffer.getvalue()
