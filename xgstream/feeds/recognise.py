@@ -104,17 +104,16 @@ def recognise(document: Document) -> str | None:
     if marks >= {"match", "status", "result"}:
         document.pass_over("holds xgstream's updates, not events")
         return None
+    if is_data and re.match(r'\{\s*"[^"]*":\s*\{\s*"\d+":', head) and _are_headings(marks):  # pandas' to_json
+        return TABLE
     for reader, role, signature in SIGNATURES:
         if marks.issuperset(signature.split()) and ("[]" in marks) == ("[]" in signature):
             document.role = role
             return reader
     if not is_data:
         return None
-    if "[]" in marks or (document.suffix in _LINES and "match" not in marks):
-        from xgstream.feeds.tables.headings import names_matches
-
-        if names_matches(marks):
-            return TABLE
+    if ("[]" in marks or (document.suffix in _LINES and "match" not in marks)) and _are_headings(marks):
+        return TABLE
     if document.suffix in _LINES or (marks & {"type", "match"} and "[]" not in marks):
         return "native"  # which says what is wrong, and on which line
     if {"<html>", "<HTML>"} & marks:
@@ -123,6 +122,15 @@ def recognise(document: Document) -> str | None:
     found = ", ".join(sorted(mark[:30] for mark in marks - {"[]"})[:8]) or "nothing"
     document.pass_over(f"is not in a known format (it holds {found})")
     return None
+
+
+def _are_headings(keys: set[str]) -> bool:
+    """Whether these keys head a table of shots or results."""
+    from xgstream.feeds.tables.headings import HEADINGS, core
+
+    found = set(map(core, keys))
+    pairs = ("x", "y"), ("home", "away"), ("location", "minute"), ("location", "time")
+    return any(all(found.intersection(HEADINGS[field]) for field in pair) for pair in pairs)
 
 
 def _starts_as_table(document: Document, head: str) -> bool:

@@ -7,10 +7,10 @@ from difflib import SequenceMatcher
 import polars as pl
 
 from xgstream.feeds.tables import cells, words
-from xgstream.feeds.tables.headings import KNOWN, core
+from xgstream.feeds.tables.headings import KNOWN, SIDE_WORDS, core
 from xgstream.feeds.tables.table import Table
 
-_NAME, _COUNT, _NUMBER = r"\D*\p{L}{2}.*", r"\d\d?([.,]0)?", r"-?[\d.,]+"
+_NAME, _COUNT, _NUMBER = r"\D*\p{L}{2}.*", r"\d\d?([.,]0)?", r"-?\d*[\d.,]\d+"  # not one digit
 _LOOKS = {
     "date": r"\d+[-/.]\d+[-/.]\d.*",
     "score": r"\d ?[-–:] ?\d",
@@ -21,9 +21,7 @@ _LOOKS = {
     "minute": r"1?\d?\d([+:'’]\d*)*",
     **dict.fromkeys(("x", "y"), _NUMBER),
 }
-_NO_MEASURE = re.compile(
-    r"(?i)round|week|wk|day|num|id$|attend|year|month|index|order|unnamed|dist|angle|xg|^$"
-)
+_NO_MEASURE = "(?i)round|roda|jornada|week|wk|day|num|id$|attend|year|month|index|order|unnamed|dist|angle|xg"
 
 
 def likely_columns(table: Table, fields: Sequence[str]) -> dict[str, str]:
@@ -35,7 +33,8 @@ def likely_columns(table: Table, fields: Sequence[str]) -> dict[str, str]:
     unused = {
         column.name: column.head(200).cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
         for column in table.columns
-        if core(column.name) not in KNOWN and column.name not in taken and not _NO_MEASURE.search(column.name)
+        if core(column.name) not in KNOWN and column.name not in taken
+        if not re.search(_NO_MEASURE, column.name)
     }
     pairs = [
         (_likeness(field, heading), field, heading)
@@ -52,7 +51,8 @@ def likely_columns(table: Table, fields: Sequence[str]) -> dict[str, str]:
 
 def _likeness(field: str, heading: str) -> float:
     ratio = SequenceMatcher(None, field, heading[:100].lower()).ratio()
-    return 1 if field in re.split(r"[\W_]|(?<=[a-z])(?=[A-Z])", heading.lower()) else ratio * (ratio > 0.6)
+    marks = {field, *SIDE_WORDS.get(field.partition("_")[0], "").split()}  # so that sides are not swapped
+    return 1 if marks.intersection(re.split(r"[\W_]", heading.lower())) else ratio * (ratio > 0.6)
 
 
 def require(table: Table, *needed: str, also: Sequence[str] = ()) -> Table:

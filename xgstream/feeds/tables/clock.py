@@ -4,18 +4,19 @@ import re
 import unicodedata
 
 import numpy as np
+import polars as pl
 
 from xgstream.events import MAX_MINUTE, PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT
 from xgstream.feeds.tables import cells, words
 from xgstream.feeds.tables.checks import shoot_out_kicks
-from xgstream.feeds.tables.grouping import places_within
-from xgstream.feeds.tables.table import Table
+from xgstream.feeds.tables.table import Table, places_within
 
 _MINUTE = re.compile(r"(\d+(?:[.,]\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?:\+(\d+(?:[.,]\d+)?)(?::([0-5]\d))?)?\.?")
 _STARTS = np.array([0, *PERIOD_STARTS.values()])
 _ENDS = np.array([*PERIOD_ENDS.values()])
 _LONGEST_FIRST_HALF = 65
 _LONGEST_NORMAL_TIME = 112
+_FEWEST_IN_A_SPELL = 5  # fewer rows may be in order by chance
 
 
 def read_clock(
@@ -26,12 +27,7 @@ def read_clock(
     `sequence` gives the playing order, for a source that has no periods.
     """
     field = _minute_column(table)
-    if field == "elapsed":
-        regular, added = table.numbers(field) / 60, np.zeros(len(table))
-        table.check(regular < 0, field, "cannot be negative")
-    else:
-        times = table.parsed(field, _minute)
-        regular, added = np.array([(np.nan, 0), *times.values[1:]], float)[times.codes].T
+    regular, added = _times(table, field)
     blank = np.isnan(regular)
     # A list without positions may lack any minute. Elsewhere, one blank among others is a slip.
     untimed = np.bincount(matches, ~blank) == 0 if table.layout.located else np.bincount(matches, blank) > 0
@@ -43,10 +39,9 @@ def read_clock(
     if "added" in table:
         added = np.where(added > 0, added, np.nan_to_num(table.numbers("added")))
         table.check(added < 0, "added", "cannot be negative")
-    if "second" in table:
-        seconds = np.nan_to_num(table.numbers("second"))
-        table.check((seconds < 0) | (seconds >= 60), "second", "must be from 0 to 59")
-    minutes = regular + added + (seconds / 60 if "second" in table else 0)
+    seconds = np.nan_to_num(table.numbers("second")) * (field != "second")
+    table.check((seconds < 0) | (seconds >= 60), "second", "must be from 0 to 59")
+    minutes = regular + added + seconds / 60
     stated = table.parsed("period", _period)
     kicks = stated.where(lambda period: period == SHOOT_OUT)
     # Unmarked kicks may be timed from minute 91 and still follow a shot at 90+5, so that sorts as 90.05.
@@ -73,6 +68,31 @@ def read_clock(
     return np.where(kicks, SHOOT_OUT, periods).astype(np.uint8), minutes.round(4), untimed
 
 
+def clock_spells(table: Table) -> np.ndarray:
+    """Number the runs of rows in which the clock goes through a match, or back. Unordered rows are one."""
+    periods = np.nan_to_num(table.parsed("period", _period).floats(), nan=1)
+    minutes = _times(table, _minute_column(table))[0] + 45 * (periods - 1)
+    steps = np.diff(minutes)
+    steps *= 1 if (steps > 0).sum() >= (steps < 0).sum() else -1
+    restarts = (steps < -25) & (np.maximum(minutes[1:], minutes[:-1]) > 55)
+    spells = np.cumsum(np.append(False, restarts))
+    ordered = ((steps < -15) & ~restarts).sum() <= 0.1 * restarts.sum() and 4 * (steps < 0).sum() < len(steps)
+    return spells * (ordered and np.median(np.bincount(spells)) >= _FEWEST_IN_A_SPELL)
+
+
+def _times(table: Table, field: str) -> np.ndarray:
+    """Return the minutes, and the time added to them."""
+    if field not in ("elapsed", "second"):
+        times = table.parsed(field, _minute)
+        return np.array([(np.nan, 0), *times.values[1:]], float)[times.codes].T
+    # If only cells such as 2.790 have a point, it parts the thousands: no match has just its first seconds.
+    seconds, texts = table.numbers(field), table.column(field).cast(pl.String).fill_null("")
+    if (thousands := texts.str.contains(r"^\s*[1-9]\.\d{3}\s*$")).equals(texts.str.contains(r"\.\d+\s*$")):
+        seconds = np.where(thousands, 1000 * seconds, seconds)
+    table.check(seconds < 0, field, "cannot be negative")
+    return np.array([seconds / 60, np.zeros(len(table))])
+
+
 def _minute_column(table: Table) -> str:
     if "minute" not in table and "elapsed" in table:
         return "elapsed"
@@ -80,7 +100,8 @@ def _minute_column(table: Table) -> str:
         times = [time for time in table.parsed("time").values[1:] if time]
         if not all(re.match(r"([01]?\d|2[0-3]):|\d{4}-", time) for time in times):  # not times of day
             return "time"
-    return "minute"
+    is_total = "minute" not in table and "second" in table and (_times(table, "second")[0] >= 1).any()
+    return "second" if is_total else "minute"
 
 
 def _minute(cell: str) -> tuple[float, float]:

@@ -75,10 +75,14 @@ def _check_size(name: str, rows: int, columns: int) -> None:
 
 
 def _json_rows(document: Document) -> list[dict[str, Any]]:
-    """Return the objects in JSON Lines, in a list, or in an object's longest list."""
+    """Return the objects in JSON Lines, in a list, or in an object's longest list, or pandas' rows."""
     if document.suffix in (".jsonl", ".ndjson"):
         return [document.json(dict, line) for line in document.content().splitlines() if line.strip()]
     whole = document.json(list[dict] | dict)
+    if isinstance(whole, dict) and all(isinstance(it, dict) for it in whole.values()):  # by column
+        index = dict.fromkeys(key for column in whole.values() for key in column)
+        _check_size(document.name, len(index), len(whole))
+        return [{heading: column.get(key) for heading, column in whole.items()} for key in index]
     lists = [whole] if isinstance(whole, list) else [it for it in whole.values() if isinstance(it, list)]
     return [row for row in max(lists, key=len, default=[]) if isinstance(row, dict)]
 

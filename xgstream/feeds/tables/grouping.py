@@ -12,9 +12,10 @@ from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.rounds import colour
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.asking import require
+from xgstream.feeds.tables.clock import clock_spells
 from xgstream.feeds.tables.dates import kickoffs
 from xgstream.feeds.tables.matches import MatchMaker, details, header_fields, team_names
-from xgstream.feeds.tables.table import Coded, Table, first_rows, group
+from xgstream.feeds.tables.table import Coded, Table, first_rows, group, places_within
 from xgstream.teams.names import team_key
 
 _VERSUS = re.compile(r"(?i) (?:vs?\.?|[-–]|\d+ ?[-–:] ?\d+) |[-–]")
@@ -55,6 +56,8 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
             table.check(~column.filled & column.filled.any(), field, "must be filled in, as in other rows")
         pairs = _pairs(teams, opponents)
         groups = group(*(column.codes for column in (*keys.values(), *about.values())), *pairs)
+        if not dates.filled.any():
+            groups = group(groups, _meetings_by_clock(table, teams.otherwise(sides)))
         if not (pairs or homes.filled.any() or titles.filled.any()) and _is_a_heap(groups, teams):
             owners = teams.otherwise(sides.map(str.title))
             groups = group(groups, owners.codes)
@@ -105,9 +108,24 @@ def _is_a_heap(groups: np.ndarray, teams: Coded) -> bool:
     return bool(teams_in.max() > 3 or np.bincount(groups).max() > _MOST_SHOTS)
 
 
-def places_within(groups: np.ndarray) -> np.ndarray:
-    """Number each group's rows from 0."""
-    return pl.DataFrame({"group": groups}).select(pl.int_range(pl.len()).over("group")).to_series().to_numpy()
+def _meetings_by_clock(table: Table, teams: Coded) -> np.ndarray:
+    """Number the matches of a table that lists one after another, with no id or date. Otherwise return 0s."""
+    spells, nothing = clock_spells(table), np.zeros(len(table), int)
+    meetings, lone = [-1], None
+    for codes in map(set, np.split(teams.codes, first_rows(spells)[1:])):
+        follows = len(codes) == 1 and lone not in (None, codes)  # one side's shots, and then the other's
+        meetings.append(meetings[-1] + (not follows))
+        lone = codes if len(codes) == 1 and not follows else None
+    numbers = np.array(meetings[1:])[spells]
+    sides = np.bincount(numbers[first_rows(group(numbers, teams.codes))])
+    if len(sides) < 2 or sides.max() > 2 or (len(teams.values) > 2 and sides.mean() < 1.8):
+        return nothing
+    # A match that is sorted by outcome also starts its clock again, but with no outcome in two runs.
+    outcomes = [table.parsed(field).codes for field in ("goal", "outcome", "type")]
+    if np.any(outcomes) and group(numbers, *outcomes).max() == group(*outcomes).max():
+        return nothing
+    table.note(f"starts its clock again, so was read as {len(sides):,} matches. A match column says so")
+    return numbers
 
 
 def _says_side(teams: Coded, team: str) -> bool:
@@ -176,8 +194,11 @@ def _splits(title: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_away(table: Table, match: Match, row: int, team: str, side: str | None) -> bool:
-    if team_key(team) not in (team_key(match.home), team_key(match.away)):
-        table.refuse(f"the team {team!r} does not play in {match.title}", row)
+    if team_key(team) not in (team_key(match.home), team_key(match.away)):  # it may be a short form
+        longer = [it for it in (match.home, match.away) if set(team.split()) < set(it.split())]
+        if len(longer) != 1:
+            table.refuse(f"the team {team!r} does not play in {match.title}", row)
+        [team] = longer
     is_away = team_key(team) == team_key(match.away)
     if side and is_away != (side == "away"):
         table.refuse(f"{team!r} is given as {side} here, but not elsewhere in {match.title}", row)

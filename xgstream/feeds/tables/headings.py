@@ -5,24 +5,26 @@ Portuguese, French, German and Italian.
 """
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from xgstream.feeds.tables import cells
 
-_SIDES = {
+SIDE_WORDS = {
     "home": "home h local mandante casa domicile dom heim",
     "away": "away a v visitor visiting visitante fuera fora exterieur ext gast auswarts ospite trasferta",
 }
 # Each of these goes before or after a side, as in HomeGoals, goals.h and mandante_placar.
 _SIDED = {
-    "": "team name title teams club equipo time equipe clube mannschaft squadra",
-    "_goals": "goals goal score ft g scoreft goalcount goles marcador gols golos placar buts tore gol reti",
-    "_id": "id",
-    "_shots": "shots shot tiros chutes tirs schusse tiri",
+    "": "team name title teams club equipo time equipe equipa clube mannschaft squadra",
+    "_goals": "goals goal score scored ft g scoreft goalcount goles marcador gols golos placar buts tore gol "
+    "reti",
+    "_kicks": "scorepenalties penaltyscore shootout",
+    "_id": "id apiid",
+    "_shots": "shots shot totalshots tiros remates chutes tirs schusse tiri",
     "_xg": "xg expectedgoals",
     "_colour": "colour color",
 }
+_SIDED_FORMS = "{1}{0}", "{0}{1}", "{1}team{0}", "team{1}{0}", "{0}{1}final"
 _SPELLINGS = {
     # Any table
     "match": "matchid gameid fixtureid idmatch idpartido partidoid partidaid idpartida spielid match "
@@ -32,7 +34,7 @@ _SPELLINGS = {
     "matchtimeutcdate matchtimeutc starttimestamp dategmt data fecha diapartido datum",
     "time": "time kickofftime kickoff ko hora horario heure uhrzeit ora",
     "competition": "competition div division league tournament comp liga competicion torneo campeonato "
-    "competitioncompetition competicao ligue championnat wettbewerb campionato",
+    "competitioncompetition competicao divisao ligue championnat wettbewerb campionato",
     "season": "season parentleagueseason leagueseason seasonseason seasonendyear temporada saison stagione",
     "country": "country leaguecountry",
     "gender": "gender competitiongender hometeamgender",
@@ -44,7 +46,7 @@ _SPELLINGS = {
     "trasferta",
     "home_goals": "fthg score1",
     "away_goals": "ftag score2",
-    "team": "team teamname club squad equipo equipe equipa clube mannschaft verein squadra",
+    "team": "team teamname teamfor club squad equipo equipe equipa clube mannschaft verein squadra",
     "team_id": "teamid contestantid",
     "opponent": "opponent opposition opponents opp opponentteam oppositionteam opposingteam concededby "
     "vsteam rival adversario adversaire gegner avversario",
@@ -61,7 +63,7 @@ _SPELLINGS = {
     "elapsed": "timeseconds eventsec",
     "location": "location coordinates playercoordinates position positions point xy",
     "x": "x locationx startx shotx posx xpos positionx xposition xcoord xcoordinate x1 xstart locx xloc "
-    "xlocation coordx coordinatesx playercoordinatesx positionsx posorigx coordenadax",
+    "xlocation coordx coordinatesx playercoordinatesx positionsx posorigx coordenadax xinicial",
     "goal": "goal isgoal scored goalscored goals gol golo but tor rete",
     "outcome": "outcome shotoutcome shotresult result resultado resultat ergebnis esito risultato",
     "own_goal": "owngoal isowngoal goalown og autogol eigentor",
@@ -103,11 +105,9 @@ _SPELLINGS = {
 HEADINGS = {field: spellings.split() for field, spellings in _SPELLINGS.items()}
 HEADINGS["y"] = [spelling.replace("x", "y") for spelling in HEADINGS["x"]]
 HEADINGS |= {
-    side + field: [
-        *(both for a in things.split() for b in sides.split() for both in (b + a, a + b, f"{b}team{a}")),
-        *HEADINGS.get(side + field, ()),
-    ]
-    for side, sides in _SIDES.items()
+    side + field: [form.format(a, b) for a in things.split() for b in sides.split() for form in _SIDED_FORMS]
+    + HEADINGS.get(side + field, [])
+    for side, sides in SIDE_WORDS.items()
     for field, things in _SIDED.items()
 }
 # Digits are left out, as they would make a row of scores look like a header.
@@ -115,21 +115,9 @@ KNOWN = {heading for headings in HEADINGS.values() for heading in headings if no
 
 # Only these are taken off a heading. Any prefix would also make end_x an x, and pass_outcome an outcome.
 _PROVIDERS = {"understat", "statsbomb", "sb", "fotmob", "sofascore", "whoscored", "opta", "wyscout", "fbref"}
-_PREFIXES = {
-    "shot",
-    "shots",
-    "event",
-    "match",
-    "game",
-    "fixture",
-    "general",
-    "info",
-    "data",
-    "ft",
-    *_PROVIDERS,
-}
-_SUFFIXES = {"name", "display", "title", "label", "utc", "m", "norm", "pct", "ft", *_PROVIDERS}
-_FILLERS = {"team", "club", "of", "a", "l", "de", "del", "di", "do", "du", "in"}  # as in Squadra di casa
+_PREFIXES = {"shot", "shots", "event", "match", "game", "fixture", "general", "info", "data", "ft"}
+_SUFFIXES = {"name", "short", "shortname", "display", "title", "label", "utc", "m", "norm", "pct", "ft"}
+_FILLERS = {"team", "club", "equipa", "equipo", "of", "a", "l", "da", "de", "del", "di", "do", "du", "in"}
 
 
 @lru_cache(maxsize=4096)
@@ -138,19 +126,12 @@ def core(heading: str) -> str:
     plain = re.sub(r"(?i)full.?time", " ft ", re.sub(r"[(\[].*", "", heading[: cells.MAX_CELL]))
     words = [cells.word(it) for it in re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", plain))]
     while (found := "".join(words)) not in KNOWN and len(words) > 1:
-        if words[-1] in _SUFFIXES:
+        if words[-1] in _SUFFIXES | _PROVIDERS:
             words.pop()
-        elif words[0] in _PREFIXES or words[-2:] in (["match", "id"], ["game", "id"]):
+        elif words[0] in _PREFIXES | _PROVIDERS or words[-2:] in (["match", "id"], ["game", "id"]):
             words.pop(0)
         elif fillers := [at for at in range(1, len(words) - 1) if words[at] in _FILLERS]:
             words.pop(fillers[0])
         else:
             break
     return found if found in KNOWN else cells.word(plain)
-
-
-def names_matches(keys: Iterable[str]) -> bool:
-    """Whether an object with these keys is a row of a table of shots or results."""
-    found = set(map(core, keys))
-    pairs = ("x", "y"), ("home", "away"), ("location", "minute"), ("location", "time")
-    return any(all(found.intersection(HEADINGS[field]) for field in pair) for pair in pairs)

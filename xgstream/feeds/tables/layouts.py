@@ -47,7 +47,8 @@ def _qualifiers(meanings: Mapping[int, str]) -> dict[str, str]:
 
 UNKNOWN = Layout()
 UNDERSTAT = Layout(
-    ("shotType situation xG match_id h_a", "shotType situation xG lastAction", "result=missedshots xG h_a"),
+    ("shotType situation xG match_id h_a", "shotType situation provider_xg lastAction",
+     "outcome=missedshots provider_xg"),
     source="understat", pitch=(1, 1), own_goals="against", first_minute=0,
 )  # fmt: skip
 STATSBOMB = Layout(
@@ -180,7 +181,7 @@ LAYOUTS = (
         ("playerCoordinates", "playerCoordinates.x", "isHome shotType bodyPart", "shot_type=save body_part"),
         source="sofascore", pitch=(100, 100), direction="left", own_goals="for", first_minute=1,
         headings={"id": "shotid id", "match": "matchid gameid eventid match", "minute": "minute time",
-                  "player": "playername player name"},
+                  "player": "playername player name1 name"},
         rules={
             "own_goal": [("goalType", {"^own": "yes"})],
             "period": [("situation", {"shootout": "5"})],
@@ -192,8 +193,7 @@ LAYOUTS = (
         source="fbref", located=False, first_minute=1, headings={"type": ""},
         rules={
             "match": _FBREF_ID,
-            "player": [("player", {r"^(.*) \(pen\)": "$1"})],
-            "situation": [("player", {r"\(pen\)": "penalty"}), ("Notes", {"Free kick": "free kick"})],
+            "situation": [("Notes", {"Free kick": "free kick"})],
             "technique": [("Notes", {"(Half volley|Volley|Lob|Overhead|Back heel)": "$1"})],
         },
     ),
@@ -206,8 +206,8 @@ LAYOUTS = (
     Layout(("tournament city country",), headings={"country": ""}),  # martj42's results: that is the venue
     Layout(("goals.h datetime", "id team_h h_goals"), source="understat", headings={"match": "id"}),
     Layout(  # FBref's schedules. Times are local, and in cups a country's code stands beside each club
-        ("Match_Report", "MatchURL Wk"),
-        headings={"home_xg": "homexg xg", "away_xg": "awayxg xg1", "status": "notes", "time": ""},
+        ("Match_Report", "MatchURL Wk", "Wk Day score", "xG xG1 score", "Informe_del_partido"),
+        headings={"home_xg": "homexg xg", "away_xg": "awayxg xg1", "status": "notes notas", "time": ""},
         rules={
             "match": _FBREF_ID,
             "stage": [("Round Notes", {"(.*)": "$1"})],
@@ -229,6 +229,10 @@ LAYOUTS = (
         source="wyscout", headings={"match": "wyid", "date": "dateutc"},
         rules={"fixture": [("label", {"(.*), ": "$1"})], "score": [("label", {r", (\d+ - \d+)": "$1"})]},
     ),
+    Layout(("odds_ft_draw",), headings={  # FootyStats
+        "home_xg": "teamaxg", "away_xg": "teambxg", "home_odds": "oddsfthometeamwin",
+        "draw_odds": "oddsftdraw", "away_odds": "oddsftawayteamwin",
+    }),
     Layout(("minuto time",), headings={"team": "equipe time", "time": ""}),  # in Portuguese, time is a team
     Layout(
         ("team_a team_b",),

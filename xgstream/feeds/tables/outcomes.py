@@ -1,16 +1,19 @@
 """What each row of a shot table is, and how its shot was taken."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 
 from xgstream.feeds.tables import cells, words
 from xgstream.feeds.tables.cells import word
+from xgstream.feeds.tables.headings import KNOWN
 from xgstream.feeds.tables.layouts import UNDERSTAT, UNKNOWN
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.feeds.tables.words import GOAL, MISS, OUTCOMES, OWN_GOAL, RED_CARD
 
 _OUTCOME_COLUMNS = "outcome", "shot_type", "type"
+_REMARK = re.compile(r"(?i) \((pen\.?|penalty|o\.?g\.?|own goal)\)$")  # after a player's name
 _EXPECTED = {None, "unknown", "none", *words.BODIES, *words.SITUATIONS, *words.TECHNIQUES}
 
 
@@ -45,6 +48,10 @@ def _flagged(table: Table, field: str) -> np.ndarray:
     return table.parsed(field, cells.flag).where(bool)
 
 
+def _remarks(table: Table) -> Coded:
+    return table.parsed("player", lambda name: (found := _REMARK.search(name)) and word(found[1]))
+
+
 def has_outcomes(table: Table) -> bool:
     """Whether any row says more than that it is a shot."""
     said = {it for field in _OUTCOME_COLUMNS for it in table.parsed(field, word).values[1:]}
@@ -58,6 +65,7 @@ def read_outcomes(table: Table) -> np.ndarray:
     kinds = np.max([_said(table, field, flags=field == main) for field in _OUTCOME_COLUMNS], axis=0)
     for field, kind in (("own_goal", OWN_GOAL), ("red_card", RED_CARD)):
         kinds = np.maximum(kinds, _flagged(table, field) * kind)
+    kinds = np.maximum(kinds, _remarks(table).where(OUTCOMES.get) * OWN_GOAL)
     marks = table.parsed(main, word)
     said = _said(table, main)
     if set(marks.values[1:]) - OUTCOMES.keys() == {"x"} and not (said == GOAL).any():
@@ -88,10 +96,10 @@ def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
     assister = assister.otherwise(table.parsed("assister"))
     if table.layout is UNDERSTAT:  # pandas exports its word None as an empty cell
         assist = assist.map(lambda it: it if it in words.ASSISTS else "other")
-        assist = assist.otherwise(_constant(table, "none" if "assist" in table else None))
-        assisted = assisted.otherwise(_constant(table, False if "assisted" in table else None))
+        assist = assist.otherwise(Coded.constant("none" if "assist" in table else None, len(table)))
+        assisted = assisted.otherwise(Coded.constant(False if "assisted" in table else None, len(table)))
     return {
-        "player": table.parsed("player"),
+        "player": table.parsed("player").map(lambda name: _REMARK.sub("", name)),
         "body": _keyword(table, "body", words.BODIES, "header", "head"),
         "situation": _keyword(table, "situation", words.SITUATIONS, "penalty", "penalty"),
         "assist": assist.map(words.ASSISTS.get),
@@ -102,10 +110,6 @@ def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
         "first_time": table.parsed("first_time", cells.flag),
         "under_pressure": table.parsed("under_pressure", cells.flag),
     }
-
-
-def _constant(table: Table, value: object) -> Coded:
-    return Coded.from_meanings([value], np.zeros(len(table), np.uint8))
 
 
 def _on_target(table: Table, kinds: np.ndarray) -> Coded:
@@ -133,9 +137,14 @@ def _keyword(
     for other in (it for it in others if it in table and it != field):
         named = table.parsed(other, word).map(meanings.get)
         column = named.map(lambda it: None if it == "open_play" else it).otherwise(column).otherwise(named)
+    ticks = {word(it.name) for it in table.columns if len(it.name) > 5} - KNOWN if field not in table else ()
+    for tick in sorted(meanings.keys() & ticks, key=lambda it: (meanings[it] == "open_play", it)):  # LeftFoot
+        ticked = table.parsed(table.own(tick), word).where(cells.FLAGS.get)
+        column = column.otherwise(Coded(np.array([None, meanings[tick]]), ticked.astype(np.uint8)))
     if flag and flag in table:
         column = table.parsed(flag, lambda cell: flagged if cells.flag(cell) else None).otherwise(column)
     if field == "situation":
+        column = _remarks(table).map(meanings.get).otherwise(column)
         for other in ("type", "outcome", "goal"):
             if other in table and not column.filled.all():
                 named = table.parsed(other, lambda cell: "penalty" if "penalty" in word(cell) else None)

@@ -21,7 +21,7 @@ from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.matches import MatchMaker, details, header_fields, team_names
 from xgstream.feeds.tables.odds import read_odds
-from xgstream.feeds.tables.table import Table, first_rows, group
+from xgstream.feeds.tables.table import Coded, Table, first_rows, group
 from xgstream.teams.names import team_key
 
 Result = tuple[Match, End]  # a fixture's End has no score
@@ -56,7 +56,8 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     scores[statuses.where(lambda status: status not in (None, "awarded"))] = None
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
-    kicks = table.parsed("score", _kicks)
+    kicks = table.parsed("score", _kicks).otherwise(_tallies(table, "home_kicks", "away_kicks"))
+    kicks = kicks.map(lambda kicks: kicks if kicks.home != kicks.away else None)
     about = details(table) | {"postponed": statuses.map(lambda status: status == "postponed" or None)}
     about["knockout"] = kicks.map(bool).otherwise(table.parsed("knockout", cells.flag))
     kinds = group(*(column.codes for column in about.values()))
@@ -71,7 +72,7 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     make, ids = MatchMaker(table, f"{zlib.crc32(opening.encode()):08x}"), table.labels("match")
     matches = list(map(make, range(len(table)), ids[:], homes[:], aways[:], dates[:], headers))
     endings = zip(
-        matches, statuses[:], scores, _tallies(table, "home_shots", "away_shots"), _xg_totals(table),
+        matches, statuses[:], scores, _tallies(table, "home_shots", "away_shots")[:], _xg_totals(table),
         kicks[:], _by_row(home_statistics, away_statistics, len(table)), strict=True,
     )  # fmt: skip
     results = [
@@ -82,9 +83,7 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
         for match, status, score, shots, xg, shoot_out, statistics in endings
     ]  # fmt: skip
     days = dates.map(lambda date: date[:10]).codes
-    alone = np.arange(len(table)) * ~(
-        dates.filled | ids.filled
-    )  # nothing says that two such rows are one match
+    alone = np.arange(len(table)) * ~(dates.filled | ids.filled)  # nothing says that these are one match
     meetings = group(ids.codes, homes.map(team_key).codes, aways.map(team_key).codes, days, alone)
     results = _once_each(table, results, meetings) if meetings.max() + 1 < len(table) else results
     if "match" in table and len({match.match for match, _ in results}) < len(results):
@@ -131,7 +130,7 @@ def _with_teams(table: Table) -> Table:
 
 def _scores(table: Table) -> np.ndarray:
     if "home_goals" in table or "away_goals" in table:
-        return _tallies(table, "home_goals", "away_goals")
+        return _tallies(table, "home_goals", "away_goals")[:]
     return table.parsed("score", _score)[:]
 
 
@@ -177,7 +176,7 @@ def _score(cell: str) -> Tally | None:
     return Tally(cells.count(found[1]), cells.count(found[2]))
 
 
-def _tallies(table: Table, *fields: str) -> np.ndarray:
+def _tallies(table: Table, *fields: str) -> Coded:
     home, away = (
         table.parsed(it, lambda cell: None if _is_unplayed(cell) else cells.count(cell)) for it in fields
     )
@@ -185,7 +184,7 @@ def _tallies(table: Table, *fields: str) -> np.ndarray:
         table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
         table.check(home.filled & ~away.filled, fields[1], "must be filled in, as the home side's is")
     pairs = group(home.codes, away.codes)
-    return np.array([tally((home[row], away[row])) for row in first_rows(pairs)], object)[pairs]
+    return Coded.from_meanings([tally((home[row], away[row])) for row in first_rows(pairs)], pairs)
 
 
 def _statistics(table: Table, extra: Iterable[str]) -> tuple[Columns, Columns]:

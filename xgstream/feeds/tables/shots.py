@@ -27,10 +27,11 @@ _COLUMN_FOR: dict[Missing, str] = {"opponent": "team", "minutes": "minute", "out
 
 
 def read_shots(table: Table, options: ReadOptions) -> list[Record]:
-    table = _plays_in(table)
+    height, table = len(table), _plays_in(table)
     layout, kinds = table.layout, read_outcomes(table)
     shots, described, xg = kinds <= GOAL, describe(table, kinds), table.numbers("provider_xg")
     table.check((xg < 0) | (xg > 1), "provider_xg", "must lie between 0 and 1")
+    xg = xg if np.nansum(xg) else xg * np.nan  # scrapers write 0 where there is none
     matches, groups, away = find_matches(table, options)
     positions = read_positions(table, kinds, options)
     nearest_goal = positions.in_metres(turned=positions.along < 0.5)
@@ -72,6 +73,9 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     matches = _with_missing(table, matches, lacks)
     if only_goals:
         table.note("holds only goals, not whole matches, so they are left unfinished and not learned")
+    unscored = any(not score and not match.missing for match, score in zip(matches, scores, strict=True))
+    if unscored and layout.source and not layout.own_goals and shots.sum() == height:
+        table.note("lists shots alone, so its scores lack any own goals. Give the matches' results too")
     bounds = np.searchsorted(groups[order], np.arange(len(matches) + 1)).tolist()
     return [
         Record(match, partial(plays.events, match.match, slice(start, stop), score, not only_goals))

@@ -48,6 +48,10 @@ class Coded:
         recoded = np.array([places[meaning] for meaning in meanings], np.min_scalar_type(len(places)))
         return cls(np.fromiter(places, object, len(places)), recoded.take(codes))
 
+    @classmethod
+    def constant(cls, value: Any, height: int) -> "Coded":
+        return cls.from_meanings([value], np.zeros(height, np.uint8))
+
     def __getitem__(self, rows: Any) -> Any:
         return self.values.take(self.codes[rows])
 
@@ -85,6 +89,11 @@ def group(*columns: np.ndarray) -> np.ndarray:
 
 def first_rows(groups: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
+
+
+def places_within(groups: np.ndarray) -> np.ndarray:
+    """Number each group's rows from 0."""
+    return pl.DataFrame({"group": groups}).select(pl.int_range(pl.len()).over("group")).to_series().to_numpy()
 
 
 def first_cell(column: pl.Series) -> str:
@@ -180,7 +189,7 @@ class Table:
     def parsed(self, field: str, parse: Callable[[str], Any] = cells.text) -> Coded:
         """Return what a column's cells mean, parsing each distinct one once. An empty cell is None."""
         if field not in self:
-            return Coded(np.array([None]), np.zeros(len(self), np.uint8))
+            return Coded.constant(None, len(self))
         distinct, codes = self.distinct(field)
         meanings, faults = [], {}
         for code, cell in enumerate(distinct):

@@ -1,0 +1,113 @@
+"""Habits of the files that people publish, in made-up rows."""
+
+import random
+
+import pandas as pd
+import pytest
+
+import xgstream
+from tests.tables.samples import RESULTS, SHOTS, events, records, shots
+from xgstream.errors import InputError, Notice
+from xgstream.events import End, OwnGoal, Tally, XgTotals
+
+pytestmark = pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
+METRES = {"pitch": (105, 68)}
+OUTCOMES = "saved", "wide", "goal", "blocked", "wide", "saved"
+
+
+def match_rows(teams=("Northbridge", "Eastvale"), count=12):
+    return [(teams[n % 2], 3 + 88 * n // count, 90 + n % 9, 30, OUTCOMES[n % 6]) for n in range(count)]
+
+
+def sheet(rows):
+    return "\n".join(",".join(map(str, row)) for row in [("team", "minute", "x", "y", "outcome"), *rows])
+
+
+@pytest.mark.parametrize("arrange", [list, reversed, sorted], ids=["in order", "last first", "side by side"])
+@pytest.mark.parametrize("third", [("Northbridge", "Eastvale"), ("Westmoor", "Southport")])
+def test_matches_without_ids_are_told_apart_by_the_clock(arrange, third):
+    rows = [*arrange(match_rows()), *arrange(match_rows(count=14)), *arrange(match_rows(third))]
+    with pytest.warns(Notice, match="read as 3 matches"):
+        read = records(sheet(rows), **METRES)
+    assert [len(record.events()) - 1 for record in read] == [12, 14, 12]
+    assert len({record.match.match for record in read}) == 3
+    assert not any(record.match.missing for record in read)
+
+
+def test_one_match_in_any_order_stays_one():
+    rows = match_rows(count=36)
+    orders = [sorted(rows, key=lambda row: row[at]) for at in (0, 2, 4)]
+    orders += [sorted(rows, key=lambda row: row[4] == "goal")]
+    orders += [random.Random(seed).sample(rows, 10 + seed) for seed in range(20)]
+    assert {len(records(sheet(order), **METRES)) for order in orders} == {1}
+
+
+@pytest.mark.parametrize("heading", ["time_seconds", "Seconds"])
+@pytest.mark.parametrize("cells", [("390", "2.790", "3.000"), ("390.000", "2790.000", "3000.000")])
+def test_seconds_with_a_thousands_point(heading, cells):
+    rows = "".join(f"home;{cell};95;30;no\n" for cell in cells)
+    assert [shot.minute for shot in shots(f"team;{heading};x;y;goal\n{rows}", **METRES)] == [6.5, 46.5, 50]
+
+
+def test_shots_alone_lack_own_goals_until_a_score_is_stated(tmp_path, recwarn):
+    frame = pd.DataFrame({
+        "date": "2026-08-15", "home": "Northbridge", "away": "Eastvale", "team": ["Northbridge", "Eastvale"],
+        "minute": [5, 60], "x": 108, "y": 35, "shot_statsbomb_xg": 0.1, "shot_outcome": "Goal",
+    })  # fmt: skip
+    assert events(frame.assign(home_score=2, away_score=1))[-1].score == Tally(2, 1)
+    assert not recwarn
+    (tmp_path / "results.csv").write_text(RESULTS)
+    with pytest.warns(Notice, match="lack any own goals"):
+        read = list(xgstream.read(frame, tmp_path / "results.csv"))
+    assert next(event for event in read if isinstance(event, End)).score == Tally(2, 1)
+
+
+@pytest.mark.parametrize("text", [SHOTS, RESULTS], ids=["shots", "results"])
+def test_pandas_default_json(tmp_path, text):
+    (tmp_path / "table.csv").write_text(text)
+    pd.read_csv(tmp_path / "table.csv", parse_dates=[0]).to_json(tmp_path / "table.json")
+    as_json, as_csv = (list(xgstream.read(tmp_path / f"table.{it}", **METRES)) for it in ("json", "csv"))
+    assert as_json == as_csv
+
+
+def test_a_column_for_each_body_part_and_situation():
+    read = shots("x,y,RegularPlay,LeftFoot,RightFoot,FromCorner\n90,30,True,True,,\n95,35,,,1,1", **METRES)
+    assert [(it.body, it.situation) for it in read] == [("left_foot", "open_play"), ("right_foot", "corner")]
+
+
+def test_short_team_names_and_remarks_after_players():
+    _, penalty, own_goal, _ = events(
+        "home,away,team,player,minute,xg,result\n"
+        "Northbridge Town,Eastvale Town,Eastvale,Eastvale 9 (Penalty),10,0,Goal\n"
+        "Northbridge Town,Eastvale Town,Northbridge,Eastvale 4 (OG),20,0,Goal\n"
+    )
+    assert (penalty.team, penalty.player, penalty.situation) == ("away", "Eastvale 9", "penalty")
+    assert (penalty.provider_xg, type(own_goal), own_goal.team) == (None, OwnGoal, "home")
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "away_team_name,home_team_name,away_scored,home_scored",
+        "team_a,team_h,team_a_score,team_h_score",
+        "equipa_de_fora,equipa_da_casa,golos_equipa_de_fora_final,golos_equipa_da_casa_final",
+    ],
+)
+def test_results_with_the_away_side_first(headings):
+    match, end = events(f"{headings}\nEastvale,Northbridge,1,2")
+    assert (match.home, end.score) == ("Northbridge", Tally(2, 1))
+
+
+def test_advice_does_not_swap_the_sides():
+    with pytest.raises(InputError, match="home_goals=h_total,away_goals=a_total"):
+        events("home,away,a_total,h_total\nNorthbridge,Eastvale,1,2")
+
+
+def test_a_shoot_out_in_columns_of_its_own():
+    read = records("home,away,score,home_score_penalties,away_score_penalties\nA,B,1-1,4,2\nB,C,2-0,0,0")
+    assert [record.events()[-1].shoot_out for record in read] == [Tally(4, 2), None]
+
+
+def test_fbrefs_schedule_in_spanish_without_its_last_columns():
+    _, end = events("Fecha,Hora,Local,xG,Marcador,xG,Visitante\n2026-08-15,19:30,Norte,1.4,0–2,2.1,Este")
+    assert end.xg == XgTotals(1.4, 2.1)
