@@ -43,7 +43,8 @@ def kind_of(id: str) -> str:
 
 def adoptions(world: World, fixture: Fixture, ids: tuple[str, str]) -> list[Adoption]:
     """Return those of a fixture's teams that go on from a bundled rating for the first time."""
-    if not world.bundled:
+    since = world.bundled.since
+    if since is None or (fixture.day is not None and fixture.day < since):
         return []
     sides = list(zip(fixture.keys, ids, strict=True))
     fresh = [_unclaimed(world, fixture, key, id) for key, id in sides]

@@ -111,7 +111,8 @@ class Filter:
         adoptions = bundled.adoptions(world, fixture, ids)
         if not adoptions and (meeting := membership.settled(world, fixture, *ids)):
             return world, meeting
-        world = world if in_place else world.copy()
+        if not in_place:
+            world = world.copy() if adoptions else world.trial()
         for id, bundled_id in adoptions:
             bundled.adopt(world, fixture.keys[ids.index(id)], id, bundled_id, fixture.day)
         return world, membership.admit(world, fixture, (world.id_of(ids[0]), world.id_of(ids[1])))
@@ -152,9 +153,9 @@ class Filter:
             self._place = -1
 
     def _is_worth_keeping(self, place: int, wanted: int) -> bool:
-        """A snapshot at a multiple of a stride stays while within a few strides of the end or the wanted."""
+        """A snapshot at a multiple of a stride stays while within two strides of the end or the wanted."""
         stride = _SNAPSHOT_EVERY
         while place and place % (stride * _THINNING) == 0:
             stride *= _THINNING
         distance = min(len(self.entries) - place, wanted - place if wanted >= place else math.inf)
-        return place == 0 or distance < _THINNING * stride
+        return place == 0 or distance < 2 * stride

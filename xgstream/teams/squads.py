@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from xgstream.events import Match
 from xgstream.teams.names import aliased_key
@@ -62,11 +62,21 @@ def is_cup(competition: str) -> bool:
 
 def side_keys(match: Match, aliases: Mapping[str, str]) -> tuple[str, str]:
     """Return the keys of the two sides, such as "arsenal" or "arsenal women"."""
-    squad = squad_of(match) or ""
-    home, away = aliased_key(match.home, aliases), aliased_key(match.away, aliases)
+    home, away, squad = (
+        aliased_key(match.home, aliases),
+        aliased_key(match.away, aliases),
+        squad_of(match) or "",
+    )
+    return _marked_pair(home, away, squad, aliases) if aliases else _unaliased_pair(home, away, squad)
+
+
+def _marked_pair(home: str, away: str, squad: str, aliases: Mapping[str, str]) -> tuple[str, str]:
     if _parts(home, squad)[1] != _parts(away, squad)[1]:  # women do not play men, so one name lacks its mark
         squad = f"women {squad}"
     return side_key(home, squad, aliases), side_key(away, squad, aliases)
+
+
+_unaliased_pair = lru_cache(maxsize=4096)(partial(_marked_pair, aliases={}))
 
 
 def side_key(key: str, squad: str, aliases: Mapping[str, str]) -> str:

@@ -27,13 +27,12 @@ def _stake(table: Table, key: str, paces: list[float]) -> float:
         return 0.0
     if not paces:
         paces += sorted(starmap(truediv, table.values()), reverse=True)
-    rivals = paces.copy()
-    rivals.remove(points / played)
-    reach, closest = 1.5 * math.sqrt(left) + 0.5, 0.0
+    pace, reach, closest = points / played, 1.5 * math.sqrt(left) + 0.5, 0.0
     for place, prize in _PRIZES:
-        gap = (points - rivals[place] * played) / reach
-        if (close := prize * math.exp(-gap * gap / 2)) > closest:
-            closest = close
+        # The rival is the team that would be in that place, were this one out of the table.
+        place += teams - 1 if place < 0 else 0
+        gap = (points - paces[place + (pace >= paces[place])] * played) / reach
+        closest = max(closest, prize * math.exp(-gap * gap / 2))
     return closest * math.exp(-(left - 1) / _FADE_MATCHES)
 
 

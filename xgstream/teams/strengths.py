@@ -5,7 +5,8 @@ moves both sides' leagues. Pools stop merging at a fixed size, which bounds the 
 between two pools still moves both, and only their covariance with each other is dropped.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Mapping, MutableMapping, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -30,13 +31,21 @@ class Strengths:
 
     def __init__(self, pools: Sequence[Pool] = ()) -> None:
         self.pools = {pool.teams[0]: pool for pool in pools}
-        self._places = {team: (pool.teams[0], at) for pool in pools for at, team in enumerate(pool.teams)}
+        self._places: MutableMapping[str, tuple[str, int]] = {
+            team: (pool.teams[0], at) for pool in pools for at, team in enumerate(pool.teams)
+        }
         self._unshared: set[str] = set()
 
     def copy(self) -> "Strengths":
         twin = Strengths()
-        twin.pools, twin._places = self.pools.copy(), self._places.copy()
+        twin.pools, twin._places = self.pools.copy(), dict(self._places)
         self._unshared = set()
+        return twin
+
+    def trial(self) -> "Strengths":
+        """Return a cheaper copy, which holds only until these next change."""
+        twin = Strengths()
+        twin.pools, twin._places = self.pools.copy(), ChainMap({}, self._places)
         return twin
 
     def scale_of(self, team: str) -> str:

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections import defaultdict
+from collections import ChainMap, defaultdict
+from collections.abc import MutableMapping
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -59,9 +60,7 @@ class BundledNames:
         for id, team in teams.items():
             self._exact[team.key].append(id)
             self._short[short_key(team.key)].append(id)
-
-    def __bool__(self) -> bool:
-        return bool(self._exact)
+        self.since = min((team.bundled or 0.0 for team in teams.values()), default=None)  # the first day
 
     def called(self, key: str) -> list[str]:
         """Return those with this key or else the only one whose name differs just by initials or a year."""
@@ -76,7 +75,8 @@ class World:
 
     def __init__(self, saved: SavedWorld, settings: Settings, covariates: tuple[str, ...]) -> None:
         self.settings, self.covariates, self.day = settings, covariates, saved.day
-        self.teams, self.competitions = dict(saved.teams), dict(saved.competitions)
+        self.teams: MutableMapping[str, Team] = dict(saved.teams)
+        self.competitions = dict(saved.competitions)
         self.strengths = Strengths(saved.pools)
         # Where a team has turned out to be a bundled one, both their ids lead to the one that goes on.
         self.links = dict(saved.links)
@@ -89,11 +89,21 @@ class World:
     def copy(self) -> "World":
         twin = copy.copy(self)
         twin.teams, twin.competitions, twin.links = (
-            self.teams.copy(),
+            dict(self.teams),
             self.competitions.copy(),
             self.links.copy(),
         )
         twin.strengths, twin._unshared, self._unshared = self.strengths.copy(), set(), set()
+        return twin
+
+    def trial(self) -> "World":
+        """Return a copy in which to admit teams, whose cost does not grow with their number.
+
+        It holds only until this world next changes.
+        """
+        twin = copy.copy(self)
+        twin.teams, twin.competitions = ChainMap({}, self.teams), self.competitions.copy()
+        twin.strengths, twin._unshared = self.strengths.trial(), set()
         return twin
 
     def id_of(self, id: str) -> str:
@@ -106,7 +116,7 @@ class World:
     def saved(self) -> SavedWorld:
         twin = self.copy()
         pools = tuple(twin.strengths.pools.values())
-        return SavedWorld(twin.teams, twin.competitions, pools, twin.links, twin.day, twin.namesakes)
+        return SavedWorld(dict(twin.teams), twin.competitions, pools, twin.links, twin.day, twin.namesakes)
 
     def own(self, competition: str) -> Competition:
         """Return a competition that may be changed in place."""
