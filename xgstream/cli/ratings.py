@@ -89,7 +89,7 @@ def command(
     if over_time:
         frame = league.rating_history(None, model, competition=competition, teams=teams, date=date)
     names = [rating.team for table in tables for rating in table.teams]
-    if plot and len(tables) > 1 and not (over_time and teams):
+    if plot and len(tables) > 1 and not (together or (over_time and teams)):
         raise InputError(f"there are {len(tables)} competitions: choose one to plot with --competition")
 
     if history:

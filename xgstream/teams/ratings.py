@@ -77,8 +77,9 @@ class TeamRatings:
     def saved(self) -> SavedRatings:
         entries = self._filter.entries.copy()
         count = (len(entries) - _STORED_STATE_LAG) // _STORED_STATE_EVERY * _STORED_STATE_EVERY
+        is_worth_storing = count > len(self._origin.teams)  # else it is mostly the origin again
         with self._lock:
-            state = (count, self._filter.after(count).saved()) if count > 0 else None
+            state = (count, self._filter.after(count).saved()) if is_worth_storing else None
         earlier = sorted(self._earlier_keys)
         return SavedRatings(self.covariates, self.aliases, self._origin, earlier, entries, self.moment, state)
 
