@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,7 +28,12 @@ def of_result(match: Match, end: End) -> Record:
 
 def made_up_id(when: str, home: str, away: str) -> str:
     """Return an id for a match whose source gives none."""
-    return "-".join(re.findall(r"\w+", f"{when} {home[:70]} {away[:70]}")).lower()[: MAX_TEXT - 10]
+    return "-".join(_words(when) + _words(home[:70]) + _words(away[:70]))[: MAX_TEXT - 10]
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(map(str.lower, re.findall(r"\w+", text)))
 
 
 def unpriced(record: Record) -> Record:

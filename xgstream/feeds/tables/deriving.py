@@ -24,8 +24,8 @@ _POINT = r"^c?[\[(] *(?:np\.float64\()?(-?[\d.]+)\)?[, ]+(?:np\.float64\()?(-?[\
 
 def recognised(table: Table) -> Table:
     """Return the table with its layout, its nested cells as columns, and its sides in one form."""
-    table = replace(table, columns=[inner for column in table.columns for inner in _unnested(column)])
-    table = replace(table, layout=Layout())  # unlike UNKNOWN, this one lets a heading repeat
+    columns = [inner for column in table.columns for inner in _unnested(column)]
+    table = replace(table, columns=columns, layout=Layout())  # unlike UNKNOWN, this one lets a heading repeat
     layout = next((it for it in LAYOUTS if any(_shows(table, sign) for sign in it.signs)), UNKNOWN)
     return _with_sides(replace(table, layout=layout))
 
@@ -76,17 +76,16 @@ def _looked_up(columns: list[tuple[list[str], np.ndarray]], meanings: Mapping[st
     """Return each row's word, trying the expressions once for each distinct combination of cells."""
     combinations = group(*(codes for _, codes in columns))
     samples = first_rows(combinations)
-    parts = (
-        pl.Series(texts, dtype=pl.String).str.strip_chars().gather(codes[samples]) for texts, codes in columns
-    )
-    text = pl.concat_str([pl.lit(it).str.replace(r"^(\d+)\.0$|^NA$", "$1") for it in parts], separator=" ")
+    parts = (pl.Series(texts, dtype=pl.String).gather(codes[samples]) for texts, codes in columns)
+    tidied = (pl.lit(it).str.strip_chars().str.replace(r"^(\d+)\.0$|^NA$", "$1") for it in parts)
+    text, joined = pl.col("text"), pl.concat_str(tidied, separator=" ")
     words = (
         text.str.extract(f"(?i){pattern}")
         if word == "$1"
         else pl.when(text.str.contains(f"(?i){pattern}")).then(pl.lit(word))
         for pattern, word in meanings.items()
     )
-    return pl.select(pl.coalesce(words)).to_series().gather(combinations)
+    return pl.select(text=joined).select(pl.coalesce(words)).to_series().gather(combinations)
 
 
 def _with_sides(table: Table) -> Table:

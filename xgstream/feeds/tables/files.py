@@ -5,7 +5,6 @@ import difflib
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -102,7 +101,7 @@ def _from_rows(rows: list[dict[str, Any]], name: str, chosen: Mapping[str, str])
     keys = dict.fromkeys(key for row in rows for key in row)
     _check_size(name, len(rows), len(keys))
     columns = [_as_text([row.get(key) for row in rows]).alias(key) for key in keys]
-    return _tidied(Table(name, columns, np.arange(1, len(rows) + 1), chosen))
+    return _tidied(name, columns, 0, chosen)
 
 
 def _as_text(values: Iterable[Any]) -> pl.Series:
@@ -123,7 +122,7 @@ def _from_frame(frame: Any, name: str, chosen: Mapping[str, str]) -> Table:
         frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
         names = [" ".join(map(str, it)).strip() if isinstance(it, tuple) else str(it) for it in frame.columns]
         columns = [_from_pandas(frame.iloc[:, at]).alias(name) for at, name in enumerate(names)]
-    return _tidied(Table(name, columns, np.arange(1, len(frame) + 1), chosen))
+    return _tidied(name, columns, 0, chosen)
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -181,7 +180,9 @@ def _from_text(source: bytes, name: str, chosen: Mapping[str, str]) -> Table:
         truncate_ragged_lines=True,
     )
     spilled = (frame[:, -1].str.strip_chars() != "").arg_true()
-    return replace(_named(frame, header, start, name, chosen), too_wide=(spilled + start + 1).to_list())
+    table = _named(frame, header, start, name, chosen)
+    table.too_wide = [row + start + 1 for row in spilled]
+    return table
 
 
 def _find_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> tuple[int, int, list[str]]:
@@ -222,12 +223,13 @@ def _shape(cell: str) -> str:
 
 def _named(frame: pl.DataFrame, header: list[str], start: int, name: str, chosen: Mapping[str, str]) -> Table:
     columns = [column.alias(heading.strip()) for column, heading in zip(frame, header, strict=False)]
-    return _tidied(Table(name, columns, np.arange(len(frame)) + start + 1, chosen))
+    return _tidied(name, columns, start, chosen)
 
 
-def _tidied(table: Table) -> Table:
+def _tidied(name: str, columns: list[pl.Series], start: int, chosen: Mapping[str, str]) -> Table:
     """Drop columns with no heading, empty rows, repeats of the header, a row of units and one of totals."""
-    table = replace(table, columns=[column for column in table.columns if column.name])
+    rows = np.arange(len(columns[0]) if columns else 0) + start + 1
+    table = Table(name, [column for column in columns if column.name], rows, chosen)
     for ours, theirs in table.chosen.items():
         if ours not in table:
             table.refuse(f"--columns {ours}={theirs} names no column. {table.listing}")

@@ -29,15 +29,15 @@ class Layout:
     clock_restarts: bool = False  # in each period
     zone: str | None = None  # of the kick-off times
     date_order: str | None = None
+    countries: Mapping[str, str] = field(default_factory=dict)  # by the letters in a competition's code
 
 
 _DISMISSED = {"Red|Second": "yes"}
 _EMPTY_IS_NO = {"^$": "no"}
 _FBREF_ID: list[Rule] = [("match", {r"/matches/(\w+)": "$1"})]
 _DIVISIONS = {
-    "^E[0-3C]$": "England", "^SC[0-3]$": "Scotland", "^D[12]$": "Germany", "^I[12]$": "Italy",
-    "^SP[12]$": "Spain", "^F[12]$": "France", "^N1$": "Netherlands", "^B1$": "Belgium", "^P1$": "Portugal",
-    "^T1$": "Turkey", "^G1$": "Greece",
+    "E": "England", "EC": "England", "SC": "Scotland", "D": "Germany", "I": "Italy", "SP": "Spain",
+    "F": "France", "N": "Netherlands", "B": "Belgium", "P": "Portugal", "T": "Turkey", "G": "Greece",
 }  # fmt: skip
 
 
@@ -222,7 +222,7 @@ LAYOUTS = (
     Layout(("HomeTeam AwayTeam Home Away date",), headings={"home_goals": "home", "away_goals": "away"}),
     Layout(  # football-data.co.uk
         ("Div home", "League Res", "game FTHG"),
-        zone="Europe/London", date_order="dmy", rules={"country": [("Div", _DIVISIONS)]},
+        zone="Europe/London", date_order="dmy", countries=_DIVISIONS,
     ),
     Layout(  # Wyscout's list of matches
         ("label dateutc wyId",),

@@ -27,10 +27,14 @@ def team_names(table: Table, *fields: str) -> list[Coded]:
 def details(table: Table) -> dict[str, Coded]:
     """Return the columns that say what kind of match it is, under the names of a Match's fields."""
     neutral_venue = table.parsed("side", lambda cell: cells.word(cell) == "neutral" or None)
+    competitions = table.parsed("competition")
+    countries = competitions.map(lambda code: table.layout.countries.get(code.rstrip("0123")))
     columns = {
-        "competition": table.parsed("competition"),
+        "competition": competitions,
         "season": table.parsed("season", cells.label),
-        "country": table.parsed("country" if "competition" in table else "").map(country),
+        "country": countries.otherwise(table.parsed("country" if "competition" in table else "")).map(
+            country
+        ),
         "gender": table.parsed("gender", gender),
         "neutral": table.parsed("neutral", cells.flag).otherwise(neutral_venue),
         "knockout": table.parsed("knockout", cells.flag),

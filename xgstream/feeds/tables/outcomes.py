@@ -96,8 +96,8 @@ def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
     assister = assister.otherwise(table.parsed("assister"))
     if table.layout is UNDERSTAT:  # pandas exports its word None as an empty cell
         assist = assist.map(lambda it: it if it in words.ASSISTS else "other")
-        assist = assist.otherwise(Coded.constant("none" if "assist" in table else None, len(table)))
-        assisted = assisted.otherwise(Coded.constant(False if "assisted" in table else None, len(table)))
+        assist = assist.map(str, empty="none") if "assist" in table else assist
+        assisted = assisted.map(bool, empty=False) if "assisted" in table else assisted
     return {
         "player": table.parsed("player").map(lambda name: _REMARK.sub("", name)),
         "body": _keyword(table, "body", words.BODIES, "header", "head"),

@@ -163,7 +163,7 @@ def _xg_totals(table: Table) -> list[XgTotals | None]:
 
 
 def _is_unplayed(cell: str) -> bool:
-    return cell == "-1" or cells.word(cell) in _UNPLAYED or bool(_status(cell))
+    return not cell.isdigit() and (cell == "-1" or cells.word(cell) in _UNPLAYED or bool(_status(cell)))
 
 
 def _score(cell: str) -> Tally | None:
@@ -184,7 +184,8 @@ def _tallies(table: Table, *fields: str) -> Coded:
         table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
         table.check(home.filled & ~away.filled, fields[1], "must be filled in, as the home side's is")
     pairs = group(home.codes, away.codes)
-    return Coded.from_meanings([tally((home[row], away[row])) for row in first_rows(pairs)], pairs)
+    rows = first_rows(pairs)
+    return Coded.from_meanings(list(map(tally, zip(home[rows], away[rows], strict=True))), pairs)
 
 
 def _statistics(table: Table, extra: Iterable[str]) -> tuple[Columns, Columns]:
@@ -200,7 +201,7 @@ def _statistics(table: Table, extra: Iterable[str]) -> tuple[Columns, Columns]:
 def _numeric_pairs(table: Table) -> Iterator[tuple[str, tuple[str, str]]]:
     """Yield such as ("possession", ("Home possession", "Away possession"))."""
     used = {table.column(field).name for field in HEADINGS if field.startswith("home") and field in table}
-    for column in table.columns:
+    for column in (it for it in table.columns if re.match(r"(?i)\W*h|.*home\W*$", it.name[:100])):
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name[:100]).lower()
         words = re.findall(r"[^\W_]+", spaced)
         for place, markers in ((0, ("home", "h")), (-1, ("home",))):
@@ -281,4 +282,5 @@ def _by_row(home: Columns, away: Columns, height: int) -> list[Statistics | None
 
 def _known_values(columns: Columns) -> Iterator[dict[str, float]]:
     for row in np.column_stack(list(columns.values())).tolist():
-        yield {name: value for name, value in zip(columns, row, strict=True) if not math.isnan(value)}
+        pairs = zip(columns, row, strict=True)
+        yield {name: it for name, it in pairs if not math.isnan(it)} if math.isnan(sum(row)) else dict(pairs)

@@ -19,7 +19,7 @@ from xgstream.feeds.tables.layouts import METRICA
 from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, read_outcomes
 from xgstream.feeds.tables.plays import DESCRIBED, Plays
 from xgstream.feeds.tables.positions import attacks_left, read_positions
-from xgstream.feeds.tables.table import Coded, Table, first_rows, group
+from xgstream.feeds.tables.table import Coded, Table, are_numbers, first_rows, group
 from xgstream.feeds.tables.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
 
 _TELLING_ROWS_APART = "type", "red_card"
@@ -117,15 +117,11 @@ def _with_missing(table: Table, matches: list[Match], lacks: dict[Missing, np.nd
 def _ids(table: Table) -> Coded | np.ndarray | None:
     """Return the rows' ids, as numbers if they all are: those are smaller, and have an order."""
     ids, texts = None, table.column("id").cast(pl.String).str.strip_suffix(".0")
-    if not _are_numbers(texts):
+    if not are_numbers(texts):
         if not (ids := table.parsed("id", cells.label)).filled.all():
             return None
         texts = ids.series()
-    return texts.cast(pl.Int64).to_numpy() if ids is None or _are_numbers(texts) else ids
-
-
-def _are_numbers(texts: pl.Series) -> bool:
-    return texts.str.contains(r"^(0|[1-9][0-9]{0,17})$").fill_null(False).all()
+    return texts.cast(pl.Int64).to_numpy() if ids is None or are_numbers(texts) else ids
 
 
 def _repeats(

@@ -48,21 +48,19 @@ class Coded:
         recoded = np.array([places[meaning] for meaning in meanings], np.min_scalar_type(len(places)))
         return cls(np.fromiter(places, object, len(places)), recoded.take(codes))
 
-    @classmethod
-    def constant(cls, value: Any, height: int) -> "Coded":
-        return cls.from_meanings([value], np.zeros(height, np.uint8))
-
     def __getitem__(self, rows: Any) -> Any:
         return self.values.take(self.codes[rows])
 
     def take(self, rows: np.ndarray) -> "Coded":
         return Coded(self.values, self.codes[rows])
 
-    def map(self, change: Callable[[Any], Any]) -> "Coded":
-        return self.from_meanings([None, *map(change, self.values[1:])], self.codes)
+    def map(self, change: Callable[[Any], Any], empty: Any = None) -> "Coded":
+        return self.from_meanings([empty, *map(change, self.values[1:])], self.codes)
 
     def otherwise(self, other: "Coded") -> "Coded":
         """Fill the empty rows from another column."""
+        if len(other.values) == 1:
+            return self
         codes = np.where(self.filled, self.codes, other.codes.astype(int) + len(self.values))
         return self.from_meanings([*self.values, *other.values], codes)
 
@@ -82,13 +80,21 @@ class Coded:
 
 def group(*columns: np.ndarray) -> np.ndarray:
     """Number the distinct combinations of some columns of codes, in order of first appearance."""
-    keys = {str(at): codes for at, codes in enumerate(columns) if not at or codes.any()}
-    firsts = pl.DataFrame(keys).with_row_index().select(pl.first("index").over(*keys))["index"].to_numpy()
-    return np.cumsum(firsts == np.arange(len(firsts))).take(firsts) - 1
+    rows = np.arange(len(columns[0]))
+    keys = np.zeros_like(rows)
+    for codes in map(_compact, filter(np.any, columns)):
+        keys = _compact(keys * (int(codes.max()) + 1) + codes)
+    firsts = np.full(keys.max(initial=0) + 1, len(rows))
+    np.minimum.at(firsts, keys, rows)
+    return (np.cumsum(firsts[keys] == rows) - 1)[firsts[keys]]
+
+
+def _compact(codes: np.ndarray) -> np.ndarray:
+    return codes if codes.max() < 8 * len(codes) else np.unique(codes, return_inverse=True)[1]
 
 
 def first_rows(groups: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
+    return np.maximum.accumulate(groups).searchsorted(np.arange(groups.max(initial=-1) + 1))
 
 
 def places_within(groups: np.ndarray) -> np.ndarray:
@@ -96,9 +102,14 @@ def places_within(groups: np.ndarray) -> np.ndarray:
     return pl.DataFrame({"group": groups}).select(pl.int_range(pl.len()).over("group")).to_series().to_numpy()
 
 
+def are_numbers(texts: pl.Series) -> bool:
+    return not texts.has_nulls() and texts.str.contains(r"^(0|[1-9][0-9]{0,17})$").all()
+
+
 def first_cell(column: pl.Series) -> str:
     """Return a column's first cell that is not empty."""
-    cell = column[0] if column[0] is not None else column[column.is_not_null().arg_max() or 0]
+    if (cell := column.item(0)) is None:
+        cell = column.item(column.is_not_null().arg_max() or 0)
     return "" if cell is None else str(cell)
 
 
@@ -120,12 +131,12 @@ class Table:
         self._exact: dict[str, list[pl.Series]] = {}
         self._loose: dict[str, list[pl.Series]] = {}
         for column in self.columns:
-            namesakes = self._exact.setdefault(cells.word(column.name), [])
+            namesakes = self._exact.setdefault(cells.word(name := column.name), [])
             # A repeated heading is also known as pandas would number it.
-            self._loose.setdefault(f"{core(column.name)}{len(namesakes) or ''}", [column])
+            self._loose.setdefault(f"{core(name)}{len(namesakes) or ''}", [column])
             namesakes.append(column)
         self._found: dict[str, list[pl.Series]] = {}
-        self._taken = set(map(cells.word, self.chosen.values()))
+        self._free = {*self._exact, *self._loose}.difference(map(cells.word, self.chosen.values()))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -149,7 +160,7 @@ class Table:
                 headings = [cells.word(self.chosen[field])]
             elif field in HEADINGS or field in self.layout.headings:
                 own = self.layout.headings.get(field)
-                headings = [it for it in (headings if own is None else own.split()) if it not in self._taken]
+                headings = list(filter(self._free.__contains__, headings if own is None else own.split()))
             found = [known[it] for known in (self._exact, self._loose) for it in headings if it in known]
             if field in _LOOKS and len(found) > 1:
                 found.sort(key=lambda it: not re.search(_LOOKS[field], first_cell(it[0])))
@@ -172,7 +183,8 @@ class Table:
         """Return the table with these as the columns for our names."""
         added = [column.alias(f"derived {field}") for field, column in columns.items()]
         chosen = {**self.chosen, **{field: f"derived {field}" for field in columns}}
-        kept = [column for column in self.columns if column.name not in {new.name for new in added}]
+        names = {column.name for column in added}
+        kept = [column for column in self.columns if column.name not in names]
         return replace(self, columns=[*kept, *added], chosen=chosen)
 
     def without(self, *fields: str) -> "Table":
@@ -189,7 +201,7 @@ class Table:
     def parsed(self, field: str, parse: Callable[[str], Any] = cells.text) -> Coded:
         """Return what a column's cells mean, parsing each distinct one once. An empty cell is None."""
         if field not in self:
-            return Coded.constant(None, len(self))
+            return Coded(np.array([None]), np.zeros(len(self), np.uint8))
         distinct, codes = self.distinct(field)
         meanings, faults = [], {}
         for code, cell in enumerate(distinct):
@@ -204,7 +216,7 @@ class Table:
 
     def labels(self, field: str) -> Coded:
         """Return a column of ids. Most are plain numbers, which need no parsing however many differ."""
-        if not self.column(field).cast(pl.String).str.contains(r"^\d{1,20}$").fill_null(False).all():
+        if field not in self or not are_numbers(self.column(field).cast(pl.String)):
             return self.parsed(field, cells.label)
         distinct, codes = self.distinct(field)
         return Coded(np.array([None, *distinct], object), codes.astype(np.uint32) + 1)
@@ -213,8 +225,7 @@ class Table:
         """Return a column's distinct cells, and each row's place among them."""
         column = self.column(field)
         if id(column) not in self._coded:
-            texts = column if column.dtype == pl.String else column.cast(pl.String)
-            texts = texts.fill_null("") if texts.has_nulls() else texts
+            texts = column.cast(pl.String).fill_null("") if column.has_nulls() else column.cast(pl.String)
             distinct = texts.unique(maintain_order=True)
             codes = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
             self._coded[id(column)] = column, distinct.to_list(), codes
