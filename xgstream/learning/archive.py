@@ -43,7 +43,8 @@ class Archived(Struct):
     whole: bool = True  # false once only its header and its end are remembered
 
     def packed(self) -> bytes:
-        return zlib.compress(pack(self), level=1)
+        compressor = zlib.compressobj(level=1, wbits=11, memLevel=3)  # larger tables take long to set up
+        return compressor.compress(pack(self)) + compressor.flush()
 
     @staticmethod
     def unpacked(data: bytes) -> "Archived":

@@ -198,11 +198,14 @@ class Fold:
         return Change.CORRECTED
 
     def _start(self, match: LiveMatch, status: TrackingStatus) -> None:
-        """Play has begun: the match takes the model as it stands, and the feed has moved on."""
+        """Play has begun: the match takes the model as it stands, and the feed has moved on.
+
+        A bare result keeps the rates of its announcement, since by its end others of that day are known.
+        """
         learned, before, header = self.learned, self.time, match.header
         learned.drift()
-        is_current = self._announced == (header.match, learned.edits)
-        match.start_from(learned.shots, match.rates if is_current else self._rates(header))
+        keeps_rates = match.log.end or self._announced == (header.match, learned.edits)
+        match.start_from(learned.shots, match.rates if keeps_rates else self._rates(header))
         status.started, status.moment = True, learned.ratings.moment
         self._undo.set(self, "time", before.after_start(header.match, _day(header.starts)))
         status.heard = self.time

@@ -12,7 +12,7 @@ from xgstream.learning.account import NEAR_DAYS, Account
 from xgstream.learning.undo import UndoLog
 from xgstream.match.identity import Identity, same_match
 
-_KEYS_A_DAY = 16  # for one pair of clubs, whose men's, women's and youth sides may all meet
+_KEYS_A_DAY = 4  # for two clubs' men's, women's and youth sides; any more take the next day's
 UNDESCRIBED = b""  # the account of a match that a version 1 model learned
 
 _decode = msgpack.Decoder(Account).decode
