@@ -3,6 +3,7 @@ import io
 import re
 import signal
 import subprocess
+import time
 
 import httpx
 import pytest
@@ -98,6 +99,18 @@ def test_updates_come_at_once_and_a_signal_saves_the_run(stop, tmp_path):
         assert (process.wait(PATIENCE), said(process.stderr.read())) == (0, "")
     assert list(map(Tracker.load(state).update, FEED[3:]))[-1].home.shots == 2
     assert track("--state", state, stdin=lines(*FEED[3:])) == (0, expected[3:], "")
+
+
+def test_the_state_of_a_pipe_survives_a_kill(tmp_path):
+    with tracking("--state", state := tmp_path / "state") as (process, next_update):
+        for minute in range(1, 80):
+            process.stdin.write(lines(HEADER, shot(f"s{minute}", minute)))
+            while next_update()["type"] != "shot":
+                pass
+            if "m" in Tracker.load(state):
+                break
+            time.sleep(0.1)
+    assert Tracker.load(state).update(END).home.shots >= 1
 
 
 def test_a_resumed_file_goes_on_where_it_was_left(tmp_path):

@@ -176,6 +176,14 @@ def test_what_an_earlier_run_said_is_put_right():
     assert second.ends_as(A, B, C)
 
 
+def test_what_another_writer_posted_is_neither_retracted_nor_doubled():
+    posted = [HEADER, replace(A, id="theirs"), B]
+    feed = Feed(recall=lambda _match: posted)
+    feed(A, C, times=CONFIRMATIONS + 1)
+    feed.events[:0] = posted
+    assert feed.ends_as(A, B, C)
+
+
 @pytest.mark.parametrize("write", made_up.LIVE)
 def test_each_provider_through_a_review(feed, write):
     miss, goal, later = Act("miss", 1, 10, "away"), Act("goal", 1, 30, "home"), Act("miss", 2, 60, "home")

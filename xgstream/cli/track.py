@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 @click.option(
     "--state",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Resume from this file if it exists, and save to it on exit.",
+    help="Resume from this file if it exists, and keep it up to date.",
 )
 @choosing_model
 @scoring_option

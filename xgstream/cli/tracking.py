@@ -1,5 +1,6 @@
 """One run of `track`: its tracker, where its updates and events go, and what it saves."""
 
+import time
 import zlib
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -20,6 +21,7 @@ from xgstream.updates import Update
 if TYPE_CHECKING:
     from xgstream.feeds.live.forward import Forwarder
 
+_SHARE_FOR_SAVING = 0.1  # of the time, at most, when events come faster than the state can be written
 _BOOKMARK = files.Format("bookmark", tuple[int, Bookmark])
 
 
@@ -32,6 +34,7 @@ class Run:
         self.server: Forwarder | None = None
         self.show: Callable[[Event, Update], None] = lambda _event, update: write_json(update)
         self._state, self._skipped, self._has_hinted = state, 0, False
+        self._next_save = 0.0
         self._whole = stop.held if state else nullcontext  # half an update must never be saved
         if state and state.exists():
             self.tracker, self.bookmark = _resumed(state)
@@ -62,6 +65,8 @@ class Run:
                 self.show(event, outcome)
         if self.server:
             self._forward(self.server, accepted)
+        if accepted and time.monotonic() >= self._next_save:
+            self.save()
 
     def recall(self, match: str) -> list[Event]:
         """Return what earlier runs said of a match, so that what is corrected since can be put right."""
@@ -93,11 +98,13 @@ class Run:
         """Write the tracker's checkpoint and, beside it, the place reached in a file."""
         if self._state is None:
             return
+        started = time.monotonic()
         with self._whole():
             data, beside = self.tracker.to_bytes(), _beside(self._state)
             files.write_atomically(self._state, data)
             if self.bookmark.size:
                 files.write_atomically(beside, _BOOKMARK.dumps((zlib.crc32(data), self.bookmark)))
+        self._next_save = started + (time.monotonic() - started) / _SHARE_FOR_SAVING
 
 
 def _resumed(state: Path) -> tuple[Tracker, Bookmark]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _SECONDS_A_DAY = 86_400
 _MARGIN_SECONDS = 0.1  # added to each window, as requests may arrive closer together than they left
+_BURST_SPACING_SECONDS = 0.02
 _CAUTION_SECONDS = 300.0  # for which requests are spaced out after a 429
 _USUAL_WINDOW_SECONDS = 60.0
 _LEAST_TIMESTAMP = 1e9  # a reset above this is a Unix time, not a wait
@@ -79,6 +80,8 @@ class Budget:
         self.left_today: int | None = None  # where the host counts a daily allowance
         self._closed, self._queue, self._lock = closed, threading.Lock(), threading.Lock()
         self._bucket, self._window = _bucket(rate) if rate else None, _Window()
+        # A burst would queue up on the way, and arrive in the same second as the requests after it.
+        self._least_spacing = min(0.75 * rate.spacing, _BURST_SPACING_SECONDS) if rate else 0.0
         self._paused_until = self._cautious_until = self._cautious_spacing = self._last_sent = 0.0
         self._answered: deque[float] = deque(maxlen=1000)  # when the latest requests were accepted
 
@@ -113,7 +116,7 @@ class Budget:
     def _pause(self) -> float:
         with self._lock:
             now = time.monotonic()
-            spacing = self._cautious_spacing if now < self._cautious_until else 0
+            spacing = self._cautious_spacing if now < self._cautious_until else self._least_spacing
             return max(self._paused_until - now, self._last_sent + spacing - now, self._window.wait(now), 0)
 
     def _rate_limit(self) -> float:

@@ -35,7 +35,7 @@ from xgstream.feeds.live.snapshot_matching import content, pair, position
 from xgstream.feeds.live.ticks import Ticks
 from xgstream.feeds.live.versions import Recall, Stamps
 from xgstream.match.identity import announces_another
-from xgstream.versions import supersedes
+from xgstream.versions import is_stamp, supersedes
 
 CONFIRMATIONS = 3  # polls in a row, before a reply that a lagging cache could have given is believed
 _ABSENT_MATCHES_REMEMBERED = 500
@@ -54,12 +54,14 @@ class _Told:
     retracted: dict[str, int] = field(default_factory=dict)
     believed: list[int] = field(default_factory=list)  # fingerprints, the present one last
     run: tuple[int, int] = 0, 0  # the last fingerprint, and how many polls in a row have had it
+    posted_by_others: set[str] = field(default_factory=set)  # recalled plays that are not ours to retract
     recalled: bool = False  # said by an earlier run, and not yet again by this one
 
     @classmethod
     def of(cls, events: Iterable[Event]) -> "_Told":
         told = cls(recalled=True)
         for event in events:
+            is_ours = is_stamp(event.version)
             event = replace(event, version=None)  # ours, which say nothing of the provider's
             if isinstance(event, Match):
                 told.header = event
@@ -70,6 +72,8 @@ class _Told:
                 told.ticks.recall(event)
             elif isinstance(event, Play) and event.id:
                 told.plays[event.id] = event
+                if not is_ours:
+                    told.posted_by_others.add(event.id)
         return told
 
     def is_of_another_match(self, header: Match) -> bool:
@@ -88,6 +92,9 @@ class _Told:
         is_echo = not is_present and mark in self.believed
 
         paired, new = pair(self.plays, snapshot.plays)
+        for key in self.posted_by_others - paired.keys():
+            del self.plays[key]
+        self.posted_by_others.clear()
         new = [play for play in new if (play.version or 0) > self.retracted.get(play.id or "", -1)]
         missing = {key: play for key, play in self.plays.items() if key not in paired}
         gone = [key for key, play in missing.items() if play.id in snapshot.retracted]
