@@ -50,7 +50,7 @@ def test_a_list_a_file_and_a_model_give_one_forecast(run):
         ("predict Eastvael Oakmere FILE", "did you mean 'Eastvale'"),
         ("predict Eastvale Oakmere FILE --total 2.3", "multiple of 0.25"),
         ("predict Eastvale Oakmere FILE --date soon", "2026-08-15"),
-        ("ratings", "rated no teams"),
+        ("ratings --blank", "rated no teams"),
         ("season FILE --deduct Oakmer=3", "did you mean 'Oakmere'"),
         ("season FILE --tie-break luck", "goal-difference"),
         ("backtest next.csv", "--odds"),
