@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -61,6 +62,12 @@ def test_every_command_and_option_is_documented(name):
 
     assert f"`{name}" in (ROOT / "docs" / "commands.md").read_text()
     assert [option for option in options if option not in manual] == []
+
+
+def test_the_api_reference_is_that_of_the_docstrings():
+    page = runpy.run_path(ROOT / "docs" / "make_api.py")["page"]()
+
+    assert (ROOT / "docs" / "api.md").read_text("utf-8") == page, "run python docs/make_api.py"
 
 
 def test_help_imports_nothing_heavy():
