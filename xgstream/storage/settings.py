@@ -11,7 +11,7 @@ from xgstream.storage.shot_settings import ShotSettings
 from xgstream.storage.team_settings import TeamSettings
 
 DATA = Path(__file__).parents[1] / "data"
-_SECTIONS = {"shots": "shots", "teams": "teams", "priced_teams": "teams", "play": "play"}
+_FITTED = DATA / "settings.json"
 
 
 class Settings(Struct, frozen=True):
@@ -23,11 +23,8 @@ class Settings(Struct, frozen=True):
 
 @functools.cache
 def fitted_settings() -> Settings:
-    parts = (msgspec.json.decode(path.read_bytes()) for path in DATA.glob("settings-*.json"))
-    return msgspec.convert({name: it for part in parts for name, it in part.items()}, Settings)
+    return msgspec.json.decode(_FITTED.read_bytes(), type=Settings)
 
 
 def write_fitted(settings: Settings) -> None:
-    for part in set(_SECTIONS.values()):
-        fields = {name: getattr(settings, name) for name, it in _SECTIONS.items() if it == part}
-        (DATA / f"settings-{part}.json").write_bytes(msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
+    _FITTED.write_bytes(msgspec.json.format(msgspec.json.encode(settings)) + b"\n")
