@@ -37,9 +37,15 @@ def test_matches_without_ids_are_told_apart_by_the_clock(arrange, third):
 def test_one_match_in_any_order_stays_one():
     rows = match_rows(count=36)
     orders = [sorted(rows, key=lambda row: row[at]) for at in (0, 2, 4)]
-    orders += [sorted(rows, key=lambda row: row[4] == "goal")]
+    orders += [sorted(rows, key=lambda row: row[4] == "goal"), [*rows[2:], *rows[:2]]]
     orders += [random.Random(seed).sample(rows, 10 + seed) for seed in range(20)]
     assert {len(records(sheet(order), **METRES)) for order in orders} == {1}
+
+
+def test_a_shoot_out_that_restarts_the_clock_is_no_second_match():
+    rows = [(*row, 1 + (row[1] > 45)) for row in match_rows(count=30)]
+    rows += [(team, 1, 94, 34, outcome, 5) for team, *_, outcome in match_rows()]
+    assert len(records(sheet(rows).replace("outcome", "outcome,period"), **METRES)) == 1
 
 
 @pytest.mark.parametrize("heading", ["time_seconds", "Seconds"])

@@ -12,9 +12,8 @@ _LISTED = 20
 
 def select(records: Sequence[Record], wanted: str | None) -> Record:
     """Return the match with this id, or between these teams: "Home v Away"."""
-    if wanted is None:
-        found = list(records)
-    else:
+    found = list(records)
+    if wanted is not None:
         found = [r for r in records if r.match.match == wanted.strip()] or _meetings(records, wanted.strip())
     if len(found) == 1:
         return found[0]

@@ -157,16 +157,15 @@ def find(source: str | os.PathLike[str], base_url: str | None = None) -> Iterato
     if isinstance(source, str) and source.lower().startswith(("espn:", "statsbomb:", "understat:")):
         from xgstream.downloads import past_matches
 
-        yield from (Document(it.name, partial(_open, str(it.path))) for it in past_matches(source, base_url))
+        yield from (_file(it.name, it.path) for it in past_matches(source, base_url))
     elif source == "-":
         yield _kept("standard input", iter(partial(sys.stdin.buffer.read, MB), b""))
     elif isinstance(source, str) and source.lower().startswith(("http://", "https://")):
         yield _kept(safe_url(source), _download(source))
     elif (path := Path(source).expanduser()).is_dir():
-        for file in _files(path, set()):
-            yield Document(str(file), partial(_open, str(file)), in_folder=True)
+        yield from (_file(str(file), file, in_folder=True) for file in _files(path, set()))
     elif path.is_file():
-        yield Document(str(path), partial(_open, str(path)))
+        yield _file(str(path), path)
     elif path.exists():  # a named pipe
         with path.open("rb") as pipe:
             yield _kept(str(path), iter(partial(pipe.read, MB), b""))
@@ -174,8 +173,8 @@ def find(source: str | os.PathLike[str], base_url: str | None = None) -> Iterato
         raise InputError(f"{safe_url(str(source)) if '://' in str(source) else path}: no such file or folder")
 
 
-def _open(path: str) -> IO[bytes]:
-    return open(path, "rb")
+def _file(name: str, path: Path, in_folder: bool = False) -> Document:
+    return Document(name, lambda: open(path, "rb"), in_folder)
 
 
 def _files(folder: Path, visited: set[Path]) -> Iterator[Path]:

@@ -119,6 +119,5 @@ def _read_object(source: Any, options: ReadOptions) -> list[Record]:
         from xgstream.feeds.tables import open_table, read_table
 
         return read_table(open_table(source, "the frame", options), options)
-    raise InputError(
-        f"cannot read a {type(source).__name__}: give a path, a URL, a frame or a kloppy dataset"
-    )
+    kind = type(source).__name__
+    raise InputError(f"cannot read a {kind}: give a path, a URL, a frame or a kloppy dataset")

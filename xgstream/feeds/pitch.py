@@ -48,6 +48,5 @@ PERCENT = Pitch(_ALONG * 100 / PITCH_LENGTH, _ACROSS * 100 / PITCH_WIDTH, left_i
 
 def measured(length: float, width: float) -> Pitch:
     """Return a real pitch in metres, whose boxes are the same size whatever its own."""
-    return Pitch(
-        _mirrored(_ALONG[1:4], length), _mirrored(_ACROSS[1:4] + (width - PITCH_WIDTH) / 2, width), False
-    )
+    across = _mirrored(_ACROSS[1:4] + (width - PITCH_WIDTH) / 2, width)
+    return Pitch(_mirrored(_ALONG[1:4], length), across, left_is_zero=False)

@@ -147,9 +147,7 @@ def _keys(document: Document, head: str) -> set[str]:
         return keys
     if re.match(r'\{[^\n]*"type"\s*:\s*"(match|shot)"[^\n]*\n\s*\{', head):
         return {"type", "match"}  # our own lines, of which the first is damaged
-    if head.startswith("{"):
-        return set(document.json(dict[str, msgspec.Raw]))
-    return set()
+    return set(document.json(dict[str, msgspec.Raw])) if head.startswith("{") else set()
 
 
 def _first_keys(head: str) -> set[str]:

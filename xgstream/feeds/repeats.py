@@ -97,11 +97,7 @@ def _joined(first: list[Event], second: list[Event]) -> list[Event]:
         if isinstance(play, Play) and replace(play, id=None) not in told:
             taken = play.id is not None and play.id in ids  # each file may number its rows from one
             plays.append(replace(play, id=f"{play.id}~{len(plays)}") if taken else play)
-    end = (
-        _stated_end(first)
-        or _stated_end(second)
-        or next((e for e in first + second if isinstance(e, End)), None)
-    )
+    end = _stated_end(second + first) or next((it for it in first + second if isinstance(it, End)), None)
     return [*sorted(plays, key=lambda play: (play.period, play.minute)), *filter(None, [end])]
 
 

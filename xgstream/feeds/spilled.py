@@ -41,10 +41,7 @@ class Spilled(Generic[Value]):
         if not self._database:
             return (value for _, value in sorted(self._recent.items(), key=lambda item: self._rank(*item)))
         self._spill()
-        return (
-            self._unpack(value)
-            for (value,) in self._database.execute("SELECT value FROM items ORDER BY rank")
-        )
+        return (self._unpack(it) for (it,) in self._database.execute("SELECT value FROM items ORDER BY rank"))
 
     def _spill(self) -> None:
         import sqlite3

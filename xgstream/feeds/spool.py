@@ -4,7 +4,6 @@ import os
 import tempfile
 import threading
 import weakref
-from dataclasses import dataclass
 from typing import IO
 
 import msgspec
@@ -40,8 +39,7 @@ class Spool:
             return _decode(self._file.read(size))
 
 
-@dataclass(frozen=True, slots=True)
-class Kept:
+class Kept(msgspec.Struct, frozen=True):
     """Call it to have the events back."""
 
     spool: Spool

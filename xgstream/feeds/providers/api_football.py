@@ -9,7 +9,7 @@ from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import METRES
 from xgstream.feeds.providers.builder import Builder, When, counted_from_one
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import colour, setting
+from xgstream.feeds.providers.rounds import colour, country, setting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 from xgstream.web.failures import BlockedError
@@ -50,9 +50,7 @@ def _record(document: Document, fixture: dict[str, Any], spool: Spool) -> Record
         builder.off_pitch |= {it["player"]["id"] for it in squad.get("substitutes") or []}
         builder.off_pitch.add((squad.get("coach") or {}).get("id"))
     builder.lists_goals, numbers = True, Counter[str]()
-    events = _without_cancelled_goals(
-        fixture.get("events") or [], sides, dict(zip(SIDES, score, strict=True))
-    )
+    events = _without_cancelled_goals(fixture.get("events") or [], sides, fixture["goals"])
     each(document, events, lambda it: _event(builder, sides[it["team"]["id"]], it, numbers))
     if code not in _FINISHED:
         builder.clock(_clock(status))
@@ -78,7 +76,6 @@ def _header(fixture: dict[str, Any]) -> Match:
         squad["team"]["id"]: colour(((squad["team"].get("colors") or {}).get("player") or {}).get("primary"))
         for squad in fixture.get("lineups") or []
     }
-    country = league.get("country")
     return Match(
         match=str(fixture["fixture"]["id"]),
         home=teams["home"]["name"],
@@ -88,9 +85,7 @@ def _header(fixture: dict[str, Any]) -> Match:
         kickoff=fixture["fixture"].get("date"),
         **place,
         postponed=code in _POSTPONED,
-        country=None
-        if country in (None, "World")
-        else country.replace("-", " ").replace("USA", "United States"),
+        country=country((league.get("country") or "").replace("-", " ")),
         home_colour=shirts.get(teams["home"]["id"]),
         away_colour=shirts.get(teams["away"]["id"]),
         source="api_football",
@@ -141,10 +136,8 @@ def _event(builder: Builder, team: Side, event: dict[str, Any], numbers: Counter
         own, penalty = detail == "own goal", detail == "penalty"
         builder.listed_goal(id, when, team, name, own, penalty, assister=other.get("name"))
     elif kind == "Goal" and _is_kick(event):
-        scored = detail != "missed penalty"
-        builder.shot(
-            id, (SHOOT_OUT, when[1]), team, None, None, player=name, goal=scored, situation="penalty"
-        )
+        when, scored = (SHOOT_OUT, when[1]), detail != "missed penalty"
+        builder.shot(id, when, team, None, None, player=name, goal=scored, situation="penalty")
     elif kind == "subst":  # which of the two is leaving has changed over the years
         one, two = player.get("id"), other.get("id")
         builder.substitute(*((two, one) if one in builder.off_pitch else (one, two)))

@@ -14,19 +14,10 @@ from xgstream.feeds.pitch import OPTA
 from xgstream.feeds.providers.builder import Builder
 from xgstream.feeds.providers.espn_commentary import Commentary, moment, participant
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import colour, first_leg, setting
+from xgstream.feeds.providers.rounds import COUNTRIES, colour, first_leg, setting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
 
-# By the first part of a league's code, such as eng.1.
-COUNTRIES = {
-    "arg": "Argentina", "aus": "Australia", "aut": "Austria", "bel": "Belgium", "bra": "Brazil",
-    "chi": "Chile", "chn": "China", "col": "Colombia", "den": "Denmark", "ecu": "Ecuador", "eng": "England",
-    "esp": "Spain", "fra": "France", "ger": "Germany", "gre": "Greece", "irl": "Ireland", "ita": "Italy",
-    "jpn": "Japan", "ksa": "Saudi Arabia", "mex": "Mexico", "ned": "Netherlands", "nor": "Norway",
-    "par": "Paraguay", "per": "Peru", "por": "Portugal", "rus": "Russia", "sco": "Scotland",
-    "sui": "Switzerland", "swe": "Sweden", "tur": "Turkey", "uru": "Uruguay", "usa": "United States",
-}  # fmt: skip
 _WOMEN = re.compile(r"\.(w\.|wwc|weuro|nwsl|wchampions)|\.w$")
 _BREAKS = {
     "STATUS_HALFTIME": 1,

@@ -1,6 +1,5 @@
 """football-data.org's matches (v4): scores alone, with a minute on some plans."""
 
-import re
 from datetime import datetime
 from typing import Any
 
@@ -52,10 +51,7 @@ def _record(match: dict[str, Any], spool: Spool) -> Record:
         builder.clock(_clock(match, updated.timestamp()))
     # `fullTime` is the running score, and includes the shoot-out.
     total, kicks = ([(score.get(key) or {}).get(it) for it in SIDES] for key in ("fullTime", "penalties"))
-    goals = [
-        None if all_ is None else int(all_) - int(kicked or 0)
-        for all_, kicked in zip(total, kicks, strict=True)
-    ]
+    goals = [it and int(it) - int(kicked or 0) for it, kicked in zip(total, kicks, strict=True)]
     return builder.record(spool, status == "FINISHED", goals, awarded=status == "AWARDED", shoot_out=kicks)
 
 
@@ -65,9 +61,7 @@ def _header(match: dict[str, Any]) -> Match:
     # Legs are not marked, so only a tie that is surely settled today counts as a knockout.
     went_on = match["score"].get("duration") in ("EXTRA_TIME", "PENALTY_SHOOTOUT")
     place["knockout"] = (place["knockout"] and place["neutral"]) or went_on
-    first, last = (
-        "".join(re.findall(r"\d{4}", str(season.get(key)))[:1]) for key in ("startDate", "endDate")
-    )
+    first, last = (str(season.get(key) or "")[:4] for key in ("startDate", "endDate"))
     return Match(
         match=str(match["id"]),
         home=match["homeTeam"]["name"],

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from xgstream.events import PERIOD_ENDS, SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.events import PERIOD_ENDS, SHOOT_OUT, SIDES, Match, Side
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import METRES
@@ -15,23 +15,9 @@ from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.rounds import colour, first_leg, setting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
+from xgstream.feeds.words import BODIES, PERIODS, SITUATIONS, meaning
 
-_PERIODS = {
-    "FirstHalf": 1,
-    "SecondHalf": 2,
-    "FirstHalfExtra": 3,
-    "SecondHalfExtra": 4,
-    "PenaltyShootout": SHOOT_OUT,
-}
 _BREAKS = {"HT": (1, 45), "FT": (2, 90), "ET": (2, 90), "Pen": (SHOOT_OUT, 120)}  # by the clock's caption
-_BODIES: dict[str, Body] = {
-    "RightFoot": "right_foot", "LeftFoot": "left_foot", "Header": "head", "OtherBodyPart": "other",
-    "OtherBodyParts": "other",
-}  # fmt: skip
-_SITUATIONS: dict[str, Situation] = {
-    "RegularPlay": "open_play", "IndividualPlay": "open_play", "FastBreak": "counter", "FromCorner": "corner",
-    "SetPiece": "set_piece", "ThrowInSetPiece": "set_piece", "FreeKick": "free_kick", "Penalty": "penalty",
-}  # fmt: skip
 
 
 class _Facts(Struct, rename="camel"):
@@ -67,10 +53,7 @@ def _record(document: Document, spool: Spool) -> Record:
             return builder.record(spool, False)
         squads = [(content.lineup or {}).get(team) or {} for team in ("homeTeam", "awayTeam")]
         builder.off_pitch = {str(player.get("id")) for squad in squads for player in squad.get("subs") or []}
-        sides: dict[str, Side] = {
-            str(general["homeTeam"]["id"]): "home",
-            str(general["awayTeam"]["id"]): "away",
-        }
+        sides: dict[str, Side] = {str(general[f"{side}Team"]["id"]): side for side in SIDES}
         events = content.match_facts and content.match_facts.events
         facts, builder.lists_goals = (events or {}).get("events") or [], bool(events)
         assisters = {_shot_id(it): it.get("assistInput") for it in facts if isinstance(it, dict)}
@@ -102,10 +85,8 @@ def _header(general: dict[str, Any], status: dict[str, Any], content: _Content, 
     at_home = (facts.get("Stadium") or {}).get("country") == general["homeTeam"]["name"]
     leg = re.search(r"(?i)(1st|first|2nd|second)[ _]leg", str(facts.get("legInfo")))
     stage = ", ".join(filter(None, [str(general.get("leagueRoundName") or ""), leg and leg[0]]))
-    place, aggregate = (
-        setting(competition, stage, at_home),
-        re.findall(r"\d+", status.get("aggregatedStr") or ""),
-    )
+    place = setting(competition, stage, at_home)
+    aggregate = re.findall(r"\d+", status.get("aggregatedStr") or "")
     colours = (general.get("teamColors") or {}).get("lightMode") or {}
     return Match(
         match=str(general["matchId"]),
@@ -150,7 +131,7 @@ def _shot_id(fact: dict[str, Any]) -> Any:
 
 def _shot(builder: Builder, sides: dict[str, Side], assisters: dict[Any, Any], shot: dict[str, Any]) -> None:
     period, minute = counted_from_one(shot["min"], shot.get("minAdded"))
-    when, team = (_PERIODS.get(shot.get("period", ""), period), minute), sides[str(shot["teamId"])]
+    when, team = (meaning(PERIODS, shot.get("period")) or period, minute), sides[str(shot["teamId"])]
     if shot.get("isOwnGoal"):
         builder.own_goal(shot.get("id"), when, OTHER[team], shot.get("playerName"))
         return
@@ -158,8 +139,8 @@ def _shot(builder: Builder, sides: dict[str, Side], assisters: dict[Any, Any], s
         shot.get("id"), when, team, shot.get("x"), shot.get("y"),
         player=shot.get("playerName"),
         goal=shot["eventType"] == "Goal",
-        body=_BODIES.get(shot.get("shotType", "")),
-        situation=_SITUATIONS.get(shot.get("situation", "")),
+        body=meaning(BODIES, shot.get("shotType")),
+        situation=meaning(SITUATIONS, shot.get("situation")),
         provider_xg=shot.get("expectedGoals"),
         assister=assisters.get(shot["id"]) if shot.get("id") else None,
         on_target=shot["eventType"] in ("Goal", "AttemptSaved") and not shot.get("isBlocked"),

@@ -121,9 +121,7 @@ def _is_own_goal(event: Any) -> bool:
 def _places(dataset: Any) -> dict[str, tuple[float, float]]:
     """Return each shot's place in our metres."""
     about = dataset.metadata
-    shots = dataset.filter(
-        lambda it: it.event_type.name == "SHOT" and it.coordinates and not _is_own_goal(it)
-    )
+    shots = dataset.filter("shot").filter(lambda it: it.coordinates and not _is_own_goal(it))
     if about.orientation != Orientation.NOT_SET:
         shots = shots.transform(to_orientation=Orientation.ACTION_EXECUTING_TEAM)
     downwards = about.coordinate_system.vertical_orientation == VerticalOrientation.TOP_TO_BOTTOM

@@ -146,9 +146,8 @@ def _ma3(document: Document, spool: Spool) -> Record | None:
         [details.get("scores", {}).get(name, {}).get(side) for side in SIDES]
         for name in ("total", "pen", "aggregate")
     )
-    setting = rounds.setting(
-        competition.get("name"), f"{stage} leg {details['leg']}" if "leg" in details else stage
-    )
+    stage = f"{stage} leg {details['leg']}" if "leg" in details else stage
+    setting = rounds.setting(competition.get("name"), stage)
     if "neutral" in info.get("venue", {}):
         setting["neutral"] = info["venue"]["neutral"] == "yes"
     match = Match(

@@ -9,22 +9,17 @@ from msgspec.structs import replace
 from xgstream.events import End, Gender, Match, Tally
 
 _KNOCKOUT = re.compile(r"final|round[ _]of[ _]\d+|last \d+|1/\d+|play-?offs?|3rd[ _]place|knockout", re.I)
-_TOURNAMENT = re.compile(
-    r"world cup|\beuro\b|european championship|copa am[eé]rica|cup of nations|asian cup|gold cup|olympic",
-    re.I,
+_TOURNAMENT = (
+    r"(?i)(world|asian|gold) cup|\beuro\b|european championship|copa am[eé]rica|cup of nations|olympic"
 )
-_CUP = re.compile(
-    r"cup|cop+a|coupe|pokal|ta[cç]a|beker|shield|trophy|(champions|europa|conference) league", re.I
-)
+_CUP = "(?i)cup|cop+a|coupe|pokal|ta[cç]a|beker|shield|trophy|(champions|europa|conference) league"
+_WIDER = re.compile("(?i)international|world|europe|africa|asia|oceania|(north|south).*america")
 _FINAL = re.compile(r"(^|, | - )(the )?finale?$", re.I)
-_LEGS = {
-    1: re.compile(r"(1st|first)[ _]leg|leg[ _]1", re.I),
-    2: re.compile(r"(2nd|second)[ _]leg|leg[ _]2", re.I),
-}
+_LEGS = {1: "(?i)(1st|first)[ _]leg|leg[ _]1", 2: "(?i)(2nd|second)[ _]leg|leg[ _]2"}
 _GENDERS: dict[str, Gender] = {
     "m": "men", "male": "men", "men": "men", "f": "women", "w": "women", "female": "women", "women": "women",
 }  # fmt: skip
-# By FIFA's code, and by openfootball's.
+# By FIFA's code, as in ESPN's eng.1, and by openfootball's.
 COUNTRIES = {
     code: name
     for codes, name in {
@@ -34,7 +29,9 @@ COUNTRIES = {
         "eng en": "England", "esp es": "Spain", "fra fr": "France", "gre gr": "Greece", "hun hu": "Hungary",
         "ita it": "Italy", "jpn jp": "Japan", "mar ma": "Morocco", "usa mls": "United States",
         "mex mx": "Mexico", "rus ru": "Russia", "ned nl": "Netherlands", "por pt": "Portugal",
-        "sco": "Scotland", "tur tr": "Turkey",
+        "sco": "Scotland", "tur tr": "Turkey", "chi": "Chile", "den": "Denmark", "ecu": "Ecuador",
+        "irl": "Ireland", "ksa": "Saudi Arabia", "nor": "Norway", "par": "Paraguay", "per": "Peru",
+        "swe": "Sweden", "uru": "Uruguay",
     }.items()
     for code in codes.split()
 }  # fmt: skip
@@ -42,7 +39,7 @@ COUNTRIES = {
 
 def setting(competition: str | None, stage: str | None, at_home: bool = False) -> dict[str, Any]:
     """Return a `Match`'s `neutral`, `knockout` and `leg`."""
-    leg = next((leg for leg, words in _LEGS.items() if words.search(stage or "")), None)
+    leg = next((leg for leg, words in _LEGS.items() if re.search(words, stage or "")), None)
     return {
         "neutral": not leg and is_neutral(competition, stage, at_home),
         "knockout": bool(leg) or is_knockout(stage),
@@ -70,12 +67,9 @@ def with_first_legs(results: Iterable[tuple[Match, End]]) -> Iterator[tuple[Matc
 
 def country(area: str | None) -> str | None:
     """Return a competition's country, or None if its area is wider."""
-    wider = re.fullmatch(
-        r"(?i)international|world|europe|africa|asia|oceania|(north|south).*america", area or ""
-    )
-    if area and re.fullmatch("[A-Z]{3}", area):
-        return COUNTRIES.get(area.lower())
-    return None if wider or not area else area.removesuffix(" of America")
+    if not area or _WIDER.fullmatch(area):
+        return None
+    return COUNTRIES.get(area.lower()) if re.fullmatch("[A-Z]{3}", area) else area.removesuffix(" of America")
 
 
 def gender(word: str | None) -> Gender | None:
@@ -95,5 +89,5 @@ def is_knockout(stage: str | None) -> bool:
 def is_neutral(competition: str | None, stage: str | None, at_home: bool = False) -> bool:
     """Whether it is a cup's final, or at a tournament's finals, unless the home side is the host."""
     name = f"{competition} {stage}"
-    is_cup_final = _CUP.search(competition or "") and _FINAL.search((stage or "").strip())
-    return bool(is_cup_final or _TOURNAMENT.search(name)) and "qual" not in name.lower() and not at_home
+    is_cup_final = re.search(_CUP, competition or "") and _FINAL.search((stage or "").strip())
+    return bool(is_cup_final or re.search(_TOURNAMENT, name)) and "qual" not in name.lower() and not at_home

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Match, Side
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import OPTA
@@ -16,18 +16,8 @@ from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.rounds import colour, first_leg, setting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
+from xgstream.feeds.words import BODIES, SITUATIONS, meaning
 
-_BODIES: dict[str, Body] = {
-    "right-foot": "right_foot",
-    "left-foot": "left_foot",
-    "head": "head",
-    "other": "other",
-}
-_SITUATIONS: dict[str, Situation] = {
-    "regular": "open_play", "assisted": "open_play", "fast-break": "counter", "corner": "corner",
-    "set-piece": "set_piece", "throw-in-set-piece": "set_piece", "free-kick": "free_kick",
-    "penalty": "penalty", "shootout": "penalty",
-}  # fmt: skip
 _PERIOD_ENDS = {"HT": (1, 45), "FT": (2, 90), "ET": (4, 120)}
 # By the status's code: the period whose clock is running, or where the clock has stopped.
 _RUNNING = {6: 1, 7: 2, 41: 3, 42: 4}
@@ -45,9 +35,8 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
     if all(document.role == "shotmap" for document in documents):  # saved without its event, so it is a table
         from xgstream.feeds.tables import open_table, read_table
 
-        return [
-            it for doc in documents for it in read_table(open_table(doc.read(), doc.name, options), options)
-        ]
+        tables = (open_table(document.read(), document.name, options) for document in documents)
+        return [record for table in tables for record in read_table(table, options)]
     files = {id: {"event": document} for id, document in events.items()}
     for document in documents:
         if document.role not in _EVENTS:
@@ -111,12 +100,8 @@ def _clock(event: dict[str, Any], now: float) -> When | None:
 def _header(event: dict[str, Any]) -> Match:
     tournament, stage = event.get("tournament") or {}, (event.get("roundInfo") or {}).get("name")
     competition = (tournament.get("uniqueTournament") or tournament).get("name")
-    start, status, home, away = (
-        event.get("startTimestamp"),
-        event["status"],
-        event["homeTeam"],
-        event["awayTeam"],
-    )
+    start, status = event.get("startTimestamp"), event["status"]
+    home, away = event["homeTeam"], event["awayTeam"]
     if event.get("previousLegEventId") or event.get("cupMatchesInRound") == 2:
         stage = f"{stage}, {'2nd' if event.get('previousLegEventId') else '1st'} leg"
     at_home = ((event.get("venue") or {}).get("country") or {}).get("name") == home["name"]
@@ -193,8 +178,8 @@ def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool, assisted: 
         shot.get("id"), when, _side(shot), *((100 - place["x"], 100 - place["y"]) if place else (None, None)),
         player=player,
         goal=shot["shotType"] == "goal",
-        body=_BODIES.get(shot.get("bodyPart", "")),
-        situation=_SITUATIONS.get(shot.get("situation", "")),
+        body=meaning(BODIES, shot.get("bodyPart")),
+        situation=meaning(SITUATIONS, shot.get("situation")),
         assisted={"assisted": True, "regular": False}.get(shot.get("situation", "")),
         provider_xg=shot.get("xg"),
         assister=goals[0]["assist1"].get("name") if goals and shot["shotType"] == "goal" else None,
@@ -203,11 +188,8 @@ def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool, assisted: 
 
 
 def _incident(builder: Builder, event: dict[str, Any], incident: dict[str, Any]) -> None:
-    kind, detail, player = (
-        incident["incidentType"],
-        incident.get("incidentClass"),
-        incident.get("player") or {},
-    )
+    kind, detail = incident["incidentType"], incident.get("incidentClass")
+    id, player = incident.get("id"), incident.get("player") or {}
     if kind == "period" and incident.get("text") in _PERIOD_ENDS:
         period, minute = _PERIOD_ENDS[incident["text"]]
         builder.clock((period, minute + ((event.get("time") or {}).get(f"injuryTime{period}") or 0)))
@@ -219,11 +201,9 @@ def _incident(builder: Builder, event: dict[str, Any], incident: dict[str, Any])
         when = counted_from_one(incident["time"], incident.get("addedTime"))
         own, penalty = detail == "ownGoal", detail == "penalty"
         scorer, assister = player.get("name"), (incident.get("assist1") or {}).get("name")
-        builder.listed_goal(
-            incident.get("id"), when, _side(incident), scorer, own, penalty, assister=assister
-        )
+        builder.listed_goal(id, when, _side(incident), scorer, own, penalty, assister=assister)
     elif kind == "card" and detail in ("red", "yellowRed") and not incident.get("rescinded"):
         when = counted_from_one(incident["time"], incident.get("addedTime"))
         name = player.get("name") or incident.get("playerName")
         if incident["time"] >= 0 and not incident.get("manager"):  # the bench's cards have time -5
-            builder.red_card(incident.get("id"), when, _side(incident), name, player.get("id"))
+            builder.red_card(id, when, _side(incident), name, player.get("id"))

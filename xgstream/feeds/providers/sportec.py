@@ -5,7 +5,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Match, Side, Situation
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import measured
@@ -15,9 +15,9 @@ from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.rounds import colour
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
+from xgstream.feeds.words import BODIES, meaning
 
 _PERIODS = {"firstHalf": 1, "secondHalf": 2, "firstHalfExtra": 3, "secondHalfExtra": 4}
-_BODIES: dict[str, Body] = {"rightLeg": "right_foot", "leftLeg": "left_foot", "head": "head"}
 _DEAD_BALLS: dict[str, Situation] = {"Penalty": "penalty", "FreeKick": "free_kick", "CornerKick": "corner"}
 _RESTARTS: dict[str, Situation] = {"FreeKick": "set_piece", "CornerKick": "corner"}
 
@@ -142,7 +142,7 @@ class _Reader:
             goal=scored is not None,
             assister=None if scored is None else self.names.get(scored.get("Assist", "")),
             on_target=scored is not None or shot.find("SavedShot") is not None,
-            body=_BODIES.get(shot.get("TypeOfShot", "")),
+            body=meaning(BODIES, shot.get("TypeOfShot")),
             provider_xg=float(shot.attrib["xG"]) if shot.get("xG") else None,
             **self.buildup.describe(when, team, who, situation),
         )  # fmt: skip

@@ -119,10 +119,8 @@ def messages(chunks: Iterable[bytes]) -> Iterator[Any]:
                 following = _PUSH_START.search(text, 1)
                 if not following and len(text) <= _MAX_MESSAGE_CHARACTERS:
                     break
-                message, end = (
-                    InputError("a push message is damaged"),
-                    following.start() if following else len(text),
-                )
+                message = InputError("a push message is damaged")
+                end = following.start() if following else len(text)
             text = text[end:]
             yield message
     if text:

@@ -6,14 +6,11 @@ A goal's `method` is known only because it was scored, so only "penalty" and "ow
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from xgstream.events import SHOOT_OUT, SIDES, Body, Side
+from xgstream.events import SHOOT_OUT, SIDES, Side
 from xgstream.feeds.providers.builder import Builder, When, counted_from_one
+from xgstream.feeds.words import BODIES, meaning
 
 _ON_TARGET = {"shot_on_target": True, "shot_off_target": False, "shot_blocked": False}
-_BODIES: dict[str, Body] = {
-    "right_foot": "right_foot", "left_foot": "left_foot", "right_leg": "right_foot", "left_leg": "left_foot",
-    "head": "head", "upper_body": "other", "lower_body": "other", "other": "other",
-}  # fmt: skip
 _SITUATIONS = {"open_play": "open_play", "individual": "open_play", "set_piece": "set_piece"}
 _NOT_IN_PLAY = ("pre_match", "post_match", "player_on_bench")
 
@@ -139,7 +136,7 @@ class Reader:
             entry.event.get("id"), shot.when, entry.team, x, y,
             player=_player(entry.event).get("name"),
             goal=goal,
-            body=_BODIES.get(about.get("body_type", "")),
+            body=meaning(BODIES, about.get("body_type")),
             situation="penalty" if penalty else situation,
             provider_xg=about.get("xg_value"),
             assister=assists[0] if assists else None,

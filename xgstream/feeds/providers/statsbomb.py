@@ -7,7 +7,7 @@ from operator import attrgetter
 from msgspec import Struct, field
 
 from xgstream.errors import InputError
-from xgstream.events import SHOOT_OUT, Body, Bystander, Match, Side, Situation, Technique
+from xgstream.events import SHOOT_OUT, Bystander, Match, Side, Situation
 from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import STATSBOMB
@@ -17,14 +17,8 @@ from xgstream.feeds.providers.companion_files import numbers_in
 from xgstream.feeds.providers.faults import decode_each, each, expecting
 from xgstream.feeds.record import Record
 from xgstream.feeds.spool import Spool
+from xgstream.feeds.words import BODIES, TECHNIQUES, meaning
 
-_BODIES: dict[str, Body] = {
-    "Right Foot": "right_foot", "Left Foot": "left_foot", "Head": "head", "Other": "other",
-}  # fmt: skip
-_TECHNIQUES: dict[str, Technique] = {
-    "Normal": "normal", "Volley": "volley", "Half Volley": "half_volley", "Lob": "lob",
-    "Overhead Kick": "overhead", "Backheel": "backheel", "Diving Header": "diving_header",
-}  # fmt: skip
 _DEAD_BALLS: dict[str, Situation] = {"Penalty": "penalty", "Free Kick": "free_kick", "Corner": "corner"}
 _PATTERNS: dict[str, Situation] = {"From Corner": "corner", "From Free Kick": "set_piece"}
 _DISMISSALS = ("Red Card", "Second Yellow")
@@ -231,13 +225,13 @@ class _Reader:
             event.id, (event.period, event.seconds / 60), self.sides[event.team.name], x, y,
             player=player,
             goal=shot.outcome.name == "Goal",
-            body=_BODIES.get(shot.body_part.name),
+            body=meaning(BODIES, shot.body_part.name),
             situation=_DEAD_BALLS.get(shot.type.name) or self._situation(at),
             assist="dead_ball" if shot.type.name in _DEAD_BALLS else self._last_action(at, key_pass),
             assisted=shot.key_pass_id is not None,
             assister=self._name(key_pass.player) if key_pass else None,
             on_target=shot.outcome.name in ("Goal", "Saved", "Saved to Post"),
-            technique=_TECHNIQUES.get(shot.technique.name),
+            technique=meaning(TECHNIQUES, shot.technique.name),
             first_time=shot.first_time,
             under_pressure=bool(event.under_pressure),
             freeze_frame=_freeze_frame(shot.freeze_frame) if shot.freeze_frame else None,

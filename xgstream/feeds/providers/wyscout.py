@@ -61,13 +61,13 @@ class _Bundle(Struct):
 
 
 class _Directory:
-    """What the files say of fixtures and names, by id."""
+    """What the files say of fixtures and names, by id, and where their events are kept."""
 
     def __init__(self) -> None:
         self.fixtures: dict[int, _Fixture] = {}
         self.teams: dict[int, str] = {}
         self.players: dict[int, str] = {}
-        self.competitions = dict(_COMPETITIONS)
+        self.competitions, self.spool = dict(_COMPETITIONS), Spool()
 
     def add(self, entry: _Entry, names: dict[int, str] | None = None) -> None:
         if names is None:
@@ -77,7 +77,7 @@ class _Directory:
 
 
 def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    directory, spool = _Directory(), Spool()
+    directory = _Directory()
     for document in documents:
         if document.role == "names":
             each(document, decode_each(document, document.content(), _Entry), directory.add)
@@ -89,10 +89,10 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
     with_events = [document for document in documents if document.role in ("events", "bundle")]
     if not with_events and not documents[0].in_folder:
         raise InputError(f"{documents[0].name}: is a Wyscout list, without events; add the events files")
-    return [record for document in with_events for record in _records(document, directory, spool)]
+    return [record for document in with_events for record in _records(document, directory)]
 
 
-def _records(document: Document, directory: _Directory, spool: Spool) -> Iterator[Record]:
+def _records(document: Document, directory: _Directory) -> Iterator[Record]:
     with expecting(document, "Wyscout events"):
         is_bare = document.role == "events"
         bundle = _Bundle(Raw(document.content(MAX_SEASON_BYTES))) if is_bare else document.json(_Bundle)
@@ -111,16 +111,11 @@ def _records(document: Document, directory: _Directory, spool: Spool) -> Iterato
         if not matches:
             raise InputError("holds no events")
         for id, events in matches.items():
-            yield _record(document, id, events, list(bundle.teams), directory, spool)
+            yield _record(document, id, events, list(bundle.teams), directory)
 
 
 def _record(
-    document: Document,
-    id: int,
-    events: list[WyscoutEvent],
-    teams: list[int],
-    directory: _Directory,
-    spool: Spool,
+    document: Document, id: int, events: list[WyscoutEvent], teams: list[int], directory: _Directory
 ) -> Record:
     names = {event.team.id: event.team.name for event in events if event.team and event.team.name}
     header: dict[str, Any] = {}
@@ -151,7 +146,8 @@ def _record(
     status = fixture.status if fixture else ""
     finished = status == "Played" if fixture else reader.reached.get(2, 0) >= 89  # no event marks the end
     score = score if status in ("Played", "Playing", "Awarded") else None
-    return builder.record(spool, finished, score, status == "Cancelled", awarded=status == "Awarded")
+    abandoned, awarded = status == "Cancelled", status == "Awarded"
+    return builder.record(directory.spool, finished, score, abandoned, awarded=awarded)
 
 
 def _unescaped(name: str) -> str:

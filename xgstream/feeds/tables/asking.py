@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 
 import polars as pl
 
-from xgstream.feeds.tables import cells, words
-from xgstream.feeds.tables.headings import KNOWN, SIDE_WORDS, core
+from xgstream.feeds import words
+from xgstream.feeds.tables import cells
+from xgstream.feeds.tables.headings import KNOWN, core
 from xgstream.feeds.tables.table import Table
 
 _NAME, _COUNT, _NUMBER = r"\D*\p{L}{2}.*", r"\d\d?([.,]0)?", r"-?\d*[\d.,]\d+"  # not one digit
@@ -27,14 +28,12 @@ _NO_MEASURE = "(?i)round|roda|jornada|week|wk|day|num|id$|attend|year|month|inde
 def likely_columns(table: Table, fields: Sequence[str]) -> dict[str, str]:
     """Return, for the absent fields, unused columns whose cells suit: a like heading, or else the first."""
     absent = [field for field in _LOOKS if field in fields and field not in table]
-    if not absent:
-        return {}
     taken = set(table.chosen.values())
     unused = {
         column.name: column.head(200).cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
         for column in table.columns
         if core(column.name) not in KNOWN and column.name not in taken
-        if not re.search(_NO_MEASURE, column.name)
+        if absent and not re.search(_NO_MEASURE, column.name)
     }
     pairs = [
         (_likeness(field, heading), field, heading)
@@ -51,7 +50,7 @@ def likely_columns(table: Table, fields: Sequence[str]) -> dict[str, str]:
 
 def _likeness(field: str, heading: str) -> float:
     ratio = SequenceMatcher(None, field, heading[:100].lower()).ratio()
-    marks = {field, *SIDE_WORDS.get(field.partition("_")[0], "").split()}  # so that sides are not swapped
+    marks = {field, *words.SIDE_WORDS.get(field.partition("_")[0], "").split()}  # lest the sides be swapped
     return 1 if marks.intersection(re.split(r"[\W_]", heading.lower())) else ratio * (ratio > 0.6)
 
 
@@ -63,9 +62,7 @@ def require(table: Table, *needed: str, also: Sequence[str] = ()) -> Table:
     if all(field in table for field in needed):
         return table
     likely = likely_columns(table, [*needed, *also])
-    missing = [
-        field for field in (*needed, *also) if field in likely or (field in needed and field not in table)
-    ]
+    missing = [field for field in needed if field not in table] + [field for field in also if field in likely]
     pairs = ",".join(f"{field}={likely.get(field, 'HEADING')}" for field in missing)
     table.ask(
         f"found no column for {', '.join(missing)}. {table.listing}. "

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from xgstream.events import MAX_GOALS, MAX_TEXT
+from xgstream.feeds.words import SIDES, word
 
 MISSING = {"", "-", "–", "—", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "null", "NULL"}
 MAX_CELL = 1000
@@ -14,10 +14,6 @@ _YES = {"yes", "y", "true", "t", "1", "✓", "✔", "✅", "ja", "si", "sim", "o
 _NO = {"no", "n", "false", "f", "0", "✗", "✘", "❌", "nein", "non", "nao", "nee", "falsch", "faux", "falso"}
 FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _WHOLE = re.compile(r"(?:(\d+)|(\d{1,3}(?:[,. ]\d{3})+))(?:[.,]0+)?")
-_SIDES = {
-    **dict.fromkeys(("home", "h", "local", "casa", "mandante", "domicile", "heim"), "home"),
-    **dict.fromkeys(("away", "a", "visitante", "fora", "exterieur", "auswarts", "gast", "trasferta"), "away"),
-}
 
 
 def tidy(cell: str | None) -> str | None:
@@ -32,14 +28,6 @@ def tidy(cell: str | None) -> str | None:
         raise ValueError("is not UTF-8 text: save the file as CSV UTF-8")
     cell = unicodedata.normalize("NFC", " ".join(cell.split()))
     return None if cell in MISSING else cell
-
-
-@lru_cache(maxsize=4096)
-def word(cell: str) -> str:
-    """Return a heading or keyword without its case, spaces, punctuation and accents on Latin letters."""
-    plain = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", cell).casefold())
-    plain = unicodedata.normalize("NFC", plain)
-    return re.sub(r"[^\w<>]|_", "", re.sub(r"^(\d+)[.,]0+$", r"\1", plain)) or plain.strip("\ufe0f ")
 
 
 def text(cell: str) -> str:
@@ -87,4 +75,4 @@ def flag(cell: str) -> bool:
 
 def side(cell: str) -> str | None:
     """Return home or away, if the cell says either."""
-    return _SIDES.get(word(cell))
+    return SIDES.get(word(cell))

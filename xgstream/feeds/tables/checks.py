@@ -6,7 +6,7 @@ from xgstream.events import PITCH_LENGTH, SHOOT_OUT
 from xgstream.feeds.pitch import OWN_END, PENALTY_SPOT
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table
-from xgstream.feeds.tables.words import GOAL, OWN_GOAL, OWN_GOAL_AGAINST, OWN_GOAL_FOR
+from xgstream.feeds.words import GOAL, OWN_GOAL, OWN_GOAL_AGAINST, OWN_GOAL_FOR
 
 # A run of this many penalties is a shoot-out. After minute 120, one team's three kicks will do.
 _FEWEST_KICKS, _FEWEST_LATE_KICKS = 5, 3

@@ -1,13 +1,14 @@
 """The period and minute of each row of a shot table."""
 
 import re
-import unicodedata
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
 
 from xgstream.events import MAX_MINUTE, PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT
-from xgstream.feeds.tables import cells, words
+from xgstream.feeds import words
+from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.checks import shoot_out_kicks
 from xgstream.feeds.tables.table import Table, places_within
 
@@ -16,7 +17,6 @@ _STARTS = np.array([0, *PERIOD_STARTS.values()])
 _ENDS = np.array([*PERIOD_ENDS.values()])
 _LONGEST_FIRST_HALF = 65
 _LONGEST_NORMAL_TIME = 112
-_FEWEST_IN_A_SPELL = 5  # fewer rows may be in order by chance
 
 
 def read_clock(
@@ -71,13 +71,12 @@ def read_clock(
 def clock_spells(table: Table) -> np.ndarray:
     """Number the runs of rows in which the clock goes through a match, or back. Unordered rows are one."""
     periods = np.nan_to_num(table.parsed("period", _period).floats(), nan=1)
-    minutes = _times(table, _minute_column(table))[0] + 45 * (periods - 1)
+    minutes = _times(table, _minute_column(table))[0] + MAX_MINUTE * (periods - 1)
     steps = np.diff(minutes)
     steps *= 1 if (steps > 0).sum() >= (steps < 0).sum() else -1
     restarts = (steps < -25) & (np.maximum(minutes[1:], minutes[:-1]) > 55)
-    spells = np.cumsum(np.append(False, restarts))
     ordered = ((steps < -15) & ~restarts).sum() <= 0.1 * restarts.sum() and 4 * (steps < 0).sum() < len(steps)
-    return spells * (ordered and np.median(np.bincount(spells)) >= _FEWEST_IN_A_SPELL)
+    return np.cumsum(np.append(False, restarts & ordered))
 
 
 def _times(table: Table, field: str) -> np.ndarray:
@@ -106,9 +105,7 @@ def _minute_column(table: Table) -> str:
 
 def _minute(cell: str) -> tuple[float, float]:
     """Return the minute and the time added to it."""
-    plain = re.sub(
-        r"['’′ ()]|min(ute)?s?|(?<=\d)(st|nd|rd|th)", "", unicodedata.normalize("NFKC", cell).lower()
-    )
+    plain = re.sub(r"['’′ ()]|min(ute)?s?|(?<=\d)(st|nd|rd|th)", "", normalize("NFKC", cell).lower())
     if re.fullmatch(r"[\d.]+e[-+]?\d+", plain):
         return cells.number(plain), 0.0
     if not (found := _MINUTE.fullmatch(plain)):
@@ -131,9 +128,7 @@ def _periods_by_order(minutes: np.ndarray, matches: np.ndarray, sequence: np.nda
     falls = (match[:-1] == match[1:]) & (after < before) & (after >= 45) & (before <= _LONGEST_FIRST_HALF)
     half_time = np.full(matches.max() + 1, -np.inf)
     np.maximum.at(half_time, match[:-1][falls], sequence[order][:-1][falls])
-    return np.where(
-        (minutes < 45) | ((sequence <= half_time[matches]) & (minutes <= _LONGEST_FIRST_HALF)), 1, 2
-    )
+    return 2 - ((minutes < 45) | ((sequence <= half_time[matches]) & (minutes <= _LONGEST_FIRST_HALF)))
 
 
 def _periods_by_notation(

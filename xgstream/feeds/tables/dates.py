@@ -63,9 +63,7 @@ def with_times(table: Table, dated: Coded) -> Coded:
 
 
 def _evident_order(dates: list[re.Match[str]]) -> str | None:
-    if any(int(date[1]) > 12 for date in dates):
-        return "dmy"
-    return "mdy" if any(int(date[2]) > 12 for date in dates) else None
+    return next((it for at, it in enumerate(DATE_ORDERS, 1) if any(int(day[at]) > 12 for day in dates)), None)
 
 
 def _year_first(cell: str, order: str | None) -> str:

@@ -12,7 +12,7 @@ from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, SIDES
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.headings import HEADINGS, KNOWN, core
 from xgstream.feeds.tables.layouts import LAYOUTS, SPADL, STATSBOMB, UNKNOWN, Layout
-from xgstream.feeds.tables.table import Table, first_cell, first_rows, group
+from xgstream.feeds.tables.table import Coded, Table, first_cell, first_rows, group
 
 _INNER_KEYS = (
     "name", "displayName", "title", "h", "a", "outcome", "type", "body_part", "technique", "statsbomb_xg",
@@ -158,9 +158,7 @@ def _with_pairs(table: Table, pairs: dict[str, list[str]]) -> Table:
     """Add the home and away teams, for the matches that have just two."""
     matches = table.parsed("match")
     teams = [pairs[it] if len(pairs.get(it, ())) == 2 else [None, None] for it in matches.values]
-    home, away = (
-        pl.Series(names, dtype=pl.String).gather(matches.codes) for names in zip(*teams, strict=True)
-    )
+    home, away = (Coded(names, matches.codes).series() for names in np.array(teams, object).T)
     return table.with_columns(home=home, away=away) if home.count() else table
 
 

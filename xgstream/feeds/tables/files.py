@@ -114,10 +114,8 @@ def _from_frame(frame: Any, name: str, chosen: Mapping[str, str]) -> Table:
     _check_size(name, *frame.shape)
     if isinstance(frame, pl.DataFrame):
         is_events = "type" in frame.columns and "match" in frame.columns  # whose nested fields are read whole
-        plain = [is_events or not (it.is_nested() or it in _NOT_TEXT) for it in frame.dtypes]
-        columns = [
-            it if ok else _as_text(it.to_list()).alias(it.name) for it, ok in zip(frame, plain, strict=True)
-        ]
+        plain = {it.name for it in frame if is_events or not (it.dtype.is_nested() or it.dtype in _NOT_TEXT)}
+        columns = [it if it.name in plain else _as_text(it.to_list()).alias(it.name) for it in frame]
     else:  # soccerdata keeps the game, the team and the player in pandas' index
         frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
         names = [" ".join(map(str, it)).strip() if isinstance(it, tuple) else str(it) for it in frame.columns]

@@ -21,7 +21,7 @@ from xgstream.teams.names import team_key
 _VERSUS = re.compile(r"(?i) (?:vs?\.?|[-–]|\d+ ?[-–:] ?\d+) |[-–]")
 _TITLE = re.compile(r"(?i)\S (vs?\.?|[-–]) \S")
 _LEADING_DATE = re.compile(r"^\d{4}-\d\d-\d\d ")
-_MOST_SHOTS = 120  # more than any match has had, shoot-out and all
+_FEWEST_SHOTS, _MOST_SHOTS = 5, 120  # in a match, shoot-out and all
 _PART = 250  # shots that belong to no match are handed over this many at a time
 UNKNOWN_TEAM, UNKNOWN_OPPONENT = "Team", "Opponent"
 
@@ -92,9 +92,7 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
         for row, team, _, side in rows:
             is_away[alike[row]] = _is_away(table, match, row, team, side) if team else side == "away"
     if homeless:
-        table.note(
-            "does not say who is at home, so the venue counts as neutral. Columns home and away say it"
-        )
+        table.note("does not say who is at home, so the venue counts as neutral. Add columns home and away")
     if "colour" in table:
         colours = per_match(table.parsed("colour", colour), 2 * groups + is_away[alike])[0] + [None]
         for at, match in enumerate(matches):
@@ -110,20 +108,20 @@ def _is_a_heap(groups: np.ndarray, teams: Coded) -> bool:
 
 def _meetings_by_clock(table: Table, teams: Coded) -> np.ndarray:
     """Number the matches of a table that lists one after another, with no id or date. Otherwise return 0s."""
-    spells, nothing = clock_spells(table), np.zeros(len(table), int)
-    meetings, lone = [-1], None
+    spells, meetings, lone = clock_spells(table), [-1], None
     for codes in map(set, np.split(teams.codes, first_rows(spells)[1:])):
         follows = len(codes) == 1 and lone not in (None, codes)  # one side's shots, and then the other's
         meetings.append(meetings[-1] + (not follows))
         lone = codes if len(codes) == 1 and not follows else None
     numbers = np.array(meetings[1:])[spells]
     sides = np.bincount(numbers[first_rows(group(numbers, teams.codes))])
-    if len(sides) < 2 or sides.max() > 2 or (len(teams.values) > 2 and sides.mean() < 1.8):
-        return nothing
+    are_pairs = len(teams.values) == 2 or (sides.max() == 2 and sides.mean() >= 1.8)
+    are_whole = (np.bincount(numbers) >= _FEWEST_SHOTS).mean() >= 0.9
     # A match that is sorted by outcome also starts its clock again, but with no outcome in two runs.
     outcomes = [table.parsed(field).codes for field in ("goal", "outcome", "type")]
-    if np.any(outcomes) and group(numbers, *outcomes).max() == group(*outcomes).max():
-        return nothing
+    by_outcome = np.any(outcomes) and group(numbers, *outcomes).max() == group(*outcomes).max()
+    if by_outcome or not (numbers.any() and are_pairs and are_whole):
+        return np.zeros_like(numbers)
     table.note(f"starts its clock again, so was read as {len(sides):,} matches. A match column says so")
     return numbers
 

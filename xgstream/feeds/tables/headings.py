@@ -8,11 +8,8 @@ import re
 from functools import lru_cache
 
 from xgstream.feeds.tables import cells
+from xgstream.feeds.words import SIDE_WORDS
 
-SIDE_WORDS = {
-    "home": "home h local mandante casa domicile dom heim",
-    "away": "away a v visitor visiting visitante fuera fora exterieur ext gast auswarts ospite trasferta",
-}
 # Each of these goes before or after a side, as in HomeGoals, goals.h and mandante_placar.
 _SIDED = {
     "": "team name title teams club equipo time equipe equipa clube mannschaft squadra",

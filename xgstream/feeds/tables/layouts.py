@@ -234,9 +234,8 @@ LAYOUTS = (
         "draw_odds": "oddsftdraw", "away_odds": "oddsftawayteamwin",
     }),
     Layout(("minuto time",), headings={"team": "equipe time", "time": ""}),  # in Portuguese, time is a team
-    Layout(
-        ("team_a team_b",),
-        headings={"home": "teama", "away": "teamb", "home_goals": "scorea goalsa teamascore teamagoals",
-                  "away_goals": "scoreb goalsb teambscore teambgoals"},
-    ),
+    Layout(("team_a team_b",), headings={
+        "home": "teama", "away": "teamb", "home_goals": "scorea goalsa teamascore teamagoals",
+        "away_goals": "scoreb goalsb teambscore teambgoals",
+    }),
 )  # fmt: skip

@@ -71,8 +71,5 @@ def header_fields(table: Table, about: dict[str, Any]) -> dict[str, Any]:
     """Return the fields of a Match, given one row of `details`."""
     fields = {field: value for field, value in about.items() if value is not None}
     stage = fields.pop("stage", None)
-    return {
-        "source": table.layout.source,
-        **(setting(about.get("competition"), stage) if stage else {}),
-        **fields,
-    }
+    place = setting(about.get("competition"), stage) if stage else {}
+    return {"source": table.layout.source, **place, **fields}

@@ -1,6 +1,6 @@
 """The odds in a results table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -40,15 +40,9 @@ def _first_complete(table: Table, markets: list[list[str]]) -> np.ndarray:
         if prices.all():
             break
         if all(field in table for field in fields):
-            offered = np.column_stack(list(_prices(table, fields)))
+            offered = np.column_stack([table.numbers(field) for field in fields])
+            for field, odds in zip(fields, offered.T, strict=True):  # 0 and 1 mean that none were offered
+                table.check((odds < 1) & (odds != 0), field, "is not decimal odds, which are above 1")
             wanted = (prices[:, 0] == 0) & (offered > 1).all(axis=1)
             prices[wanted] = offered[wanted]
     return prices
-
-
-def _prices(table: Table, fields: list[str]) -> Iterable[np.ndarray]:
-    for field in fields:
-        prices = table.numbers(field)
-        # 0 and 1 stand in for odds that were not offered.
-        table.check((prices < 1) & (prices != 0), field, "is not decimal odds, which are above 1")
-        yield prices

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from xgstream.feeds.tables import cells, words
+from xgstream.feeds import words
+from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.cells import word
 from xgstream.feeds.tables.headings import KNOWN
 from xgstream.feeds.tables.layouts import UNDERSTAT, UNKNOWN
 from xgstream.feeds.tables.table import Coded, Table
-from xgstream.feeds.tables.words import GOAL, MISS, OUTCOMES, OWN_GOAL, RED_CARD
+from xgstream.feeds.words import GOAL, MISS, OUTCOMES, OWN_GOAL, RED_CARD
 
 _OUTCOME_COLUMNS = "outcome", "shot_type", "type"
 _REMARK = re.compile(r"(?i) \((pen\.?|penalty|o\.?g\.?|own goal)\)$")  # after a player's name
@@ -70,9 +71,8 @@ def read_outcomes(table: Table) -> np.ndarray:
     said = _said(table, main)
     if set(marks.values[1:]) - OUTCOMES.keys() == {"x"} and not (said == GOAL).any():
         said = np.where(marks[:] == "x", GOAL, said)  # goals ticked with an x
-    table.check(
-        marks.filled & (said == 0), main, "must be such as yes, no, goal, saved, own goal or red card"
-    )
+    unknown = marks.filled & (said == 0)
+    table.check(unknown, main, "must be such as yes, no, goal, saved, own goal or red card")
     if (said == MISS).any():
         table.check(~marks.filled & (kinds == 0), main, "must say whether it was a goal, as other rows do")
         table.check((said == MISS) & (kinds == GOAL), main, "disagrees with the row's outcome")
@@ -82,9 +82,7 @@ def read_outcomes(table: Table) -> np.ndarray:
 def _said(table: Table, field: str, flags: bool = True) -> np.ndarray:
     """Return the outcome that a column gives each row, or 0."""
     meanings = OUTCOMES | {mark: GOAL if yes else MISS for mark, yes in cells.FLAGS.items() if flags}
-    said = table.parsed(
-        field, lambda cell: meanings.get(word(cell)) or (words.outcome(cell) if flags else None)
-    )
+    said = table.parsed(field, lambda it: meanings.get(word(it)) or (words.outcome(it) if flags else None))
     return np.array([0, *said.values[1:]], np.uint8)[said.codes]
 
 
@@ -100,8 +98,8 @@ def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
         assisted = assisted.map(bool, empty=False) if "assisted" in table else assisted
     return {
         "player": table.parsed("player").map(lambda name: _REMARK.sub("", name)),
-        "body": _keyword(table, "body", words.BODIES, "header", "head"),
-        "situation": _keyword(table, "situation", words.SITUATIONS, "penalty", "penalty"),
+        "body": _keyword(table, "body", words.BODIES, "header"),
+        "situation": _keyword(table, "situation", words.SITUATIONS, "penalty"),
         "assist": assist.map(words.ASSISTS.get),
         "assisted": assisted,
         "assister": Coded(assister.values, assister.codes * assisted.where(bool)),
@@ -123,9 +121,7 @@ def _on_target(table: Table, kinds: np.ndarray) -> Coded:
     return column
 
 
-def _keyword(
-    table: Table, field: str, meanings: Mapping[str, str], flag: str = "", flagged: str = ""
-) -> Coded:
+def _keyword(table: Table, field: str, meanings: Mapping[str, str], flag: str = "") -> Coded:
     """Return a column's meanings. A yes in the `flag` column, or a word in another, can stand for one."""
     column = table.parsed(field, words.body if field == "body" else lambda cell: meanings.get(word(cell)))
     said = table.parsed(field, word)
@@ -142,7 +138,7 @@ def _keyword(
         ticked = table.parsed(table.own(tick), word).where(cells.FLAGS.get)
         column = column.otherwise(Coded(np.array([None, meanings[tick]]), ticked.astype(np.uint8)))
     if flag and flag in table:
-        column = table.parsed(flag, lambda cell: flagged if cells.flag(cell) else None).otherwise(column)
+        column = table.parsed(flag, lambda it: meanings[flag] if cells.flag(it) else None).otherwise(column)
     if field == "situation":
         column = _remarks(table).map(meanings.get).otherwise(column)
         for other in ("type", "outcome", "goal"):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from xgstream.events import End, Event, OwnGoal, RedCard, Shot, Tally
 from xgstream.feeds.tables.table import Coded
-from xgstream.feeds.tables.words import GOAL, RED_CARD
+from xgstream.feeds.words import GOAL, RED_CARD
 
 DESCRIBED = (
     "player", "body", "situation", "assist", "assisted", "assister", "on_target", "technique", "first_time",

@@ -10,7 +10,7 @@ from xgstream.events import PITCH_LENGTH, PITCH_WIDTH
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import METRES, OPTA, STATSBOMB, Pitch
 from xgstream.feeds.tables.table import Table
-from xgstream.feeds.tables.words import GOAL, MISS
+from xgstream.feeds.words import GOAL, MISS
 
 ORIGINS = ("bottom-left", "top-left", "centre")
 DIRECTIONS = ("right", "left", "both")
@@ -102,9 +102,7 @@ def _likely_sizes(table: Table, x: np.ndarray, y: np.ndarray, origin: str | None
         along, across = _shares(x[some], y[some], size, origin)
         depth, width = 0.5 - abs(along - 0.5), across - 0.5
         # As shares of the pitch, shots lie 0.15 ± 0.08 from the goal line and 0 ± 0.13 from the middle.
-        central = (
-            abs(width.mean()) < 0.03 + 3 * 0.13 / math.sqrt(len(width)) and 0.02 < np.median(depth) < 0.33
-        )
+        central = abs(width.mean()) < 0.03 + 3 * 0.13 / len(width) ** 0.5 and 0.02 < np.median(depth) < 0.33
         outside = (depth < -_MARGIN / 4) | (abs(width) > 0.5 + _MARGIN / 4)  # a few are the rows' own faults
         if (central or size == expected) and outside.mean() <= 0.05 and (size == (1, 1) or abs(x).max() > 1):
             # The log likelihood of Student's t with 5 degrees of freedom, in the table's own units.

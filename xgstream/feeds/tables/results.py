@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from xgstream.events import MAX_GOALS, End, Match, Statistics, Tally, XgTotals
+from xgstream.events import MAX_GOALS, SIDES, End, Match, Statistics, Tally, XgTotals
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.builder import tally
 from xgstream.feeds.providers.rounds import with_first_legs
@@ -52,7 +52,8 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     table.check(~aways.filled, "away", "must name a team")
     dates = with_times(table, kickoffs(table, options.date_order))
     statuses = table.parsed("status", _status).otherwise(table.parsed("score", _status))
-    scores = _scores(table)
+    has_goals = "home_goals" in table or "away_goals" in table
+    scores = (_tallies(table, "home_goals", "away_goals") if has_goals else table.parsed("score", _score))[:]
     scores[statuses.where(lambda status: status not in (None, "awarded"))] = None
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
@@ -61,9 +62,7 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     about = details(table) | {"postponed": statuses.map(lambda status: status == "postponed" or None)}
     about["knockout"] = kicks.map(bool).otherwise(table.parsed("knockout", cells.flag))
     kinds = group(*(column.codes for column in about.values()))
-    fields = [
-        header_fields(table, {name: it[row] for name, it in about.items()}) for row in first_rows(kinds)
-    ]
+    fields = [header_fields(table, {name: it[at] for name, it in about.items()}) for at in first_rows(kinds)]
     headers = [fields[kind] for kind in kinds.tolist()]
     for row, (odds, opening_odds) in read_odds(table).items():
         headers[row] = {**headers[row], "odds": odds, "opening_odds": opening_odds}
@@ -128,12 +127,6 @@ def _with_teams(table: Table) -> Table:
     return table
 
 
-def _scores(table: Table) -> np.ndarray:
-    if "home_goals" in table or "away_goals" in table:
-        return _tallies(table, "home_goals", "away_goals")[:]
-    return table.parsed("score", _score)[:]
-
-
 def _columns_of_goals(table: Table) -> tuple[str, ...]:
     """Goals under headings that we don't know must not turn results into a list of fixtures."""
     pair = "home_goals", "away_goals"
@@ -177,9 +170,7 @@ def _score(cell: str) -> Tally | None:
 
 
 def _tallies(table: Table, *fields: str) -> Coded:
-    home, away = (
-        table.parsed(it, lambda cell: None if _is_unplayed(cell) else cells.count(cell)) for it in fields
-    )
+    home, away = (table.parsed(it, lambda n: None if _is_unplayed(n) else cells.count(n)) for it in fields)
     if "home_goals" in fields:
         table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
         table.check(home.filled & ~away.filled, fields[1], "must be filled in, as the home side's is")
@@ -229,17 +220,13 @@ def _from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns,
         table = table.with_columns(team=pl.Series([team] * len(table)))
     table = require(table, "team", "opponent", "side", *goals)
     sides = table.parsed("side", lambda cell: cells.side(cell) or cells.word(cell))
-    table.check(
-        ~sides.where(("home", "away", "neutral").__contains__), "side", "must be home, away or neutral"
-    )
+    table.check(~sides.where((*SIDES, "neutral").__contains__), "side", "must be home, away or neutral")
     in_order = table.column("team").cast(pl.String) < table.column("opponent").cast(pl.String)
     at_home = np.where(sides[:] == "neutral", in_order.fill_null(True).to_numpy(), sides[:] == "home")
     own = {name: table.numbers(table.own(name)) for name in extra}
     if "accuratePass" in table:
         own |= _opta_statistics(table)
-    pairs = {"": ("team", "opponent")}
-    if goals:
-        pairs["_goals"] = goals
+    pairs = {"": ("team", "opponent")} | ({"_goals": goals} if goals else {})
     if "provider_xg" in table and "xg_against" in table:
         pairs["_xg"] = "provider_xg", "xg_against"
     derived: dict[str, pl.Series] = {}
@@ -248,9 +235,7 @@ def _from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns,
         ours, theirs = (table.column(field).cast(pl.String) for field in fields)
         derived[f"home{suffix}"] = ours.zip_with(mask, theirs)
         derived[f"away{suffix}"] = theirs.zip_with(mask, ours)
-    home, away = (
-        {name: np.where(mine, it, np.nan) for name, it in own.items()} for mine in (at_home, ~at_home)
-    )
+    home, away = ({key: np.where(on, it, np.nan) for key, it in own.items()} for on in (at_home, ~at_home))
     return table.with_columns(**derived).without(*(["score"] if goals else [])), home, away
 
 
@@ -274,10 +259,8 @@ def _opta_statistics(table: Table) -> Columns:
 
 
 def _by_row(home: Columns, away: Columns, height: int) -> list[Statistics | None]:
-    if not home:
-        return [None] * height
     pairs = zip(_known_values(home), _known_values(away), strict=True)
-    return [Statistics(*pair) if any(pair) else None for pair in pairs]
+    return [Statistics(*pair) if any(pair) else None for pair in pairs] if home else [None] * height
 
 
 def _known_values(columns: Columns) -> Iterator[dict[str, float]]:

@@ -20,7 +20,7 @@ from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, r
 from xgstream.feeds.tables.plays import DESCRIBED, Plays
 from xgstream.feeds.tables.positions import attacks_left, read_positions
 from xgstream.feeds.tables.table import Coded, Table, are_numbers, first_rows, group
-from xgstream.feeds.tables.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
+from xgstream.feeds.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
 
 _TELLING_ROWS_APART = "type", "red_card"
 _COLUMN_FOR: dict[Missing, str] = {"opponent": "team", "minutes": "minute", "outcomes": "goal"}
@@ -42,9 +42,8 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     periods, minutes, untimed = read_clock(table, groups, sequence, shots, penalties)
     turned = attacks_left(table, positions.along, kinds, (groups * 6 + periods) * 2 + away, options)
     x, y = positions.in_metres(np.where(penalties, positions.along < 0.5, turned))
-    x, y = (
-        np.where(penalties & np.isnan(it), spot, it) for it, spot in zip((x, y), PENALTY_SPOT, strict=True)
-    )
+    unplaced = penalties & np.isnan(x)
+    x[unplaced], y[unplaced] = PENALTY_SPOT
     kinds = checks.with_own_goals(table, kinds, x, xg)
     shots, away = kinds <= GOAL, away ^ (kinds == OWN_GOAL_AGAINST)
 
@@ -90,9 +89,8 @@ def _plays_in(table: Table) -> Table:
     table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
     is_log = "minute" in table and has_outcomes(table) and "x" not in table and "y" not in table
     if table.layout.located and not (is_log and len(likely_columns(table, ("x", "y"))) < 2):
-        table = require(
-            table, "x", "y", also=("team", "goal") if "time" in table else ("team", "minute", "goal")
-        )
+        also = ("team", "goal") if "time" in table else ("team", "minute", "goal")
+        table = require(table, "x", "y", also=also)
     return table
 
 

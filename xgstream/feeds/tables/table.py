@@ -194,9 +194,8 @@ class Table:
         if keep.all():
             return self
         places = pl.Series(np.flatnonzero(keep), dtype=pl.UInt32)
-        return replace(
-            self, columns=[it.gather(places) for it in self.columns], rows=self.rows[keep], _coded={}
-        )
+        columns = [column.gather(places) for column in self.columns]
+        return replace(self, columns=columns, rows=self.rows[keep], _coded={})
 
     def parsed(self, field: str, parse: Callable[[str], Any] = cells.text) -> Coded:
         """Return what a column's cells mean, parsing each distinct one once. An empty cell is None."""

@@ -1,13 +1,23 @@
-"""The words in which tables describe a shot, without case, spaces or punctuation."""
+"""The words in which tables and providers describe a shot, without case, spaces or punctuation."""
 
 import re
+import unicodedata
+from functools import lru_cache
+from typing import Any
 
 from xgstream.events import ASSISTS as OUR_ASSISTS
 from xgstream.events import TECHNIQUES as OUR_TECHNIQUES
-from xgstream.feeds.tables.cells import word
 
 # What a row is. Where columns differ, the later of these stands.
 MISS, GOAL, OWN_GOAL, OWN_GOAL_FOR, OWN_GOAL_AGAINST, RED_CARD = range(1, 7)
+
+
+@lru_cache(maxsize=4096)
+def word(cell: str) -> str:
+    """Return a heading or keyword without its case, spaces, punctuation and accents on Latin letters."""
+    plain = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", cell).casefold())
+    plain = unicodedata.normalize("NFC", plain)
+    return re.sub(r"[^\w<>]|_", "", re.sub(r"^(\d+)[.,]0+$", r"\1", plain)) or plain.strip("\ufe0f ")
 
 
 def _meanings(spellings: dict) -> dict:
@@ -48,13 +58,13 @@ NOT_PLAYS = {
 }  # fmt: skip
 BODIES = _meanings(
     {
-        "right_foot": "rightfoot right r rf footright rightfooted derecha derecho direito droit rechts "
-        "destro",
-        "left_foot": "leftfoot left l lf footleft leftfooted izquierda izquierdo esquerdo gauche links "
-        "sinistro",
+        "right_foot": "rightfoot rightleg right r rf footright rightfooted derecha derecho direito droit "
+        "rechts destro",
+        "left_foot": "leftfoot leftleg left l lf footleft leftfooted izquierda izquierdo esquerdo gauche "
+        "links sinistro",
         "foot": "foot feet",
         "head": "head header headed h headorother cabeza cabeca tete kopf testa",
-        "other": "other otherbodypart otherbodyparts chest knee thigh body",
+        "other": "other otherbodypart otherbodyparts chest knee thigh body upperbody lowerbody",
     }
 )
 SITUATIONS = _meanings(
@@ -68,6 +78,11 @@ SITUATIONS = _meanings(
         "penalty": "penalty pen pk penaltykick shootout penal penalti elfmeter rigore",
     }
 )
+SIDE_WORDS = {
+    "home": "home h local mandante casa domicile dom heim",
+    "away": "away a v visitor visiting visitante fuera fora exterieur ext gast auswarts ospite trasferta",
+}
+SIDES = _meanings(SIDE_WORDS)
 TECHNIQUES = {word(technique): technique for technique in OUR_TECHNIQUES} | {"overheadkick": "overhead"}
 ASSISTS = {word(assist): assist for assist in OUR_ASSISTS} | _meanings(
     {
@@ -86,6 +101,10 @@ PERIODS = _meanings(
         5: "5 p pens penalties shootout penaltyshootout",
     }
 )
+
+
+def meaning(meanings: dict, said: str | None) -> Any:
+    return meanings.get(word(said)) if said else None
 
 
 def outcome(cell: str) -> int | None:
