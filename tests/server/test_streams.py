@@ -1,7 +1,11 @@
+import gc
 import itertools
 import json
 import re
 import socket
+import tracemalloc
+
+import numpy as np
 
 from tests.server.feeds import header, of_match, season, shot, take, tracked
 from tests.server.load import broadcast, simultaneous
@@ -9,6 +13,9 @@ from tests.server.rig import eventually, path_of
 from xgstream import simulate
 from xgstream.events import Clock
 from xgstream.feeds import merge
+from xgstream.server.options import Options
+from xgstream.server.running import in_background
+from xgstream.tracking.tracker import Tracker
 
 
 def test_a_viewer_who_keeps_reconnecting_misses_nothing_across_replicas_and_restarts(serve, store):
@@ -82,16 +89,36 @@ def test_a_thousand_viewers_of_five_hundred_matches_miss_nothing(serve):
     assert [update for seen in audience.seen for update in seen] == updates[len(headers) :] * 2
 
 
-def test_memory_is_flat_over_ten_seasons(serve):
+def test_few_matches_stay_in_memory_over_ten_seasons(serve):
     """Of a small league; the benchmark plays twenty teams."""
-    server, events = serve("--checkpoint-every", 300), list(merge(simulate.league(10, simulate.TEAMS[:6])))
-    held, resident = [], []
-    for start in range(0, len(events), 300):
-        server.send(events[start : start + 300])
+    server, held = serve("--checkpoint-every", 300), []
+    for events in _ten_seasons():
+        server.send(events)
         eventually(lambda: server.metric("xgstream_tail_events") < 300)
         held.append(server.metric("xgstream_matches_in_memory"))
-        resident.append(server.metric("process_resident_memory_bytes"))
     assert len(server.get("/matches").json()) == 300 and max(held) < 30
-    # Were they kept, the updates and shots of the second half's 150 matches would add over 10 MB.
-    half = len(resident) // 2
-    assert max(resident[half:]) - max(resident[:half]) < 8e6
+
+
+def test_memory_is_flat_over_ten_seasons(tmp_path):
+    """Allocations are traced, as the resident size moves by several MB with the allocator."""
+    options, used = Options(store=str(tmp_path / "db"), origin=Tracker(), checkpoint_every=300), []
+    with in_background(options, listen=False) as server:
+        tracemalloc.start()
+        try:
+            for events in _ten_seasons():
+                server.post(events)
+                eventually(
+                    lambda: server._board.position - server._board.saved < 300
+                )  # the checkpoint is made
+                gc.collect()
+                used.append(tracemalloc.get_traced_memory()[0])
+        finally:
+            tracemalloc.stop()
+    # Were they kept, the updates and shots of the last 150 matches would add over 10 MB.
+    quarters = np.array_split(used, 4)
+    assert quarters[3].min() - quarters[1].min() < 4e6
+
+
+def _ten_seasons():
+    events = list(merge(simulate.league(10, simulate.TEAMS[:6])))
+    return [events[start : start + 300] for start in range(0, len(events), 300)]
