@@ -8,7 +8,7 @@ import polars as pl
 
 from xgstream.errors import InputError
 from xgstream.events import MAX_GOALS, MAX_MINUTE, PITCH_LENGTH, PITCH_WIDTH
-from xgstream.feeds.tables import words
+from xgstream.feeds import words
 from xgstream.feeds.tables.cells import word
 from xgstream.numerics.jit import Floats
 from xgstream.shots import encoding as field
