@@ -4,6 +4,7 @@ import bisect
 import math
 from array import array
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +12,14 @@ import polars as pl
 
 from xgstream.events import Match
 from xgstream.feeds.record import Record, unpriced
+from xgstream.match.batches import HeadlineBatches
 from xgstream.match.clock import Moment
 from xgstream.match.quadrature import WEIGHTS
 from xgstream.match.rates import Rates
+from xgstream.match.scoreline import score_effects
 from xgstream.match.state import MatchState
-from xgstream.match.tally import Counts
 from xgstream.model import Model
+from xgstream.numerics.jit import Floats
 from xgstream.teams.odds import fair_over, fair_result
 from xgstream.tracking.backfill import backfill
 
@@ -30,18 +33,12 @@ _PEERS = [f"{odds}_{result}" for odds in ("closing", "opening") for result in RE
 _COLUMNS = {
     "shots": ("order", "outcome", "xg", "provider_xg"),
     "prematch": ("order", "outcome", *RESULTS, "home_low", "home_high", *_PEERS),
-    "inplay": ("order", "outcome", "minute", "lead", *RESULTS),
     "totals": ("order", "outcome", "over", "closing_over", "opening_over"),
-    "red_cards": ("order", "outcome", "minute", "lead", *RESULTS),
-    "scores_again": ("order", "outcome", "minute", "card", "chance"),
+    # `card` is the home side's, or 0 at a set minute.
+    "moments": ("order", "outcome", "home_final", "away_final", "minute", "card", "home_goals", "away_goals"),
 }
-_WHOLE_NUMBERS = {
-    "order": pl.Int32,
-    "outcome": pl.Int8,
-    "minute": pl.Int32,
-    "lead": pl.Int32,
-    "card": pl.Int8,
-}
+_HEADLINES = (*RESULTS, "home_again", "away_again", "over")
+_WHOLE_NUMBERS = {"order": pl.Int32, "outcome": pl.Int8, "minute": pl.Int32, "card": pl.Int8}
 
 
 class Forecasts(NamedTuple):
@@ -65,16 +62,18 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
         headers.append(record.match)
         return record if use_odds else unpriced(record)
 
-    rows = _Rows()
-    for state in backfill(model, map(listed, records)):
-        order = orders[state.header.match]
-        rows.add(state, order, headers[order])
+    with ThreadPoolExecutor(1) as beside:
+        rows = _Rows(HeadlineBatches(score_effects(model.settings.play), beside))
+        for state in backfill(model, map(listed, records)):
+            order = orders[state.header.match]
+            rows.add(state, order, headers[order])
+        tables = rows.tables()
     matches = _describe(headers, model)
     # Among bare results, only the goalless have in-play rows, and they alone would be no fair sample.
     timed = matches.filter(pl.col("order").is_in(rows.timed).any().over("competition", "season"))
     joined = (
-        (timed if "minute" in columns else matches).join(rows.frame(task), on="order", maintain_order="right")
-        for task, columns in _COLUMNS.items()
+        (timed if "minute" in table else matches).join(table, on="order", maintain_order="right")
+        for table in tables
     )
     return Forecasts(*(frame.sort("order", maintain_order=True).drop("order") for frame in joined))
 
@@ -82,7 +81,8 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
 class _Rows:
     """Each table's numbers, row after row, with NaN for what is unknown."""
 
-    def __init__(self) -> None:
+    def __init__(self, headlines: HeadlineBatches) -> None:
+        self.headlines = headlines  # a forecast for each row of the moments
         self.numbers = {task: array("d") for task in _COLUMNS}
         self.shot_ids: list[str] = []
         self.timed: list[int] = []  # the matches that are more than a bare result
@@ -104,7 +104,7 @@ class _Rows:
         self.shot_ids += [shot.id or f"{shot.match}:{at}" for at, shot in enumerate(shots, 1)]
         for shot, xg in zip(shots, filtered.xg.tolist(), strict=True):
             theirs = math.nan if shot.provider_xg is None else shot.provider_xg
-            self.numbers["shots"].extend((order, shot.goal, xg, theirs))
+            self.numbers["shots"].fromlist([order, shot.goal, xg, theirs])
 
     def _add_prematch(self, state: MatchState, order: int, priced: Match) -> None:
         forecast = Rates(state.rates.expectation, state.rates.settings).forecast()  # without its own odds
@@ -118,37 +118,61 @@ class _Rows:
             self.numbers["totals"].append((odds and fair_over(odds)) or math.nan)
 
     def _add_in_play(self, state: MatchState, order: int) -> None:
-        moments, result = _EVERY_MOMENT[: bisect.bisect(_EVERY_MOMENT, state.now)], _result(state)
+        moments = _EVERY_MOMENT[: bisect.bisect(_EVERY_MOMENT, state.now)]
+        numbers, ending = self.numbers["moments"], (order, _result(state), *state.normal_time_goals)
         for moment, forecast in zip(moments, state.forecasts_at(moments), strict=True):
-            chances, (home, away) = forecast.headlines().tolist(), forecast.score
-            if moment in MOMENTS:
-                self.numbers["inplay"].extend((order, result, moment.minute, home - away, *chances[:3]))
-            if moment in SCORING_MOMENTS:
-                self._add_scoring(state, order, moment.minute, forecast.score, chances[3:5], (0, 0))
+            numbers.fromlist([*ending, moment.minute, 0, *forecast.score])
+            self.headlines.add(forecast)
         for card, forecast in state.forecasts_after_cards():
-            chances, (home, away) = forecast.headlines().tolist(), forecast.score
-            self.numbers["red_cards"].extend((order, result, card.minute, home - away, *chances[:3]))
-            sides = (SHORT_HANDED, OPPONENT) if card.team == "home" else (OPPONENT, SHORT_HANDED)
-            self._add_scoring(state, order, card.minute, forecast.score, chances[3:5], sides)
+            home_is = SHORT_HANDED if card.team == "home" else OPPONENT
+            numbers.fromlist([*ending, card.minute, home_is, *forecast.score])
+            self.headlines.add(forecast)
 
-    def _add_scoring(
-        self, state: MatchState, order: int, minute: float, score: Counts, chances: list[float], cards: Counts
-    ) -> None:
-        if state.complete:
-            for final, goals, card, chance in zip(
-                state.normal_time_goals, score, cards, chances, strict=True
-            ):
-                self.numbers["scores_again"].extend((order, final > goals, minute, card, chance))
+    def tables(self) -> Forecasts:
+        """Return the rows, which know their match only by its `order`."""
+        moments = self._frame("moments").hstack(_named(self.headlines.gather(), _HEADLINES))
+        lead = (pl.col("home_goals") - pl.col("away_goals")).cast(pl.Int32).alias("lead")
+        results, after_card = ("order", "outcome", "minute", lead, *RESULTS), pl.col("card") != 0
+        return Forecasts(
+            shots=self._frame("shots").insert_column(2, pl.Series("shot_id", self.shot_ids, pl.String)),
+            prematch=self._frame("prematch"),
+            inplay=moments.filter(~after_card & _is_among(MOMENTS)).select(results),
+            totals=self._frame("totals"),
+            red_cards=moments.filter(after_card).select(results),
+            scores_again=_scores_again(moments.filter(after_card | _is_among(SCORING_MOMENTS))),
+        )
 
-    def frame(self, task: str) -> pl.DataFrame:
+    def _frame(self, task: str) -> pl.DataFrame:
         names = _COLUMNS[task]
-        columns = np.array(self.numbers[task]).reshape(-1, len(names)).T
-        frame = pl.DataFrame(dict(zip(names, columns, strict=True)), nan_to_null=True)
-        if task == "shots":
-            frame = frame.insert_column(2, pl.Series("shot_id", self.shot_ids, pl.String))
+        frame = _named(np.array(self.numbers[task]).reshape(-1, len(names)), names)
         return frame.with_columns(
             pl.col(name).cast(kind) for name, kind in _WHOLE_NUMBERS.items() if name in names
         )
+
+
+def _named(rows: Floats, names: tuple[str, ...]) -> pl.DataFrame:
+    return pl.DataFrame(dict(zip(names, rows.T, strict=True)), nan_to_null=True)
+
+
+def _is_among(moments: Iterable[Moment]) -> pl.Expr:
+    return pl.col("minute").is_in([moment.minute for moment in moments])
+
+
+def _scores_again(moments: pl.DataFrame) -> pl.DataFrame:
+    """Return a row for each side at each moment of the matches that were played to their end."""
+    complete = moments.drop_nulls("outcome").with_row_index("moment")
+    sides = (
+        complete.select(
+            "moment",
+            "order",
+            outcome=(pl.col(f"{side}_final") > pl.col(f"{side}_goals")).cast(pl.Int8),
+            minute="minute",
+            card=card,
+            chance=f"{side}_again",
+        )
+        for side, card in (("home", pl.col("card")), ("away", -pl.col("card")))
+    )
+    return pl.concat(sides).sort("moment", maintain_order=True).drop("moment")
 
 
 def _result(state: MatchState) -> float:

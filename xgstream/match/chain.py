@@ -12,12 +12,12 @@ Gauss-Hermite nodes.
 import functools
 import math
 import operator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from xgstream.match.quadrature import ACROSS, ALONG, NODES
-from xgstream.numerics.jit import Floats, Ints, kernel
+from xgstream.numerics.jit import Floats, Ints, jitable, kernel
 
 HIGHEST_RATE = 20.0  # goals a match
 
@@ -33,16 +33,9 @@ class Outlook(NamedTuple):
     luck: tuple[float, float, float] = (0.0, 0.0, 0.0)  # the covariance left if the strengths were known
     widening: float = 0.0  # the share by which fatigue has stretched the gap in strengths, and so its doubt
 
-    def loadings(self) -> tuple[float, float, float]:
-        """Return the Cholesky factor: the home rate's weight on u, then the away rate's on u and on v."""
-        home, both, away = self.covariance
-        home_sd = math.sqrt(home)
-        shared = both / home_sd if home_sd else 0.0
-        return home_sd, shared, math.sqrt(max(away - shared * shared, 0.0))
-
     def knowable(self) -> tuple[float, float, float]:
         """Return the part of u's and v's covariance that is due to the teams' strengths."""
-        home_sd, shared, own = self.loadings()
+        home_sd, shared, own = cholesky(self.covariance)
         if not home_sd * own:
             return 1.0, 0.0, 1.0
         home, both, away = map(operator.sub, self.covariance, self.luck)
@@ -66,6 +59,15 @@ class Outlook(NamedTuple):
         )
 
 
+@jitable
+def cholesky(covariance: tuple[float, float, float]) -> tuple[float, float, float]:
+    """Return the home rate's weight on u, then the away rate's on u and on v."""
+    home, both, away = covariance
+    home_sd = math.sqrt(home)
+    shared = both / home_sd if home_sd else 0.0
+    return home_sd, shared, math.sqrt(max(away - shared * shared, 0.0))
+
+
 class States(NamedTuple):
     """A chain's states in a row, along which a goal moves by a fixed number of places."""
 
@@ -79,8 +81,15 @@ class States(NamedTuple):
 @functools.lru_cache(maxsize=512)
 def score_states(rows: int, columns: int, lead: int) -> States:
     """Return the grid of further home goals by further away goals, row by row."""
-    home, away = np.indices((rows, columns)).reshape(2, -1)
-    return States(lead + home - away, np.array((home < rows - 1, away < columns - 1), float), 0, columns, 1)
+    leads, *open_to = score_state(np.arange(rows * columns), rows, columns, lead)
+    return States(leads, np.array(open_to, float), 0, columns, 1)
+
+
+@jitable
+def score_state(cell: Any, rows: int, columns: int, lead: int) -> tuple[Any, Any, Any]:
+    """Return the lead in one cell of that grid or an array of them, and whether each side can score more."""
+    home, away = cell // columns, cell % columns
+    return lead + home - away, home < rows - 1, away < columns - 1
 
 
 @functools.lru_cache(maxsize=512)
@@ -91,13 +100,14 @@ def lead_states(ups: int, downs: int, lead: int) -> States:
     return States(leads, np.array((inside, inside), float), downs, 1, -1)
 
 
-def goals_needed(outlook: Outlook) -> tuple[int, int]:
+@jitable
+def goals_needed(
+    home: float, away: float, covariance: tuple[float, float, float], left: float
+) -> tuple[int, int]:
     """Return how many numbers of further goals, from 0 up, cover all but the rarest scores of each side."""
-    left = outlook.early + outlook.late
     if left <= 0:
         return 1, 1
-    home = math.exp(outlook.home + math.sqrt(outlook.covariance[0]))
-    away = math.exp(outlook.away + math.sqrt(outlook.covariance[2]))
+    home, away = math.exp(home + math.sqrt(covariance[0])), math.exp(away + math.sqrt(covariance[2]))
     home, away = min(home, HIGHEST_RATE) * left, min(away, HIGHEST_RATE) * left
     return int(home + 4 * math.sqrt(home) + 3.5), int(away + 4 * math.sqrt(away) + 3.5)
 
@@ -107,15 +117,21 @@ def solve(states: States, outlook: Outlook, effects: Floats) -> Floats:
 
     `effects` are the factors on a side's rate by [phase, its lead + 2].
     """
-    size, margin = len(states.leads), max(abs(states.home_step), abs(states.away_step))
-    chances, scratch = np.zeros((size, NODES)), np.zeros((7, NODES * (size + 2 * margin)))
-    rates = outlook.home, outlook.away, *outlook.loadings()
-    _uniformise(chances, scratch, *states, effects, *rates, outlook.early, outlook.late)
+    size, longest_step = len(states.leads), max(abs(states.home_step), abs(states.away_step))
+    chances, scratch = np.zeros((size, NODES)), np.zeros(scratch_shape(size, longest_step))
+    home, away, covariance, early, late, _, _ = outlook
+    uniformise(chances, scratch, *states, effects, home, away, cholesky(covariance), early, late)
     return chances
 
 
+@jitable
+def scratch_shape(states: int, longest_step: int) -> tuple[int, int]:
+    """Return the room that `uniformise` needs."""
+    return 7, NODES * (states + 2 * longest_step)
+
+
 @kernel
-def _uniformise(
+def uniformise(
     chances: Floats,
     scratch: Floats,
     leads: Ints,
@@ -126,16 +142,14 @@ def _uniformise(
     effects: Floats,
     home: float,
     away: float,
-    home_along: float,
-    away_along: float,
-    away_across: float,
+    loadings: tuple[float, float, float],
     early: float,
     late: float,
 ) -> None:
     """Fill in `chances`. The rows of `scratch` hold all states and nodes, between margins of zeros."""
     size, margin = len(leads) * NODES, (scratch.shape[1] - len(leads) * NODES) // 2
     home_goal, away_goal, no_goal, before, rates = scratch[2], scratch[3], scratch[4], scratch[5], scratch[6]
-    busiest = 0.0
+    (home_along, away_along, away_across), busiest = loadings, 0.0
     for node in range(NODES):
         u, v = ALONG[node], ACROSS[node]
         rates[node] = min(math.exp(home + home_along * u), HIGHEST_RATE)

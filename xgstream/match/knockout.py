@@ -13,6 +13,7 @@ import numpy as np
 
 from xgstream.events import PERIOD_ENDS, SHOOT_OUT, End, Match
 from xgstream.match import clock
+from xgstream.match.chain import cholesky
 from xgstream.match.clock import EXTRA_TIME_SHARE
 from xgstream.match.quadrature import ACROSS, ALONG
 from xgstream.match.scoreline import Forecast
@@ -55,7 +56,7 @@ def shoot_out(tally: MatchTally, end: End | None) -> tuple[int, int] | None:
 def qualify(header: Match, tally: MatchTally, rest: Forecast) -> Sides:
     """Return each side's chance of going through, given the rates and what is left of normal time."""
     outlook, lead = rest.outlook, _aggregate_lead(header, tally)
-    home_along, away_along, away_across = outlook.loadings()
+    home_along, away_along, away_across = cholesky(outlook.covariance)
     gaps = outlook.home - outlook.away + (home_along - away_along) * ALONG - away_across * ACROSS
     through = _wins_shoot_out(tally.kicks, gaps)
     if tally.now[0] < SHOOT_OUT:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from xgstream.match import chain
 from xgstream.match.chain import Outlook
 from xgstream.match.quadrature import NODES, WEIGHTS, bands
-from xgstream.numerics.jit import Floats, Ints
+from xgstream.numerics.jit import Floats, Ints, jitable
 from xgstream.storage.play_settings import PlaySettings
 from xgstream.updates import Band, Result
 
@@ -34,7 +34,7 @@ class Forecast(NamedTuple):
 
         The last row and column also hold the rare scores beyond them.
         """
-        rows, columns = chain.goals_needed(self.outlook)
+        rows, columns = self._goals_needed()
         states = chain.score_states(rows, columns, self.score[0] - self.score[1])
         return chain.solve(states, self.outlook, self.effects).reshape(rows, columns, NODES)
 
@@ -72,7 +72,7 @@ class Forecast(NamedTuple):
 
     def results_by_node(self, carried: int = 0) -> Floats:
         """Return the chances of each result at each node, with `carried` goals added to the home side's."""
-        (rows, columns), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
+        (rows, columns), lead = self._goals_needed(), self.score[0] - self.score[1]
         states = chain.lead_states(rows, columns, lead)  # far fewer than the grid has
         return _results(rows, columns, lead + carried) @ chain.solve(states, self.outlook, self.effects)
 
@@ -91,6 +91,10 @@ class Forecast(NamedTuple):
         (home, away), (rows, columns, _) = self.score, grids.shape
         return _questions(rows, columns, home - away, min(home + away, 3)) @ grids.reshape(-1, NODES)
 
+    def _goals_needed(self) -> tuple[int, int]:
+        home, away, covariance, early, late, _, _ = self.outlook
+        return chain.goals_needed(home, away, covariance, early + late)
+
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
         grids = self.grids()
         home, away = np.meshgrid(np.arange(len(grids)), np.arange(grids.shape[1]), indexing="ij")
@@ -102,8 +106,14 @@ class Forecast(NamedTuple):
 def _questions(rows: int, columns: int, lead: int, goals: int) -> Floats:
     """Return which cells of a grid of further goals count towards each of the headlines."""
     home, away = np.indices((rows, columns)).reshape(2, -1)
+    return np.array(headlines_of(home, away, lead, goals), float)
+
+
+@jitable
+def headlines_of(home: Any, away: Any, lead: int, goals: int) -> tuple[Any, ...]:
+    """Return whether each headline comes true with these further goals, which may be arrays."""
     margin = lead + home - away
-    return np.array((margin > 0, margin == 0, margin < 0, home > 0, away > 0, goals + home + away > 2), float)
+    return margin > 0, margin == 0, margin < 0, home > 0, away > 0, goals + home + away > 2
 
 
 @functools.lru_cache(maxsize=512)
