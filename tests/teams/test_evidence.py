@@ -82,6 +82,6 @@ def test_no_one_match_or_price_wrecks_a_league(score, odds):
         [result("Town 4", "Town 5", score, 125, competition="League", odds=odds)], model=before.copy()
     )
 
-    moved = expect(after, "Town 0", "Town 9", 126).mean - expect(before, "Town 0", "Town 9", 126).mean
+    moved = np.subtract(*(expect(model, "Town 0", "Town 9", 126).mean for model in (after, before)))
 
     assert abs(moved).max() < 0.15

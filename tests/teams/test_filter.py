@@ -91,9 +91,7 @@ def test_a_break_adds_a_jump():
 def test_doubt_grows_with_time_and_predicting_changes_nothing(season):
     before = season.to_bytes()
 
-    doubts = [
-        expect(season, "Northbridge", "Eastvale", days).covariance[0, 0] for days in (170, 200, 400, 900)
-    ]
+    doubts = [expect(season, "Northbridge", "Eastvale", days).covariance[0] for days in (170, 200, 400, 900)]
 
     assert doubts == sorted(doubts)
     assert doubts[0] < doubts[-1]
@@ -105,7 +103,7 @@ def test_a_promoted_team_starts_below_average_with_a_wide_band(season):
 
     assert np.mean([home - away for home, away in (rival.mean for rival in rivals)]) < -0.3
     assert rivals[0].rated == (False, True)
-    assert rivals[0].covariance[0, 0] > expect(season, *season.teams[:2], 170).covariance[0, 0]
+    assert rivals[0].covariance[0] > expect(season, *season.teams[:2], 170).covariance[0]
 
 
 def test_learning_in_several_calls_keeps_the_order(season):

@@ -35,7 +35,7 @@ def test_cup_ties_move_teams_that_did_not_play_in_them(apart, linked):
 def test_without_a_link_the_band_is_wide_and_says_why(apart, linked):
     unknown, known = (expect(model, "North 7", "South 7", 110) for model in (apart, linked))
 
-    assert unknown.covariance[0, 0] > 2 * known.covariance[0, 0]
+    assert unknown.covariance[0] > 2 * known.covariance[0]
     assert not known.notes
     with pytest.warns(Notice, match="no chain of matches links North 7 to South 7"):
         league.predict(apart, "North 7", "South 7")

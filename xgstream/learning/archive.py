@@ -43,7 +43,8 @@ class Archived(Struct):
     whole: bool = True  # false once only its header and its end are remembered
 
     def packed(self) -> bytes:
-        compressor = zlib.compressobj(level=1, wbits=11, memLevel=3)  # larger tables take long to set up
+        level = 1 if self.log.arrivals > 1 else 0  # a bare result would hardly shrink
+        compressor = zlib.compressobj(level, wbits=11, memLevel=3)  # larger tables take long to set up
         return compressor.compress(pack(self)) + compressor.flush()
 
     @staticmethod

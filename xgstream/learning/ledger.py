@@ -2,8 +2,7 @@
 
 import functools
 import hashlib
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import date
 
 from msgspec import Struct, msgpack
@@ -74,7 +73,10 @@ class Ledger(Struct):
         return next((key for key in keys if self.accounts.get(key) == UNDESCRIBED), None)
 
     def free_key(self, identity: Identity) -> int:
-        return next(key for key in itertools.count(_first_key(identity)) if key not in self.accounts)
+        key = _first_key(identity)
+        while key in self.accounts:
+            key += 1
+        return key
 
     def add(self, key: int, account: Account, undo: UndoLog) -> None:
         undo.put(self.accounts, key, msgpack.encode(account))
@@ -88,21 +90,24 @@ class Ledger(Struct):
                     undo.discard(self.other_keys, other)
         undo.discard(self.accounts, key)
 
-    def _same(self, identity: Identity, score: tuple[int, int] | None) -> Iterator[tuple[int, Account]]:
-        """Yield the held matches that are this one by their labels, any with its very id first."""
+    def _same(self, identity: Identity, score: tuple[int, int] | None) -> list[tuple[int, Account]]:
+        """Return the held matches that are this one by their labels, any with its very id first."""
         # One source's date may be local, and an undated table's file may have been renamed.
         keys = self._near(identity, days=1) if identity.day else self._alike(identity, None)
-        for key, held in sorted(
-            self.described(keys).items(), key=lambda it: it[1].identity.id != identity.id
-        ):
-            if same_match(identity, held.identity, score not in (None, held.score_for(identity))):
-                yield key, held
+        if not keys:
+            return []
+        same = [
+            (key, held)
+            for key, held in self.described(keys).items()
+            if same_match(identity, held.identity, score not in (None, held.score_for(identity)))
+        ]
+        return sorted(same, key=lambda it: it[1].identity.id != identity.id)
 
     def _near(self, identity: Identity, days: int) -> list[int]:
         """Return the keys of the same clubs' matches within some days, the nearest first."""
         first = _first_key(identity)
         keys = self.accounts.keys() & range(first - days * _KEYS_A_DAY, first + (days + 1) * _KEYS_A_DAY)
-        return sorted(keys, key=lambda key: (abs((key - first) // _KEYS_A_DAY), key))
+        return sorted(keys, key=lambda key: (abs((key - first) // _KEYS_A_DAY), key)) if keys else []
 
     def _alike(self, identity: Identity, shots: int | None) -> list[int]:
         """Return the keys of the matches that are near, or that share its id or its shots."""
@@ -118,11 +123,11 @@ def _first_key(identity: Identity) -> int:
 
 def _other_keys(identity: Identity, shots: int | None) -> list[int]:
     """A dated match is found by its id and either team, in case the other is misspelt."""
-    sides = [[team] for team in identity.teams] if identity.kickoff else [list(identity.teams)]
-    keys = [_hash(*teams, "id", identity.bare_id) for teams in sides]
-    if shots is not None and identity.kickoff is None:
-        keys.append(_hash(*identity.teams, "shots", str(shots)))
-    return keys
+    (home, away), id = identity.teams, identity.bare_id
+    if identity.kickoff:
+        return [_hash(home, "id", id), _hash(away, "id", id)]
+    by_shots = [] if shots is None else [_hash(home, away, "shots", str(shots))]
+    return [_hash(home, away, "id", id), *by_shots]
 
 
 @functools.lru_cache(maxsize=256)  # each match asks for the same few, several times over

@@ -37,11 +37,7 @@ class Rates(Struct):
         """Return the mean and covariance of the log rates before form on the day."""
         if self.market:
             return self.market, (self.settings.market_sd**2, 0.0, self.settings.market_sd**2)
-        (home, away), (variances, others) = (
-            self.expectation.mean.tolist(),
-            self.expectation.covariance.tolist(),
-        )
-        return (home, away), (variances[0], variances[1], others[1])
+        return self.expectation.mean, self.expectation.covariance
 
     def forecast(
         self, tally: MatchTally = _UNPLAYED, sums: ShotSums = _NO_SHOTS, now: tuple[int, float] | None = None

@@ -7,6 +7,7 @@ Play goes on at much the same rate after the 90th minute as in the half hour bef
 Both counts fade by the match, and are shrunk towards what is usual for the date, as added time has grown.
 """
 
+import functools
 from collections.abc import Sequence
 
 from xgstream.storage.play_settings import VERSION_1_ADDED_TIME, AddedTime
@@ -23,6 +24,7 @@ def remember(counts: LateCounts, match: LateCounts) -> LateCounts:
     return kept * counts[0] + match[0], kept * counts[1] + match[1]
 
 
+@functools.lru_cache(maxsize=256)  # a round's fixtures share the answer
 def expected(counts: LateCounts, day: float | None, prior: AddedTime) -> float:
     """Return the minutes to be added to a second half on a day since 1970, or nowadays if it is unknown."""
     (first, last), (then, now) = prior.years, prior.minutes

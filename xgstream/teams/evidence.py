@@ -4,12 +4,10 @@ import math
 from datetime import date
 from typing import NamedTuple
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from xgstream.events import Match, Statistics
-from xgstream.numerics.jit import Floats
 from xgstream.storage.team_settings import XgWeights
 from xgstream.teams.squads import is_cup, side_keys
 
@@ -107,11 +105,11 @@ class Evidence(Struct, frozen=True, array_like=True, gc=False):
         return int(self.goals[0]), int(self.goals[1])
 
 
-class Expectation(Struct, frozen=True):
+class Expectation(Struct, frozen=True, gc=False):
     """Both sides' log goal rates over a whole match, before form on the day."""
 
-    mean: Floats
-    covariance: Floats
+    mean: Pair
+    covariance: tuple[float, float, float]  # the home variance, the covariance, the away variance
     log_xg_per_goal: float  # adjusted xG, in the competition
     stoppage: float  # the minutes usually added to the second half
     rated: tuple[bool, bool]
@@ -119,4 +117,4 @@ class Expectation(Struct, frozen=True):
 
 
 # An average match, for work that needs no particular teams.
-UNINFORMED = Expectation(np.array([0.4, 0.14]), 0.1 * np.eye(2), 0.0, 4.2, (False, False))
+UNINFORMED = Expectation((0.4, 0.14), (0.1, 0.0, 0.1), 0.0, 4.2, (False, False))

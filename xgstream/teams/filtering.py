@@ -8,6 +8,7 @@ Snapshots, sparser the older they are, keep the way back short.
 import bisect
 import copy
 import math
+import operator
 from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ from xgstream.teams.namesakes import Namesakes
 from xgstream.teams.world import Meeting, World
 
 _SNAPSHOT_EVERY, _THINNING = 32, 4
+_DAY = operator.attrgetter("day")
 
 
 class Entry(Struct, frozen=True, array_like=True, gc=False):
@@ -63,7 +65,7 @@ class Filter:
         """Return how many matches are dated before a day."""
         if day is None or not self.entries or self.entries[-1].day < day:
             return len(self.entries)
-        return bisect.bisect_left(self.entries, day, key=lambda entry: entry.day)
+        return bisect.bisect_left(self.entries, day, key=_DAY)
 
     def after(self, count: int) -> World:
         """Return the state after this many matches. It changes when the filter moves on."""
@@ -90,7 +92,7 @@ class Filter:
 
     def without(self, count: int, left_out: Collection[Entry]) -> World:
         """Return the state after this many matches, had some of them never been learned."""
-        places = {place for entry in left_out if (place := self.place_of(entry)) < count}
+        places = {place for place in map(self.place_of, left_out) if place < count} if left_out else None
         if not places:
             return self.after(count)
         world = self.after(min(places)).copy()

@@ -45,7 +45,7 @@ def joint_rates(filter: Filter, world: World, fixtures: Sequence[Fixture]) -> Jo
     for meeting, fixture in zip(meetings, fixtures, strict=True):
         meeting = replace(meeting, competition=league)
         fixture = replace(fixture, day=fixture.day and max(fixture.day, start or fixture.day))
-        sums = world.sums(meeting, fixture)
+        sums = world.on_the_day(meeting, fixture, settings)[0]
         middle, lean = likelihood.goal_rates(sums, settings)
         means += middle.mean + lean.mean, middle.mean - lean.mean
         for id in (meeting.home, meeting.away):

@@ -67,7 +67,12 @@ def _settings(old: Stored) -> Stored:
 
 
 def migrate_expectation(expectation: Stored) -> Stored:
-    return expectation | {"log_xg_per_goal": expectation["threat_per_goal"]}
+    mean, covariance = unpack_array(expectation["mean"]), unpack_array(expectation["covariance"])
+    return expectation | {
+        "mean": mean.tolist(),
+        "covariance": covariance[np.triu_indices(2)].tolist(),
+        "log_xg_per_goal": expectation["threat_per_goal"],
+    }
 
 
 def migrate_ratings(model: Stored, entries: Sequence[Stored] = (), moment: int = 0) -> SavedRatings:

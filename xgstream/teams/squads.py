@@ -62,15 +62,12 @@ def is_cup(competition: str) -> bool:
 
 def side_keys(match: Match, aliases: Mapping[str, str]) -> tuple[str, str]:
     """Return the keys of the two sides, such as "arsenal" or "arsenal women"."""
-    home, away, squad = (
-        aliased_key(match.home, aliases),
-        aliased_key(match.away, aliases),
-        squad_of(match) or "",
-    )
-    return _marked_pair(home, away, squad, aliases) if aliases else _unaliased_pair(home, away, squad)
+    names = match.home, match.away, squad_of(match) or ""
+    return _marked_pair(*names, aliases) if aliases else _unaliased_pair(*names)
 
 
 def _marked_pair(home: str, away: str, squad: str, aliases: Mapping[str, str]) -> tuple[str, str]:
+    home, away = aliased_key(home, aliases), aliased_key(away, aliases)
     if _parts(home, squad)[1] != _parts(away, squad)[1]:  # women do not play men, so one name lacks its mark
         squad = f"women {squad}"
     return side_key(home, squad, aliases), side_key(away, squad, aliases)
@@ -97,6 +94,7 @@ def _parts(key: str, squad: str) -> tuple[str, bool, str]:
     return club if club == key else aliased_key(club, {}), women, f" {age}" if age else ""
 
 
+@lru_cache(maxsize=1 << 16)
 def club_of(key: str) -> str:
     """Return a side's key without its marks for women and youth."""
     return _MARKED.sub("", key, count=1)

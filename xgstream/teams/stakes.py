@@ -10,27 +10,28 @@ Table = dict[str, tuple[int, int]]  # each team's points and matches this season
 
 _FEWEST_TEAMS = 14  # a smaller league is seldom a plain double round robin
 _FADE_MATCHES = 4.0
+_UNPLAYED = 0, 0
 # How much it matters to finish above the rival in each place: the title, the top four and six, and safety.
 _PRIZES = (0, 1.0), (3, 0.4), (5, 0.4), (-3, 1.0)
 
 
 def stakes(table: Table, keys: tuple[str, str]) -> Pair:
     """Return from 0 to 1 how close each side is to a place that matters, with how few matches left."""
-    paces: list[float] = []  # every team's points a match, the best first
-    return _stake(table, keys[0], paces), _stake(table, keys[1], paces)
+    teams, home, away = len(table), table.get(keys[0], _UNPLAYED), table.get(keys[1], _UNPLAYED)
+    home_left, away_left = 2 * (teams - 1) - home[1], 2 * (teams - 1) - away[1]
+    if teams < _FEWEST_TEAMS or not (0 < home_left < teams or 0 < away_left < teams):
+        return 0.0, 0.0
+    paces = sorted(starmap(truediv, table.values()), reverse=True)  # every team's points a match
+    return _stake(*home, home_left, paces), _stake(*away, away_left, paces)
 
 
-def _stake(table: Table, key: str, paces: list[float]) -> float:
-    (points, played), teams = table.get(key, (0, 0)), len(table)
-    left = 2 * (teams - 1) - played
-    if teams < _FEWEST_TEAMS or not 0 < left < teams:
+def _stake(points: int, played: int, left: int, paces: list[float]) -> float:
+    if not 0 < left < len(paces):
         return 0.0
-    if not paces:
-        paces += sorted(starmap(truediv, table.values()), reverse=True)
     pace, reach, closest = points / played, 1.5 * math.sqrt(left) + 0.5, 0.0
     for place, prize in _PRIZES:
         # The rival is the team that would be in that place, were this one out of the table.
-        place += teams - 1 if place < 0 else 0
+        place += len(paces) - 1 if place < 0 else 0
         gap = (points - paces[place + (pace >= paces[place])] * played) / reach
         closest = max(closest, prize * math.exp(-gap * gap / 2))
     return closest * math.exp(-(left - 1) / _FADE_MATCHES)

@@ -127,7 +127,7 @@ def days_between(since: float | None, until: float | None, undated: float) -> fl
         return undated
     if since is None or until < since:
         return 0.0
-    return min(until - since, _LONGEST_DAYS)
+    return until - since if until - since < _LONGEST_DAYS else _LONGEST_DAYS
 
 
 def new_team(name: str, key: str, sd: float, motion: Motion, settings: TeamSettings) -> Team:

@@ -142,15 +142,10 @@ class World:
             (ours - theirs) / math.sqrt(square or 1.0) for ours, theirs, square in zip(*columns, strict=True)
         ]
 
-    def sums(self, meeting: Meeting, fixture: Fixture) -> Sums:
-        """Return what bears on a match on its day."""
-        settings = self.settings_of(self.competitions[meeting.competition])
-        return self._on_the_day(meeting, fixture, settings)[0]
-
-    def _on_the_day(
+    def on_the_day(
         self, meeting: Meeting, fixture: Fixture, settings: TeamSettings
     ) -> tuple[Sums, Normal, Aged, Aged]:
-        """Return the sums, with the competition's base and both teams' terms, aged to the match."""
+        """Return the sums that bear on a match, the competition's base and both teams' terms, on its day."""
         competition, day = self.competitions[meeting.competition], fixture.day
         home_team, away_team = self.teams[meeting.home], self.teams[meeting.away]
         home = aged(home_team, days_off(home_team, day), settings)
@@ -163,7 +158,9 @@ class World:
             edges = self.covariate_edges(competition, home_team, away_team)
             for effect, size in zip(competition.effects, edges, strict=True):
                 edge, doubt = edge + size * effect.mean, doubt + size**2 * effect.variance
-        for_home, for_away = stakes(competition.table_for(fixture), (meeting.home, meeting.away))
+        for_home, for_away = stakes(
+            {} if fixture.cup else competition.table_for(fixture), (meeting.home, meeting.away)
+        )
         sums = Sums(
             Normal(
                 base.mean + home.openness.mean + away.openness.mean,
@@ -175,7 +172,7 @@ class World:
             Normal(
                 home.finishing.mean - away.finishing.mean, home.finishing.variance + away.finishing.variance
             ),
-            0.0 if fixture.cup else settings.stakes * (for_home - for_away),
+            settings.stakes * (for_home - for_away),
             (settings if home_team.league or away_team.league else settings.without_league).goal_response,
         )
         return sums, base, home, away
@@ -198,7 +195,7 @@ class World:
         """Age the match's teams and competition to its day, and update them by its evidence."""
         fixture, competition = evidence.fixture, self.own(meeting.competition)
         settings = self.settings.priced_teams if evidence.market else self.settings.teams
-        sums, base, home, away = self._on_the_day(meeting, fixture, settings)
+        sums, base, home, away = self.on_the_day(meeting, fixture, settings)
         odds = likelihood.believable_odds(sums, evidence.market, settings)
         total, edge, hosting, conversion, finishing = likelihood.gains(sums, evidence, odds, settings)
 
