@@ -1,5 +1,6 @@
 """What goes in: the events of a match, checked as they are made."""
 
+import functools
 import math
 import re
 from datetime import UTC, datetime, timedelta
@@ -175,9 +176,10 @@ class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
         _check_text("match", self.match)
         _check_text("home", self.home)
         _check_text("away", self.away)
-        for field in ("competition", "season", "source", "country"):
-            if getattr(self, field):
-                _check_text(field, getattr(self, field))
+        if self.competition or self.season or self.source or self.country:
+            for field in ("competition", "season", "source", "country"):
+                if text := getattr(self, field):
+                    _check_text(field, text)
         if self.home == self.away:
             raise InputError(f"{self.home!r} cannot play itself")
         if self.kickoff is not None:
@@ -193,7 +195,7 @@ class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
         for colour in (self.home_colour, self.away_colour):
             if colour is not None and not re.fullmatch("#[0-9a-fA-F]{6}", str(colour)):
                 raise InputError(f"a colour must be written as #rrggbb, not {str(colour)[:40]!r}")
-        if type(self.missing) is not tuple or not all(it in _MISSING for it in self.missing):
+        if type(self.missing) is not tuple or not all(map(_MISSING.__contains__, self.missing)):
             _typed(self, "missing", tuple[Missing, ...])
 
     @property
@@ -220,6 +222,7 @@ class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
         return starts and starts + self.duration
 
 
+@functools.lru_cache(maxsize=256)  # a round's matches share a few
 def _canonical_kickoff(text: str) -> str:
     try:
         moment = datetime.fromisoformat(text)

@@ -163,7 +163,7 @@ def _fit(
 
     def excess_goals(settings: PlaySettings) -> float:
         forecast = sum(band.mean for it in starts for band in Rates(it, settings).forecast().expected_goals())
-        meant = sum(np.exp(it.mean + it.covariance.diagonal() / 2).sum() for it in starts)
+        meant = sum(it.total_goals() for it in starts)
         return float(forecast - meant) / len(starts)
 
     def residuals(settings: PlaySettings) -> Floats:

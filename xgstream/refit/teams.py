@@ -135,8 +135,7 @@ def forecasts(settings: Settings, matches: Sequence[Evidence], scored: Sequence[
     ratings, rows = taught(settings, matches), []
     for match in itertools.compress(matches, scored):
         rates = ratings.expect(match.fixture, known_on=math.floor(match.fixture.day or 0.0))
-        total = np.exp(np.array(rates.mean) + rates.covariance[0] / 2).sum()
-        rows.append((*Rates(rates, settings.play).forecast().probabilities(), total))
+        rows.append((*Rates(rates, settings.play).forecast().probabilities(), rates.total_goals()))
     return np.array(rows)
 
 

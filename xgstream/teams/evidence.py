@@ -115,6 +115,12 @@ class Expectation(Struct, frozen=True, gc=False):
     rated: tuple[bool, bool]
     notes: tuple[str, ...] = ()  # what a reader of the forecast should know about the ratings behind it
 
+    def total_goals(self) -> float:
+        """Return the mean of the two rates' sum."""
+        return math.exp(self.mean[0] + self.covariance[0] / 2) + math.exp(
+            self.mean[1] + self.covariance[2] / 2
+        )
+
 
 # An average match, for work that needs no particular teams.
 UNINFORMED = Expectation((0.4, 0.14), (0.1, 0.0, 0.1), 0.0, 4.2, (False, False))
