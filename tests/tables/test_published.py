@@ -55,6 +55,11 @@ def test_seconds_with_a_thousands_point(heading, cells):
     assert [shot.minute for shot in shots(f"team;{heading};x;y;goal\n{rows}", **METRES)] == [6.5, 46.5, 50]
 
 
+def test_metricas_seconds_with_a_thousands_point():
+    header = "Team;Type;Subtype;Period;Start Time [s];From;Start X;Start Y"
+    assert shots(f"{header}\nHome;SHOT;OFF TARGET-OUT;1;2.790;Player9;0,9;0,5")[0].minute == 46.5
+
+
 def test_shots_alone_lack_own_goals_until_a_score_is_stated(tmp_path, recwarn):
     frame = pd.DataFrame({
         "date": "2026-08-15", "home": "Northbridge", "away": "Eastvale", "team": ["Northbridge", "Eastvale"],

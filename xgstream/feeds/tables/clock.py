@@ -27,7 +27,7 @@ def read_clock(
     `sequence` gives the playing order, for a source that has no periods.
     """
     field = _minute_column(table)
-    regular, added = _times(table, field)
+    regular, added = read_times(table, field)
     blank = np.isnan(regular)
     # A list without positions may lack any minute. Elsewhere, one blank among others is a slip.
     untimed = np.bincount(matches, ~blank) == 0 if table.layout.located else np.bincount(matches, blank) > 0
@@ -71,7 +71,7 @@ def read_clock(
 def clock_spells(table: Table) -> np.ndarray:
     """Number the runs of rows in which the clock goes through a match, or back. Unordered rows are one."""
     periods = np.nan_to_num(table.parsed("period", _period).floats(), nan=1)
-    minutes = _times(table, _minute_column(table))[0] + MAX_MINUTE * (periods - 1)
+    minutes = read_times(table, _minute_column(table))[0] + MAX_MINUTE * (periods - 1)
     steps = np.diff(minutes)
     steps *= 1 if (steps > 0).sum() >= (steps < 0).sum() else -1
     restarts = (steps < -25) & (np.maximum(minutes[1:], minutes[:-1]) > 55)
@@ -79,9 +79,9 @@ def clock_spells(table: Table) -> np.ndarray:
     return np.cumsum(np.append(False, restarts & ordered))
 
 
-def _times(table: Table, field: str) -> np.ndarray:
+def read_times(table: Table, field: str) -> np.ndarray:
     """Return the minutes, and the time added to them."""
-    if field not in ("elapsed", "second"):
+    if field in ("minute", "time"):
         times = table.parsed(field, _minute)
         return np.array([(np.nan, 0), *times.values[1:]], float)[times.codes].T
     # If only cells such as 2.790 have a point, it parts the thousands: no match has just its first seconds.
@@ -99,7 +99,7 @@ def _minute_column(table: Table) -> str:
         times = [time for time in table.parsed("time").values[1:] if time]
         if not all(re.match(r"([01]?\d|2[0-3]):|\d{4}-", time) for time in times):  # not times of day
             return "time"
-    is_total = "minute" not in table and "second" in table and (_times(table, "second")[0] >= 1).any()
+    is_total = "minute" not in table and "second" in table and (read_times(table, "second")[0] >= 1).any()
     return "second" if is_total else "minute"
 
 

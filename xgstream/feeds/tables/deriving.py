@@ -10,6 +10,7 @@ import polars as pl
 
 from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, SIDES
 from xgstream.feeds.tables import cells
+from xgstream.feeds.tables.clock import read_times
 from xgstream.feeds.tables.headings import HEADINGS, KNOWN, core
 from xgstream.feeds.tables.layouts import LAYOUTS, SPADL, STATSBOMB, UNKNOWN, Layout
 from xgstream.feeds.tables.table import Coded, Table, first_cell, first_rows, group
@@ -164,7 +165,7 @@ def _with_pairs(table: Table, pairs: dict[str, list[str]]) -> Table:
 
 def from_metrica(table: Table) -> Table:
     """Metrica's clock runs on from the first half's end, and a set piece has a row before its shot's."""
-    seconds, periods = table.numbers("Start Time"), table.numbers("period")
+    seconds, periods = 60 * read_times(table, "Start Time")[0], table.numbers("period")
     restart = table.column("subtype")
     for period in np.unique(periods[np.isin(periods, (2, 3, 4))]):
         first = int((periods == period).argmax())
