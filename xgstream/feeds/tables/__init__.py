@@ -2,7 +2,6 @@
 
 from itertools import starmap
 
-from xgstream.feeds import words
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.record import Record, of_result
 from xgstream.feeds.tables.asking import likely_columns
@@ -14,7 +13,7 @@ from xgstream.feeds.tables.results import read_results
 from xgstream.feeds.tables.shots import read_shots
 from xgstream.feeds.tables.table import Table
 
-__all__ = ["attach", "open_table", "read_table", "with_account", "words"]
+__all__ = ["attach", "open_table", "read_table", "with_account"]
 
 
 def read_table(table: Table, options: ReadOptions) -> list[Record]:
