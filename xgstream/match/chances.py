@@ -16,11 +16,13 @@ from xgstream.shots.encoding import FOLLOW_UP_MINUTES
 from xgstream.teams.evidence import Chances
 from xgstream.updates import Deserved
 
+Move = tuple[Shot, float, float | None]  # one shot of a move, as `moves` yields it
+
 _SET_PIECES = {"corner", "set_piece", "free_kick"}
 _BREAKTHROUGHS = {"through_ball", "take_on"}
 
 
-def moves(shots: Sequence[Shot], xg: Sequence[float]) -> Iterator[tuple[Shot, float, float | None]]:
+def moves(shots: Sequence[Shot], xg: Sequence[float]) -> Iterator[Move]:
     """Yield each shot, its xG, and for a rebound the chance that its move had given no goal before it."""
     previous, unconverted = None, 1.0
     for shot, chance in zip(shots, xg, strict=True):
@@ -38,10 +40,8 @@ def moves(shots: Sequence[Shot], xg: Sequence[float]) -> Iterator[tuple[Shot, fl
         previous = shot
 
 
-def side_chances(
-    counted: Sequence[tuple[Shot, float, float | None]], goals: int, exposure: Exposure
-) -> Chances:
-    """Return the sums over one side's shots, given as `moves` yields them."""
+def side_chances(counted: Sequence[Move], goals: int, exposure: Exposure) -> Chances:
+    """Return the sums over one side's shots."""
     xg = root_xg = set_piece_xg = penalty_xg = overlap_xg = breakthrough_xg = 0.0
     for shot, chance, unconverted in counted:
         xg += chance

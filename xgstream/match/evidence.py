@@ -2,6 +2,7 @@
 
 from xgstream.events import End
 from xgstream.match import chances, clock, form
+from xgstream.match.chances import Move
 from xgstream.match.form import Pair
 from xgstream.match.rates import Rates
 from xgstream.match.shot_xg import ShotXg
@@ -33,13 +34,11 @@ def _chances(tally: MatchTally, shot_xg: ShotXg, rates: Rates) -> tuple[Chances,
     profile = rates.profile()
     whistle = clock.elapsed(profile, 2, 90 + profile.stoppage)
     spent = form.exposures([it for it in tally.spells if it.start[0] <= 2], profile, whistle, rates.settings)
-    moves = [it for it in chances.moves(shot_xg.shots, shot_xg.filtered.xg.tolist()) if it[0].period <= 2]
-    home, away = (
-        chances.side_chances(
-            [it for it in moves if side_of(it[0]) == side], tally.normal_time_goals[side], spent[side]
-        )
-        for side in (0, 1)
-    )
+    by_side: tuple[list[Move], list[Move]] = [], []
+    for move in chances.moves(shot_xg.shots, shot_xg.filtered.xg.tolist()):
+        if move[0].period <= 2:
+            by_side[side_of(move[0])].append(move)
+    home, away = map(chances.side_chances, by_side, tally.normal_time_goals, spent)
     return home, away
 
 

@@ -12,7 +12,8 @@ and is otherwise the goals alone. A feed that is silent about shots is never tak
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from xgstream.match import clock
 from xgstream.match.red_cards import card_effects
@@ -26,43 +27,37 @@ Exposure = tuple[float, float, float]  # shares of a match spent behind, level a
 _LARGEST_SURPRISE = 4.0  # relative to the count expected, so that a freak score cannot throw the rates
 
 
-class ShotSums(NamedTuple):
+class ShotSums(Struct, frozen=True, gc=False):
     """Sums over each side's listed shots."""
 
     xg: Pair = (0.0, 0.0)
     root_xg: Pair = (0.0, 0.0)
 
     def plus(self, side: int, xg: float) -> "ShotSums":
-        (home, away), (home_root, away_root) = self
+        (home, away), (home_root, away_root) = self.xg, self.root_xg
         if side:
             return ShotSums((home, away + xg), (home_root, away_root + math.sqrt(xg)))
         return ShotSums((home + xg, away), (home_root + math.sqrt(xg), away_root))
 
 
-class Shown(NamedTuple):
-    """The sides' counts under one signal, and the moment up to which they were counted."""
-
-    signal: FormSignal
-    counts: Pair
-    until: tuple[int, float]
-
-
-def shown(tally: MatchTally, sums: ShotSums, now: tuple[int, float], settings: PlaySettings) -> Shown:
-    """Return the richest signal that the feed has given."""
+def shown(
+    tally: MatchTally, sums: ShotSums, now: tuple[int, float], settings: PlaySettings
+) -> tuple[FormSignal, Pair, tuple[int, float]]:
+    """Return the richest signal that the feed has given, its counts, and the moment up to which they go."""
     if tally.shots_known:
         signal, shots, goals, until = settings.listed_shots, tally.shots, tally.goals, now
     elif tally.shot_totals:
         signal, (shots, goals, until) = settings.counted_shots, tally.shot_totals
     else:
         signal, shots, goals, until = settings.goals_alone, tally.shots, tally.goals, now
-    (home_xg, away_xg), (home_root, away_root) = sums
+    (home_xg, away_xg), (home_root, away_root) = sums.xg, sums.root_xg
     home = (
         signal.shots * shots[0] + signal.root_xg * home_root + signal.xg * home_xg + signal.goals * goals[0]
     )
     away = (
         signal.shots * shots[1] + signal.root_xg * away_root + signal.xg * away_xg + signal.goals * goals[1]
     )
-    return Shown(signal, (home, away), until)
+    return signal, (home, away), until
 
 
 def exposures(
@@ -70,12 +65,18 @@ def exposures(
 ) -> tuple[Exposure, Exposure]:
     """Return each side's shares of a match spent behind, level and ahead, weighted for red cards."""
     home, away, since = [0.0, 0.0, 0.0], [0.0, 0.0, 0.0], 0.0
-    for at, (_, lead, extra_players, carded) in enumerate(spells, 1):
-        end = min(clock.elapsed(profile, *spells[at].start), until) if at < len(spells) else until
+    for at, spell in enumerate(spells, 1):
+        end = clock.elapsed(profile, *spells[at].start) if at < len(spells) else until
+        if end > until:
+            end = until
         if end > since:
-            state, cards = (lead > 0) - (lead < 0), card_effects(extra_players, lead, carded, settings)
-            home[1 + state] += (end - since) * math.exp(cards[0])
-            away[1 - state] += (end - since) * math.exp(cards[1])
+            state, ours, theirs = (spell.lead > 0) - (spell.lead < 0), 1.0, 1.0
+            if spell.extra_players:
+                ours, theirs = map(
+                    math.exp, card_effects(spell.extra_players, spell.lead, spell.carded, settings)
+                )
+            home[1 + state] += (end - since) * ours
+            away[1 - state] += (end - since) * theirs
             since = end
     return (home[0], home[1], home[2]), (away[0], away[1], away[2])
 

@@ -50,7 +50,9 @@ class Rates(Struct):
         covariance = strength[0] + luck[0], strength[1] + luck[1], strength[2] + luck[2]
 
         signal, counts, until = form.shown(tally, sums, now, settings)
-        if (seen := clock.elapsed(profile, *until)) or max(counts):
+        played = clock.elapsed(profile, *now)
+        seen = played if until == now else clock.elapsed(profile, *until)
+        if seen or max(counts):
             ours, theirs = form.exposures(tally.spells, profile, seen, settings)
             scale = 0.0 if signal is settings.goals_alone else self.expectation.log_xg_per_goal
             tilt = (signal.elasticity - 1) * half_gap
@@ -64,10 +66,10 @@ class Rates(Struct):
             _, luck = form.kalman_step(luck, noise, surprises)
             home, away = home + moves[0], away + moves[1]
 
-        widening = settings.stamina * min(clock.elapsed(profile, *now), 1.0)
+        widening = settings.stamina * min(played, 1.0)
         fatigue = widening * half_gap
-        _, lead, extra_players, carded = tally.spells[-1]
-        cards = card_effects(extra_players, lead, carded, settings)
+        spell = tally.spells[-1]
+        cards = card_effects(spell.extra_players, spell.lead, spell.carded, settings)
         early, late = clock.remaining(profile, *now, tally.added if now[0] == tally.now[0] else None)
         # Less half its variance, form leaves each rate's expectation as it was.
         home, away = home - day / 2 + cards[0] + fatigue, away - day / 2 + cards[1] - fatigue

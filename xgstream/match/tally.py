@@ -20,7 +20,7 @@ _SHOTS_YET_TO_BE_LISTED = 3  # totals may likewise run ahead of the list
 _NONE: Counts = (0, 0)
 
 
-class Spell(NamedTuple):
+class Spell(Struct, frozen=True, gc=False):
     """A part of the match with one score and one number of players."""
 
     start: tuple[int, float]
@@ -109,7 +109,7 @@ def step(tally: MatchTally, event: Timed | End) -> MatchTally:
 
 def side_of(play: Play) -> int:
     """Return 0 for the home side and 1 for the away side."""
-    return int(play.team == "away")
+    return 1 if play.team == "away" else 0
 
 
 def shots_with_leads(

@@ -27,7 +27,7 @@ class Design:
     def __init__(self, blocks: Sequence[Block]) -> None:
         users = [name for block in blocks if block.name == USERS_BLOCK for name in block.terms()]
         self._provider_xg = any(block.shots == "provider" for block in blocks)
-        self._inputs = len(VARIABLES) + len(users)
+        self._users, self._inputs = len(users), len(VARIABLES) + len(users)
 
         # The basis is the variables, the user's features, and then each spline's values at its knots.
         splines = dict.fromkeys(axis for block in blocks for axis in block.axes if isinstance(axis, Spline))
@@ -71,15 +71,16 @@ class Design:
             firsts = range(0, len(shots), SHOTS_AT_ONCE)
             return Rows.stacked([self.rows(shots[at : at + SHOTS_AT_ONCE], mean) for at in firsts])
         basis, types = self._basis(shots), shot_types.types_of(shots)
-        traits, offsets = self._traits[types], np.zeros(len(shots))
-        if (missing := types == UNKNOWN).any():
+        traits, offsets = self._traits.take(types, 0), np.zeros(len(shots))
+        if UNKNOWN in types.tolist():
+            missing = types == UNKNOWN
             coefficients = np.zeros((np.count_nonzero(missing), traits.shape[1]))
             _sum_by_trait(basis[missing], self._variables, mean, self._trait_of_column, coefficients)
             traits[missing], offsets[missing] = shot_types.average_traits(
                 shots[missing], zones_of(shots[missing]), self._sparse_traits, coefficients
             )
         counts = self._candidate_counts[types]
-        starts, values = np.zeros(len(shots) + 1, np.int64), np.empty(counts.sum())
+        starts, values = np.zeros(len(shots) + 1, np.int64), np.empty(sum(counts.tolist()))
         columns = np.empty(len(values), np.int64)
         formulas = self._variables, self._trait_of_column, self._candidates
         _fill_rows(basis, traits, types, counts, *formulas, starts, columns, values)
@@ -90,8 +91,7 @@ class Design:
         return np.ascontiguousarray(self._basis(shots)[:, self._variables].prod(2))
 
     def _basis(self, shots: Floats) -> Floats:
-        basis = np.zeros((len(shots), self._inputs + len(self._knots)))
-        basis[:, : self._inputs] = variables_of(shots, self._provider_xg)[:, : self._inputs]
+        basis = variables_of(shots, self._provider_xg, self._users, spare=len(self._knots))
         _evaluate_splines(basis, self._inputs, self._spline_inputs, self._knot_starts, self._knots)
         return basis
 

@@ -80,11 +80,11 @@ def filter_shots(
 def apply_factors(posterior: Gaussian, factors: Factors) -> Gaussian:
     """Return the posterior multiplied by the factors."""
     rows, precisions, shifts = factors
-    mean, covariance = posterior.mean.copy(), posterior.covariance.copy()
-    gains = rows.times(covariance)
+    mean, before = posterior.mean.copy(), np.ascontiguousarray(posterior.covariance)
+    gains, covariance = rows.times(before), np.empty_like(before)
     curvatures = np.zeros(len(shifts) + 3)  # with zeros to fill the last group of four
     _update_in_turn(mean, gains, curvatures, *rows.arrays(), precisions, shifts)
-    _subtract_outer_products(covariance, gains, curvatures)
+    _subtract_outer_products(before, gains, curvatures, covariance)
     return Gaussian(mean, covariance)
 
 
@@ -166,22 +166,31 @@ def _update_in_turn(
 
 
 @kernel
-def _subtract_outer_products(covariance: Floats, gains: Floats, curvatures: Floats) -> None:
+def _subtract_outer_products(before: Floats, gains: Floats, curvatures: Floats, after: Floats) -> None:
     """Subtract each shot's curvature × gain·gainᵀ from the lower triangle, and mirror that.
 
-    Learning spends most of its time here, so each pass over the matrix takes four shots. BLAS is no faster
-    at this size, and its threads stall a busy machine.
+    Learning spends most of its time here, so each pass takes two rows and four shots, over a width that
+    fills whole vector registers. BLAS is no faster at this size, and its threads stall a busy machine.
     """
-    last = len(gains) - 1
-    for shot in range(0, len(gains), 4):
-        first, second = gains[shot], gains[min(shot + 1, last)]
-        third, fourth = gains[min(shot + 2, last)], gains[min(shot + 3, last)]
-        for row in range(len(covariance)):
-            a, b = curvatures[shot] * first[row], curvatures[shot + 1] * second[row]
-            c, d = curvatures[shot + 2] * third[row], curvatures[shot + 3] * fourth[row]
-            if a or b or c or d:  # columns that no shot has filled are still independent of the rest
-                for at in range(row + 1):
-                    covariance[row, at] -= a * first[at] + b * second[at] + c * third[at] + d * fourth[at]
-    for row in range(len(covariance)):
-        for column in range(row):
-            covariance[column, row] = covariance[row, column]
+    size, last = len(before), len(gains) - 1
+    for top in range(0, size, 2):
+        bottom, width = min(top + 1, size - 1), min(top - top % 32 + 32, size)
+        upper, lower = after[top], after[bottom]
+        for at in range(width):
+            upper[at], lower[at] = before[top, at], before[bottom, at]
+        for shot in range(0, len(gains), 4):
+            a, b = gains[shot], gains[min(shot + 1, last)]
+            c, d = gains[min(shot + 2, last)], gains[min(shot + 3, last)]
+            of_a, of_b = curvatures[shot], curvatures[shot + 1]
+            of_c, of_d = curvatures[shot + 2], curvatures[shot + 3]
+            up = of_a * a[top], of_b * b[top], of_c * c[top], of_d * d[top]
+            low = of_a * a[bottom], of_b * b[bottom], of_c * c[bottom], of_d * d[bottom]
+            # Columns that no shot has filled are still independent of the rest.
+            if up[0] or up[1] or up[2] or up[3] or low[0] or low[1] or low[2] or low[3]:
+                for at in range(width):
+                    upper[at], lower[at] = (
+                        upper[at] - (up[0] * a[at] + up[1] * b[at] + up[2] * c[at] + up[3] * d[at]),
+                        lower[at] - (low[0] * a[at] + low[1] * b[at] + low[2] * c[at] + low[3] * d[at]),
+                    )
+        for at in range(top + 1):
+            after[at, top], after[at, bottom] = upper[at], lower[at]

@@ -20,20 +20,19 @@ _COMPUTED = (
 VARIABLES = (*_COMPUTED, *TECHNIQUES, *SOURCES, *FRAME_FEATURES)
 _RECORD = np.dtype([(name, float) for name in _COMPUTED])
 _COUNTER = SITUATION_CODES["counter"]
-_TECHNIQUE_CODES, _SOURCE_CODES = np.arange(len(TECHNIQUES)), np.arange(len(SOURCES))
+_TECHNIQUES, _SOURCES, _FRAME = (VARIABLES.index(it[0]) for it in (TECHNIQUES, SOURCES, FRAME_FEATURES))
 
 
-def variables_of(shots: Floats, provider_xg: bool) -> Floats:
-    """Return a row for each encoded shot: its VARIABLES, and then the user's own features."""
-    computed = np.empty((len(shots), len(_COMPUTED)))
-    _compute(shots, provider_xg, computed.view(_RECORD)[:, 0])
-    techniques = shots[:, field.TECHNIQUE, None] == _TECHNIQUE_CODES
-    sources = shots[:, field.SOURCE, None] == _SOURCE_CODES
-    return np.concatenate((computed, techniques, sources, shots[:, field.FRAME :]), axis=1)
+def variables_of(shots: Floats, provider_xg: bool, users: int, spare: int) -> Floats:
+    """Return a row for each encoded shot: its VARIABLES, the user's own features, and `spare` zeros."""
+    rows = np.zeros((len(shots), len(VARIABLES) + users + spare))
+    rows[:, _FRAME : len(VARIABLES) + users] = shots[:, field.FRAME : field.EXTRA + users]
+    _compute(shots, provider_xg, rows[:, :_TECHNIQUES].view(_RECORD)[:, 0], rows)
+    return rows
 
 
 @kernel
-def _compute(shots: Floats, use_provider_xg: bool, variables: Records) -> None:
+def _compute(shots: Floats, use_provider_xg: bool, variables: Records, rows: Floats) -> None:
     for index in range(len(shots)):
         shot, it = shots[index], variables[index]
         located = shot[field.X] != UNKNOWN
@@ -70,3 +69,8 @@ def _compute(shots: Floats, use_provider_xg: bool, variables: Records) -> None:
         chance = min(max(shot[field.PROVIDER_XG], 0.001), 0.999)
         it["provider_log_odds"] = math.log(chance / (1 - chance)) - TYPICAL_LOG_ODDS
         it["half_provider_log_odds"] = it["provider_log_odds"] / 2
+
+        if shot[field.TECHNIQUE] != UNKNOWN:
+            rows[index, _TECHNIQUES + int(shot[field.TECHNIQUE])] = 1.0
+        if shot[field.SOURCE] != UNKNOWN:
+            rows[index, _SOURCES + int(shot[field.SOURCE])] = 1.0
