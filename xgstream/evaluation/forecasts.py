@@ -4,7 +4,7 @@ import bisect
 import math
 from array import array
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,8 @@ import polars as pl
 
 from xgstream.events import Match
 from xgstream.feeds.record import Record, unpriced
-from xgstream.match.batches import HeadlineBatches
+from xgstream.match.batches import COLUMNS, HeadlineBatches
 from xgstream.match.clock import Moment
-from xgstream.match.quadrature import WEIGHTS
 from xgstream.match.rates import Rates
 from xgstream.match.scoreline import score_effects
 from xgstream.match.state import MatchState
@@ -30,15 +29,19 @@ SHORT_HANDED, OPPONENT = -1, 1  # in `scores_again`: the side that has just lost
 
 _EVERY_MOMENT = sorted({*MOMENTS, *SCORING_MOMENTS})
 _PEERS = [f"{odds}_{result}" for odds in ("closing", "opening") for result in RESULTS]
-_COLUMNS = {
+_NUMBERS = {
     "shots": ("order", "outcome", "xg", "provider_xg"),
-    "prematch": ("order", "outcome", *RESULTS, "home_low", "home_high", *_PEERS),
-    "totals": ("order", "outcome", "over", "closing_over", "opening_over"),
+    "kick_offs": ("order", "outcome", "went_over", *_PEERS, "closing_over", "opening_over"),
     # `card` is the home side's, or 0 at a set minute.
     "moments": ("order", "outcome", "home_final", "away_final", "minute", "card", "home_goals", "away_goals"),
 }
-_HEADLINES = (*RESULTS, "home_again", "away_again", "over")
-_WHOLE_NUMBERS = {"order": pl.Int32, "outcome": pl.Int8, "minute": pl.Int32, "card": pl.Int8}
+_WHOLE_NUMBERS = {
+    "order": pl.Int32,
+    "outcome": pl.Int8,
+    "went_over": pl.Int8,
+    "minute": pl.Int32,
+    "card": pl.Int8,
+}
 
 
 class Forecasts(NamedTuple):
@@ -63,7 +66,7 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
         return record if use_odds else unpriced(record)
 
     with ThreadPoolExecutor(1) as beside:
-        rows = _Rows(HeadlineBatches(score_effects(model.settings.play), beside))
+        rows = _Rows(score_effects(model.settings.play), beside)
         for state in backfill(model, map(listed, records)):
             order = orders[state.header.match]
             rows.add(state, order, headers[order])
@@ -81,9 +84,10 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
 class _Rows:
     """Each table's numbers, row after row, with NaN for what is unknown."""
 
-    def __init__(self, headlines: HeadlineBatches) -> None:
-        self.headlines = headlines  # a forecast for each row of the moments
-        self.numbers = {task: array("d") for task in _COLUMNS}
+    def __init__(self, effects: Floats, beside: Executor) -> None:
+        # Each has a forecast for every row of its table.
+        self.forecasts = {task: HeadlineBatches(effects, beside) for task in ("kick_offs", "moments")}
+        self.numbers = {task: array("d") for task in _NUMBERS}
         self.shot_ids: list[str] = []
         self.timed: list[int] = []  # the matches that are more than a bare result
 
@@ -108,42 +112,47 @@ class _Rows:
 
     def _add_prematch(self, state: MatchState, order: int, priced: Match) -> None:
         forecast = Rates(state.rates.expectation, state.rates.settings).forecast()  # without its own odds
-        by_node = forecast.headlines_by_node()
-        (home,), (*result, _, _, over) = forecast.bands(by_node[:1]), (by_node @ WEIGHTS).tolist()
-        goals, books = sum(state.normal_time_goals), (priced.odds, priced.opening_odds)
-        self.numbers["prematch"].extend((order, _result(state), *result, home.low, home.high))
-        self.numbers["totals"].extend((order, goals > 2 if state.complete else math.nan, over))
+        self.forecasts["kick_offs"].add(forecast)
+        went_over = sum(state.normal_time_goals) > 2 if state.complete else math.nan
+        numbers, books = self.numbers["kick_offs"], (priced.odds, priced.opening_odds)
+        numbers.fromlist([order, _result(state), went_over])
         for odds in books:
-            self.numbers["prematch"].extend((odds and fair_result(odds)) or [math.nan] * 3)
-            self.numbers["totals"].append((odds and fair_over(odds)) or math.nan)
+            numbers.extend((odds and fair_result(odds)) or [math.nan] * 3)
+        numbers.fromlist([(odds and fair_over(odds)) or math.nan for odds in books])
 
     def _add_in_play(self, state: MatchState, order: int) -> None:
         moments = _EVERY_MOMENT[: bisect.bisect(_EVERY_MOMENT, state.now)]
-        numbers, ending = self.numbers["moments"], (order, _result(state), *state.normal_time_goals)
+        numbers, forecasts = self.numbers["moments"], self.forecasts["moments"]
+        ending = order, _result(state), *state.normal_time_goals
         for moment, forecast in zip(moments, state.forecasts_at(moments), strict=True):
             numbers.fromlist([*ending, moment.minute, 0, *forecast.score])
-            self.headlines.add(forecast)
+            forecasts.add(forecast)
         for card, forecast in state.forecasts_after_cards():
             home_is = SHORT_HANDED if card.team == "home" else OPPONENT
             numbers.fromlist([*ending, card.minute, home_is, *forecast.score])
-            self.headlines.add(forecast)
+            forecasts.add(forecast)
 
     def tables(self) -> Forecasts:
         """Return the rows, which know their match only by its `order`."""
-        moments = self._frame("moments").hstack(_named(self.headlines.gather(), _HEADLINES))
+        kick_offs, moments = (
+            self._frame(task).hstack(_named(batches.gather(), COLUMNS))
+            for task, batches in self.forecasts.items()
+        )
         lead = (pl.col("home_goals") - pl.col("away_goals")).cast(pl.Int32).alias("lead")
         results, after_card = ("order", "outcome", "minute", lead, *RESULTS), pl.col("card") != 0
         return Forecasts(
             shots=self._frame("shots").insert_column(2, pl.Series("shot_id", self.shot_ids, pl.String)),
-            prematch=self._frame("prematch"),
+            prematch=kick_offs.select("order", "outcome", *RESULTS, "home_low", "home_high", *_PEERS),
             inplay=moments.filter(~after_card & _is_among(MOMENTS)).select(results),
-            totals=self._frame("totals"),
+            totals=kick_offs.select(
+                "order", pl.col("went_over").alias("outcome"), "over", "closing_over", "opening_over"
+            ),
             red_cards=moments.filter(after_card).select(results),
             scores_again=_scores_again(moments.filter(after_card | _is_among(SCORING_MOMENTS))),
         )
 
     def _frame(self, task: str) -> pl.DataFrame:
-        names = _COLUMNS[task]
+        names = _NUMBERS[task]
         frame = _named(np.array(self.numbers[task]).reshape(-1, len(names)), names)
         return frame.with_columns(
             pl.col(name).cast(kind) for name, kind in _WHOLE_NUMBERS.items() if name in names

@@ -5,17 +5,20 @@ from concurrent.futures import Executor, Future
 
 import numpy as np
 
-from xgstream.match.chain import cholesky, goals_needed, score_state, scratch_shape, uniformise
-from xgstream.match.quadrature import NODES, WEIGHTS
+from xgstream.match import chain
+from xgstream.match.chain import Outlook
+from xgstream.match.quadrature import NODES, WEIGHTS, fill_bands
 from xgstream.match.scoreline import Forecast, headlines_of
 from xgstream.numerics.jit import Floats, threaded_kernel
 
-_BATCH = 2048  # forecasts: enough that the threads seldom have to wait for each other
-_NUMBERS, _HEADLINES = 9, 6  # of each forecast
+COLUMNS = ("home", "draw", "away", "home_again", "away_again", "over", "home_low", "home_high")
+_HEADLINES = 6  # the first columns, as `Forecast.headlines` gives them
+_NUMBERS = 13  # in a forecast's score and outlook
+_BATCH = 1024  # forecasts: enough that the threads seldom have to wait for each other
 
 
 class HeadlineBatches:
-    """Takes forecasts that share their score `effects`, and gives `Forecast.headlines` of them all."""
+    """Takes forecasts that share their score `effects`, and gives the COLUMNS of them all."""
 
     def __init__(self, effects: Floats, beside: Executor) -> None:
         self._effects, self._beside = effects, beside
@@ -23,8 +26,8 @@ class HeadlineBatches:
         self._batches: list[Future[Floats]] = []
 
     def add(self, forecast: Forecast) -> None:
-        score, (home, away, covariance, early, late, _, _), _ = forecast
-        self._waiting.fromlist([*score, home, away, *covariance, early, late])
+        score, (home, away, covariance, early, late, luck, widening), _ = forecast
+        self._waiting.fromlist([*score, home, away, *covariance, early, late, *luck, widening])
         if len(self._waiting) == _BATCH * _NUMBERS:
             self._batches.append(self._beside.submit(self._solve, self._waiting))
             self._waiting = array("d")
@@ -36,29 +39,38 @@ class HeadlineBatches:
 
     def _solve(self, numbers: "array[float]") -> Floats:
         forecasts = np.frombuffer(numbers).reshape(-1, _NUMBERS)
-        headlines = np.zeros((len(forecasts), _HEADLINES))
-        _add_headlines(headlines, forecasts, self._effects)
-        return headlines
+        found = np.zeros((len(forecasts), len(COLUMNS)))
+        _fill_columns(found, forecasts, self._effects)
+        return found
 
 
 @threaded_kernel
-def _add_headlines(headlines: Floats, forecasts: Floats, effects: Floats) -> None:
+def _fill_columns(found: Floats, forecasts: Floats, effects: Floats) -> None:
     for at in range(len(forecasts)):
-        home_goals, away_goals, home, away, home_variance, both, away_variance, early, late = forecasts[at]
-        lead, goals = int(home_goals - away_goals), int(home_goals + away_goals)
-        rows, columns = goals_needed(home, away, (home_variance, both, away_variance), early + late)
+        it = forecasts[at]
+        lead, goals = int(it[0] - it[1]), int(it[0] + it[1])
+        outlook = Outlook(it[2], it[3], (it[4], it[5], it[6]), it[7], it[8], (it[9], it[10], it[11]), it[12])
+        rows, columns = chain.goals_needed(outlook)
         cells = rows * columns
         leads, open_to = np.empty(cells, np.int64), np.empty((2, cells))
         for cell in range(cells):
-            leads[cell], open_to[0, cell], open_to[1, cell] = score_state(cell, rows, columns, lead)
+            leads[cell], open_to[0, cell], open_to[1, cell] = chain.score_state(cell, rows, columns, lead)
+        grids, scratch = np.zeros((cells, NODES)), np.zeros(chain.scratch_shape(cells, columns))
+        home, away, covariance, early, late, _, _ = outlook
+        loadings = chain.cholesky(covariance)
+        chain.uniformise(
+            grids, scratch, leads, open_to, 0, columns, 1, effects, home, away, loadings, early, late
+        )
 
-        grids, scratch = np.zeros((cells, NODES)), np.zeros(scratch_shape(cells, columns))
-        loadings = cholesky((home_variance, both, away_variance))
-        uniformise(grids, scratch, leads, open_to, 0, columns, 1, effects, home, away, loadings, early, late)
+        by_node, band = np.zeros((_HEADLINES, NODES)), np.zeros((1, 3))
         for cell in range(cells):
-            chance = 0.0
-            for node in range(NODES):
-                chance += WEIGHTS[node] * grids[cell, node]
-            counts = headlines_of(cell // columns, cell % columns, lead, goals)
+            comes_true = headlines_of(cell // columns, cell % columns, lead, goals)
             for headline in range(_HEADLINES):
-                headlines[at, headline] += chance * counts[headline]
+                for node in range(NODES):
+                    by_node[headline, node] += comes_true[headline] * grids[cell, node]
+        for headline in range(_HEADLINES):
+            for node in range(NODES):
+                found[at, headline] += WEIGHTS[node] * by_node[headline, node]
+        m_uu, m_uv, m_vv = chain.knowable(outlook)
+        fill_bands(band, by_node[:1], m_uu, m_uv, m_vv, True)
+        found[at, _HEADLINES], found[at, _HEADLINES + 1] = band[0, 1], band[0, 2]

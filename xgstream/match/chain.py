@@ -11,7 +11,6 @@ Gauss-Hermite nodes.
 
 import functools
 import math
-import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,31 +32,6 @@ class Outlook(NamedTuple):
     luck: tuple[float, float, float] = (0.0, 0.0, 0.0)  # the covariance left if the strengths were known
     widening: float = 0.0  # the share by which fatigue has stretched the gap in strengths, and so its doubt
 
-    def knowable(self) -> tuple[float, float, float]:
-        """Return the part of u's and v's covariance that is due to the teams' strengths."""
-        home_sd, shared, own = cholesky(self.covariance)
-        if not home_sd * own:
-            return 1.0, 0.0, 1.0
-        home, both, away = map(operator.sub, self.covariance, self.luck)
-        # Each rate gains or loses half the widening of the gap.
-        share = self.widening / 2
-        home_gap, away_gap, gap = (
-            share * (home - both),
-            share * (away - both),
-            share**2 * (home - 2 * both + away),
-        )
-        home, both, away = (
-            home + 2 * home_gap + gap,
-            both - home_gap - away_gap - gap,
-            away + 2 * away_gap + gap,
-        )
-        slope = shared / home_sd
-        return (
-            home / home_sd**2,
-            (both - slope * home) / (home_sd * own),
-            (away - 2 * slope * both + slope**2 * home) / own**2,
-        )
-
 
 @jitable
 def cholesky(covariance: tuple[float, float, float]) -> tuple[float, float, float]:
@@ -66,6 +40,34 @@ def cholesky(covariance: tuple[float, float, float]) -> tuple[float, float, floa
     home_sd = math.sqrt(home)
     shared = both / home_sd if home_sd else 0.0
     return home_sd, shared, math.sqrt(max(away - shared * shared, 0.0))
+
+
+@jitable
+def knowable(outlook: Outlook) -> tuple[float, float, float]:
+    """Return the part of u's and v's covariance that is due to the teams' strengths."""
+    home_sd, shared, own = cholesky(outlook.covariance)
+    if not home_sd * own:
+        return 1.0, 0.0, 1.0
+    whole, luck = outlook.covariance, outlook.luck
+    home, both, away = whole[0] - luck[0], whole[1] - luck[1], whole[2] - luck[2]
+    # Each rate gains or loses half the widening of the gap.
+    share = outlook.widening / 2
+    home_gap, away_gap, gap = (
+        share * (home - both),
+        share * (away - both),
+        share**2 * (home - 2 * both + away),
+    )
+    home, both, away = (
+        home + 2 * home_gap + gap,
+        both - home_gap - away_gap - gap,
+        away + 2 * away_gap + gap,
+    )
+    slope = shared / home_sd
+    return (
+        home / home_sd**2,
+        (both - slope * home) / (home_sd * own),
+        (away - 2 * slope * both + slope**2 * home) / own**2,
+    )
 
 
 class States(NamedTuple):
@@ -101,13 +103,13 @@ def lead_states(ups: int, downs: int, lead: int) -> States:
 
 
 @jitable
-def goals_needed(
-    home: float, away: float, covariance: tuple[float, float, float], left: float
-) -> tuple[int, int]:
+def goals_needed(outlook: Outlook) -> tuple[int, int]:
     """Return how many numbers of further goals, from 0 up, cover all but the rarest scores of each side."""
+    left = outlook.early + outlook.late
     if left <= 0:
         return 1, 1
-    home, away = math.exp(home + math.sqrt(covariance[0])), math.exp(away + math.sqrt(covariance[2]))
+    home = math.exp(outlook.home + math.sqrt(outlook.covariance[0]))
+    away = math.exp(outlook.away + math.sqrt(outlook.covariance[2]))
     home, away = min(home, HIGHEST_RATE) * left, min(away, HIGHEST_RATE) * left
     return int(home + 4 * math.sqrt(home) + 3.5), int(away + 4 * math.sqrt(away) + 3.5)
 

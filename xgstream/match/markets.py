@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xgstream.errors import InputError
+from xgstream.match.chain import knowable
 from xgstream.match.quadrature import NODES, WEIGHTS, bands
 from xgstream.match.scoreline import Forecast
 from xgstream.numerics.jit import Floats, Ints
@@ -70,7 +71,7 @@ def read_grids(
         forecast.next_goal_by_node(),
         cells[likeliest],
     )
-    found = bands(np.concatenate(by_node), forecast.outlook.knowable())
+    found = bands(np.concatenate(by_node), knowable(forecast.outlook))
     quotients, others = found[: len(part)], list(map(Band, *found[len(part) :].T.tolist()))
     # Odds must be fair on average, so a quotient's mean is that of its part over that of its whole.
     quotients[:, 0] = mean = np.minimum(means[part] / np.maximum(means[whole], _IMPOSSIBLE), 1)

@@ -34,7 +34,7 @@ class Forecast(NamedTuple):
 
         The last row and column also hold the rare scores beyond them.
         """
-        rows, columns = self._goals_needed()
+        rows, columns = chain.goals_needed(self.outlook)
         states = chain.score_states(rows, columns, self.score[0] - self.score[1])
         return chain.solve(states, self.outlook, self.effects).reshape(rows, columns, NODES)
 
@@ -72,7 +72,7 @@ class Forecast(NamedTuple):
 
     def results_by_node(self, carried: int = 0) -> Floats:
         """Return the chances of each result at each node, with `carried` goals added to the home side's."""
-        (rows, columns), lead = self._goals_needed(), self.score[0] - self.score[1]
+        (rows, columns), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
         states = chain.lead_states(rows, columns, lead)  # far fewer than the grid has
         return _results(rows, columns, lead + carried) @ chain.solve(states, self.outlook, self.effects)
 
@@ -83,17 +83,13 @@ class Forecast(NamedTuple):
 
     def bands(self, by_node: Floats, bounded: bool = True) -> list[Band]:
         """Return the band of each row of values at the quadrature nodes."""
-        return [Band(*band) for band in bands(by_node, self.outlook.knowable(), bounded).tolist()]
+        return [Band(*band) for band in bands(by_node, chain.knowable(self.outlook), bounded).tolist()]
 
     def headlines_by_node(self, grids: Floats | None = None) -> Floats:
         """Return the `headlines` at each node, from the `grids` if they are at hand."""
         grids = self.grids() if grids is None else grids
         (home, away), (rows, columns, _) = self.score, grids.shape
         return _questions(rows, columns, home - away, min(home + away, 3)) @ grids.reshape(-1, NODES)
-
-    def _goals_needed(self) -> tuple[int, int]:
-        home, away, covariance, early, late, _, _ = self.outlook
-        return chain.goals_needed(home, away, covariance, early + late)
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
         grids = self.grids()
