@@ -14,7 +14,7 @@ from xgstream.feeds.jsonl import encode
 from xgstream.refit.shots import is_held_out
 from xgstream.shots import gibbs
 from xgstream.shots.blocks import OWN_BLOCKS, column_ranges
-from xgstream.shots.posterior import Gaussian, apply_factors, filter_shots
+from xgstream.shots.posterior import Factors, Gaussian, apply_factors, filter_shots
 from xgstream.shots.rows import Rows
 
 
@@ -248,3 +248,16 @@ def test_a_feature_that_no_shot_has_is_reported():
         Model.bundled(features=["wind", "wnid"]).learn(events)
 
     assert len(told) == 1
+
+
+@pytest.mark.parametrize("size", [1, 2, 33, 70])
+def test_factors_add_to_the_precision_whatever_the_number_of_columns(size):
+    random = np.random.default_rng(size)
+    design, precisions = random.normal(size=(7, size)) * (np.arange(size) % 3 != 1), random.random(7)
+    prior = Gaussian(np.zeros(size), np.eye(size))
+
+    _, covariance = apply_factors(prior, Factors(Rows.of(design), precisions, np.zeros(7)))
+
+    np.testing.assert_array_equal(covariance, covariance.T)
+    expected = np.linalg.inv(np.eye(size) + design.T * precisions @ design)
+    np.testing.assert_allclose(covariance, expected, atol=1e-12)

@@ -106,9 +106,11 @@ class _Rows:
             return
         shots, _, filtered = state.shot_xg
         self.shot_ids += [shot.id or f"{shot.match}:{at}" for at, shot in enumerate(shots, 1)]
+        numbers = self.numbers["shots"]
         for shot, xg in zip(shots, filtered.xg.tolist(), strict=True):
-            theirs = math.nan if shot.provider_xg is None else shot.provider_xg
-            self.numbers["shots"].fromlist([order, shot.goal, xg, theirs])
+            numbers.fromlist(
+                [order, shot.goal, xg, math.nan if shot.provider_xg is None else shot.provider_xg]
+            )
 
     def _add_prematch(self, state: MatchState, order: int, priced: Match) -> None:
         forecast = Rates(state.rates.expectation, state.rates.settings).forecast()  # without its own odds

@@ -46,6 +46,7 @@ class HeadlineBatches:
 
 @threaded_kernel
 def _fill_columns(found: Floats, forecasts: Floats, effects: Floats) -> None:
+    """Do for each forecast's numbers what `Forecast.grids`, `headlines` and `bands` do with its fields."""
     for at in range(len(forecasts)):
         it = forecasts[at]
         lead, goals = int(it[0] - it[1]), int(it[0] + it[1])

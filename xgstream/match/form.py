@@ -30,14 +30,17 @@ _LARGEST_SURPRISE = 4.0  # relative to the count expected, so that a freak score
 class ShotSums(Struct, frozen=True, gc=False):
     """Sums over each side's listed shots."""
 
-    xg: Pair = (0.0, 0.0)
-    root_xg: Pair = (0.0, 0.0)
+    home_xg: float = 0.0
+    home_root_xg: float = 0.0
+    away_xg: float = 0.0
+    away_root_xg: float = 0.0
 
     def plus(self, side: int, xg: float) -> "ShotSums":
-        (home, away), (home_root, away_root) = self.xg, self.root_xg
         if side:
-            return ShotSums((home, away + xg), (home_root, away_root + math.sqrt(xg)))
-        return ShotSums((home + xg, away), (home_root + math.sqrt(xg), away_root))
+            return ShotSums(
+                self.home_xg, self.home_root_xg, self.away_xg + xg, self.away_root_xg + math.sqrt(xg)
+            )
+        return ShotSums(self.home_xg + xg, self.home_root_xg + math.sqrt(xg), self.away_xg, self.away_root_xg)
 
 
 def shown(
@@ -50,14 +53,9 @@ def shown(
         signal, (shots, goals, until) = settings.counted_shots, tally.shot_totals
     else:
         signal, shots, goals, until = settings.goals_alone, tally.shots, tally.goals, now
-    (home_xg, away_xg), (home_root, away_root) = sums.xg, sums.root_xg
-    home = (
-        signal.shots * shots[0] + signal.root_xg * home_root + signal.xg * home_xg + signal.goals * goals[0]
-    )
-    away = (
-        signal.shots * shots[1] + signal.root_xg * away_root + signal.xg * away_xg + signal.goals * goals[1]
-    )
-    return signal, (home, away), until
+    home = signal.shots * shots[0] + signal.root_xg * sums.home_root_xg + signal.xg * sums.home_xg
+    away = signal.shots * shots[1] + signal.root_xg * sums.away_root_xg + signal.xg * sums.away_xg
+    return signal, (home + signal.goals * goals[0], away + signal.goals * goals[1]), until
 
 
 def exposures(
@@ -84,12 +82,14 @@ def exposures(
 def expected_count(log_rate: float, exposure: Exposure, signal: FormSignal) -> float:
     """Return m, for a side that would make exp(`log_rate`) in a whole match at level scores."""
     (behind, level, ahead), pressing = exposure, math.exp(signal.lead)
-    return max((behind / pressing + level + ahead * pressing) * math.exp(log_rate), 1e-12)
+    expected = (behind / pressing + level + ahead * pressing) * math.exp(log_rate)
+    return expected if expected > 1e-12 else 1e-12
 
 
 def surprise(count: float, expected: float) -> float:
     """Return (y − m) / m."""
-    return min(count - expected, _LARGEST_SURPRISE * max(expected, 0.5)) / expected
+    excess, most = count - expected, _LARGEST_SURPRISE * (expected if expected > 0.5 else 0.5)
+    return (excess if excess < most else most) / expected
 
 
 def noise(expected: Pair, signal: FormSignal) -> Covariance:

@@ -52,7 +52,7 @@ class Rates(Struct):
         signal, counts, until = form.shown(tally, sums, now, settings)
         played = clock.elapsed(profile, *now)
         seen = played if until == now else clock.elapsed(profile, *until)
-        if seen or max(counts):
+        if seen or any(counts):
             ours, theirs = form.exposures(tally.spells, profile, seen, settings)
             scale = 0.0 if signal is settings.goals_alone else self.expectation.log_xg_per_goal
             tilt = (signal.elasticity - 1) * half_gap

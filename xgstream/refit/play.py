@@ -113,7 +113,10 @@ def fit_play(
 
 def fit_signal(play: PlaySettings, name: str, cases: Sequence[Case], steps: int) -> PlaySettings:
     """Fit one signal of form. Its main weight follows from the others, to keep it on the scale of goals."""
-    sums = [(sum(it.tally.shots), sum(it.sums.root_xg), sum(it.tally.goals)) for it in cases]
+    sums = [
+        (sum(it.tally.shots), it.sums.home_root_xg + it.sums.away_root_xg, sum(it.tally.goals))
+        for it in cases
+    ]
     shots, root_xg, goals = np.mean(sums, 0).tolist()
 
     def scaled(settings: PlaySettings) -> PlaySettings:

@@ -63,15 +63,18 @@ def encode(
     `extra` names the user's own features.
     """
     source_code = SOURCE_CODES.get(source or "", UNKNOWN)
-    numbers = array("d")
-    last_miss, last_minute = None, 0.0
+    numbers, missed_by, last_lead, last_minute = bytearray(), None, 0, 0.0
     for shot, lead in zip(shots, leads, strict=True):
-        follows_up = last_miss == (shot.team, lead) and abs(shot.minute - last_minute) < FOLLOW_UP_MINUTES
-        numbers.frombytes(_encode_shot(shot, source_code, lead, follows_up))
+        follows_up = (
+            shot.team == missed_by
+            and lead == last_lead
+            and abs(shot.minute - last_minute) < FOLLOW_UP_MINUTES
+        )
+        numbers += _encode_shot(shot, source_code, lead, follows_up)
         if extra:
-            numbers.extend((shot.extra or {}).get(name, 0.0) for name in extra)
-        last_miss, last_minute = None if shot.goal else (shot.team, lead), shot.minute
-    return np.array(numbers).reshape(-1, EXTRA + len(extra))
+            numbers += array("d", [(shot.extra or {}).get(name, 0.0) for name in extra])
+        missed_by, last_lead, last_minute = None if shot.goal else shot.team, lead, shot.minute
+    return np.frombuffer(numbers).reshape(-1, EXTRA + len(extra))
 
 
 def _encode_shot(shot: Shot, source: int, lead: int, follows_up: bool) -> bytes:
