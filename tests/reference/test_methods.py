@@ -54,9 +54,10 @@ def test_known_strengths_are_found_centred_and_higher_is_better(method):
 def test_every_model_predicts_a_match_or_two_teams(method):
     results = league_fit("glm").results
     model = Model.blank().learn(merge(results.records)) if method == "live" else league_fit(method)
-    match = Match(match="next", home="Dale", away="Holt", neutral=True, kickoff=results.matches[-1].kickoff)
+    last = results.matches[-1]  # a fixture of the same day knows it only if they share a team
+    match = Match(match="next", home="Dale", away=last.away, neutral=True, kickoff=last.kickoff)
 
-    result = model.predict("Dale", "Holt", neutral=True).result
+    result = model.predict("Dale", last.away, neutral=True).result
 
     assert model.predict(match).result == result
     assert sum(chance.mean for chance in astuple(result)) == pytest.approx(1)
