@@ -171,33 +171,37 @@ def uniformise(
             home_pace = share * effects[phase, 2 + lead] * open_to[0, state]
             away_pace = share * effects[phase, 2 - lead] * open_to[1, state]
             for node in range(NODES):
-                at = margin + state * NODES + node
-                home_goal[at], away_goal[at] = rates[node] * home_pace, rates[NODES + node] * away_pace
-                no_goal[at] = (rates[node] + rates[NODES + node]) * fastest - home_goal[at] - away_goal[at]
-                before[at] = scratch[terms % 2, at] = chances[state, node]
+                at = np.uint64(margin + state * NODES + node)  # unsigned, so that the loop is vectorised
+                ours, theirs = rates[node], rates[NODES + node]
+                home_goal[at], away_goal[at] = ours * home_pace, theirs * away_pace
+                no_goal[at] = (ours + theirs) * fastest - ours * home_pace - theirs * away_pace
+        first, last_term = before[margin:], scratch[terms % 2, margin:]
+        for state in range(len(leads)):
+            for node in range(NODES):
+                at = np.uint64(state * NODES + node)
+                first[at] = last_term[at] = chances[state, node]
 
         # Horner's rule, back and forth between the first two rows of `scratch`.
         from_home, from_away = margin - NODES * home_step, margin - NODES * away_step
-        first, stay, up, down = (
-            before[margin:],
-            no_goal[margin:],
-            home_goal[from_home:],
-            away_goal[from_away:],
-        )
+        stay, up, down = no_goal[margin:], home_goal[from_home:], away_goal[from_away:]
         for term in range(terms, 0, -1):
             old, new, weight = scratch[term % 2], scratch[1 - term % 2, margin:], 1 / term
             same, below, above = old[margin:], old[from_home:], old[from_away:]
-            for at in range(size):
-                new[at] = first[at] + weight * (
-                    stay[at] * same[at] + up[at] * below[at] + down[at] * above[at]
-                )
+            for i in range(size):
+                new[i] = first[i] + weight * (stay[i] * same[i] + up[i] * below[i] + down[i] * above[i])
 
-        for node in range(NODES):  # dividing by the total stands in for exp(−c)
-            total = 0.0
-            for state in range(len(leads)):
-                total += scratch[0, margin + state * NODES + node]
-            for state in range(len(leads)):
-                chances[state, node] = scratch[0, margin + state * NODES + node] * (1 / total)
+        # Dividing by each node's total stands in for exp(−c).
+        sums, totals = scratch[0, margin:], rates[2 * NODES :]
+        for node in range(NODES):
+            totals[node] = 0.0
+        for state in range(len(leads)):
+            for node in range(NODES):
+                totals[node] += sums[np.uint64(state * NODES + node)]
+        for node in range(NODES):
+            totals[node] = 1 / totals[node]
+        for state in range(len(leads)):
+            for node in range(NODES):
+                chances[state, node] = sums[np.uint64(state * NODES + node)] * totals[node]
 
 
 @kernel

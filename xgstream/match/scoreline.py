@@ -50,7 +50,7 @@ class Forecast(NamedTuple):
 
     def probabilities(self) -> Floats:
         """Return the chances of a home win, a draw and an away win, without bands."""
-        return self.results_by_node() @ WEIGHTS
+        return self.results_by_node().dot(WEIGHTS)
 
     def headlines(self) -> Floats:
         """Return the chances of the three results, of each side scoring again, and of over 2.5 goals."""
@@ -74,7 +74,7 @@ class Forecast(NamedTuple):
         """Return the chances of each result at each node, with `carried` goals added to the home side's."""
         (rows, columns), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
         states = chain.lead_states(rows, columns, lead)  # far fewer than the grid has
-        return _results(rows, columns, lead + carried) @ chain.solve(states, self.outlook, self.effects)
+        return _results(rows, columns, lead + carried).dot(chain.solve(states, self.outlook, self.effects))
 
     def next_goal_by_node(self) -> Floats:
         """Return the chances at each node that the home side scores next, the away side, or neither."""

@@ -19,6 +19,7 @@ from xgstream.teams.namesakes import Namesakes
 from xgstream.teams.world import Meeting, World
 
 _SNAPSHOT_EVERY, _THINNING = 32, 4
+_RECENT = 64  # most new matches belong among this many of the latest
 _DAY = operator.attrgetter("day")
 
 
@@ -59,7 +60,9 @@ class Filter:
         self._changed(place, self.namesakes.remove(entry.evidence.fixture))
 
     def place_of(self, entry: Entry) -> int:
-        return bisect.bisect_left(self.entries, entry.rank(), key=Entry.rank)
+        recent = max(len(self.entries) - _RECENT, 0)
+        start = recent if recent and self.entries[recent].day < entry.day else 0
+        return bisect.bisect_left(self.entries, entry.rank(), start, key=Entry.rank)
 
     def count_before(self, day: float | None) -> int:
         """Return how many matches are dated before a day."""
