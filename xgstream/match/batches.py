@@ -58,9 +58,8 @@ def _fill_columns(found: Floats, forecasts: Floats, effects: Floats) -> None:
             leads[cell], open_to[0, cell], open_to[1, cell] = chain.score_state(cell, rows, columns, lead)
         grids, scratch = np.zeros((cells, NODES)), np.zeros(chain.scratch_shape(cells, columns))
         home, away, covariance, early, late, _, _ = outlook
-        loadings = chain.cholesky(covariance)
         chain.uniformise(
-            grids, scratch, leads, open_to, 0, columns, 1, effects, home, away, loadings, early, late
+            grids, scratch, leads, open_to, 0, columns, 1, effects, home, away, covariance, early, late
         )
 
         by_node, band = np.zeros((_HEADLINES, NODES)), np.zeros((1, 3))

@@ -76,7 +76,7 @@ class States(NamedTuple):
     leads: Ints  # the home side's in each state
     open_to: Floats  # by side and state: 1, or 0 at the edge, where further goals are not told apart
     start: int
-    home_step: int
+    home_step: int  # the longer of the two
     away_step: int
 
 
@@ -110,7 +110,8 @@ def goals_needed(outlook: Outlook) -> tuple[int, int]:
         return 1, 1
     home = math.exp(outlook.home + math.sqrt(outlook.covariance[0]))
     away = math.exp(outlook.away + math.sqrt(outlook.covariance[2]))
-    home, away = min(home, HIGHEST_RATE) * left, min(away, HIGHEST_RATE) * left
+    home = (home if home < HIGHEST_RATE else HIGHEST_RATE) * left
+    away = (away if away < HIGHEST_RATE else HIGHEST_RATE) * left
     return int(home + 4 * math.sqrt(home) + 3.5), int(away + 4 * math.sqrt(away) + 3.5)
 
 
@@ -119,10 +120,24 @@ def solve(states: States, outlook: Outlook, effects: Floats) -> Floats:
 
     `effects` are the factors on a side's rate by [phase, its lead + 2].
     """
-    size, longest_step = len(states.leads), max(abs(states.home_step), abs(states.away_step))
-    chances, scratch = np.zeros((size, NODES)), np.zeros(scratch_shape(size, longest_step))
+    leads, open_to, start, home_step, away_step = states
     home, away, covariance, early, late, _, _ = outlook
-    uniformise(chances, scratch, *states, effects, home, away, cholesky(covariance), early, late)
+    chances, scratch = np.zeros((len(leads), NODES)), np.zeros(scratch_shape(len(leads), home_step))
+    uniformise(
+        chances,
+        scratch,
+        leads,
+        open_to,
+        start,
+        home_step,
+        away_step,
+        effects,
+        home,
+        away,
+        covariance,
+        early,
+        late,
+    )
     return chances
 
 
@@ -144,14 +159,14 @@ def uniformise(
     effects: Floats,
     home: float,
     away: float,
-    loadings: tuple[float, float, float],
+    covariance: tuple[float, float, float],
     early: float,
     late: float,
 ) -> None:
     """Fill in `chances`. The rows of `scratch` hold all states and nodes, between margins of zeros."""
     size, margin = len(leads) * NODES, (scratch.shape[1] - len(leads) * NODES) // 2
     home_goal, away_goal, no_goal, before, rates = scratch[2], scratch[3], scratch[4], scratch[5], scratch[6]
-    (home_along, away_along, away_across), busiest = loadings, 0.0
+    (home_along, away_along, away_across), busiest = cholesky(covariance), 0.0
     for node in range(NODES):
         u, v = ALONG[node], ACROSS[node]
         rates[node] = min(math.exp(home + home_along * u), HIGHEST_RATE)

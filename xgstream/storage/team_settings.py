@@ -32,7 +32,7 @@ class Motion(Struct, frozen=True):
     goal_response: float  # the share of a gap in log rates that scores show, as a side far ahead eases off
 
 
-class TeamSettings(Motion, frozen=True):
+class TeamSettings(Motion, frozen=True, cache_hash=True):
     """Log goal rates throughout, with drifts as sds over one year. Its own motion is that of league clubs."""
 
     adjusted_xg: XgWeights

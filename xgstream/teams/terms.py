@@ -5,6 +5,7 @@ Form and finishing are Ornstein-Uhlenbeck processes: the first fades within week
 A team ages only when it is next needed.
 """
 
+import functools
 import math
 
 from msgspec import Struct
@@ -25,7 +26,7 @@ _EFFECT_SD = 0.05
 _MOST_CURRENT = 256
 
 
-class Team(Struct, frozen=True, array_like=True, gc=False):
+class Team(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     name: str
     key: str  # which its namesakes share
     openness: Normal  # its tendency to high scores, for and against
@@ -106,6 +107,7 @@ class Aged(Struct, frozen=True, gc=False):
     finishing: Normal
 
 
+@functools.lru_cache(maxsize=512)  # a match is forecast before it is learned, and lists repeat their teams
 def aged(team: Team, days: float, settings: TeamSettings) -> Aged:
     motion = settings if team.league else settings.without_league
     drift = motion.drift**2 * days / DAYS_A_YEAR + motion.break_sd**2 * (days > BREAK_DAYS)
