@@ -1,10 +1,9 @@
 """Forecasts of fixtures, from the teams' strengths alone."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from msgspec import to_builtins
+from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, astuple, replace
 
 from xgstream.errors import InputError, notify
@@ -16,8 +15,7 @@ from xgstream.model import Model
 from xgstream.updates import Band, Markets
 
 
-@dataclass(frozen=True)
-class Prediction:
+class Prediction(Struct, frozen=True):
     """A fixture, with the date and competition that it was taken to have, and its forecast."""
 
     match: Match

@@ -15,6 +15,8 @@ import itertools
 import math
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from xgstream.events import SHOOT_OUT
 
 LATE_MINUTE = 75.0  # from here on, the score has effects of its own
@@ -36,7 +38,7 @@ class Moment(NamedTuple):
 KICK_OFF, FULL_TIME = Moment(1, 0.0), Moment(2, 90.0)
 
 
-class Profile(NamedTuple):
+class Profile(Struct, frozen=True, eq=False, gc=False):
     """A competition's spread of goals. Play is counted in minutes weighted by their tempo."""
 
     rates: tuple[float, ...]  # exp(tempo) in each stretch
@@ -55,6 +57,7 @@ def profile_of(tempo: tuple[float, ...], stoppage: float) -> Profile:
     return Profile(rates, before, stoppage, (first, second), before[-1] + first + second)
 
 
+@functools.lru_cache(maxsize=256)  # forecasts keep asking about kick-off, and about each goal
 def elapsed(profile: Profile, period: int, minute: float) -> float:
     """Return the share of a match played by this moment, which passes 1 if it runs long."""
     if period > 2:
@@ -65,6 +68,7 @@ def elapsed(profile: Profile, period: int, minute: float) -> float:
     return played / profile.whole
 
 
+@functools.lru_cache(maxsize=256)
 def remaining(
     profile: Profile, period: int, minute: float, announced: float | None = None
 ) -> tuple[float, float]:

@@ -50,7 +50,8 @@ class Forecast(NamedTuple):
 
     def probabilities(self) -> Floats:
         """Return the chances of a home win, a draw and an away win, without bands."""
-        return self.results_by_node().dot(WEIGHTS)
+        results, chances = self._leads()
+        return results.dot(chances.dot(WEIGHTS))
 
     def headlines(self) -> Floats:
         """Return the chances of the three results, of each side scoring again, and of over 2.5 goals."""
@@ -72,9 +73,8 @@ class Forecast(NamedTuple):
 
     def results_by_node(self, carried: int = 0) -> Floats:
         """Return the chances of each result at each node, with `carried` goals added to the home side's."""
-        (rows, columns), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
-        states = chain.lead_states(rows, columns, lead)  # far fewer than the grid has
-        return _results(rows, columns, lead + carried).dot(chain.solve(states, self.outlook, self.effects))
+        results, chances = self._leads(carried)
+        return results.dot(chances)
 
     def next_goal_by_node(self) -> Floats:
         """Return the chances at each node that the home side scores next, the away side, or neither."""
@@ -90,6 +90,12 @@ class Forecast(NamedTuple):
         grids = self.grids() if grids is None else grids
         (home, away), (rows, columns, _) = self.score, grids.shape
         return _questions(rows, columns, home - away, min(home + away, 3)) @ grids.reshape(-1, NODES)
+
+    def _leads(self, carried: int = 0) -> tuple[Floats, Floats]:
+        """Return which final leads count towards each result, and their chances by [lead, node]."""
+        (rows, columns), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
+        states = chain.lead_states(rows, columns, lead)  # far fewer than the grid has
+        return _results(rows, columns, lead + carried), chain.solve(states, self.outlook, self.effects)
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
         grids = self.grids()

@@ -114,7 +114,7 @@ class Filter:
         """Return a state that holds a fixture's teams and competition, with their ids in it."""
         ids = self._identify(world, fixture)
         adoptions = bundled.adoptions(world, fixture, ids)
-        if not adoptions and (meeting := membership.settled(world, fixture, *ids)):
+        if not adoptions and (meeting := membership.settled(world, fixture, ids)):
             return world, meeting
         if not in_place:
             world = world.copy() if adoptions else world.trial()

@@ -26,8 +26,9 @@ _TOP_DIVISION_SD = 0.19  # of its teams' strengths
 _RENAMED_SD = 0.06  # of a new competition's terms, about those of the one that its teams come from
 
 
-def settled(world: World, fixture: Fixture, home: str, away: str) -> Meeting | None:
+def settled(world: World, fixture: Fixture, ids: tuple[str, str]) -> Meeting | None:
     """Return the meeting if the world needs no change for it, as with most matches."""
+    home, away = ids
     first, second = world.teams.get(home), world.teams.get(away)
     if first is None or second is None:
         return None

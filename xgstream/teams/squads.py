@@ -62,8 +62,8 @@ def is_cup(competition: str) -> bool:
 
 def side_keys(match: Match, aliases: Mapping[str, str]) -> tuple[str, str]:
     """Return the keys of the two sides, such as "arsenal" or "arsenal women"."""
-    names = match.home, match.away, squad_of(match) or ""
-    return _marked_pair(*names, aliases) if aliases else _unaliased_pair(*names)
+    home, away, squad = match.home, match.away, squad_of(match) or ""
+    return _marked_pair(home, away, squad, aliases) if aliases else _unaliased_pair(home, away, squad)
 
 
 def _marked_pair(home: str, away: str, squad: str, aliases: Mapping[str, str]) -> tuple[str, str]:

@@ -53,7 +53,7 @@ class Strengths:
 
     def are_linked(self, team: str, other: str) -> bool:
         """Whether a chain of matches leads from one team to the other."""
-        return self.scale_of(team) == self.scale_of(other)
+        return self._places[team][0] == self._places[other][0] or self.scale_of(team) == self.scale_of(other)
 
     def of(self, team: str) -> Normal:
         name, at = self._places[team]
