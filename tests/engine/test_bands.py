@@ -83,13 +83,16 @@ def test_result_bands_cover_the_forecast_of_one_who_knows_the_strengths():
     tracker.apply(header())
     start = tracker["m"].rates
     vague = start.expectation
-    for strengths in oracles.draws_of((vague.mean, vague.covariance), 2000, random):
+    home, both, away = vague.covariance
+    for strengths in oracles.draws_of((vague.mean, [[home, both], [both, away]]), 2000, random):
         (log_rates,) = oracles.draws_of(on_the_day(strengths, np.zeros((2, 2)), start.settings), 1, random)
         events = simulate.play("m", log_rates, random)[:-2]
         tracker = Tracker(model)
         tracker.learn([header(), *events[: random.integers(len(events))]])
         state = tracker["m"].state
-        informed = replace(start, expectation=replace(vague, mean=strengths, covariance=np.zeros((2, 2))))
+        informed = replace(
+            start, expectation=replace(vague, mean=tuple(strengths), covariance=(0.0, 0.0, 0.0))
+        )
         truths = replace(state, rates=informed).forecast().headlines()
         result, *scores_again = state.forecast().summary()
         hits.append(
