@@ -168,7 +168,7 @@ def world_results(sources: Sources, name: str) -> list[Evidence]:
 def refit(sources: Sources, settings: Settings, steps: int) -> Settings:
     states, blank = final_states(settings, sources.priced()), Model.blank()
     evidence = [state.evidence(blank.ratings.fixture(state.header)) for state in states]
-    scored = [(it.header.kickoff or "") > "2015-07-01" for it in states]
+    scored = [bool(it.market) and (date_of(it.fixture.day) or "") > "2015-07-01" for it in evidence]
     settings = fit_teams(settings, evidence, scored, steps)
     for name, since, ranges in (
         ("clubs", _CLUBS_SCORED_FROM, _CLUBS),
