@@ -54,10 +54,11 @@ def test_known_strengths_are_found_centred_and_higher_is_better(method):
 def test_every_model_predicts_a_match_or_two_teams(method):
     results = league_fit("glm").results
     model = Model.blank().learn(merge(results.records)) if method == "live" else league_fit(method)
-    last = results.matches[-1]  # a fixture of the same day knows it only if they share a team
-    match = Match(match="next", home="Dale", away=last.away, neutral=True, kickoff=last.kickoff)
+    # By name, the live model takes the end of its last day, so as to follow all that day's matches.
+    kickoff = results.matches[-1].kickoff + ("T23:59:59" if method == "live" else "")
+    match = Match(match="next", home="Dale", away="Holt", neutral=True, kickoff=kickoff)
 
-    result = model.predict("Dale", last.away, neutral=True).result
+    result = model.predict("Dale", "Holt", neutral=True).result
 
     assert model.predict(match).result == result
     assert sum(chance.mean for chance in astuple(result)) == pytest.approx(1)
