@@ -99,7 +99,7 @@ def pricing(records):
     theirs = best_time(lambda: [peer.predict(*pair).home_draw_away for pair in pairs])
     note = "ours averages 16 grids over the uncertain rates"
     yield Row(
-        "Price a fixture list", "API", "380 fixtures, result only", ours, "penaltyblog", theirs, note=note
+        "Price a fixture list", "API", "380 fixtures, result only", ours, "penaltyblog", theirs, 1, note=note
     )
 
 
