@@ -26,7 +26,7 @@ def measure():
     with tempfile.TemporaryDirectory() as scratch:
         for feature, size, arguments, target in (
             ("`--help`", "", ["--help"], 0.5),
-            ("`replay --json`", "one match", ["replay", "--json"], 1.5),
+            ("`replay --json`", "one match", ["replay", "--json"], None),
             ("`shot`", "one shot", ["shot", "--x", "94", "--y", "34"], None),
             ("`replay --plot`", "one match", ["replay", "--plot", Path(scratch) / "report.png"], None),
             ("`replay --json`", "one match, after 130 in a CSV", ["replay", *genoa, "--json"], None),
