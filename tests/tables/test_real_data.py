@@ -6,6 +6,7 @@ import pytest
 
 from tests.real_data import real, unpacked
 from tests.tables.samples import goals
+from xgstream.errors import Notice
 from xgstream.events import Shot, Tally
 from xgstream.feeds import ReadOptions, load
 from xgstream.teams.names import lookalike, team_key
@@ -48,6 +49,11 @@ def test_the_two_spreadsheets_agree_on_each_teams_shots_and_goals():
     one, other = map(tally, SPREADSHEETS)
     assert one == other
     assert one.total() == len(pl.read_csv(real(SPREADSHEETS[0])))
+
+
+def test_a_season_that_has_lost_its_own_goals_is_noted():
+    with pytest.warns(Notice, match="lack any own goals"):
+        load(real(SPREADSHEETS[0]))
 
 
 def test_results_files_hold_their_whole_seasons():

@@ -23,6 +23,7 @@ from xgstream.feeds.tables.table import Coded, Table, are_numbers, first_rows, g
 from xgstream.feeds.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
 
 _TELLING_ROWS_APART = "type", "red_card"
+_MATCHES_WITH_AN_OWN_GOAL = 35  # 19 times in 20, as about one match in twelve has one
 _COLUMN_FOR: dict[Missing, str] = {"opponent": "team", "minutes": "minute", "outcomes": "goal"}
 
 
@@ -73,7 +74,8 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     if only_goals:
         table.note("holds only goals, not whole matches, so they are left unfinished and not learned")
     unscored = any(not score and not match.missing for match, score in zip(matches, scores, strict=True))
-    if unscored and layout.source and not layout.own_goals and shots.sum() == height:
+    may_lack_own_goals = not layout.own_goals or len(matches) > _MATCHES_WITH_AN_OWN_GOAL
+    if unscored and layout.source and may_lack_own_goals and shots.sum() == height:
         table.note("lists shots alone, so its scores lack any own goals. Give the matches' results too")
     bounds = np.searchsorted(groups[order], np.arange(len(matches) + 1)).tolist()
     return [
