@@ -8,6 +8,7 @@ from msgspec import Struct, json
 
 from xgstream.events import Play, Tally
 from xgstream.match.log import MatchLog
+from xgstream.server.store import is_correction
 
 _MOST_CORRECTIONS = 100
 
@@ -53,7 +54,7 @@ async def latest_corrections(sent: AsyncIterable[bytes]) -> Sequence[Correction]
     """Pick the latest corrections from a match's updates."""
     corrections, before = deque[Correction](maxlen=_MOST_CORRECTIONS), None
     async for update in sent:
-        if b',"corrected":true' in update:  # inside a name the quotes would be escaped
+        if is_correction(update):
             corrections.append(Correction(before or update, update))
         before = update
     return corrections

@@ -9,7 +9,7 @@ from msgspec import json
 
 from xgstream.events import Event, Match
 from xgstream.server.board import Board, Shown, UnknownMatchError
-from xgstream.server.store import Message
+from xgstream.server.store import Message, is_correction
 from xgstream.tracking.tracker import Tracker
 from xgstream.updates import Update
 
@@ -74,7 +74,6 @@ class Draft:
             self.messages.append(message)
         if id in self._tracker:  # else it was a repeat for a closed match
             before = self.shown.get(id) or self._board.shown.get(id)
-            # In a team's name the quotes would be escaped.
-            opens = isinstance(event, Match) and message and b',"corrected":true' not in message.data
+            opens = isinstance(event, Match) and message and not is_correction(message.data)
             began = self.position if opens else before.began if before else 0
             self.shown[id] = Shown(self._tracker[id], began, self.received)

@@ -57,6 +57,11 @@ def _checksum(id: int, data: bytes) -> bytes:
     return b"%08x" % zlib.crc32(b"%d %b" % (id, data))
 
 
+def is_correction(update: bytes) -> bool:
+    """Whether an update, as JSON, is marked as corrected. In a team's name the quotes would be escaped."""
+    return b',"corrected":true' in update
+
+
 class Store(Protocol):
     """Any number of servers may share one. They compute the same checkpoints, so any may save them."""
 
