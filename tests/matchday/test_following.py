@@ -82,6 +82,15 @@ def test_the_seasons_results_are_caught_up_once(server):
     assert server.latest(matches[2].id) is None and sum("dates=" in path for path in asked) == 2
 
 
+def test_a_match_in_play_at_the_first_start_has_the_ratings_of_the_seasons_results(server):
+    earlier = [playback(number, (number - 12) * DAY) for number in range(10)]
+    with StandIn([*earlier, playback(10, -600, seconds=6600)]) as site:
+        run = following(server, site.url, ["enng.1", LEAGUE], catches_up=True, poll=10)
+        update = next(it for it in run if it["status"] == "live")
+        run.close()
+    assert update["home"]["rated"] and update["away"]["rated"]
+
+
 def test_goals_are_alerted_but_not_those_of_a_match_that_was_over_before_the_start(tmp_path):
     number = next(number for number in range(1, 12) if totals(number)[0][0])
     with mock(lambda _: b"") as (hook, alerts), server_in(tmp_path, webhook=hook, polled=True) as server:

@@ -1,7 +1,7 @@
 """The results of a season so far, which the league table needs and the ratings gain from."""
 
 from collections.abc import Container
-from datetime import date
+from datetime import date, timedelta
 
 from xgstream.errors import InputError, notify
 from xgstream.events import End, Event
@@ -9,12 +9,14 @@ from xgstream.matchday.day import Day
 from xgstream.matchday.providers import Ask, Provider
 from xgstream.server.running import Server
 
+_LONGEST_SEASON = timedelta(days=366)
+
 
 def catch_up(server: Server, provider: Provider, ask: Ask, league: str, followed: Container[str]) -> None:
     """Post the league's results that the server lacks, going on from the date that was last reached."""
     note, day = f"results of {provider.name} {league}", Day.today()
     noted = server.note(note)
-    reached = date.fromisoformat(noted.decode()) if noted else date.min
+    reached = date.fromisoformat(noted.decode()) if noted else day.now.date() - _LONGEST_SEASON
     if reached == day.now.date():
         return
     for when, records in provider.results(ask, league, reached, day):

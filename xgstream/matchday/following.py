@@ -31,7 +31,8 @@ _LISTING = 30  # intervals between looks at the day's list
 _LISTS_A_REQUEST_LEFT = 0.05  # a day, so that they take little of a daily allowance
 _LONGEST_LISTING_SECONDS = 6 * 3600.0
 _PATIENCE_SECONDS = 60.0  # with a provider that has never answered, in a run that is to end by itself
-_CATCH_UP_SECONDS = 0.5  # between its requests, which leaves most of the budget to the matches in play
+_HOLD, _SHORTEST_HOLD_SECONDS = 6, 3.0  # intervals for which the day's matches may wait for earlier results
+_CATCH_UP_SECONDS = 0.5  # between its requests after that, which leaves most of the budget to the matches
 _UNKNOWN = 400, 404  # what a provider answers for a league that it does not have
 _LAST_POLL_SECONDS = 15.0  # for which the last look for corrections may hold up the end of a run
 _GLANCE_SECONDS = 0.1
@@ -60,6 +61,8 @@ class MatchDay:
         self._followers: dict[str, Follower] = {}  # by match; replaced, never changed, as threads read it
         self._by_path = WeakValueDictionary[str, Follower]()
         self._unlisted, self._lock = set(plan.leagues), threading.Lock()
+        # A match keeps the ratings that it starts with, so polling waits for the leagues' earlier results.
+        self._awaited, self._may_poll = set(plan.leagues if plan.catches_up else ()), threading.Event()
         self._crash: BaseException | None = None
         self._refused, self.has_failed = 0, False
 
@@ -68,6 +71,10 @@ class MatchDay:
         started, waiting = time.time(), self._terms.outlet.updates
         for league in self._plan.leagues:
             self._start(self._follow_league, league)
+        deadline = started + max(_HOLD * self._plan.poll, _SHORTEST_HOLD_SECONDS)
+        while self._awaited and time.time() < deadline:
+            yield from self._arrivals()
+        self._may_poll.set()
         while not self._has_lingered(started):
             yield from self._arrivals()
         followers = set(self._followers.values())
@@ -127,6 +134,7 @@ class MatchDay:
         deadline = math.inf if self._plan.linger is None else time.time() + _PATIENCE_SECONDS
 
         def gives_up(error: InputError) -> bool:
+            self._awaited.discard(league)  # so that a failing league holds up no other
             is_refusal = isinstance(error, BlockedError) or getattr(error, "status", None) in _UNKNOWN
             return is_refusal or time.time() > deadline
 
@@ -186,6 +194,7 @@ class MatchDay:
             self._start(self._follow_match, follower, header.title)
 
     def _follow_match(self, follower: Follower, title: str) -> None:
+        self._may_poll.wait()
         try:
             follower.run()
         except Exception as error:  # a fault of ours, which must still spoil only this match
@@ -195,18 +204,20 @@ class MatchDay:
 
     def _catch_up(self, league: str) -> None:
         def ask(path: str) -> Document:
-            self._client.closed.wait(min(_CATCH_UP_SECONDS, self._plan.poll / 10))
-            return self._ask(path)
+            if self._may_poll.is_set():
+                self._client.closed.wait(min(_CATCH_UP_SECONDS, self._plan.poll / 10))
+            return self._ask(path, attempts=4)
 
         try:
             catch_up(self._server, self._plan.provider, ask, league, self._followers)
         except (InputError, StoreError) as error:
             if not self._client.closed.is_set():
-                notify(f"{league}: its table may lack earlier results, as {error}")
+                notify(f"{league}: its ratings and table may lack earlier results, as {error}")
+        self._awaited.discard(league)
 
-    def _ask(self, path: str) -> Document:
+    def _ask(self, path: str, attempts: int = 2) -> Document:
         url = self._plan.host + path
-        return Document.of(self._client.get(url, attempts=2).body, safe_url(url))
+        return Document.of(self._client.get(url, attempts=attempts).body, safe_url(url))
 
     def _interval(self) -> float:
         """Return the seconds between polls in play, as the host's rate and daily allowance permit."""
