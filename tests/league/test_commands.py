@@ -4,7 +4,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from tests.league.made_up import results
+from tests.league.made_up import result, results
 from xgstream import Model, feeds
 from xgstream.cli import main
 from xgstream.feeds.jsonl import encode
@@ -75,3 +75,22 @@ def test_covariates_come_from_a_users_columns_or_from_statistics(run, tmp_path):
     )
     assert own.stdout == joined.stdout
     assert json.loads(own.stdout)["competitions"][0]["covariates"]["tackles"]["mean"] != 0
+
+
+@pytest.mark.parametrize("header", [{}, {"competition": "League", "season": "2020"}])
+def test_a_result_mistyped_into_the_future_does_not_become_the_present(run, tmp_path, header):
+    records = results(year=2020, **header)[:24]
+    wrong = records[10].match
+    records[10] = result(wrong.match, wrong.home, wrong.away, (1, 0), kickoff="2920-08-22", **header)
+    (tmp_path / "FILE").write_bytes(b"".join(map(encode, feeds.merge(records))))
+    today = records[-1].match.kickoff
+
+    def answer(line):
+        return json.loads(run(f"{line} FILE --json").stdout)
+
+    assert answer(f"predict {wrong.home} {wrong.away}")["date"] == today
+    assert [it["date"] for it in answer("ratings")["teams"]] == [today] * 6
+    assert max(it["date"] for it in answer("ratings --history")) == today
+    assert [answer("season --runs 50")[count] for count in ("played", "remaining")] == [24, 6]
+    assert sum(it["played"] for it in answer("table")) == 48
+    assert "dated 2920-08-22" in run("ratings FILE").stderr

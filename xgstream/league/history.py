@@ -37,7 +37,7 @@ def rating_history(
     if teams:
         ids = [id for team in teams for id in view.teams_called(team)]
         groups = [group for group in groups if any(view.has_had(group, id) for id in ids)]
-    if not (points := model.ratings.history(groups, day)):
+    if not (points := model.ratings.history(groups, view.until)):
         raise InputError("the model holds no matches of these teams, so no history: give a FILE of results")
     facts = pl.DataFrame(
         [(it.group.name, view.team(it.id).name, it.round, date_of(it.day)) for it in points],

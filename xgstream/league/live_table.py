@@ -103,7 +103,8 @@ def _this_season(model: Model, states: Sequence[MatchState], competition: str) -
     def is_ours(fixture: Fixture) -> bool:
         return fixture in named or any(test(fixture) for test in tests)
 
-    played = [(it.fixture, it.score) for _, it in ratings.items() if is_ours(it.fixture)]
+    results = (it for _, it in ratings.items() if it.fixture not in view.misdated)
+    played = [(it.fixture, it.score) for it in results if is_ours(it.fixture)]
     in_play = [(it, state.forecast()) for it, state in unended if is_ours(it) and state.events]
     listed = [it for it, state in unended if is_ours(it) and not state.events]
     if not (played or in_play or listed):

@@ -9,7 +9,7 @@ from xgstream.events import Match
 from xgstream.feeds import ReadOptions, Record
 from xgstream.match.state import MatchState
 from xgstream.model import Model
-from xgstream.teams.evidence import SECONDS_A_DAY
+from xgstream.teams.evidence import SECONDS_A_DAY, date_of
 from xgstream.teams.names import suggestions
 from xgstream.tracking.backfill import backfill, load_for
 
@@ -61,6 +61,9 @@ def begun(
         stated.update(state.end.statistics.home if state.end and state.end.statistics else ())
         yield state
     _check_covariates(model, stated)
+    for fixture in model.ratings.view().misdated:
+        title, when = " v ".join(fixture.names), date_of(fixture.day)
+        notify(f"the result of {title} is dated {when}, in the future; mend that for it to count in ratings")
 
 
 def learn(

@@ -18,6 +18,8 @@ from xgstream.teams.lookup import Group
 from xgstream.teams.names import suggestions
 from xgstream.teams.views import RatingsView
 
+_Listed = tuple[Fixture, MatchState | None]  # with no state until it has begun
+
 
 def season(
     source: Any = None,
@@ -55,7 +57,7 @@ def season(
     matches = [(model.ratings.fixture(it.match), states.get(it.match.match)) for it in records]
     matches = [it for it in matches if is_ours(it[0]) and _is_since(it[0], first_day)]
     if first_day is None or cutoff:
-        matches = matches[_in_progress([fixture for fixture, _ in matches], cutoff, meetings)]
+        matches = _this_season(matches, model.ratings.view().misdated, cutoff, meetings)
     known = _sorted_out(matches)
     if first_day is not None and not records:
         results = ((it.fixture, it.score) for _, it in model.ratings.items())
@@ -90,6 +92,17 @@ def _is_since(fixture: Fixture, day: float | None) -> bool:
     return day is None or (fixture.day is not None and fixture.day >= day)
 
 
+def _this_season(
+    matches: list[_Listed], misdated: Sequence[Fixture], cutoff: str | None, meetings: int
+) -> list[_Listed]:
+    """A misdated result counts if it is labelled as of this season, or if there is no other."""
+    dated = [it for it in matches if it[0] not in misdated]
+    ours = dated[_in_progress([fixture for fixture, _ in dated], cutoff, meetings)]
+    labels, is_only = {fixture.season for fixture, _ in ours} - {None}, len(ours) == len(dated)
+    strays = (it for it in matches[len(dated) :] if it[0].season in labels or (is_only and not labels))
+    return [*ours, *strays]
+
+
 def _in_progress(fixtures: Sequence[Fixture], cutoff: str | None, meetings: int) -> slice:
     """Return the place of the season that is in progress at the cut-off, or about to start."""
     starts = season_starts(fixtures, meetings) or [0]
@@ -99,7 +112,7 @@ def _in_progress(fixtures: Sequence[Fixture], cutoff: str | None, meetings: int)
     return slice(starts[-1], None)
 
 
-def _sorted_out(matches: Sequence[tuple[Fixture, MatchState | None]]) -> Season:
+def _sorted_out(matches: Sequence[_Listed]) -> Season:
     """An awarded score counts in the table. An abandoned match is to be played again."""
     played, in_play, remaining = [], [], []
     for fixture, state in matches:

@@ -7,6 +7,7 @@ In log goals, a team has four terms: strength (with its covariates), form, finis
 Each is a Gauss-Markov process: over a gap it keeps a share of its value and gains independent noise.
 """
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -16,8 +17,8 @@ from msgspec.structs import replace
 
 from xgstream.numerics.jit import Floats
 from xgstream.storage.team_settings import TeamSettings
-from xgstream.teams.evidence import Fixture
-from xgstream.teams.filtering import Filter
+from xgstream.teams.evidence import SECONDS_A_DAY, Fixture
+from xgstream.teams.filtering import Entry, Filter
 from xgstream.teams.joint_rates import JointRates, joint_rates
 from xgstream.teams.kalman import Normal
 from xgstream.teams.lookup import Directory, Group
@@ -27,6 +28,7 @@ from xgstream.teams.upcoming import Fixtures
 from xgstream.teams.world import World
 
 _KNOWN_ONE = Normal(1.0, 0.0)
+_MOST_MISDATED, _LEAP_DAYS = 5, 330
 
 
 class Terms(NamedTuple):
@@ -67,11 +69,27 @@ def _in_goals(settings: TeamSettings) -> Floats:
     return np.array((settings.stretch, settings.stretch, 1.0, 1.0))
 
 
+def _misdated(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Return the last few results if they lie in the future, a year or so after all the others."""
+    today = time.time() / SECONDS_A_DAY
+    for at in range(max(len(entries) - _MOST_MISDATED, len(entries) // 2 + 1), len(entries)):
+        before = entries[at - 1].evidence.fixture.day
+        if before is not None and entries[at].day > max(today, before + _LEAP_DAYS):
+            return entries[at:]
+    return ()
+
+
 class RatingsView(Directory):
-    """It stays as it is, whatever the ratings learn afterwards."""
+    """It stays as it is, whatever the ratings learn afterwards.
+
+    With no day it is of the present, which results with a mistyped year must not move. Those are `misdated`.
+    """
 
     def __init__(self, filter: Filter, aliases: Mapping[str, str], day: float | None) -> None:
-        super().__init__(filter.after(filter.count_before(day)).copy(), aliases, day)
+        misdated = _misdated(filter.entries) if day is None else ()
+        self.misdated = [entry.evidence.fixture for entry in misdated]
+        self.until = misdated[0].day if misdated else day  # the day before which its matches were played
+        super().__init__(filter.after(filter.count_before(self.until)).copy(), aliases, day)
         self._filter, self.fixtures = filter, Fixtures(self)
 
     def terms(self, group: Group, teams: Sequence[str], day: float | None) -> Terms:
