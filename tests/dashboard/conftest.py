@@ -20,8 +20,7 @@ def running():
 
         def running(name):
             if not browsers.find(name):
-                needed = os.environ.get("CI") and name == "chromium"
-                (pytest.fail if needed else pytest.skip)(f"{name} is not on PATH")
+                (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
             if name not in started:
                 started[name] = stack.enter_context(getattr(browsers, name)())
             return started[name]

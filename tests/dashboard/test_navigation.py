@@ -130,3 +130,11 @@ def test_matches_are_grouped_by_state_and_competition(visit, empty):
         *("Finished", "Cup", "Home d", "Bowl · earlier", "Home e", "Home f"),
     )
     page.says("#home", "Home")
+
+
+def test_a_match_in_play_is_listed_however_many_results_come_after_it(visit, empty):
+    empty.send(feed(shot(1, 5), match="playing", home="Oakmere", competition="The Cup"))
+    empty.send([event for at in range(2000) for event in feed(end(abandoned=True), match=f"m{at}")])
+    page = visit(empty.url + "/")
+    page.shows("#home", "Oakmere")
+    page.shows("#live h3", "The Cup")

@@ -2,6 +2,7 @@ import itertools
 import json
 import random
 import resource
+import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -166,3 +167,12 @@ def test_a_restart_replays_the_tail_which_holds_even_events_that_gave_no_update(
     server.kill()
     assert server.start().send([shot("m", "late")])["updates"] == 0
     assert server.get("/matches/m").json()["home"]["shots"] == 3
+
+
+def test_a_stop_that_cuts_a_slow_request_short_is_quiet(serve):
+    server = serve()
+    with socket.create_connection(("127.0.0.1", server.port)) as slow:
+        slow.sendall(b"POST /events HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")
+        server.read("/healthz")
+        server.stop()
+    assert server.log.splitlines()[-1].startswith("Serving")

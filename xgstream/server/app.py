@@ -132,7 +132,8 @@ class Api:
         if not 0 < (limit := MAX_LISTED if limit is None else limit) <= MAX_LISTED:
             raise InputError(f"limit must lie between 1 and {MAX_LISTED}")
         await self._replica.catch_up()
-        found = await self._board.newest(10**15 if before is None else before, limit + 1)
+        find = self._board.newest_unfinished if "unfinished" in request.query_params else self._board.newest
+        found = await find(10**15 if before is None else before, limit + 1)
         more = found[limit:] and {"link": f'<?limit={limit}&before={found[limit - 1].id}>; rel="next"'}
         return found[:limit], more or None
 

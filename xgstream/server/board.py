@@ -91,6 +91,11 @@ class Board:
         every = {message.match: message for message in stored} | recent
         return sorted((message for message in every.values() if message.id < before), reverse=True)[:limit]
 
+    async def newest_unfinished(self, before: int, limit: int) -> list[Message]:
+        """Do the same for the matches in memory that have not ended."""
+        latest = [await self.latest(header.match) for header in await self.unfinished()]
+        return sorted((message for message in latest if message.id < before), reverse=True)[:limit]
+
     async def history(self, match: str | None, after: int) -> AsyncIterator[list[Message]]:
         """Yield, a page at a time, the updates of one match or of all that follow an id."""
         while after < self.position:
@@ -123,7 +128,8 @@ class Board:
     async def report(self, match: str) -> bytes:
         shown, position = self.shown.get(match), self.position
         rendered = await self.rendered(match, every_clock=False)
-        pages = self.history(match, rendered.began - 1)
+        is_uncorrected = shown and not shown.match.log.corrections
+        pages = self.history(match, self.position if is_uncorrected else rendered.began - 1)
         sent = (message.data async for page in pages for message in page if message.id <= position)
         age = max(time.time() - shown.received, 0.0) if shown and shown.received else None
         return rendered.report(await latest_corrections(sent), age)

@@ -19,7 +19,8 @@ from xgstream.server.service import Service
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     """A request that is cut short by a stop has not failed."""
-    return not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
+    was_cancelled = record.exc_info and record.exc_info[0] is asyncio.CancelledError
+    return not (was_cancelled or "graceful shutdown exceeded" in str(record.msg))
 
 
 def configuration(app: ASGIApp) -> uvicorn.Config:

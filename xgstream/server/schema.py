@@ -59,6 +59,9 @@ def openapi(most_listed: int) -> dict[str, Any]:
     paging = (
         parameter("limit", "query", {**whole, "minimum": 1, "maximum": most_listed}, "The size of a page."),
         parameter("before", "query", whole, "From the Link header of the previous page."),
+        parameter(
+            "unfinished", "query", {"type": "string"}, "If given, only the matches that have not ended."
+        ),
     )
     lines, stream = content(event, "application/x-ndjson"), content(text, "text/event-stream")
     model = content({}, "application/octet-stream")

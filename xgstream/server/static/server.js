@@ -9,6 +9,7 @@ const SLOW_MS = 2500;
 const TIMEOUT_MS = 30_000;
 const RETRY_MS = 1500;
 const MOST_IDS = 20; // in one address
+const PAGE = 2000; // matches in the server's list
 
 /** Each match's latest update, the most recently updated last, and the headers that have come. */
 export const updates = new Map();
@@ -30,10 +31,16 @@ function setTrouble(source, troubled) {
 }
 
 /** Resolve to the answer, or to null if there is no such thing. Ids go in the query, as a path cannot hold "..". */
-export async function get(path, ids, signal) {
-  const reply = await fetch(`${path}?${new URLSearchParams(ids.map((id) => ["id", id]))}`, { signal });
+export async function get(path, ids, signal, query = ids.map((id) => ["id", id])) {
+  const reply = await fetch(`${path}?${new URLSearchParams(query)}`, { signal });
   if (!reply.ok && reply.status !== 404) throw new Error(`Failed to fetch ${path}: ${reply.status}`);
   return reply.ok ? reply.json() : null;
+}
+
+/** Resolve to the most recently updated matches or headers, and to any unfinished ones that those crowd out. */
+async function getList(path, signal) {
+  const newest = await get(path, [], signal);
+  return newest.length < PAGE ? newest : [...newest, ...(await get(path, [], signal, "unfinished"))];
 }
 
 /** Keeps something up to date: on `refresh`, runs `load(signal)` until it succeeds, one run at a time. */
@@ -87,11 +94,12 @@ export function reportLoader(id, onReport) {
 export function watchMatches({ only = [], onReload, onUpdate, onHeader }) {
   const fresh = new Set(); // updated by the stream since its last gap, so never older than a full load
   const unannounced = []; // the matches whose headers are due
-  const getHeaders = (ids, signal) => get("headers", ids.length > MOST_IDS ? [] : ids, signal);
+  const getHeaders = (ids, signal) =>
+    ids.length && ids.length <= MOST_IDS ? get("headers", ids, signal) : getList("headers", signal);
 
   const everything = loader(async (signal) => {
     const one = (id) => get("matches/-", [id], signal);
-    const asked = only.length ? Promise.all(only.map(one)) : get("matches", [], signal);
+    const asked = only.length ? Promise.all(only.map(one)) : getList("matches", signal);
     const [latest, announced] = await Promise.all([asked, getHeaders(only, signal)]);
     const kept = [...fresh].map((id) => updates.get(id));
     updates.clear();
