@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from xgstream.events import Tally
+from xgstream.events import Missing, Tally
 
 BAND_SDS = 1.959963984540054  # from a Gaussian's mean to each edge of its band
 
@@ -148,3 +148,4 @@ class Update(Struct, frozen=True, omit_defaults=True, gc=False):
     qualify: Sides | None = None  # where a knockout match must give a winner
     deserved: Deserved | None = None  # at the end of a match whose shots are known
     markets: Markets | None = None  # if asked for
+    missing: tuple[Missing, ...] = ()  # what a partial table lacks, so that its forecasts mean nothing

@@ -232,6 +232,7 @@ class MatchState(Struct, frozen=True, eq=False):
             qualify=self.qualify(),
             deserved=self.deserved() if self.complete else None,
             markets=read_grids(forecast, grids, result) if markets else None,
+            missing=self.header.missing,
         )
 
     def evidence(self, fixture: Fixture) -> Evidence:
