@@ -37,6 +37,10 @@ class Catalogue:
         self._may_share_ids |= bool(self._ids.get(record.match.match))
         self._ids.put(record.match.match, True)
 
+    def make_room(self, count: int) -> None:
+        """Hold this many more matches than usual in memory."""
+        self._records.spare_room = self._ids.spare_room = count
+
     def append(self, record: Record) -> None:
         self[self._count] = record
         self._count += 1

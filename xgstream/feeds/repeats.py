@@ -22,6 +22,9 @@ def once_each(batches: Iterable[Iterable[Record]], aliases: Mapping[str, str]) -
     kept, places = Catalogue(), Spilled[Sequence[int]]()  # by a hash of teams and day
     for batch in batches:
         batch_start = len(kept)
+        if isinstance(batch, list):  # it is in memory already, so a file would save nothing
+            places.spare_room = max(places.spare_room, len(batch))
+            kept.make_room(places.spare_room)
         for record in batch:
             new = Identity.of(record.match, aliases)
             teams, day = frozenset(new.teams), new.day

@@ -22,6 +22,7 @@ class Spilled(Generic[Value]):
         rank: Callable[[Any, Value], str | int] = lambda key, _: key,
     ) -> None:
         self._pack, self._unpack, self._rank = pack, unpack, rank
+        self.spare_room = 0  # for more values than usual, before any goes to the file
         self._recent: dict[str | int, Value] = {}
         self._database: Any = None
         self._marks = bytearray()  # set at the hash of each key in the file, which spares most vain searches
@@ -34,7 +35,7 @@ class Spilled(Generic[Value]):
 
     def put(self, key: str | int, value: Value) -> None:
         self._recent[key] = value
-        if len(self._recent) >= MOST_IN_MEMORY:
+        if len(self._recent) >= MOST_IN_MEMORY + self.spare_room:
             self._spill()
 
     def values(self) -> Iterator[Value]:

@@ -16,10 +16,8 @@ FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _WHOLE = re.compile(r"(?:(\d+)|(\d{1,3}(?:[,. ]\d{3})+))(?:[.,]0+)?")
 
 
-def tidy(cell: str | None) -> str | None:
+def tidy(cell: str) -> str | None:
     """Return the cell's text with plain spaces, or None if it says nothing."""
-    if cell is None:
-        return None
     if len(cell) > MAX_CELL:
         raise ValueError(f"is longer than {MAX_CELL} characters")
     if not cell.isprintable():
@@ -61,8 +59,9 @@ def number(cell: str, decimal_comma: bool = False) -> float:
 
 
 def count(cell: str) -> int:
-    value = number(re.sub(r"(?<=\d) ?\(\d+\)$", "", cell))  # brackets hold a shoot-out's goals
-    if value != int(value) or not 0 <= value <= MAX_GOALS:
+    """Return a number of goals or shots. Brackets after it hold a shoot-out's goals."""
+    value = float(cell) if cell.isdecimal() else number(re.sub(r"(?<=\d) ?\(\d+\)$", "", cell))
+    if not 0 <= value <= MAX_GOALS or value != int(value):
         raise ValueError(f"must be a whole number from 0 to {MAX_GOALS}")
     return int(value)
 

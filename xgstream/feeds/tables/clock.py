@@ -83,11 +83,14 @@ def read_times(table: Table, field: str) -> np.ndarray:
     """Return the minutes, and the time added to them."""
     if field in ("minute", "time"):
         times = table.parsed(field, _minute)
-        return np.array([(np.nan, 0), *times.values[1:]], float)[times.codes].T
+        return np.array([(np.nan, 0), *times.values[1:]], float).take(times.codes, axis=0).T
     # If only cells such as 2.790 have a point, it parts the thousands: no match has just its first seconds.
-    seconds, texts = table.numbers(field), table.column(field).cast(pl.String).fill_null("")
-    if (thousands := texts.str.contains(r"^\s*[1-9]\.\d{3}\s*$")).equals(texts.str.contains(r"\.\d+\s*$")):
-        seconds = np.where(thousands, 1000 * seconds, seconds)
+    seconds = table.numbers(field)
+    if not (seconds >= 1000).any():
+        texts = table.column(field).cast(pl.String).fill_null("")
+        thousands = texts.str.contains(r"^\s*[1-9]\.\d{3}\s*$")
+        if thousands.equals(texts.str.contains(r"\.\d+\s*$")):
+            seconds = np.where(thousands, 1000 * seconds, seconds)
     table.check(seconds < 0, field, "cannot be negative")
     return np.array([seconds / 60, np.zeros(len(table))])
 
@@ -105,6 +108,8 @@ def _minute_column(table: Table) -> str:
 
 def _minute(cell: str) -> tuple[float, float]:
     """Return the minute and the time added to it."""
+    if cell.isdecimal():
+        return float(cell), 0.0
     plain = re.sub(r"['’′ ()]|min(ute)?s?|(?<=\d)(st|nd|rd|th)", "", normalize("NFKC", cell).lower())
     if re.fullmatch(r"[\d.]+e[-+]?\d+", plain):
         return cells.number(plain), 0.0

@@ -69,7 +69,9 @@ def with_rules(table: Table, fields: Iterable[str]) -> Table:
         for names, meanings in reversed(table.layout.rules.get(field, ())):
             if all(name in table for name in names.split()):
                 found = _looked_up([table.distinct(name) for name in names.split()], meanings)
-                derived[field] = found.fill_null(derived.get(field, table.column(field).cast(pl.String)))
+                if found.has_nulls():
+                    found = found.fill_null(derived.get(field, table.column(field).cast(pl.String)))
+                derived[field] = found
     return table.with_columns(**derived) if derived else table
 
 
@@ -166,10 +168,11 @@ def _with_pairs(table: Table, pairs: dict[str, list[str]]) -> Table:
 def from_metrica(table: Table) -> Table:
     """Metrica's clock runs on from the first half's end, and a set piece has a row before its shot's."""
     seconds, periods = 60 * read_times(table, "Start Time")[0], table.numbers("period")
-    restart = table.column("subtype")
-    for period in np.unique(periods[np.isin(periods, (2, 3, 4))]):
-        first = int((periods == period).argmax())
-        if restart[first] == "KICK OFF":
-            seconds[periods == period] += 60 * PERIOD_STARTS[period] - seconds[first]
-    dead_ball = restart.shift().replace_strict({"PENALTY": "penalty", "FREE KICK": "free kick"}, default=None)
-    return table.with_columns(elapsed=pl.Series(seconds), situation=dead_ball)
+    subtypes = table.parsed("subtype")
+    for period in (2, 3, 4):
+        rows = periods == period
+        if rows.any() and subtypes[rows.argmax()] == "KICK OFF":
+            seconds[rows] += 60 * PERIOD_STARTS[period] - seconds[rows.argmax()]
+    dead_balls = subtypes.map({"PENALTY": "penalty", "FREE KICK": "free kick"}.get)
+    situations = Coded(dead_balls.values, np.append(0, dead_balls.codes[:-1]))
+    return table.with_columns(elapsed=pl.Series(seconds), situation=situations.series())

@@ -14,7 +14,9 @@ _TEXTS = {"match", "id", "home", "away", "competition", "season", "kickoff", "pl
 
 
 def holds_events(table: Table) -> bool:
-    return "type" in table and "match" in table and "match" in table.parsed("type", str).values
+    return (
+        all(it in table for it in ("type", "match", "home")) and "match" in table.parsed("type", str).values
+    )
 
 
 def read_event_rows(table: Table) -> list[Record]:

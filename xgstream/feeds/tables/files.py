@@ -164,7 +164,7 @@ def _from_text(source: bytes, name: str, chosen: Mapping[str, str]) -> Table:
     _, start, header = headers[separator]
     if not header:
         raise InputError(f"{name}: is empty")
-    _check_size(name, source.count(b"\n"), len(header))
+    _check_size(name, int(np.count_nonzero(np.frombuffer(source, np.uint8) == ord("\n"))), len(header))
     if f"{separator} " in texts[max(start - 1, 0)]:  # polars sees a quote only right after the separator
         source = source.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     body = memoryview(source)[sum(map(len, islice(io.BytesIO(source), start))) :]
@@ -174,12 +174,12 @@ def _from_text(source: bytes, name: str, chosen: Mapping[str, str]) -> Table:
         b"\n".join([numbered, body]),
         separator=separator,
         infer_schema=False,
-        encoding="utf8-lossy",
+        encoding="utf8" if source.isascii() else "utf8-lossy",  # which takes twice as long
         truncate_ragged_lines=True,
     )
-    spilled = (frame[:, -1].str.strip_chars() != "").arg_true()
-    table = _named(frame, header, start, name, chosen)
-    table.too_wide = [row + start + 1 for row in spilled]
+    table, spare = _named(frame, header, start, name, chosen), frame.to_series(-1)
+    if spare.null_count() < len(spare):
+        table.too_wide = [row + start + 1 for row in (spare.str.strip_chars() != "").arg_true()]
     return table
 
 
@@ -224,6 +224,10 @@ def _named(frame: pl.DataFrame, header: list[str], start: int, name: str, chosen
     return _tidied(name, columns, start, chosen)
 
 
+def _marked(flags: pl.Series) -> np.ndarray:
+    return (flags.fill_null(False) if flags.has_nulls() else flags).to_numpy()
+
+
 def _tidied(name: str, columns: list[pl.Series], start: int, chosen: Mapping[str, str]) -> Table:
     """Drop columns with no heading, empty rows, repeats of the header, a row of units and one of totals."""
     rows = np.arange(len(columns[0]) if columns else 0) + start + 1
@@ -231,17 +235,18 @@ def _tidied(name: str, columns: list[pl.Series], start: int, chosen: Mapping[str
     for ours, theirs in table.chosen.items():
         if ours not in table:
             table.refuse(f"--columns {ours}={theirs} names no column. {table.listing}")
-    empty = np.ones(len(table), bool)
+    empty, texts = np.ones(len(table), bool), table.texts
     for column in table.columns:
-        blank = column.str.strip_chars() == "" if column.dtype == pl.String else column.is_null()
-        empty &= blank.fill_null(True).to_numpy()
+        filled = column.str.contains(r"\S") if column.dtype == pl.String else column.is_not_null()
+        empty &= ~_marked(filled)
         if not empty.any():
             break
-    repeated = [(column == column.name).fill_null(False).to_numpy() for column in table.texts[:3]]
-    table = table.filter(~empty & (sum(repeated) < 2))
-    for row, filler in ((0, _UNITS), (-1, _TOTALS)):
-        if len(table) and filler.fullmatch(" ".join(column[row] or "" for column in table.texts)[:5000]):
-            table = table.filter(table.rows != table.rows[row])
+    keep = ~empty & (sum(_marked(column == column.name) for column in texts[:3]) < 2)
+    for end, filler in ((0, _UNITS), (-1, _TOTALS)):
+        if keep.any():
+            row = int(np.flatnonzero(keep)[end])
+            keep[row] = not filler.fullmatch(" ".join(column.item(row) or "" for column in texts)[:5000])
+    table = table.filter(keep)
     if not len(table):
         table.refuse("has a header but no rows")
     return table

@@ -110,6 +110,32 @@ LAYOUTS = (
     ),
     SPADL,
     METRICA,
+    Layout(  # Wyscout's version 2
+        ("matchPeriod eventSec subEventName tags",),
+        source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, clock_restarts=True,
+        headings={"id": "id"},
+        rules={
+            "type": [("subEventName tags", {
+                r"\b102\b": "own goal against", r"\b170[13]\b": "red card",
+                r"^(Shot|Free kick shot|Penalty|100|3[35]) .*\b101\b": "goal",
+                "^(Shot|Free kick shot|Penalty|100|3[35]) ": "no goal", "": "other",
+            })],
+            "situation": [("subEventName", {"Penalty|35": "penalty", "Free kick|33": "free kick"})],
+            "body": [("tags", {r"\b401\b": "left", r"\b402\b": "right", r"\b403\b": "head"})],
+        },
+    ),
+    Layout(  # and its version 3
+        ("type.primary shot.isGoal",),
+        source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, headings={"goal": ""},
+        rules={
+            "type": [("type.primary shot.isGoal", {
+                "^own_goal": "own goal against", "^shot_against": "other", " (true|1)": "goal",
+                " (false|0)": "no goal", "": "other",
+            })],
+            "red_card": [("type.secondary", {"red_card": "yes"})],
+            "situation": [("type.primary", {"(penalty|free_kick|corner)": "$1"})],
+        },
+    ),
     Layout(  # WhoScored, as soccerdata and other scrapers flatten it
         ("type=savedshot", "type=missedshots", "period=firstperiodofextratime", "expanded_minute",
          "type_id qualifiers start_x"),
@@ -136,32 +162,6 @@ LAYOUTS = (
             "red_card": [("typeId qualifier", {r"^17 .*Id.: 3[23]\b": "yes"})],
             "body": [("qualifier", _qualifiers(opta_events.BODIES))],
             "situation": [("qualifier", _qualifiers(opta_events.SITUATIONS))],
-        },
-    ),
-    Layout(  # Wyscout's version 2
-        ("matchPeriod eventSec subEventName tags",),
-        source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, clock_restarts=True,
-        headings={"id": "id"},
-        rules={
-            "type": [("subEventName tags", {
-                r"\b102\b": "own goal against", r"\b170[13]\b": "red card",
-                r"^(Shot|Free kick shot|Penalty|100|3[35]) .*\b101\b": "goal",
-                "^(Shot|Free kick shot|Penalty|100|3[35]) ": "no goal", "": "other",
-            })],
-            "situation": [("subEventName", {"Penalty|35": "penalty", "Free kick|33": "free kick"})],
-            "body": [("tags", {r"\b401\b": "left", r"\b402\b": "right", r"\b403\b": "head"})],
-        },
-    ),
-    Layout(  # and its version 3
-        ("type.primary shot.isGoal",),
-        source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, headings={"goal": ""},
-        rules={
-            "type": [("type.primary shot.isGoal", {
-                "^own_goal": "own goal against", "^shot_against": "other", " (true|1)": "goal",
-                " (false|0)": "no goal", "": "other",
-            })],
-            "red_card": [("type.secondary", {"red_card": "yes"})],
-            "situation": [("type.primary", {"(penalty|free_kick|corner)": "$1"})],
         },
     ),
     Layout(  # kloppy's to_df

@@ -50,7 +50,7 @@ def _flagged(table: Table, field: str) -> np.ndarray:
 
 
 def _remarks(table: Table) -> Coded:
-    return table.parsed("player", lambda name: (found := _REMARK.search(name)) and word(found[1]))
+    return table.parsed("player").map(lambda name: (found := _REMARK.search(name)) and word(found[1]))
 
 
 def has_outcomes(table: Table) -> bool:

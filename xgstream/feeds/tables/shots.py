@@ -116,6 +116,8 @@ def _with_missing(table: Table, matches: list[Match], lacks: dict[Missing, np.nd
 
 def _ids(table: Table) -> Coded | np.ndarray | None:
     """Return the rows' ids, as numbers if they all are: those are smaller, and have an order."""
+    if "id" not in table:
+        return None
     ids, texts = None, table.column("id").cast(pl.String).str.strip_suffix(".0")
     if not are_numbers(texts):
         if not (ids := table.parsed("id", cells.label)).filled.all():

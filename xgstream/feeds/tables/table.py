@@ -55,6 +55,8 @@ class Coded:
         return Coded(self.values, self.codes[rows])
 
     def map(self, change: Callable[[Any], Any], empty: Any = None) -> "Coded":
+        if len(self.values) == 1 and empty is None:
+            return self
         return self.from_meanings([empty, *map(change, self.values[1:])], self.codes)
 
     def otherwise(self, other: "Coded") -> "Coded":
@@ -136,6 +138,7 @@ class Table:
             self._loose.setdefault(f"{core(name)}{len(namesakes) or ''}", [column])
             namesakes.append(column)
         self._found: dict[str, list[pl.Series]] = {}
+        self._parsed: dict[tuple[str, Callable[[str], Any]], Coded] = {}
         self._free = {*self._exact, *self._loose}.difference(map(cells.word, self.chosen.values()))
 
     def __len__(self) -> int:
@@ -201,6 +204,8 @@ class Table:
         """Return what a column's cells mean, parsing each distinct one once. An empty cell is None."""
         if field not in self:
             return Coded(np.array([None]), np.zeros(len(self), np.uint8))
+        if known := self._parsed.get((field, parse)):
+            return known
         distinct, codes = self.distinct(field)
         meanings, faults = [], {}
         for code, cell in enumerate(distinct):
@@ -211,7 +216,7 @@ class Table:
                 faults[code] = str(error)
         if faults:
             self.check(np.isin(codes, list(faults)), field, faults[min(faults)])
-        return Coded.from_meanings(meanings, codes)
+        return self._parsed.setdefault((field, parse), Coded.from_meanings(meanings, codes))
 
     def labels(self, field: str) -> Coded:
         """Return a column of ids. Most are plain numbers, which need no parsing however many differ."""
