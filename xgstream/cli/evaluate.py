@@ -59,9 +59,14 @@ def command(
 
     model, records = dataclasses.replace(choice, blank=True).open_with(files, options)
     out.mkdir(parents=True, exist_ok=True)
-    walked = progress(records, "Forecasting", len(records))
     use_odds = learn_odds and options.odds is not None
-    evaluation = Evaluation.of(walked, model, use_odds=use_odds, since=since and since.date())
+    evaluation = Evaluation.of(
+        records,
+        model,
+        use_odds=use_odds,
+        since=since and since.date(),
+        progress=lambda matches: progress(matches, "Forecasting"),
+    )
     with ThreadPoolExecutor(1) as beside:
         written = beside.submit(_write_tables, evaluation, out)
         _plot(evaluation, out / "calibration.png")

@@ -1,6 +1,6 @@
 """Forecasting past matches before learning from them, and scoring those forecasts."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Unpack
@@ -14,7 +14,7 @@ from xgstream.evaluation.scorecard import scorecard, scoring_calibration
 from xgstream.feeds.options import ReadKeywords
 from xgstream.feeds.record import Record
 from xgstream.model import Model
-from xgstream.tracking.backfill import load_for
+from xgstream.tracking.backfill import Progress, load_for
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,16 @@ class Evaluation:
 
     @classmethod
     def of(
-        cls, records: Iterable[Record], model: Model, *, use_odds: bool, since: date | None = None
+        cls,
+        records: Sequence[Record],
+        model: Model,
+        *,
+        use_odds: bool,
+        since: date | None = None,
+        progress: Progress = iter,
     ) -> "Evaluation":
         """Forecast the matches, teaching the model as it goes, and score those from `since`."""
-        forecasts = forecast_everything(model, records, use_odds=use_odds)
+        forecasts = forecast_everything(model, records, use_odds=use_odds, progress=progress)
         wanted = pl.col("outcome").is_not_null() & (pl.col("kickoff") >= since.isoformat() if since else True)
         scored = Forecasts(*(frame.filter(wanted) for frame in forecasts))
         if all(frame.is_empty() for frame in scored):

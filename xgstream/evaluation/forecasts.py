@@ -3,24 +3,24 @@
 import bisect
 import math
 from array import array
-from collections.abc import Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from xgstream.evaluation.batches import HeadlineBatches, solver_for
 from xgstream.events import Match
 from xgstream.feeds.record import Record, unpriced
-from xgstream.match.batches import COLUMNS, HeadlineBatches
 from xgstream.match.clock import Moment
-from xgstream.match.rates import Rates
-from xgstream.match.scoreline import score_effects
+from xgstream.match.rates import Situation
 from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
+from xgstream.storage.play_settings import PlaySettings
 from xgstream.teams.odds import fair_over, fair_result
-from xgstream.tracking.backfill import backfill
+from xgstream.tracking.backfill import Progress, backfill
 
 RESULTS = ("home", "draw", "away")
 MOMENTS = tuple(Moment(1 if minute <= 45 else 2, minute) for minute in range(5, 90, 10))
@@ -55,7 +55,9 @@ class Forecasts(NamedTuple):
     scores_again: pl.DataFrame  # for each side, at set minutes and just after each red card
 
 
-def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bool) -> Forecasts:
+def forecast_everything(
+    model: Model, records: Sequence[Record], *, use_odds: bool, progress: Progress = iter
+) -> Forecasts:
     """Walk through the matches. Without `use_odds`, any odds they carry are only a peer to compare with."""
     headers: list[Match] = []
     orders: dict[str, int] = {}
@@ -65,9 +67,9 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
         headers.append(record.match)
         return record if use_odds else unpriced(record)
 
-    with ThreadPoolExecutor(1) as beside:
-        rows = _Rows(score_effects(model.settings.play), beside)
-        for state in backfill(model, map(listed, records)):
+    with solver_for(len(records)) as solver:
+        rows = _Rows(model.settings.play, solver)
+        for state in backfill(model, map(listed, progress(records))):
             order = orders[state.header.match]
             rows.add(state, order, headers[order])
         tables = rows.tables()
@@ -84,9 +86,11 @@ def forecast_everything(model: Model, records: Iterable[Record], *, use_odds: bo
 class _Rows:
     """Each table's numbers, row after row, with NaN for what is unknown."""
 
-    def __init__(self, effects: Floats, beside: Executor) -> None:
-        # Each has a forecast for every row of its table.
-        self.forecasts = {task: HeadlineBatches(effects, beside) for task in ("kick_offs", "moments")}
+    def __init__(self, settings: PlaySettings, solver: Executor) -> None:
+        self.forecasts = {  # one for every row of its table
+            "kick_offs": HeadlineBatches(settings, solver, banded=True),
+            "moments": HeadlineBatches(settings, solver),
+        }
         self.numbers = {task: array("d") for task in _NUMBERS}
         self.shot_ids: list[str] = []
         self.timed: list[int] = []  # the matches that are more than a bare result
@@ -113,8 +117,7 @@ class _Rows:
             )
 
     def _add_prematch(self, state: MatchState, order: int, priced: Match) -> None:
-        forecast = Rates(state.rates.expectation, state.rates.settings).forecast()  # without its own odds
-        self.forecasts["kick_offs"].add(forecast)
+        self.forecasts["kick_offs"].add([Situation(state.rates.expectation)])  # without its own odds
         went_over = sum(state.normal_time_goals) > 2 if state.complete else math.nan
         numbers, books = self.numbers["kick_offs"], (priced.odds, priced.opening_odds)
         numbers.fromlist([order, _result(state), went_over])
@@ -124,20 +127,20 @@ class _Rows:
 
     def _add_in_play(self, state: MatchState, order: int) -> None:
         moments = _EVERY_MOMENT[: bisect.bisect(_EVERY_MOMENT, state.now)]
-        numbers, forecasts = self.numbers["moments"], self.forecasts["moments"]
+        numbers, situations = self.numbers["moments"], list(map(state.situation_at, moments))
         ending = order, _result(state), *state.normal_time_goals
-        for moment, forecast in zip(moments, state.forecasts_at(moments), strict=True):
-            numbers.fromlist([*ending, moment.minute, 0, *forecast.score])
-            forecasts.add(forecast)
-        for card, forecast in state.forecasts_after_cards():
+        for moment, situation in zip(moments, situations, strict=True):
+            numbers.fromlist([*ending, moment.minute, 0, *situation.tally.normal_time_goals])
+        for card, situation in state.situations_after_cards():
             home_is = SHORT_HANDED if card.team == "home" else OPPONENT
-            numbers.fromlist([*ending, card.minute, home_is, *forecast.score])
-            forecasts.add(forecast)
+            numbers.fromlist([*ending, card.minute, home_is, *situation.tally.normal_time_goals])
+            situations.append(situation)
+        self.forecasts["moments"].add(situations)
 
     def tables(self) -> Forecasts:
         """Return the rows, which know their match only by its `order`."""
         kick_offs, moments = (
-            self._frame(task).hstack(_named(batches.gather(), COLUMNS))
+            self._frame(task).hstack(_named(batches.gather(), batches.columns))
             for task, batches in self.forecasts.items()
         )
         lead = (pl.col("home_goals") - pl.col("away_goals")).cast(pl.Int32).alias("lead")

@@ -108,7 +108,6 @@ class Archive:
     """A match that never ended is kept for good. A closed one is forgotten in time."""
 
     def __init__(self, undo: UndoLog) -> None:
-        self.keeps_closed = True
         self._undo = undo
         self._unended: dict[str, _Extent] = {}
         self._closed: dict[str, Closed] = {}
@@ -141,7 +140,7 @@ class Archive:
         id = match.log.header.match
         if not match.log.end:
             self._undo.put(self._unended, id, self._write(match.packed()))
-        elif self.keeps_closed:
+        else:
             self._undo.put(self._closed, id, Closed.of(match, order))
 
     def remove(self, id: str) -> None:

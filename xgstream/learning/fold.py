@@ -105,6 +105,14 @@ class Fold:
             self._admitted(id)
         return change
 
+    def close(self, id: str) -> LiveMatch | None:
+        """Forget a match of which no more will be heard, and return it, if it has ended."""
+        followed = self.followed.get(id)
+        if followed is None or not followed.match.log.end:
+            return None
+        self._drop(id)
+        return followed.match
+
     def thaw(self, archived: Archived) -> LiveMatch:
         """Return an archived match with its own goal rates, and the shot posterior as it now stands."""
         assert archived.expectation
@@ -231,11 +239,14 @@ class Fold:
             taught = status.taught and replace(status.taught, factors=None)
             archived = Archived(match.log, match.rates.expectation, replace(status, taught=taught))
             self.archive.add(archived, status.order)
-        self._undo.discard(self.followed, id)
-        self._unshared.discard(id)
+        self._drop(id)
         if status.started and not match.log.end:
             self.teacher.note_unended(match.header)
         self.departures.append(Departure(match, stale))
+
+    def _drop(self, id: str) -> None:
+        self._undo.discard(self.followed, id)
+        self._unshared.discard(id)
 
 
 def _is_under_way(log: MatchLog) -> bool:

@@ -11,7 +11,7 @@ Gauss-Hermite nodes.
 
 import functools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,7 +42,6 @@ def cholesky(covariance: tuple[float, float, float]) -> tuple[float, float, floa
     return home_sd, shared, math.sqrt(max(away - shared * shared, 0.0))
 
 
-@jitable
 def knowable(outlook: Outlook) -> tuple[float, float, float]:
     """Return the part of u's and v's covariance that is due to the teams' strengths."""
     home_sd, shared, own = cholesky(outlook.covariance)
@@ -83,15 +82,8 @@ class States(NamedTuple):
 @functools.lru_cache(maxsize=512)
 def score_states(rows: int, columns: int, lead: int) -> States:
     """Return the grid of further home goals by further away goals, row by row."""
-    leads, *open_to = score_state(np.arange(rows * columns), rows, columns, lead)
-    return States(leads, np.array(open_to, float), 0, columns, 1)
-
-
-@jitable
-def score_state(cell: Any, rows: int, columns: int, lead: int) -> tuple[Any, Any, Any]:
-    """Return the lead in one cell of that grid or an array of them, and whether each side can score more."""
-    home, away = cell // columns, cell % columns
-    return lead + home - away, home < rows - 1, away < columns - 1
+    home, away = np.indices((rows, columns)).reshape(2, -1)
+    return States(lead + home - away, np.array((home < rows - 1, away < columns - 1), float), 0, columns, 1)
 
 
 @functools.lru_cache(maxsize=512)
@@ -102,7 +94,6 @@ def lead_states(ups: int, downs: int, lead: int) -> States:
     return States(leads, np.array((inside, inside), float), downs, 1, -1)
 
 
-@jitable
 def goals_needed(outlook: Outlook) -> tuple[int, int]:
     """Return how many numbers of further goals, from 0 up, cover all but the rarest scores of each side."""
     left = outlook.early + outlook.late
@@ -122,8 +113,8 @@ def solve(states: States, outlook: Outlook, effects: Floats) -> Floats:
     """
     leads, open_to, start, home_step, away_step = states
     home, away, covariance, early, late, _, _ = outlook
-    chances, scratch = np.zeros((len(leads), NODES)), np.zeros(scratch_shape(len(leads), home_step))
-    uniformise(
+    chances, scratch = np.zeros((len(leads), NODES)), np.zeros((7, NODES * (len(leads) + 2 * home_step)))
+    _uniformise(
         chances,
         scratch,
         leads,
@@ -141,14 +132,8 @@ def solve(states: States, outlook: Outlook, effects: Floats) -> Floats:
     return chances
 
 
-@jitable
-def scratch_shape(states: int, longest_step: int) -> tuple[int, int]:
-    """Return the room that `uniformise` needs."""
-    return 7, NODES * (states + 2 * longest_step)
-
-
 @kernel
-def uniformise(
+def _uniformise(
     chances: Floats,
     scratch: Floats,
     leads: Ints,

@@ -35,12 +35,12 @@ def bands(
     `knowable` is M's upper triangle. Values that are not `bounded` by 1 are taken on the log scale.
     """
     found = np.empty((len(values), 3))
-    fill_bands(found, values, *knowable, bounded)
+    _fill_bands(found, values, *knowable, bounded)
     return found
 
 
 @kernel
-def fill_bands(found: Floats, values: Floats, m_uu: float, m_uv: float, m_vv: float, bounded: bool) -> None:
+def _fill_bands(found: Floats, values: Floats, m_uu: float, m_uv: float, m_vv: float, bounded: bool) -> None:
     """Write the `bands` of the values to `found`."""
     for row in range(len(values)):
         # The mean, and the quadratic's coefficients by projection on Hermite polynomials.

@@ -77,6 +77,19 @@ class Rates(Struct):
         return Forecast(tally.normal_time_goals, outlook, score_effects(settings))
 
 
+class Situation(Struct, frozen=True, gc=False, array_like=True):
+    """All that one forecast rests on, apart from the settings."""
+
+    expectation: Expectation
+    market: Pair | None = None
+    tally: MatchTally = _UNPLAYED
+    sums: ShotSums = _NO_SHOTS
+    now: tuple[int, float] | None = None  # if it is later than the tally's last event
+
+    def forecast(self, settings: PlaySettings) -> Forecast:
+        return Rates(self.expectation, settings, self.market).forecast(self.tally, self.sums, self.now)
+
+
 def on_the_day(mean: Floats, covariance: Floats, settings: PlaySettings) -> tuple[Floats, Floats]:
     """Add the day's form to Gaussian log rates, which leaves each rate's expectation as it was."""
     variance, correlation = settings.day_sd**2, settings.day_correlation

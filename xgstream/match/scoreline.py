@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from xgstream.match import chain
 from xgstream.match.chain import Outlook
 from xgstream.match.quadrature import NODES, WEIGHTS, bands
-from xgstream.numerics.jit import Floats, Ints, jitable
+from xgstream.numerics.jit import Floats, Ints
 from xgstream.storage.play_settings import PlaySettings
 from xgstream.updates import Band, Result
 
@@ -108,14 +108,8 @@ class Forecast(NamedTuple):
 def _questions(rows: int, columns: int, lead: int, goals: int) -> Floats:
     """Return which cells of a grid of further goals count towards each of the headlines."""
     home, away = np.indices((rows, columns)).reshape(2, -1)
-    return np.array(headlines_of(home, away, lead, goals), float)
-
-
-@jitable
-def headlines_of(home: Any, away: Any, lead: int, goals: int) -> tuple[Any, ...]:
-    """Return whether each headline comes true with these further goals, which may be arrays."""
     margin = lead + home - away
-    return margin > 0, margin == 0, margin < 0, home > 0, away > 0, goals + home + away > 2
+    return np.array((margin > 0, margin == 0, margin < 0, home > 0, away > 0, goals + home + away > 2), float)
 
 
 @functools.lru_cache(maxsize=512)

@@ -16,7 +16,7 @@ from xgstream.match.evidence import evidence_of
 from xgstream.match.form import ShotSums
 from xgstream.match.markets import price, read_grids
 from xgstream.match.odds import repriced
-from xgstream.match.rates import Rates
+from xgstream.match.rates import Rates, Situation
 from xgstream.match.scoreline import Forecast
 from xgstream.match.shot_xg import ShotXg
 from xgstream.match.tally import Counts, MatchTally, Quote, Timed, shots_with_leads, side_of, step
@@ -104,8 +104,13 @@ class MatchState(Struct, frozen=True, eq=False):
 
     @property
     def shots_known(self) -> bool:
-        """Whether the feed lists its misses, without which xG and shot counts are unknown."""
-        return self.tally.shots_known
+        """Whether the feed lists its misses, without which xG and shot counts are unknown.
+
+        One team's or one player's sheet does, even in a match where every shot went in.
+        """
+        return self.tally.shots_known or (
+            "opponent" in self.header.missing and any(shot.x is not None for shot in self.shot_xg.shots)
+        )
 
     @property
     def factors(self) -> Factors:
@@ -122,7 +127,7 @@ class MatchState(Struct, frozen=True, eq=False):
         """Return the forecast of the score after normal time."""
         if (self.end and not self.end.abandoned) or self.tally.now[0] > 2:
             return Forecast.certain(self.normal_time_goals)
-        return self._forecast(self.tallies[-1])
+        return self._forecast()
 
     def markets(self) -> Markets:
         """Return the markets on the score after normal time, at the usual lines."""
@@ -134,25 +139,30 @@ class MatchState(Struct, frozen=True, eq=False):
             return None
         if self.end:
             return knockout.winner(self.header, self.tally, self.end)
-        return knockout.qualify(self.header, self.tally, self._forecast(self.tallies[-1]))
+        return knockout.qualify(self.header, self.tally, self._forecast())
 
     def forecasts_at(self, moments: Iterable[Moment]) -> Iterator[Forecast]:
-        """Yield the forecasts as they stood at earlier moments, from the events before each."""
-        return (self._forecast(self.tally_before(moment), moment) for moment in moments)
+        """Yield the forecasts as they stood at earlier moments."""
+        return (self.situation_at(moment).forecast(self.rates.settings) for moment in moments)
 
-    def forecasts_after_cards(self) -> Iterator[tuple[RedCard, Forecast]]:
-        """Yield each red card in normal time, with the forecast just after it."""
-        for event, tally in zip(self.events, self.tallies[1:], strict=True):
+    def situation_at(self, moment: Moment) -> Situation:
+        """Return the situation at an earlier moment, from the events before it."""
+        before = self.tallies[bisect.bisect_left(self.tallies, moment, 1, key=_NOW) - 1]
+        return self._situation(before, moment)
+
+    def situations_after_cards(self) -> Iterator[tuple[RedCard, Situation]]:
+        """Yield each red card in normal time, with the situation just after it."""
+        for at, event in enumerate(self.events if any(self.tally.red_cards) else (), 1):
             if isinstance(event, RedCard) and event.period <= 2:
-                yield event, self._forecast(tally)
+                yield event, self._situation(self.tallies[at])
 
-    def tally_before(self, moment: Moment) -> MatchTally:
-        """Return the tally of the events before a moment."""
-        return self.tallies[bisect.bisect_left(self.tallies, moment, 1, key=_NOW) - 1]
-
-    def _forecast(self, tally: MatchTally, now: Moment | None = None) -> Forecast:
+    def _situation(self, tally: MatchTally, now: Moment | None = None) -> Situation:
         rates = (tally.quote and self._repriced(tally.quote)) or self.rates
-        return rates.forecast(tally, self.sums[sum(tally.shots)], now)
+        return Situation(rates.expectation, rates.market, tally, self.sums[sum(tally.shots)], now)
+
+    def _forecast(self) -> Forecast:
+        """Return the forecast after the last event before any `end`."""
+        return self._situation(self.tallies[-1]).forecast(self.rates.settings)
 
     def _repriced(self, quote: Quote) -> Rates | None:
         if quote not in self.repricings:

@@ -30,12 +30,8 @@ _IMPORT = re.compile(r"^from (xgstream[\w.]*) import (\([^)]*\)|.*)", re.MULTILI
 
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and cache it beside the source or in the user's cache folder."""
-    return _compiled(function, _OPTIONS)
-
-
-def threaded_kernel(function: Function) -> Function:
-    """Make a kernel that lets other threads run meanwhile, which pays only if each call is long."""
-    return _compiled(function, _OPTIONS | {"nogil": True})
+    disabled = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+    return function if disabled else cast(Function, _Kernel(function))
 
 
 def jitable(function: Function) -> Function:
@@ -43,20 +39,15 @@ def jitable(function: Function) -> Function:
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
-def _compiled(function: Function, options: dict[str, Any]) -> Function:
-    disabled = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
-    return function if disabled else cast(Function, _Kernel(function, options))
-
-
 class _Kernel:
     """A numba function that tells the user when it has to be compiled."""
 
-    def __init__(self, function: Callable[..., object], options: dict[str, Any]) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         functools.update_wrapper(self, function)
         # Numba names cache files after the function, and watches only the file that defines it. With this
         # in the name, it also notices a change to a function or constant that comes from another file.
         function.__qualname__ += "_" + _source_digest(function.__module__)
-        self._function, self._options = function, options
+        self._function = function
         self._dispatcher: Any = None
 
     def __call__(self, *arguments: object, **named: object) -> object:
@@ -64,9 +55,9 @@ class _Kernel:
 
     def dispatcher(self) -> Any:
         if self._dispatcher is None:
-            dispatcher, cached = numba.njit(**self._options)(self._function), False
+            dispatcher, cached = numba.njit(**_OPTIONS)(self._function), False
             with contextlib.suppress(RuntimeError):  # raised if no folder at all can be written
-                dispatcher = numba.njit(cache=True, **self._options)(self._function)
+                dispatcher = numba.njit(cache=True, **_OPTIONS)(self._function)
                 cached = any(Path(dispatcher.stats.cache_path).glob(f"*.{self._function.__qualname__}-*"))
             if not cached:
                 _announce_compiling()
@@ -82,7 +73,7 @@ def _type_of_kernel(called: _Kernel, context: object) -> object:
 
 @functools.cache
 def _announce_compiling() -> None:
-    print("xgstream: compiling its numerical code, on this first run only…", file=sys.stderr)
+    print("xgstream: compiling numerical code that it has not used before, just once…", file=sys.stderr)
 
 
 @functools.cache

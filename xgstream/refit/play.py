@@ -12,20 +12,20 @@ from msgspec.structs import replace
 
 from xgstream import feeds
 from xgstream.evaluation.forecasts import MOMENTS
-from xgstream.events import Odds, RedCard, Shot
+from xgstream.events import Odds, Shot
 from xgstream.feeds.record import Record, unpriced
-from xgstream.match.clock import FULL_TIME, KICK_OFF, Moment
-from xgstream.match.form import Pair, ShotSums
+from xgstream.match.clock import FULL_TIME, KICK_OFF
+from xgstream.match.form import ShotSums
 from xgstream.match.odds import market_rates
-from xgstream.match.rates import Rates
+from xgstream.match.rates import Rates, Situation
 from xgstream.match.state import MatchState
-from xgstream.match.tally import Counts, MatchTally, ShotTotals
+from xgstream.match.tally import ShotTotals
 from xgstream.numerics.jit import Floats
 from xgstream.refit.search import Range, tune
 from xgstream.refit.sources import Sources, before, final_states
 from xgstream.storage.play_settings import AddedTime, FormSignal, PlaySettings
 from xgstream.storage.settings import Settings
-from xgstream.teams.evidence import SECONDS_A_DAY, Expectation
+from xgstream.teams.evidence import SECONDS_A_DAY
 
 _SHAPE = {
     "tempo.0": (-0.8, 0.1),
@@ -62,11 +62,7 @@ _KICK_OFFS_CHECKED = 200
 class Case(NamedTuple):
     """One forecast to make, and what then happened."""
 
-    expectation: Expectation
-    market: Pair | None
-    tally: MatchTally
-    sums: ShotSums
-    moment: Moment
+    situation: Situation
     outcomes: tuple[bool, ...]
 
 
@@ -115,7 +111,7 @@ def fit_signal(play: PlaySettings, name: str, cases: Sequence[Case], steps: int)
     """Fit one signal of form. Its main weight follows from the others, to keep it on the scale of goals."""
     sums = [
         (sum(it.tally.shots), it.sums.home_root_xg + it.sums.away_root_xg, sum(it.tally.goals))
-        for it in cases
+        for it, _ in cases
     ]
     shots, root_xg, goals = np.mean(sums, 0).tolist()
 
@@ -140,17 +136,12 @@ def cases(
         prices = odds.get(match.header.match) if number % 2 else None
         market = market_rates(prices, play) if prices else None
         for moment in _MOMENTS[number // 2 % every :: every]:
-            tally = match.tally_before(moment)
-            outcomes = _outcomes(tally.normal_time_goals, match.normal_time_goals)
-            yield Case(match.rates.expectation, market, tally, match.sums[sum(tally.shots)], moment, outcomes)
+            yield _case(replace(match.situation_at(moment), market=market), match)
 
 
 def errors(play: PlaySettings, cases: Sequence[Case]) -> Floats:
     """Return the weighted errors of the cases' forecasts."""
-    forecasts = [
-        Rates(it.expectation, play, it.market).forecast(it.tally, it.sums, it.moment).headlines()
-        for it in cases
-    ]
+    forecasts = [it.situation.forecast(play).headlines() for it in cases]
     return ((np.array(forecasts) - [it.outcomes for it in cases]) @ _RESIDUALS).ravel()
 
 
@@ -162,7 +153,7 @@ def _fit(
     keep_meaning: bool = False,
 ) -> PlaySettings:
     """With `keep_meaning`, a rate at kick-off must go on being the side's expected goals."""
-    starts = [it.expectation for it in cases[:: len(cases) // _KICK_OFFS_CHECKED + 1]]
+    starts = [it.situation.expectation for it in cases[:: len(cases) // _KICK_OFFS_CHECKED + 1]]
 
     def excess_goals(settings: PlaySettings) -> float:
         forecast = sum(band.mean for it in starts for band in Rates(it, settings).forecast().expected_goals())
@@ -178,21 +169,22 @@ def _fit(
 def _after_cards(matches: Sequence[MatchState]) -> Iterator[Case]:
     """Yield the moment after each red card, when it matters most."""
     for match in matches:
-        for event, tally in zip(match.events, match.tallies[1:], strict=True):
-            if isinstance(event, RedCard) and event.period <= 2:
-                outcomes = _outcomes(tally.normal_time_goals, match.normal_time_goals)
-                yield Case(match.rates.expectation, None, tally, ShotSums(), Moment(*tally.now), outcomes)
+        for _, situation in match.situations_after_cards():
+            yield _case(replace(situation, market=None, sums=ShotSums()), match)
 
 
-def _outcomes(score: Counts, final: Counts) -> tuple[bool, ...]:
-    """Return which of a forecast's headlines came true."""
-    home, away = final
-    return home > away, home == away, home < away, home > score[0], away > score[1], home + away > 2
+def _case(situation: Situation, match: MatchState) -> Case:
+    """Return a situation with which of its forecast's headlines came true."""
+    (home, away), score = match.normal_time_goals, situation.tally.normal_time_goals
+    outcomes = home > away, home == away, home < away, home > score[0], away > score[1], home + away > 2
+    return Case(situation, outcomes)
 
 
 def _with_totals_only(case: Case) -> Case:
-    totals = ShotTotals(case.tally.shots, case.tally.goals, case.moment)
-    return case._replace(tally=replace(case.tally, lists_misses=False, shot_totals=totals))
+    situation, tally = case.situation, case.situation.tally
+    totals = ShotTotals(tally.shots, tally.goals, situation.now or tally.now)
+    thinner = replace(tally, lists_misses=False, shot_totals=totals)
+    return Case(replace(situation, tally=thinner), case.outcomes)
 
 
 def _rated(states: Sequence[MatchState]) -> list[MatchState]:

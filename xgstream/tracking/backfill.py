@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from xgstream import feeds
@@ -12,6 +12,8 @@ from xgstream.learning.fold import Fold
 from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.teams.names import read_aliases
+
+Progress = Callable[[Sequence[Record]], Iterable[Record]]  # wraps the matches, to show how far it has got
 
 
 def load_for(model: Model, sources: Iterable[Any], options: feeds.ReadOptions) -> list[Record]:
@@ -32,27 +34,31 @@ def backfill(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
     """Teach the model, and yield each match that was played, in its last and corrected state.
 
     A state holds the match's starting point, so `forecasts_at` gives what was forecast at any moment.
-    Matches come as they close, which is not quite the order of kick-off.
+    Matches come as they end, which is not quite the order of kick-off.
     """
     fold = Fold(model._learned)
-    fold.archive.keeps_closed = False  # a record is whole, so nothing follows its end
+    last_events: dict[str, Event] = {}  # of the records that are under way
     unended: dict[str, None] = {}  # those that left memory may yet come back
+
+    def events_of(record: Record) -> list[Event]:
+        if not (events := record.events()):
+            return []
+        last_events[record.match.match] = events[-1]
+        # A bare result would otherwise start at its end, and so know the results of the same afternoon.
+        return [Clock(match=record.match.match, period=1, minute=0.0), *events]
+
     with fold.teacher.in_bulk():
-        for event in feeds.merge(Record(it.match, functools.partial(_kicked_off, it)) for it in records):
+        for event in feeds.merge(Record(it.match, functools.partial(events_of, it)) for it in records):
             fold.apply(event)
             for match, _ in fold.departures:
-                if match.log.end:
-                    unended.pop(match.header.match, None)
-                    yield match.fold()
-                elif match.log.clocks:
+                if match.log.clocks:
                     unended[match.header.match] = None
+            if event is last_events.get(event.match):
+                del last_events[event.match]
+                if ended := fold.close(event.match):
+                    unended.pop(event.match, None)
+                    yield ended.fold()
     for id in unended:
         if archived := fold.archive.get(id):
             yield fold.thaw(archived).fold()
     yield from (match.fold() for match, _ in fold.followed.values() if match.log.clocks)
-
-
-def _kicked_off(record: Record) -> list[Event]:
-    """A bare result would otherwise start at its end, and so know the results of the same afternoon."""
-    events = record.events()
-    return [Clock(match=record.match.match, period=1, minute=0.0), *events] if events else []
