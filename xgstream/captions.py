@@ -2,7 +2,18 @@
 
 import math
 
-from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Clock, End, Event, Match, Tally
+from xgstream.events import (
+    PERIOD_ENDS,
+    PERIOD_STARTS,
+    SHOOT_OUT,
+    SIDES,
+    Clock,
+    End,
+    Event,
+    Match,
+    Side,
+    Tally,
+)
 from xgstream.updates import Band, TeamUpdate, Update
 
 UNKNOWN = "unknown"
@@ -42,14 +53,28 @@ def pair(tally: Tally) -> str:
     return f"{tally.home}–{tally.away}"
 
 
-def has_score(update: Update, match: Match | None = None) -> bool:
+def has_begun(update: Update) -> bool:
+    return update.status not in ("scheduled", "postponed")
+
+
+def has_score(update: Update) -> bool:
     """Whether there is a score to show: play has begun, and the source has both sides' goals."""
-    partial = match is not None and bool({"opponent", "outcomes"} & {*match.missing})
-    return not partial and update.status not in ("scheduled", "postponed")
+    return has_begun(update) and {"opponent", "outcomes"}.isdisjoint(update.missing)
 
 
-def score(update: Update, match: Match | None = None) -> str:
-    return f"{update.home.goals}–{update.away.goals}" if has_score(update, match) else "v"
+def score(update: Update) -> str:
+    return f"{update.home.goals}–{update.away.goals}" if has_score(update) else "v"
+
+
+def covered_sides(update: Update) -> tuple[Side, ...]:
+    """Return the sides that the source tells of. One team's sheet, or one player's, may be of either."""
+    if "opponent" not in update.missing:
+        return SIDES
+    return tuple(side for side in SIDES if getattr(update, side).shots)
+
+
+def lacking(match: Match) -> str:
+    return "The source has no " + " or ".join(match.missing).replace("opponent", "opponent's shots")
 
 
 def stated_shots(event: Event) -> Tally | None:

@@ -44,9 +44,7 @@ class Timeline(MatchHistory):
 
     def __repr__(self) -> str:
         last = self.updates[-1]
-        return (
-            f"<Timeline {last.home.team} {captions.score(last, self.match)} {last.away.team}, {last.status}>"
-        )
+        return f"<Timeline {last.home.team} {captions.score(last)} {last.away.team}, {last.status}>"
 
     @cached_property
     def frame(self) -> "pl.DataFrame":

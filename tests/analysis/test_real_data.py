@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit, logit
 
 from tests.real_data import real
-from xgstream import Model
+from xgstream import Model, analysis
 from xgstream.analysis import finishing
 from xgstream.analysis.league_table import results
 from xgstream.analysis.played import Played
@@ -79,3 +79,9 @@ def test_finishing_covers_the_next_seasons_goals(understat):
     print(f"{len(ranks)} players: {covered:.1%} covered, error down {gain:.0f}, τ {np.round(spreads, 2)}")
     assert covered == pytest.approx(0.95, abs=0.015)
     assert gain > 0
+
+
+@pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
+def test_one_players_shots_have_their_opponents_and_no_lead():
+    frame = analysis.shots(real("feeds/understat/player_shots.json"))
+    assert frame.select("opponent", "side", "lead").null_count().row(0) == (0, 0, len(frame))

@@ -42,7 +42,8 @@ def test_the_assister_and_the_target_are_kept_and_change_no_xg():
 )
 def test_what_a_partial_table_lacks_is_null(missing, unknown):
     whole, partial = (
-        analysis.shots(match(1, "A", "B", shot(), missing=it)).row(0, named=True) for it in ((), (missing,))
+        analysis.shots(match(1, "A", "Opponent", shot(), missing=it)).row(0, named=True)
+        for it in ((), (missing,))
     )
     assert {name for name in whole if whole[name] != partial[name]} == unknown | {"lead"}
     assert {partial[name] for name in unknown} == {None}

@@ -39,8 +39,13 @@ def test_a_tie_and_odds_in_play_have_their_columns():
 
 
 @pytest.mark.parametrize(
-    ("missing", "unknown"), [("opponent", "away_team"), ("minutes", "minute"), ("outcomes", "home_goals")]
+    ("missing", "unknown"), [("opponent", "away_xg"), ("minutes", "minute"), ("outcomes", "home_goals")]
 )
 def test_a_partial_table_has_xg_and_no_forecast(missing, unknown):
     frame = timeline(shot(1, 10), end(), missing=[missing]).frame
     assert frame.select("shot", unknown, "result_home", "home_scores_again").count().row(0) == (1, 0, 0, 0)
+
+
+def test_one_players_shots_may_be_for_the_away_side():
+    frame = timeline(shot(1, 10, "away"), end(), missing=["opponent"]).frame
+    assert frame.select("away_shots", "home_shots", "home_xg").row(-1) == (1, None, None)

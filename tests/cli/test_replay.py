@@ -205,12 +205,24 @@ def test_a_tie_is_told_by_who_wins_it_and_has_no_chance_that_reads_as_another():
 
 
 @pytest.mark.parametrize(
-    ("missing", "unsaid"), [("opponent", "Eastvale"), ("minutes", "10'"), ("outcomes", "Goals")]
+    ("missing", "unsaid"), [("opponent", "0.00"), ("minutes", "10'"), ("outcomes", "Goals")]
 )
 def test_a_partial_table_is_told_without_what_it_lacks(missing, unsaid):
     told = "\n".join(rows(feed(shot(1, 10), end(), missing=[missing])))
     assert f"The source has no {missing}" in told and "xG 0." in told
     assert unsaid not in told and "home" not in told and "0–0 " not in told
+
+
+@pytest.mark.parametrize("command", ["replay", "track"])
+@pytest.mark.parametrize(("ours", "theirs"), [("home", "away"), ("away", "home")])
+def test_what_one_sides_shots_cannot_tell_is_null(tmp_path, command, ours, theirs):
+    events = feed(shot(1, 10, ours), end(), missing=["opponent"], knockout=True)
+    (tmp_path / "sheet").write_text(lines(events))
+    update = json.loads(run(command, "sheet", "--json", "--markets").stdout.splitlines()[1])
+    assert update["missing"] == ["opponent"] and not {"qualify", "markets"} & update.keys()
+    assert update["result"] is update[ours]["scores_again"] is update[theirs]["xg"] is None
+    assert update[ours]["xg"]["mean"] > 0
+    assert ("Shots 1 unknown" if ours == "home" else "Shots unknown 1") in rows(events)
 
 
 def test_markets_follow_each_goal():

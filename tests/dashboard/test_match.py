@@ -289,3 +289,21 @@ def test_a_match_that_the_server_gives_up_is_filed_as_lost(visit, empty):
         empty.send(feed(shot(1, 5), end(), **later))
     page.shows("#stale, #clock", "The feed fell silent without ending this match.", "No news since 5′")
     page.says("#silent .row", "Northbridge")
+
+
+def test_a_cup_tie_has_no_table_and_no_warning(watch):
+    page, _ = watch(shot(1, 5), competition="The Cup", knockout=True)
+    page.says("#occasion", "The Cup")
+    page.until(lambda: bool(page.texts("#next-goal")))
+    page.shows("#connection, #standings", "Connected")
+
+
+def test_half_time_is_not_taken_for_a_stale_feed(visit, server):
+    for id, minute in ("break", 47), ("silent", 30):
+        server.send(feed(clock(1, minute), match=id))
+    page = visit(f"{server.url}/?stale=0.001#match=silent")
+    page.says("#stale", "The feed may be stale")
+    page.run("() => { location.hash = 'match=break'; }")
+    page.shows("#clock", "45+2′")
+    page.says("#win", "Win probability")
+    page.shows("#stale")

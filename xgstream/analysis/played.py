@@ -34,9 +34,8 @@ class Played:
         self.records: list[Record] = load_for(self.model, sources, ReadOptions(**options))
         self.names: dict[str, str] = {}  # of each team, by its key: the latest, where spellings differ
         for record in self.records:
-            match = record.match
-            sides = (match.home,) if "opponent" in match.missing else (match.home, match.away)
-            self.names.update(zip(self.model.ratings.fixture(match).keys, sides, strict=False))
+            fixture = self.model.ratings.fixture(record.match)
+            self.names.update(zip(fixture.keys, fixture.names, strict=True))
 
     def matches(self, progress: Progress = iter) -> Iterator[PlayedMatch]:
         """Learn the matches, and yield each that was begun. Call this once."""

@@ -11,13 +11,14 @@ from xgstream import captions
 from xgstream.analysis.played import Played, PlayedMatch
 from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords
+from xgstream.feeds.tables.grouping import UNKNOWN_OPPONENT
 from xgstream.league.past import Progress
 from xgstream.model import Model
 
 _OF_SIDE: dict[str, Any] = {
     **dict.fromkeys(("match", "date", "competition", "season", "source"), pl.String),
     **dict.fromkeys(("key", "team", "opponent", "side"), pl.String),
-    **dict.fromkeys(("shots_known", "has_minutes", "has_outcomes"), pl.Boolean),
+    **dict.fromkeys(("shots_known", "has_minutes", "has_outcomes", "is_whole"), pl.Boolean),
 }
 _OF_SHOT: dict[str, Any] = {
     **dict.fromkeys(("id", "player", "assister", "body", "situation", "assist", "technique"), pl.String),
@@ -82,7 +83,7 @@ def _shots_of(matches: Sequence[PlayedMatch]) -> pl.DataFrame:
         pl.col("date").str.to_date("%F"),
         pl.when("has_minutes").then(pl.col("period", "minute", "clock")),
         pl.when("has_outcomes").then("goal"),
-        pl.when("has_minutes", "has_outcomes", pl.col("opponent").is_not_null()).then("lead"),
+        pl.when("is_whole").then("lead"),
         # A bare goal, from a feed that lists no misses, says nothing of the chance.
         pl.when(pl.col("shots_known") | pl.col("x").is_not_null()).then(pl.col("xg", "xg_low", "xg_high")),
     )
@@ -97,8 +98,9 @@ def _sides(played: PlayedMatch) -> list[tuple[Any, ...]]:
     match, (home_key, away_key) = played.state.header, played.keys
     about = match.match, match.kickoff and match.kickoff[:10], match.competition, match.season, match.source
     known = played.state.shots_known, "minutes" not in match.missing, "outcomes" not in match.missing
-    against = (None, None) if "opponent" in match.missing else (match.away, "home")
+    is_alone = "opponent" in match.missing and UNKNOWN_OPPONENT in (match.home, match.away)
+    against = [(None, None)] * 2 if is_alone else [(match.away, "home"), (match.home, "away")]
     return [
-        (*about, home_key, match.home, *against, *known),
-        (*about, away_key, match.away, match.home, "away", *known),
+        (*about, home_key, match.home, *against[0], *known, not match.missing),
+        (*about, away_key, match.away, *against[1], *known, not match.missing),
     ]

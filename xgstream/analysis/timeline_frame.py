@@ -67,7 +67,8 @@ _UNKNOWN_WITHOUT = {
     "shots": r"(home|away)_(xg|scoring|shifted).*",
     "minutes": rf"period|minute|clock|{_FORECASTS}",
     "outcomes": rf"goal|(home|away)_goals|{_FORECASTS}",
-    "opponent": rf"away_.*|{_FORECASTS}|{_DESERVED}",
+    "opponent": f"{_FORECASTS}|{_DESERVED}",
+    **{side: f"{side}_(goals|shots|red_cards|xg.*)" for side in SIDES},
 }
 
 
@@ -84,7 +85,8 @@ def timeline_frame(history: MatchHistory) -> pl.DataFrame:
         if isinstance(event, LiveOdds):
             row |= {f"odds_{outcome}": getattr(event.odds, outcome) for outcome in _OUTCOMES}
         rows.append(row)
-    lacking = [*history.match.missing, *["shots"] * (not shots_known)]
+    uncovered = set(SIDES).difference(captions.covered_sides(history.updates[-1]))
+    lacking = _UNKNOWN_WITHOUT.keys() & {*history.match.missing, *uncovered, *["shots"] * (not shots_known)}
     frame = pl.DataFrame(rows, _SCHEMA)
     for lack in lacking:
         unknown = frame.select(f"^({_UNKNOWN_WITHOUT[lack]})$").schema

@@ -10,6 +10,8 @@ import click
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from xgstream.updates import Update
+
 Item = TypeVar("Item")
 
 COLORS = {"home": "color(32)", "draw": "color(245)", "away": "color(166)"}  # the plots' own
@@ -55,3 +57,22 @@ def write_json(value: object) -> None:
 
     sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
     sys.stdout.buffer.flush()
+
+
+def write_update(update: "Update") -> None:
+    """Write an update as JSON. From a partial table, what cannot be known is null."""
+    if not update.missing:
+        return write_json(update)
+    import msgspec
+
+    from xgstream.captions import covered_sides
+
+    fields = msgspec.to_builtins(update) | {"result": None}
+    for forecast in ("qualify", "markets", "deserved"):
+        fields.pop(forecast, None)
+    for side in ("home", "away"):
+        unknown = ["scoring", "shifted", "scores_again", *["goals"] * ("outcomes" in update.missing)]
+        if side not in covered_sides(update):
+            unknown += "goals", "shots", "red_cards", "xg"
+        fields[side] |= dict.fromkeys(unknown)
+    return write_json(fields)

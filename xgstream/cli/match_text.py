@@ -1,12 +1,12 @@
 """What the timeline and the scoreboard both say of a match."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rich.text import Text
 
 from xgstream import captions
-from xgstream.events import SHOOT_OUT, Event, OwnGoal, Play, RedCard, Shot, Tally
+from xgstream.events import SHOOT_OUT, SIDES, Event, OwnGoal, Play, RedCard, Shot, Tally
 from xgstream.updates import Markets, Update
 
 UNCONVERTED, DESERVED = "Unconverted chances", "Deserved to win"
@@ -39,18 +39,27 @@ def shot_xg(event: Event | None, update: Update) -> str:
 
 
 def is_open(update: Update) -> bool:
-    """Whether the result after normal time is still to be decided."""
-    return update.status in ("scheduled", "live", "stale") and update.period <= 2
+    """Whether the result after normal time is still to be decided, and can be forecast."""
+    return update.status in ("scheduled", "live", "stale") and update.period <= 2 and not update.missing
+
+
+def covered(update: Update, label: str, values: Iterable[str]) -> Figures:
+    """Return a row in which a side that the source does not tell of is unknown."""
+    sides = captions.covered_sides(update)
+    pairs = zip(SIDES, values, strict=True)
+    return Figures(label, *(value if side in sides else captions.UNKNOWN for side, value in pairs))
 
 
 def figures(update: Update, stated_shots: Tally | None) -> Iterator[Figures]:
     """Yield each side's figures so far, and then its chances."""
-    teams = update.home, update.away
-    if captions.has_score(update) and not update.awarded:
-        yield Figures("Shots", *captions.shots(update, stated_shots))
-        yield Figures("xG", *(captions.xg(team, update) for team in teams))
-        if update.shots_known:  # as a decimal, since a percentage would read as a chance of winning
-            yield Figures(UNCONVERTED, *(captions.goals_band(team.scoring) for team in teams))
+    teams, is_played = (update.home, update.away), captions.has_begun(update) and not update.awarded
+    if is_played:
+        yield covered(update, "Shots", captions.shots(update, stated_shots))
+        yield covered(update, "xG", [captions.xg(team, update) for team in teams])
+    if update.missing:
+        return
+    if is_played and update.shots_known:  # as a decimal, since a percentage would read as a chance of winning
+        yield Figures(UNCONVERTED, *(captions.goals_band(team.scoring) for team in teams))
     if any(team.red_cards for team in teams):
         yield Figures("Red cards", *(str(team.red_cards) for team in teams))
     if is_open(update):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from xgstream.cli.console import progress, say, write_json
+from xgstream.cli.console import progress, say, write_update
 from xgstream.cli.models import ModelChoice, choosing_model, scoring_option
 from xgstream.cli.plotting import theme_option
 from xgstream.cli.sources import reading
@@ -161,7 +161,7 @@ def _print(match: "Match", steps: Iterable[tuple["Event", "Update"]], form: Form
         return
     for _, update in steps:
         if form == "json":
-            write_json(update)
+            write_update(update)
 
 
 def _forwarder(url: str | None) -> "contextlib.AbstractContextManager[Forwarder | None]":

@@ -170,14 +170,15 @@ def _in_rows(matches: list[_Match], height: int) -> Iterator[RenderableType]:
     table.columns[2].justify, table.columns[3].justify = "center", "left"
     for match in shown:
         update, result, playing = match.update, match.update.result, match_text.is_open(match.update)
-        xg = f"{update.home.xg.mean:.1f}–{update.away.xg.mean:.1f}" if update.shots_known else "?"
-        tie = captions.percent(update.qualify.home.mean) if update.qualify else ""
+        has_xg = update.shots_known and "opponent" not in update.missing
+        xg = f"{update.home.xg.mean:.1f}–{update.away.xg.mean:.1f}" if has_xg else "?"
+        tie = captions.percent(update.qualify.home.mean) if update.qualify and not update.missing else ""
         table.add_row(
             captions.short_status(update),
             _name(update.home.team, COLORS["home"]),
             Text(captions.score(update), "bold"),
             _name(update.away.team, COLORS["away"]),
-            xg * captions.has_score(update),
+            xg * captions.has_begun(update),
             *(captions.percent(band.mean) * playing for band in (result.home, result.draw, result.away)),
             *[tie] * has_ties,
             match.age(),

@@ -101,21 +101,19 @@ class _Printer:
         self._previous = update
 
     def summary(self, update: Update) -> None:
-        missing = self._match.missing
         if not self._headed:
             self._print()
-        self._rule(f"The source has no {' or '.join(missing)}" if missing else captions.status(update))
+        self._rule(captions.lacking(self._match) if update.missing else captions.status(update))
         rows = self._figures(update)
-        sides = SIDES[:1] if "opponent" in missing else SIDES
         names = (
-            _cell(getattr(update, it).team, _FIGURE_WIDTH - 1, f"bold {COLORS[it]}") + " " for it in sides
+            _cell(getattr(update, it).team, _FIGURE_WIDTH - 1, f"bold {COLORS[it]}") + " " for it in SIDES
         )
         if rows:
             self._print(_cell("", _LABEL_WIDTH), *names)
         for label, *values in rows:
-            cells = (_cell(value, _FIGURE_WIDTH) for value in values[: len(sides)])
+            cells = (_cell(value, _FIGURE_WIDTH) for value in values)
             self._print(_cell(label, _LABEL_WIDTH, "dim"), *cells)
-        if match_text.is_open(update) and update.status != "scheduled" and not missing:
+        if match_text.is_open(update) and update.status != "scheduled":
             self._print(_cell("Result in normal time", _LABEL_WIDTH, "dim"), _result(update))
             self._markets(update, indent=0)
         notes = ["Ranges are 95% credible intervals."]
@@ -131,14 +129,12 @@ class _Printer:
             self._print(line)
 
     def _figures(self, update: Update) -> list[match_text.Figures]:
-        rows, missing = list(match_text.figures(update, self._stated_shots)), self._match.missing
-        if missing:
-            rows = [row for row in rows if row.label in ("Shots", "xG")]
+        rows = list(match_text.figures(update, self._stated_shots))
         if xg := (None if update.shots_known else self._stated_xg):
             stated = match_text.Figures("xG, as stated", f"{xg.home:.2f}", f"{xg.away:.2f}")
             rows = [stated if row.label == "xG" else row for row in rows]
         tallies = {}
-        if captions.has_score(update) and "outcomes" not in missing:
+        if captions.has_score(update):
             goals, earlier = Tally(update.home.goals, update.away.goals), self._match.first_leg
             aggregate = earlier and Tally(earlier.home + goals.home, earlier.away + goals.away)
             tallies = {"Goals": goals, "On aggregate": aggregate, "Shoot-out": update.shoot_out}
@@ -149,7 +145,7 @@ class _Printer:
         """Print the teams, the occasion and the forecast at kick-off."""
         match = self._match
         home, away = (Text(one_line(getattr(match, side)), f"bold {COLORS[side]}") for side in SIDES)
-        self._print(home, *(() if "opponent" in match.missing else (" v ", away)))
+        self._print(home, " v ", away)
         if occasion := captions.occasion(match):
             self._print(Text(one_line(", ".join(occasion)), "dim"))
         if match.missing:
@@ -212,7 +208,7 @@ class _Printer:
 
     def _markets(self, update: Update, indent: int) -> None:
         for name, prices in match_text.market_lines(update.markets) if update.markets else ():
-            if match_text.is_open(update) and not self._match.missing:
+            if match_text.is_open(update):
                 self._print(Text(f"{' ' * indent}{name}".ljust(_LABEL_WIDTH), "dim"), prices)
 
     def _columns(

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xgstream.cli.console import say, write_json
+from xgstream.cli.console import say, write_update
 from xgstream.cli.models import ModelChoice
 from xgstream.cli.stopping import Stop
 from xgstream.errors import InputError, notify
@@ -32,7 +32,7 @@ class Run:
         self, choice: ModelChoice, scoring: ScoringMethod, markets: bool, state: Path | None, stop: Stop
     ) -> None:
         self.server: Forwarder | None = None
-        self.show: Callable[[Event, Update], None] = lambda _event, update: write_json(update)
+        self.show: Callable[[Event, Update], None] = lambda _event, update: write_update(update)
         self._state, self._skipped, self._has_hinted = state, 0, False
         self._next_save = 0.0
         self._whole = stop.held if state else nullcontext  # half an update must never be saved

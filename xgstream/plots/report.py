@@ -89,8 +89,7 @@ class Report:
 
     def _name_teams(self, page_width: float) -> list[Text]:
         match, letters = self.scene.match, int(3.2 * page_width)
-        away = "others" if "opponent" in match.missing else match.away
-        names = style.safe(match.home, letters), style.safe(away, letters)
+        names = style.safe(match.home, letters), style.safe(match.away, letters)
         size = min(20, (page_width - 2.2) * 44 / max(map(len, names)))
         return [
             self.figure.axes[0].annotate(
@@ -110,7 +109,7 @@ class Report:
 
     def _write_header(self, update: Update) -> None:
         match, end = self.scene.match, self.scene.history.state.end
-        self._score.set_text(captions.score(update, match))
+        self._score.set_text(captions.score(update))
         occasion = [
             style.safe(part, int(4.2 * self.figure.get_figwidth())) for part in captions.occasion(match)
         ]
@@ -149,7 +148,7 @@ def _plots(scene: Scene, wanted: tuple[str, ...]) -> list[Callable[[Scene, Axes]
 
 def _footnote(scene: Scene, roomy: bool) -> str:
     if scene.match.missing:
-        return f"The source has no {' or '.join(scene.match.missing)}."
+        return f"{captions.lacking(scene.match)}."
     note = "Shaded bands are 95% credible intervals. Grey columns are stoppage time." * (not scene.no_play)
     unseen = [style.safe(team, 24) for team in captions.unseen(scene.match, scene.last)]
     return f"{note} {captions.unrated(unseen)}".strip() if unseen and roomy else note

@@ -39,7 +39,7 @@ class Scene:
         self.history, self.match, self.last = history, history.match, history.updates[-1]
         self.theme = theme_named(theme)
         self.colours = dict(zip(SIDES, match_colours(self.match, self.theme, colours), strict=True))
-        self.named_sides = SIDES[:1] if "opponent" in self.match.missing else SIDES
+        self.named_sides = captions.covered_sides(self.last)
         end = history.state.end
         # A source may state how the match ended, and nothing of what happened when.
         self.only_result = end is not None and not any(

@@ -87,7 +87,7 @@ def _news(before: _Update, now: _Update) -> list[Highlight]:
                 news.append(Highlight(kind, f"{what} for {new.team}"))
             elif change < 0:
                 news.append(Highlight(f"{kind}_withdrawn", f"{what} withdrawn for {new.team}"))
-    if news or now.status != "live":
+    if news or now.status != "live" or bool(before.qualify) != bool(now.qualify):
         return news
     was, has = before.qualify or before.result, now.qualify or now.result
     gains = (has.home.mean - was.home.mean, now.home.team), (has.away.mean - was.away.mean, now.away.team)

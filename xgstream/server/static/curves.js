@@ -9,7 +9,7 @@ function curves(match, updates, bandsOf, labelled) {
   const axis = timeAxis(updates);
   const past = updates.map((update, at) => ({
     x: axis.places[at],
-    when: `${update.type === "end" ? "End" : minuteOf(update)}, ${scoreOf(update)}`,
+    when: (update.type === "end" ? "End" : minuteOf(update)) + (update.missing ? "" : `, ${scoreOf(update)}`),
     bands: bandsOf(update),
     glides: update.type === "clock" && scoreOf(update) === scoreOf(updates[at - 1]),
   }));
@@ -25,7 +25,7 @@ function curves(match, updates, bandsOf, labelled) {
       ].filter(Boolean);
     }),
   );
-  const covered = SIDES.filter((side) => isCovered(match, updates.at(-1), side));
+  const covered = SIDES.filter((side) => isCovered(updates.at(-1), side));
   const lines = Object.fromEntries(covered.map((side) => [side, match[side]]));
   return { axis, lines, past, ahead: [], marks };
 }

@@ -11,11 +11,11 @@ export const wasPlayed = (steps) => steps.some(({ event }) => "minute" in event)
 export const hasStarted = (update) => update.period > 1 || update.minute > 0;
 export const inPlay = (update) => update.status === "live" && hasStarted(update);
 export const isCalledOff = (update) => update.status === "postponed" || !!(update.abandoned || update.awarded);
-export const hasScore = (update) => !["scheduled", "postponed"].includes(update.status);
-export const hasForecast = (update, header) =>
-  update.status !== "finished" && !isCalledOff(update) && !header.missing;
-export const lacks = (header, what) => !!header.missing?.includes(what);
-export const isCovered = (header, update, side) => !lacks(header, "opponent") || update[side].shots > 0;
+export const hasBegun = (update) => !["scheduled", "postponed"].includes(update.status);
+export const hasScore = (update) => hasBegun(update) && !lacks(update, "outcomes") && !lacks(update, "opponent");
+export const hasForecast = (update) => update.status !== "finished" && !isCalledOff(update) && !update.missing;
+export const lacks = ({ missing }, what) => !!missing?.includes(what);
+export const isCovered = (update, side) => !lacks(update, "opponent") || update[side].shots > 0;
 
 /** Updates stored by version 0.1 do not say, but a side with more shots than goals has listed a miss. */
 export const shotsKnown = (update) =>
@@ -30,6 +30,7 @@ export function minuteOf({ period, minute }) {
 export const hoursAway = ({ kickoff }) => (kickoff ? Math.abs(Date.parse(kickoff) - Date.now()) / 3.6e6 : 0);
 export const tallyOf = ({ home, away }) => `${home}–${away}`;
 export const scoreOf = (update) => `${update.home.goals}–${update.away.goals}`;
+export const scoreText = (update) => (hasScore(update) ? scoreOf(update) : "v");
 
 /** Write a kick-off in the viewer's time zone. A bare date is the same everywhere. */
 export function kickoffOf({ kickoff }, date = { dateStyle: "medium" }, time = { timeStyle: "short" }) {

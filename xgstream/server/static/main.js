@@ -9,6 +9,7 @@ import { get, headers, loader, nearestInTime, reportLoader, updates, watchMatche
 
 const LINGER_MS = 8000; // on a match that is not in play, before moving on to one that is
 const SLOW_TABLE_MS = 20_000; // the rest of a season is simulated for it
+const BREAK_SECONDS = 900; // for which a feed may rightly be silent at half-time
 const STALE_SECONDS = Number(new URLSearchParams(location.search).get("stale")) || 180;
 
 let shown = null; // all that belongs to the match on the page, so that none of it can outlive a change
@@ -17,7 +18,7 @@ let listed = false;
 const latest = () => shown && (updates.get(shown.id) ?? shown.report?.steps.at(-1).update);
 const header = () => headers.get(shown.id) ?? shown.report?.match ?? {};
 const hasTable = () => latest() && header().competition && !header().knockout;
-const hasMarkets = () => latest() && hasForecast(latest(), header()) && latest().period <= 2;
+const hasMarkets = () => latest() && hasForecast(latest()) && latest().period <= 2;
 
 function showMessage(message) {
   say(byId("message"), message);
@@ -29,7 +30,8 @@ function showAge() {
   setText(byId("age"), seconds < 10 ? "" : `last event ${duration(seconds)} ago`);
   const silence = `The feed may be stale: nothing has come from this match for ${duration(seconds)}.`;
   const lost = latest()?.status === "stale" && "The feed fell silent without ending this match.";
-  say(byId("stale"), lost || (seconds >= STALE_SECONDS && silence));
+  const mayBeBreak = latest()?.period === 1 && latest().minute >= 45;
+  say(byId("stale"), lost || (seconds >= STALE_SECONDS + (mayBeBreak ? BREAK_SECONDS : 0) && silence));
 }
 
 function summarise() {
@@ -50,7 +52,7 @@ function takeReport(report) {
 
 function show(id) {
   Object.values(shown?.loaders ?? {}).forEach(({ stop }) => stop());
-  const view = (name, wanted, signal) => wanted && get(`matches/-/${name}`, [id], signal);
+  const view = (name, wanted, signal) => (wanted ? get(`matches/-/${name}`, [id], signal) : null);
   const loaders = {
     report: reportLoader(id, takeReport),
     markets: loader(async (signal) => showMarkets(await view("markets", hasMarkets(), signal), latest())),

@@ -6,20 +6,20 @@ import { scoringProbability, winProbability, xgRace } from "./curves.js";
 import { byId, element, ranged, say, setChildren, setText } from "./dom.js";
 import * as football from "./football.js";
 import { showPlays } from "./plays.js";
-import { scoreText, showChances, showScoreboard } from "./scoreboard.js";
+import { showChances, showScoreboard } from "./scoreboard.js";
 import { showShots } from "./shots.js";
 
 const { SIDES, asChance, asGoals, lacks, shotsKnown } = football;
 const charts = Object.fromEntries(["win", "race", "scoring"].map((id) => [id, new Chart(byId(id))]));
 
-function figures(update, header, report) {
+function figures(update, report) {
   const stated = (field) => report?.steps.findLast(({ event }) => event[field])?.event[field];
   const [xg, shots] = [stated("xg"), stated("shots")];
-  const listed = (side) => shotsKnown(update) && football.isCovered(header, update, side);
-  const rows = football.hasScore(update) && {
+  const listed = (side) => shotsKnown(update) && football.isCovered(update, side);
+  const rows = football.hasBegun(update) && {
     xG: (side) => (listed(side) ? asGoals(update[side].xg) : xg && [xg[side].toFixed(2), "from the feed"]),
     Shots: (side) => (listed(side) ? [update[side].shots] : shots && [shots[side]]),
-    ...(football.hasForecast(update, header) &&
+    ...(football.hasForecast(update) &&
       update.period <= 2 && { "Scores again by 90′": (side) => asChance(update[side].scores_again) }),
   };
   return Object.entries(rows || {}).map(([name, cell]) => {
@@ -29,30 +29,31 @@ function figures(update, header, report) {
 }
 
 function notes(update, header, report) {
-  const unseen = SIDES.filter((side) => !update[side].rated).map((side) => update[side].team);
+  const unseen = SIDES.filter((side) => !update[side].rated && !header.odds).map((side) => update[side].team);
   const counted = report?.steps.findLast(({ event }) => event.type !== "end").update;
   const listed = report?.steps.some(({ event }) => football.isPlay(event));
   return [
-    football.hasForecast(update, header) &&
+    football.hasForecast(update) &&
       unseen.length &&
       `The model had never seen ${unseen.join(" or ")}, so its forecast has wide bands.`,
     listed &&
+      football.hasScore(update) &&
       report.steps.at(-1).event.type === "end" &&
       football.scoreOf(counted) !== football.scoreOf(report.steps.at(-1).update) &&
       `The events add up to ${football.scoreOf(counted)}; the score is the one stated.`,
-    header.missing && `The source does not give the ${header.missing.join(" or the ")}.`,
+    update.missing && `The source does not give the ${update.missing.join(" or the ").replace("opponent", "opponent's shots")}.`,
   ];
 }
 
 /** Show what needs only an update, so that a goal never waits for the report, which may be null. */
 export function showSummary(update, header = {}, report = null) {
-  document.title = `${update.home.team} ${scoreText(update, header)} ${update.away.team} · xgstream`;
+  document.title = `${update.home.team} ${football.scoreText(update)} ${update.away.team} · xgstream`;
   paint(byId("match"), header);
   showScoreboard(byId("scoreboard"), update, header);
   const { competition, leg, kickoff } = header;
   const occasion = [competition, leg && `Leg ${leg}`, kickoff && football.kickoffOf(header)];
   setText(byId("occasion"), occasion.filter(Boolean).join(" · "));
-  setChildren(byId("figures"), figures(update, header, report));
+  setChildren(byId("figures"), figures(update, report));
   say(byId("notes"), notes(update, header, report).filter(Boolean).join(" "));
 }
 
@@ -81,7 +82,7 @@ export function showReport(report) {
   const curves = {
     win: winProbability(report),
     race: timed && shotsKnown(update) && xgRace(match, updates),
-    scoring: timed && shotsKnown(update) && !lacks(match, "outcomes") && scoringProbability(match, updates, fan),
+    scoring: timed && shotsKnown(update) && !match.missing && scoringProbability(match, updates, fan),
   };
   for (const [id, data] of Object.entries(curves)) charts[id].show(data);
   const meanings = updates.map(({ qualify }) => (qualify ? "Who goes through." : "After 90 minutes; the gap is a draw."));

@@ -37,7 +37,7 @@ const row = (className, { time, words }, ...figures) =>
   element("li", className, time, " ", words, " ", element("span", "figure", ...figures));
 
 function playRow({ event, update }, match, withXg) {
-  const score = update.shoot_out ? tallyOf(update.shoot_out) : isGoal(event) && !lacks(match, "opponent") ? scoreOf(update) : "";
+  const score = update.shoot_out ? tallyOf(update.shoot_out) : isGoal(event) && !match.missing ? scoreOf(update) : "";
   const xg = withXg && update.shot ? `${update.shot.mean.toFixed(2)} xG` : "";
   const className = isGoal(event) ? "goal" : kindOf(event) === "Shot" ? "shot" : "incident";
   return row(className, inWords(event, match), element("b", "", score), " ", element("small", "", xg));

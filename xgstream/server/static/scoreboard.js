@@ -4,7 +4,7 @@ import { paint } from "./colours.js";
 import { element, ranged, say, setChildren, setText } from "./dom.js";
 import * as football from "./football.js";
 
-const { SIDES, asChance, lacks } = football;
+const { SIDES, asChance } = football;
 
 /** Fill a bar from `bands`, with a part for each of `names`; or hide it if there are none. */
 export function showChances(node, caption, names, bands) {
@@ -18,12 +18,6 @@ export function showChances(node, caption, names, bands) {
   setChildren(bar, parts.map((part) => element("span", part)));
   const label = (part) => [element("bdi", "", names[part]), " ", ...ranged(...asChance(bands[part]))];
   setChildren(labels, parts.map((part) => element("div", part, ...label(part))));
-}
-
-export function scoreText(update, header) {
-  return football.hasScore(update) && !lacks(header, "outcomes") && !lacks(header, "opponent")
-    ? football.scoreOf(update)
-    : "v";
 }
 
 /** Say what the score and the clock do not: added time, the aggregate, and who has gone through. */
@@ -41,8 +35,9 @@ function situationOf(update, { first_leg }) {
 }
 
 function xgOf(update, side) {
-  if (!football.hasScore(update)) return "";
-  return football.shotsKnown(update) ? `${update[side].xg.mean.toFixed(2)} xG` : "xG unknown";
+  if (!football.hasBegun(update)) return "";
+  const known = football.shotsKnown(update) && football.isCovered(update, side);
+  return known ? `${update[side].xg.mean.toFixed(2)} xG` : "xG unknown";
 }
 
 /** A match's header may come after its first update. */
@@ -52,7 +47,7 @@ export function showScoreboard(root, update, header = {}) {
   const words = SIDES.flatMap((side) => (update[side].team + "▮".repeat(update[side].red_cards)).split(/[ -]/));
   root.style.setProperty("--longest-word", Math.max(...words.map((word) => word.length)));
   root.dataset.status = update.status;
-  setText(part(".score"), scoreText(update, header));
+  setText(part(".score"), football.scoreText(update));
   setText(part(".clock"), football.clockOf(update, header));
   say(part(".situation"), situationOf(update, header).filter(Boolean).join(" · "));
   for (const side of SIDES) {
@@ -63,7 +58,7 @@ export function showScoreboard(root, update, header = {}) {
     if (part(".xg")) setText(part(`.xg.${side}`), xgOf(update, side));
   }
 
-  const open = football.hasForecast(update, header);
+  const open = football.hasForecast(update);
   const teams = { home: update.home.team, away: update.away.team };
   const results = { home: "Home win", draw: "Draw", away: "Away win" };
   showChances(part(".qualify"), "To go through", teams, open && update.qualify);
