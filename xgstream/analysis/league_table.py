@@ -13,9 +13,9 @@ from xgstream.analysis.totals import points_interval, xg_interval
 from xgstream.errors import InputError, notify
 from xgstream.events import SIDES, XgTotals
 from xgstream.feeds import ReadKeywords
-from xgstream.league.past import Progress
 from xgstream.match.state import MatchState
 from xgstream.model import Model
+from xgstream.tracking.backfill import Progress
 
 _XG = ("xg_for", "xg_against", "npxg_for", "npxg_against")
 _SCHEMA: dict[str, Any] = {

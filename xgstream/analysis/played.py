@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords, ReadOptions, Record
 from xgstream.history import note_if_seen
-from xgstream.league.past import Progress
 from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.teams.names import suggestions, team_key
-from xgstream.tracking.backfill import backfill, load_for
+from xgstream.tracking.backfill import Progress, backfill, load_for
 
 _NAMES_LISTED = 20
 

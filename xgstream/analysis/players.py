@@ -15,8 +15,8 @@ from xgstream.analysis.shot_table import shot_frame
 from xgstream.analysis.totals import goals_interval, xg_interval
 from xgstream.errors import InputError, notify
 from xgstream.feeds import ReadKeywords
-from xgstream.league.past import Progress
 from xgstream.model import Model
+from xgstream.tracking.backfill import Progress
 
 Grouping = Literal["player", "team"]
 _SHOT_COLUMNS = ("date", "key", "player", "goal", "xg", "shots_known")

@@ -12,8 +12,8 @@ from xgstream.analysis.played import Played, PlayedMatch
 from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords
 from xgstream.feeds.tables.grouping import UNKNOWN_OPPONENT
-from xgstream.league.past import Progress
 from xgstream.model import Model
+from xgstream.tracking.backfill import Progress
 
 _OF_SIDE: dict[str, Any] = {
     **dict.fromkeys(("match", "date", "competition", "season", "source"), pl.String),

@@ -10,8 +10,8 @@ from xgstream.analysis.played import Played
 from xgstream.analysis.shot_table import shot_frame
 from xgstream.errors import InputError
 from xgstream.feeds import ReadKeywords
-from xgstream.league.past import Progress
 from xgstream.model import Model
+from xgstream.tracking.backfill import Progress
 
 ROLLING_MATCHES = 6
 _KINDS = {

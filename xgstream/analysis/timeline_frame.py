@@ -63,12 +63,13 @@ _SCHEMA: dict[str, Any] = {
 _FORECASTS = r"(result|qualify|next_goal|both_score|over)_?.*|.*_(scores_again|scoring|shifted).*"
 _DESERVED = r"deserved_.*|.*_expected_points"
 # The columns that mean nothing when the source lacks something.
-_UNKNOWN_WITHOUT = {
+_UNKNOWN_WITHOUT: dict[str, str] = {
     "shots": r"(home|away)_(xg|scoring|shifted).*",
     "minutes": rf"period|minute|clock|{_FORECASTS}",
     "outcomes": rf"goal|(home|away)_goals|{_FORECASTS}",
     "opponent": f"{_FORECASTS}|{_DESERVED}",
-    **{side: f"{side}_(goals|shots|red_cards|xg.*)" for side in SIDES},
+    "home": "home_(goals|shots|red_cards|xg.*)",
+    "away": "away_(goals|shots|red_cards|xg.*)",
 }
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from xgstream.errors import InputError, notify
 from xgstream.events import Match, Odds
 from xgstream.feeds.record import Record, unpriced
-from xgstream.league.past import Date, Progress, finished, is_before, iso, records_of
+from xgstream.league.past import Date, finished, is_before, iso, records_of
 from xgstream.league.staking import RULES, Ledger, Rule, settle
 from xgstream.match.rates import Rates
 from xgstream.match.state import MatchState
@@ -22,6 +22,7 @@ from xgstream.numerics import metrics
 from xgstream.numerics.jit import Floats
 from xgstream.teams.evidence import Expectation
 from xgstream.teams.odds import remove_margin
+from xgstream.tracking.backfill import Progress
 
 Prices = Literal["opening", "closing"]
 _OPENING_LEAD_DAYS = 14  # bookmakers open a league match up to two rounds ahead

@@ -8,10 +8,11 @@ import polars as pl
 
 from xgstream.errors import InputError
 from xgstream.league import rating
-from xgstream.league.past import Date, Progress, day_of, learn, records_of
+from xgstream.league.past import Date, day_of, learn, records_of
 from xgstream.model import Model
 from xgstream.teams.evidence import date_of
 from xgstream.teams.views import Terms
+from xgstream.tracking.backfill import Progress
 
 _COLUMNS = [quantity + edge for quantity in rating.QUANTITIES for edge in ("", "_low", "_high")]
 

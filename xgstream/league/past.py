@@ -1,7 +1,7 @@
 """The matches that a league tool starts from, and learning those before a cut-off."""
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from xgstream.errors import InputError, notify
@@ -11,10 +11,9 @@ from xgstream.match.state import MatchState
 from xgstream.model import Model
 from xgstream.teams.evidence import SECONDS_A_DAY, date_of
 from xgstream.teams.names import suggestions
-from xgstream.tracking.backfill import backfill, load_for
+from xgstream.tracking.backfill import Progress, backfill, load_for
 
 Date = str | datetime.date
-Progress = Callable[[Sequence[Record]], Iterable[Record]]  # wraps the matches, to show how far it has got
 
 
 def records_of(source: Any, model: Model) -> list[Record]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from xgstream.errors import InputError, notify
 from xgstream.events import Match
-from xgstream.league.past import Date, Progress, begun, day_of, iso, records_of
+from xgstream.league.past import Date, begun, day_of, iso, records_of
 from xgstream.league.schedule import Season, open_next_season, season_starts, still_to_meet
 from xgstream.league.simulation import Outlook, simulate
 from xgstream.league.standings import Rules
@@ -17,6 +17,7 @@ from xgstream.teams.evidence import Fixture
 from xgstream.teams.lookup import Group
 from xgstream.teams.names import suggestions
 from xgstream.teams.views import RatingsView
+from xgstream.tracking.backfill import Progress
 
 _Listed = tuple[Fixture, MatchState | None]  # with no state until it has begun
 
