@@ -127,3 +127,14 @@ def test_the_commands_write_tables_and_the_page(tmp_path):
     assert "Rusk" in run("review", "Ash", path, "--plot", tmp_path / "ash.svg").stdout
     assert "Creators" in (tmp_path / "ash.svg").read_text()
     assert len(json.loads(run("review", "Ash", path, "--json").stdout)["matches"]) == 2
+
+
+def test_cup_ties_give_no_league_points():
+    score = {"score": {"home": 1, "away": 0}, "xg": {"home": 1, "away": 1}}
+    events = [
+        *match(1, "Ash", "Birch", end=score),
+        *match(4, "Ash", "Cedar", end=score, competition="FA Cup"),
+    ]
+    with pytest.warns(Notice, match="left out 1 cup tie"):
+        assert analysis.table(events).select("team", "points").rows() == [("Ash", 3), ("Birch", 0)]
+    assert analysis.table(events, competition="FA Cup")["team"].to_list() == ["Ash", "Cedar"]

@@ -63,9 +63,7 @@ def table(
         options: Those of `read`.
     """
     played = Played(sources, model, options)
-    played.require("competition", competition)
-    played.require("season", season)
-    matches = results(match for match in played.matches(progress) if match.is_in(competition, season))
+    matches = results(played.counted(competition, season, progress))
     for field in ("competition", "season"):
         if (count := matches[field].drop_nulls().n_unique()) > 1:
             notify(f"the table adds up {count} {field}s: choose one with --{field}")

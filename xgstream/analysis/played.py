@@ -4,7 +4,8 @@ import difflib
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from xgstream.errors import InputError
+from xgstream import captions
+from xgstream.errors import InputError, notify
 from xgstream.feeds import ReadKeywords, ReadOptions, Record
 from xgstream.history import note_if_seen
 from xgstream.match.state import MatchState
@@ -18,11 +19,6 @@ _NAMES_LISTED = 20
 class PlayedMatch(NamedTuple):
     state: MatchState
     keys: tuple[str, str]  # of the home and away teams, whatever their names' spelling
-
-    def is_in(self, competition: str | None, season: str | None) -> bool:
-        """Whether the match is in this competition and season, of which None stands for any."""
-        header = self.state.header
-        return _is_called(header.competition, competition) and _is_called(header.season, season)
 
 
 class Played:
@@ -45,6 +41,26 @@ class Played:
             self.names.setdefault(away, state.header.away)
             yield PlayedMatch(state, (home, away))
 
+    def counted(
+        self, competition: str | None, season: str | None, progress: Progress
+    ) -> Iterator[PlayedMatch]:
+        """Learn the matches, and yield those of a table. Beside a league, cup ties count only on request."""
+        self._require("competition", competition)
+        self._require("season", season)
+        chosen = [
+            it.match
+            for it in self.records
+            if _is_called(it.match.competition, competition) and _is_called(it.match.season, season)
+        ]
+        ids = {match.match for match in chosen}
+        ties = {match.match for match in chosen if self.model.ratings.fixture(match).cup}
+        if ties and ties != ids and competition is None:
+            notify(
+                f"left out {captions.count(len(ties), 'cup tie')}; to count a cup, name it with --competition"
+            )
+            ids -= ties
+        return (match for match in self.matches(progress) if match.state.header.match in ids)
+
     def team(self, name: str) -> str:
         """Return the key of the team with this name, or refuse the name with a suggestion."""
         if (key := self.model.ratings.key_of(name)) in self.names:
@@ -54,7 +70,7 @@ class Played:
                 return key
         raise not_found("team", name, suggestions(name, self.names.values()), self.names.values())
 
-    def require(self, field: str, wanted: str | None) -> None:
+    def _require(self, field: str, wanted: str | None) -> None:
         """Refuse a competition or a season that no match is in."""
         known = {value for record in self.records if (value := getattr(record.match, field))}
         if wanted is not None and not any(_is_called(value, wanted) for value in known):

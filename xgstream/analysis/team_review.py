@@ -76,11 +76,7 @@ def review(
     """
     played = Played(sources, model, options)
     key = played.team(team)
-    played.require("competition", competition)
-    played.require("season", season)
-    own = [
-        match for match in played.matches(progress) if key in match.keys and match.is_in(competition, season)
-    ]
+    own = [match for match in played.counted(competition, season, progress) if key in match.keys]
     if not own:
         raise InputError(f"{played.names[key]} played none of those matches")
     both_sides, shots = results(own), shot_frame(own).filter("shots_known", pl.col("goal").is_not_null())
