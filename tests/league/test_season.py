@@ -144,3 +144,12 @@ def test_the_bands_of_a_seasons_chances_match_seasons_played_with_known_strength
     errors = abs(np.moveaxis(np.quantile(chances, (0.025, 0.975), axis=0), 0, -1) - ours)
     print(f"edges off by {errors.mean():.3f} on average and {errors.max():.3f} at worst")
     assert errors.mean() < 0.015  # the draws' own error is about half of that
+
+
+@pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
+@pytest.mark.parametrize("competition", [None, "Premier League"])
+def test_the_promoted_are_in_a_season_whose_file_names_no_league(competition):
+    outlook = league.season(
+        real("match-day/understat/league_EPL_2026.json"), competition=competition, runs=50
+    )
+    assert (len(outlook.table()), outlook.played.sum() // 2, outlook.remaining) == (20, 6, 374)

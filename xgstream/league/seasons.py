@@ -52,10 +52,11 @@ def season(
     states = {state.header.match: state for state in begun(model, records, cutoff, progress)}
     given = [record.match for record in records_of(fixtures, model)]
     view = model.ratings.view(None if cutoff is None else day_of(cutoff))
-    league = _league(model, view, competition, given or [it.match for it in records if not states])
-
-    is_ours, first_day = view.matches_of(league), None if since is None else day_of(since)
     matches = [(model.ratings.fixture(it.match), states.get(it.match.match)) for it in records]
+    unnamed = {key for it, _ in matches if not (it.competition or it.cup) for key in it.keys}
+    league = _league(model, view, competition, given or [it.match for it in records if not states], unnamed)
+
+    is_ours, first_day = view.matches_of(league, unnamed), None if since is None else day_of(since)
     matches = [it for it in matches if is_ours(it[0]) and _is_since(it[0], first_day)]
     if first_day is None or cutoff:
         matches = _this_season(matches, model.ratings.view().misdated, cutoff, meetings)
@@ -78,13 +79,16 @@ def season(
     return simulate(model, whole, rules, _deductions(model, rules, whole.names()), runs, seed)
 
 
-def _league(model: Model, view: RatingsView, competition: str | None, coming: Sequence[Match]) -> Group:
+def _league(
+    model: Model, view: RatingsView, competition: str | None, coming: Sequence[Match], unnamed: set[str]
+) -> Group:
     """Return the league that is named, or that the coming matches are of, or else the only one."""
     groups = view.groups(competition)
     if coming:
         keys = {key for match in coming for key in model.ratings.fixture(match).keys}
         return max(groups, key=lambda group: sum(view.team(id).key in keys for id in group.teams))
-    if len(leagues := [group for group in groups if view.is_whole(group)]) > 1:
+    leagues = [it for it in groups if view.is_new_season(it, unnamed)] or list(filter(view.is_whole, groups))
+    if len(leagues) > 1:
         raise InputError(f"there are {len(leagues)} competitions: {view.listing(leagues)}")
     return (leagues or groups)[0]
 

@@ -14,6 +14,17 @@ from xgstream.teams.world import World
 
 _ACTIVE_DAYS = 4 * DAYS_A_YEAR  # a team without a league is listed for this long after its last match
 _MOST_LISTED = 12
+# What people call the bundled leagues.
+_USUAL_NAMES = {
+    "premier league": "English Premier League",
+    "championship": "English Championship",
+    "la liga": "Spain Primera División",
+    "serie a": "Italian Serie A",
+    "bundesliga": "Deutsche Bundesliga",
+    "ligue 1": "French Ligue 1",
+    "eredivisie": "Netherlands Eredivisie",
+    "mls": "Major League Soccer",
+}
 
 
 class Group(Struct, frozen=True, cache_hash=True):
@@ -110,7 +121,8 @@ class Directory:
         if plain_name(wanted) == "national teams":
             nation = next((id for id in self.world.teams if id.startswith(NATIONS)), None)
             return [self._linked_to(nation)] if nation else self.groups()
-        if named := self.competitions_called(wanted):
+        usual = _USUAL_NAMES.get(plain_name(wanted), wanted)
+        if named := self.competitions_called(wanted) or self.competitions_called(usual):
             return [self.group(id) for id in named]
         try:
             ids = self.teams_called(wanted)

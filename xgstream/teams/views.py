@@ -23,7 +23,7 @@ from xgstream.teams.joint_rates import JointRates, joint_rates
 from xgstream.teams.kalman import Normal
 from xgstream.teams.lookup import Directory, Group
 from xgstream.teams.squads import plain_name
-from xgstream.teams.terms import DAYS_A_YEAR, Competition, Team, aged, days_between
+from xgstream.teams.terms import CLUBS, DAYS_A_YEAR, Competition, Team, aged, days_between
 from xgstream.teams.upcoming import Fixtures
 from xgstream.teams.world import World
 
@@ -155,13 +155,23 @@ class RatingsView(Directory):
         leagues = {id: it for id, it in self.world.competitions.items() if not (it.cup or it.bundled)}
         return [self.group(id) for id, league in leagues.items() if id in named or is_theirs(league)]
 
-    def matches_of(self, group: Group) -> Callable[[Fixture], bool]:
-        """Return a test of whether a match is one of a group's own, in any season."""
+    def is_new_season(self, group: Group, keys: Collection[str]) -> bool:
+        """Whether these teams are those of a bundled league and a few more, who must then have joined it."""
+        known = sum(self.team(id).key in keys for id in group.teams)
+        return group.competition.startswith(CLUBS) and 4 * known >= 3 * len(keys) > 0
+
+    def matches_of(self, group: Group, unnamed: Collection[str] = ()) -> Callable[[Fixture], bool]:
+        """Return a test of whether a match is one of a group's own, in any season.
+
+        `unnamed` are the keys of the teams in the matches that name no competition.
+        """
         ours, name = self.world.competitions[group.competition], plain_name(group.name or "")
         leagues = (it for it in self.world.competitions.values() if not it.cup and it.bundled == ours.bundled)
         rivals = (it for it in leagues if it is not ours and (it.name or it.is_established()))
         strangers = {self.team(id).key for it in rivals for id in it.entrants}
         strangers -= {self.team(id).key for id in ours.entrants}
+        if self.is_new_season(group, unnamed):
+            strangers.clear()
 
         def is_ours(fixture: Fixture) -> bool:
             if fixture.cup and group.is_league:
