@@ -109,7 +109,8 @@ def test_kloppy_s_datafactory_own_goals_go_to_the_side_that_benefits():
 @pytest.mark.filterwarnings("error::xgstream.errors.Notice")
 def test_a_season_of_openfootball_reads_with_no_note(tmp_path):
     with tarfile.open(real("openfootball/results.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
+        archive.extractall(tmp_path)
     records = load(*(path for path in tmp_path.rglob("*") if "2023-24" in str(path) and path.is_file()))
     league = [it for it in records if it.match.competition == "English Premier League"]
     assert (len(league), league[0].match.country) == (380, "England")

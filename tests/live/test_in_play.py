@@ -92,6 +92,30 @@ def test_a_late_lead_is_shown_at_the_feeds_clock(payload):
     assert shown(update) == ("live", 87.5, 1, 0) and update["result"]["home"]["mean"] > 0.88
 
 
+def espn(name, period, shown, away):
+    teams = [
+        {"homeAway": side, "score": goals, "team": {"id": side, "displayName": side.title()}}
+        for side, goals in (("home", "1"), ("away", away))
+    ]
+    kind = {"name": f"STATUS_END_OF_{name}", "state": "in"}
+    state = {"type": kind, "period": period, "displayClock": shown}
+    return {"leagues": [], "events": [{"id": "1", "competitions": [{"competitors": teams, "status": state}]}]}
+
+
+@pytest.mark.parametrize(
+    ("payload", "period"),
+    [
+        (timeline(away=1, match_status="awaiting_extra_time"), 3),
+        (espn("REGULATION", 2, "90'+8'", away="1"), 3),
+        (espn("REGULATION", 2, "90'+8'", away="0"), 2),
+        (espn("EXTRATIME", 4, "120'+2'", away="1"), 5),
+        (espn("EXTRATIME", 4, "120'+2'", away="0"), 4),
+    ],
+)
+def test_a_level_match_waits_in_the_period_that_comes_next(payload, period):
+    assert last(payload)["period"] == period
+
+
 def test_sofascores_clock_runs_when_it_is_polled():
     event = {"id": 1, **TEAMS, "status": {"code": 7, "type": "inprogress"}, "homeScore": {"current": 1}}
     event |= {"awayScore": {"current": 0}, "time": {"currentPeriodStartTimestamp": time.time() - 60 * 30}}

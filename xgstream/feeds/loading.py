@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 from xgstream.errors import InputError
@@ -78,8 +79,7 @@ def _gather(items: list[Any], options: ReadOptions) -> Catalogue:
             steps.append(partial(next, tables))
         elif reader:
             if reader not in by_reader:
-                module = import_module(f"xgstream.feeds.providers.{reader}")
-                steps.append(partial(module.read, by_reader[reader], options))
+                steps.append(partial(_read_provider, reader, by_reader[reader], options))
             by_reader[reader].append(item)
     records = once_each((step() for step in steps), read_aliases(options.aliases) if options.aliases else {})
     if options.odds or options.statistics:
@@ -88,6 +88,12 @@ def _gather(items: list[Any], options: ReadOptions) -> Catalogue:
         for place, record in enumerate(attach([records[at] for at in range(len(records))], options)):
             records[place] = record
     return records
+
+
+def _read_provider(reader: str, documents: list[Document], options: ReadOptions) -> Iterable[Record]:
+    if all(it.role == "shotmap" for it in documents):  # Sofascore's, which without their events are tables
+        return chain.from_iterable(_read_tables(documents, options))
+    return map(Spool().hold, import_module(f"xgstream.feeds.providers.{reader}").read(documents))
 
 
 def _read_tables(documents: list[Document], options: ReadOptions) -> Iterator[list[Record]]:
@@ -105,7 +111,7 @@ def _read_tables(documents: list[Document], options: ReadOptions) -> Iterator[li
             upcoming = pool.submit(opened, following) if following else upcoming
             records, held = read_table(table, options), held + size
             if held > _HELD_TABLE_BYTES:
-                records = [Record(it.match, spool.keep(it.events())) for it in records]
+                records = list(map(spool.hold, records))
             yield records
 
 

@@ -9,6 +9,7 @@ from typing import IO
 import msgspec
 
 from xgstream.events import Event
+from xgstream.feeds.record import Record
 
 IN_MEMORY_BYTES = 4 << 20
 
@@ -32,6 +33,10 @@ class Spool:
         packed = _encode(events)
         with self._lock:
             return Kept(self, self._file.seek(0, os.SEEK_END), self._file.write(packed))
+
+    def hold(self, record: Record) -> Record:
+        """Return the record with its events in a spool: this one, unless they are in one already."""
+        return record if isinstance(record.events, Kept) else Record(record.match, self.keep(record.events()))
 
     def fetch(self, offset: int, size: int) -> list[Event]:
         with self._lock:

@@ -63,7 +63,7 @@ BODIES = _meanings(
         "left_foot": "leftfoot leftleg left l lf footleft leftfooted izquierda izquierdo esquerdo gauche "
         "links sinistro",
         "foot": "foot feet",
-        "head": "head header headed h headorother cabeza cabeca tete kopf testa",
+        "head": "head header headed h headorother headother cabeza cabeca tete kopf testa",
         "other": "other otherbodypart otherbodyparts chest knee thigh body upperbody lowerbody",
     }
 )
@@ -78,6 +78,9 @@ SITUATIONS = _meanings(
         "penalty": "penalty pen pk penaltykick shootout penal penalti elfmeter rigore",
     }
 )
+# The kick that restarts play, as the situation of a shot that is that very kick, and of one that follows it.
+DEAD_BALLS = _meanings({"penalty": "penalty", "free_kick": "freekick", "corner": "corner cornerkick"})
+RESTARTS = _meanings({"set_piece": "freekick", "corner": "corner cornerkick"})
 SIDE_WORDS = {
     "home": "home h local mandante casa domicile dom heim",
     "away": "away a v visitor visiting visitante fuera fora exterieur ext gast auswarts ospite trasferta",
@@ -96,15 +99,16 @@ PERIODS = _meanings(
     {
         1: "1 1h h1 1st first firsthalf 1sthalf",
         2: "2 2h h2 2nd second secondhalf 2ndhalf",
-        3: "3 e1 1e et1 firsthalfextra firstperiodofextratime",
-        4: "4 e2 2e et2 secondhalfextra secondperiodofextratime",
+        3: "3 e1 1e et1 1stextra firsthalfextra firstperiodofextratime",
+        4: "4 e2 2e et2 2ndextra secondhalfextra secondperiodofextratime",
         5: "5 p pens penalties shootout penaltyshootout",
     }
 )
 
 
-def meaning(meanings: dict, said: str | None) -> Any:
-    return meanings.get(word(said)) if said else None
+def meaning(meanings: dict, *said: str | None) -> Any:
+    """Return what the first of these words that is among the meanings stands for, or None."""
+    return next(filter(None, (meanings.get(word(it)) for it in said if it)), None)
 
 
 def outcome(cell: str) -> int | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from xgstream.errors import InputError
 from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Clock, End, Event, LiveOdds, Play
-from xgstream.feeds.live.snapshot import Moment
+from xgstream.feeds.moments import When
 
 _MINUTES_A_KICK = 0.5
 
@@ -38,7 +38,7 @@ def _paced(events: Iterable[Event], seconds_a_minute: float, ticks: bool) -> Ite
         yield event
 
 
-def _moment(event: Event, now: Moment) -> Moment | None:
+def _moment(event: Event, now: When) -> When | None:
     if isinstance(event, Play | Clock | LiveOdds):
         return event.period, event.minute
     if isinstance(event, End) and not (event.abandoned or event.awarded) and now[0] != SHOOT_OUT:
@@ -47,7 +47,7 @@ def _moment(event: Event, now: Moment) -> Moment | None:
     return None
 
 
-def _steps(now: Moment, target: Moment) -> Iterator[tuple[Moment, float]]:
+def _steps(now: When, target: When) -> Iterator[tuple[When, float]]:
     """Yield each whole minute on the way and then the target, with the minutes played since the last."""
     if target[0] == SHOOT_OUT:
         yield target, _MINUTES_A_KICK

@@ -21,7 +21,6 @@ from xgstream.feeds.live.versions import Recall
 from xgstream.feeds.providers import sportradar
 from xgstream.feeds.providers.faults import expecting
 from xgstream.feeds.providers.sportradar import Account, messages, number_of
-from xgstream.feeds.spool import Spool
 from xgstream.web.client import Client
 from xgstream.web.endpoint import IsStream, Persistence
 from xgstream.web.failures import FetchError
@@ -72,13 +71,12 @@ class Pushed:
         return number
 
     def news(self, number: str) -> Batch:
-        for old in [
-            it for it, when in self._heard.items() if time.monotonic() - when > _FORGOTTEN_AFTER_SECONDS
-        ]:
+        long_ago = time.monotonic() - _FORGOTTEN_AFTER_SECONDS
+        for old in [it for it, when in self._heard.items() if when < long_ago]:
             del self._accounts[old], self._heard[old]
             self._recent.pop(old, None)
         try:
-            record = sportradar.record(self._accounts[number], Spool())
+            record = sportradar.record(self._accounts[number])
             return Reading(self._name, [Snapshot.of([record.match, *record.events()])]).news(self._told)
         except InputError as error:
             return self.refusal(error)
@@ -109,21 +107,16 @@ class _Timelines(NamedTuple):
 
 
 class PushStream:
-    """Follows a stream for ever, from a connection that is open. `timelines` are URLs to catch up from.
+    """Follows a stream for ever, from a connection that is open. The other `urls` are timelines.
 
     Where the URL is of Sportradar's usual form, each match's own timeline is found from it.
     """
 
     def __init__(
-        self,
-        client: Client,
-        stream: IsStream,
-        timelines: Sequence[str],
-        every: float | None,
-        recall: Recall | None,
+        self, client: Client, stream: IsStream, urls: Sequence[str], every: float, recall: Recall | None
     ) -> None:
-        self._client, self._first, self._url, self._timelines = client, stream, stream.url, timelines
-        self._every = every or CATCH_UP_SECONDS
+        self._client, self._first, self._url, self._every = client, stream, stream.url, every
+        self._timelines = [url for url in urls if url != stream.url]
         self._pushed, self._inbox = Pushed(safe_url(self._url), recall), Handover[Any](client.closed)
         self._connected = threading.Event()  # again, since the last catch-up began
 
@@ -197,9 +190,8 @@ class PushStream:
             return None
         address, _, query = self._url.partition("?")
         keys = [it for it in query.split("&") if it.startswith("api_key=")]
-        return "?".join(
-            [_STREAM_PATH.sub(f"/en/sport_events/sr:sport_event:{number}/timeline.json", address), *keys]
-        )
+        address = _STREAM_PATH.sub(f"/en/sport_events/sr:sport_event:{number}/timeline.json", address)
+        return "?".join([address, *keys])
 
     def _fetch(self, url: str) -> list[Account]:
         try:

@@ -6,18 +6,16 @@ from enum import Enum
 
 from xgstream.events import Clock, End, Event, LiveOdds, Match, Play
 from xgstream.feeds.jsonl import encode
+from xgstream.feeds.moments import KICK_OFF, When
 from xgstream.match.identity import announces_another
 from xgstream.match.log import MatchLog
 
-Moment = tuple[int, float]  # a period, and a minute on the match clock
-KICK_OFF: Moment = 1, 0.0
 
-
-def moment(event: Play | Clock | LiveOdds) -> Moment:
+def moment(event: Play | Clock | LiveOdds) -> When:
     return event.period, event.minute
 
 
-def latest(events: Iterable[Play | Clock]) -> Moment:
+def latest(events: Iterable[Play | Clock]) -> When:
     return max(map(moment, events), default=KICK_OFF)
 
 
@@ -40,7 +38,7 @@ class Snapshot:
     end: End | None
     retracted: dict[str, int]  # ids that the reply itself retracts, with their versions
     fingerprint: int
-    running: Moment | None = None  # a clock that was worked out from the time of the request
+    running: When | None = None  # a clock that was worked out from the time of the request
 
     @classmethod
     def of(cls, events: Sequence[Event]) -> "Snapshot":

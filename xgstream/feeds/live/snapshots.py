@@ -30,10 +30,11 @@ from xgstream.events import (
     Retract,
     is_goal,
 )
-from xgstream.feeds.live.snapshot import KICK_OFF, Damage, Moment, Snapshot, latest, moment
+from xgstream.feeds.live.snapshot import Damage, Snapshot, latest, moment
 from xgstream.feeds.live.snapshot_matching import content, pair, position
 from xgstream.feeds.live.ticks import Ticks
 from xgstream.feeds.live.versions import Recall, Stamps
+from xgstream.feeds.moments import KICK_OFF, When
 from xgstream.match.identity import announces_another
 from xgstream.versions import is_stamp, supersedes
 
@@ -48,9 +49,9 @@ class _Told:
     plays: dict[str, Play] = field(default_factory=dict)  # by the id they went out under
     header: Match | None = None
     end: End | None = None
-    clock: Moment = KICK_OFF  # of the last reply that was believed
+    clock: When = KICK_OFF  # of the last reply that was believed
     ticks: Ticks = field(default_factory=Ticks)
-    prices: dict[Moment, Odds] = field(default_factory=dict)
+    prices: dict[When, Odds] = field(default_factory=dict)
     retracted: dict[str, int] = field(default_factory=dict)
     believed: list[int] = field(default_factory=list)  # fingerprints, the present one last
     run: tuple[int, int] = 0, 0  # the last fingerprint, and how many polls in a row have had it

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from xgstream.events import SIDES, Clock, Play, Tally, is_goal
-from xgstream.feeds.live.snapshot import KICK_OFF, Moment, Snapshot, latest, moment
+from xgstream.feeds.live.snapshot import Snapshot, latest, moment
+from xgstream.feeds.moments import KICK_OFF, When
 
 _AN_INSTANT = 0.001  # of a minute
 
@@ -62,7 +63,7 @@ def _goals(plays: Collection[Play]) -> Tally:
     return Tally(*(sum(is_goal(play) and play.team == side for play in plays) for side in SIDES))
 
 
-def _after(clock: Clock, last_play: Moment) -> Clock:
+def _after(clock: Clock, last_play: When) -> Clock:
     """Move a clock just past a play of the same moment, so that its score is taken to include that play."""
     return (
         replace(clock, minute=round(clock.minute + _AN_INSTANT, 3)) if moment(clock) == last_play else clock

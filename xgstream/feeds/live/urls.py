@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from xgstream.feeds.live import push
 from xgstream.feeds.live.lines import Batch, starts_as_push
-from xgstream.feeds.live.push import PushStream
 from xgstream.feeds.live.versions import Recall
 from xgstream.web.client import Client
 from xgstream.web.endpoint import Endpoint, IsStream
@@ -25,9 +25,7 @@ def batches(
         except IsStream as stream:
             client.closed.set()  # which ends any polling, and leaves the stream open
             with Client(with_environment(keys)) as listener:
-                yield from PushStream(
-                    listener, stream, [it for it in urls if it != stream.url], every, recall
-                )
+                yield from push.PushStream(listener, stream, urls, every or push.CATCH_UP_SECONDS, recall)
 
 
 def fetch_once(client: Client, urls: Sequence[str]) -> list[bytes]:

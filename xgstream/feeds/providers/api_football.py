@@ -1,33 +1,34 @@
 """API-Football's fixtures (v3): goals, cards and shot totals, with no positions."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from xgstream.events import PERIOD_STARTS, SHOOT_OUT, SIDES, Match, Side
 from xgstream.feeds.documents import Document
-from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.moments import BEFORE_EXTRA_TIME, When, counted_from_one
 from xgstream.feeds.pitch import METRES
-from xgstream.feeds.providers.builder import Builder, When, counted_from_one
-from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import colour, country, setting
+from xgstream.feeds.providers.builder import Builder, Ending
+from xgstream.feeds.providers.faults import dig, each, expecting
+from xgstream.feeds.providers.rounds import colour, country, setting_without_legs
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
 from xgstream.web.failures import BlockedError
 
-_NOT_BEGUN, _POSTPONED, _AWARDED = ("TBD", "NS"), ("PST", "CANC"), ("AWD", "WO")
-_FINISHED, _BEYOND_NORMAL_TIME = ("FT", "AET", "PEN"), ("ET", "BT", "P", "AET", "PEN")
+_NOT_BEGUN, _POSTPONED, _BEYOND_NORMAL_TIME = ("TBD", "NS"), ("PST", "CANC"), ("ET", "BT", "P", "AET", "PEN")
+_ENDINGS: dict[str, Ending] = {
+    "FT": "finished", "AET": "finished", "PEN": "finished", "ABD": "abandoned", "AWD": "awarded",
+    "WO": "awarded",
+}  # fmt: skip
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    spool = Spool()
-    return [record for document in documents for record in fixtures(document, spool)]
+def read(documents: list[Document]) -> Iterator[Record]:
+    for document in documents:
+        yield from fixtures(document)
 
 
-def fixtures(document: Document, spool: Spool) -> list[Record]:
-    records: list[Record] = []
+def fixtures(document: Document) -> list[Record]:
     with expecting(document, "API-Football's fixtures"):
-        each(document, response(document), lambda it: records.append(_record(document, it, spool)))
-    return records
+        return each(document, response(document), lambda fixture: _record(document, fixture))
 
 
 def response(document: Document) -> list[Any]:
@@ -39,20 +40,19 @@ def response(document: Document) -> list[Any]:
     return whole["response"]
 
 
-def _record(document: Document, fixture: dict[str, Any], spool: Spool) -> Record:
+def _record(document: Document, fixture: dict[str, Any]) -> Record:
     status = fixture["fixture"]["status"]
     builder, code = Builder(_header(fixture), METRES), status["short"]
     if code in _NOT_BEGUN + _POSTPONED:
-        return builder.record(spool, False)
+        return builder.record()
     sides: dict[Any, Side] = {fixture["teams"][side]["id"]: side for side in SIDES}
-    score = [fixture["goals"][side] for side in SIDES]
     for squad in fixture.get("lineups") or []:
         builder.off_pitch |= {it["player"]["id"] for it in squad.get("substitutes") or []}
-        builder.off_pitch.add((squad.get("coach") or {}).get("id"))
+        builder.off_pitch.add(dig(squad, "coach.id"))
     builder.lists_goals, numbers = True, Counter[str]()
     events = _without_cancelled_goals(fixture.get("events") or [], sides, fixture["goals"])
     each(document, events, lambda it: _event(builder, sides[it["team"]["id"]], it, numbers))
-    if code not in _FINISHED:
+    if _ENDINGS.get(code) != "finished":
         builder.clock(_clock(status))
     totals = {
         sides[team["team"]["id"]]: it["value"] or 0
@@ -60,34 +60,28 @@ def _record(document: Document, fixture: dict[str, Any], spool: Spool) -> Record
         for it in team["statistics"]
         if it["type"] == "Total Shots"
     }
-    kicks = (fixture.get("score") or {}).get("penalty") or {}
     return builder.record(
-        spool, code in _FINISHED, score, abandoned=code == "ABD", awarded=code in _AWARDED,
-        shots=[totals.get(side) for side in SIDES], shoot_out=[kicks.get(side) for side in SIDES],
-    )  # fmt: skip
+        _ENDINGS.get(code),
+        [fixture["goals"][side] for side in SIDES],
+        shots=[totals.get(side) for side in SIDES],
+        shoot_out=[dig(fixture, f"score.penalty.{side}") for side in SIDES],
+    )
 
 
 def _header(fixture: dict[str, Any]) -> Match:
     league, teams, code = fixture["league"], fixture["teams"], fixture["fixture"]["status"]["short"]
-    place = setting(league.get("name"), league.get("round"))
-    # Legs are not marked, so only a tie that is surely settled today counts as a knockout.
-    place["knockout"] = (place["knockout"] and place["neutral"]) or code in _BEYOND_NORMAL_TIME
-    shirts = {
-        squad["team"]["id"]: colour(((squad["team"].get("colors") or {}).get("player") or {}).get("primary"))
-        for squad in fixture.get("lineups") or []
-    }
+    shirts = {it["team"]["id"]: dig(it, "team.colors.player.primary") for it in fixture.get("lineups") or []}
     return Match(
         match=str(fixture["fixture"]["id"]),
         home=teams["home"]["name"],
         away=teams["away"]["name"],
-        competition=league.get("name"),
         season=str(league["season"]) if league.get("season") else None,
         kickoff=fixture["fixture"].get("date"),
-        **place,
+        **setting_without_legs(league.get("name"), league.get("round"), code in _BEYOND_NORMAL_TIME),
         postponed=code in _POSTPONED,
         country=country((league.get("country") or "").replace("-", " ")),
-        home_colour=shirts.get(teams["home"]["id"]),
-        away_colour=shirts.get(teams["away"]["id"]),
+        home_colour=colour(shirts.get(teams["home"]["id"])),
+        away_colour=colour(shirts.get(teams["away"]["id"])),
         source="api_football",
     )
 
@@ -97,6 +91,8 @@ def _clock(status: dict[str, Any]) -> When:
     period, minute = counted_from_one(elapsed, status.get("extra"))
     if code == "P":
         return SHOOT_OUT, elapsed
+    if code == "BT" and period <= 2:
+        return BEFORE_EXTRA_TIME
     if code == "HT":
         return 1, max(minute, 45)
     period = {"1H": 1, "2H": 2, "ET": max(period, 3)}.get(code, period)
@@ -136,8 +132,7 @@ def _event(builder: Builder, team: Side, event: dict[str, Any], numbers: Counter
         own, penalty = detail == "own goal", detail == "penalty"
         builder.listed_goal(id, when, team, name, own, penalty, assister=other.get("name"))
     elif kind == "Goal" and _is_kick(event):
-        when, scored = (SHOOT_OUT, when[1]), detail != "missed penalty"
-        builder.shot(id, when, team, None, None, player=name, goal=scored, situation="penalty")
+        builder.kick(id, team, name, detail != "missed penalty", when[1])
     elif kind == "subst":  # which of the two is leaving has changed over the years
         one, two = player.get("id"), other.get("id")
         builder.substitute(*((two, one) if one in builder.off_pitch else (one, two)))

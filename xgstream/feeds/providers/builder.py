@@ -1,7 +1,7 @@
 """Collects one match's plays in any order, and hands them over in playing order."""
 
 from collections.abc import Container, Hashable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -24,20 +24,16 @@ from xgstream.events import (
     Tally,
     is_goal,
 )
+from xgstream.feeds.moments import KICK_OFF, When
 from xgstream.feeds.pitch import OWN_END, PENALTY_SPOT, Pitch
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
 
-When = tuple[int, float]  # the period, and the minute on the match clock
+Ending = Literal["finished", "abandoned", "awarded"]
+# The statuses that Stats Perform and Wyscout both use.
+ENDINGS: dict[str, Ending] = {"Played": "finished", "Cancelled": "abandoned", "Awarded": "awarded"}
 
 OTHER: dict[Side, Side] = {"home": "away", "away": "home"}
 _MANY_EVENTS = 500  # a third of a match, if every pass is listed
-
-
-def counted_from_one(minute: float, added: float | None = None) -> When:
-    """Return the middle of a minute as it is announced: the 45+2nd is 46.5, in the first half."""
-    period = 1 + sum(minute > end for end in (45, 90, 105))
-    return period, minute + (added or 0) - 0.5
 
 
 def first(meanings: Mapping[Any, Any], marks: Container[Any]) -> Any:
@@ -48,6 +44,11 @@ def first(meanings: Mapping[Any, Any], marks: Container[Any]) -> Any:
 def tally(pair: Any) -> Tally | None:
     """Return a provider's (home, away) counts, or None unless it gives both."""
     return Tally(*map(int, pair)) if pair and None not in pair and "" not in pair else None
+
+
+def without_kicks(score: list[Any], shoot_out: list[Any]) -> list[Any]:
+    """Return the goals in a (home, away) score that includes the shoot-out's."""
+    return [total and int(total) - int(kicks or 0) for total, kicks in zip(score, shoot_out, strict=True)]
 
 
 class Builder:
@@ -78,6 +79,10 @@ class Builder:
             fields |= {"goal": True, "player": player, "situation": "penalty" if penalty else None}
             self._listed.append(self._shot(id, when, credited, None, None, **fields))
 
+    def kick(self, id: Any, team: Side, player: str | None, scored: bool, minute: float = 120) -> None:
+        """Add a kick of a shoot-out."""
+        self.shot(id, (SHOOT_OUT, minute), team, None, None, player=player, goal=scored, situation="penalty")
+
     def red_card(self, id: Any, when: When, team: Side, player: str | None, player_id: Hashable) -> None:
         if player_id is None or player_id not in self.off_pitch:
             self.plays.append(self._play(RedCard, id, when, team=team, player=player))
@@ -103,37 +108,35 @@ class Builder:
             raise InputError(f"{far} shots of {self.match.title} are at the shooter's own end")
 
     def record(
-        self, spool: Spool, finished: bool, score: Any = None, abandoned: bool = False, *,
-        awarded: bool = False, shots: Any = None, shoot_out: Any = None,
-    ) -> Record:  # fmt: skip
+        self, ending: Ending | None = None, score: Any = None, *, shots: Any = None, shoot_out: Any = None
+    ) -> Record:
         """Return the match. `score`, `shots` and `shoot_out` are (home, away) as the feed states them now.
 
         While the match is in play, they go on its last clock. With no clock and no play, it is scheduled.
         """
         id, stated = self.match.match, tally(score)
-        if awarded:
-            return Record(self.match, spool.keep([End(match=id, score=stated, awarded=True)]))
+        if ending == "awarded":
+            return Record(self.match, lambda: [End(match=id, score=stated, awarded=True)])
         for side in SIDES:
             self._reconcile(side, getattr(stated, side, None))
-        over = finished or abandoned
         lists_misses = any(type(it) is Shot and not it.goal and it.period != SHOOT_OUT for it in self.plays)
         totals = None if lists_misses or tally(shots) == Tally(0, 0) else tally(shots)  # zeros mean uncovered
         latest = max(self.plays, key=lambda play: (play.period, play.minute), default=None)
         for play in self.plays:
-            if play.period in self._clocks or (play is latest and not over and (stated or totals)):
+            if play.period in self._clocks or (play is latest and not ending and (stated or totals)):
                 self.clock((play.period, play.minute))
-        if not (over or self._clocks) and stated and stated != Tally(0, 0):
-            self.clock((1, 0))
+        if not (ending or self._clocks) and stated and stated != Tally(0, 0):
+            self.clock(KICK_OFF)
         clocks = [
             self._timed(Clock, when, added=self._added.get(when[0])) for when in sorted(self._clocks.items())
         ]
-        if clocks and not over:
+        if clocks and not ending:
             clocks[-1] = replace(clocks[-1], score=stated, shots=totals)
         events: list[Event] = [*sorted([*self.plays, *clocks], key=lambda e: (e.period, e.minute))]
-        if over:
-            kicks = tally(shoot_out)
+        if ending:
+            kicks, abandoned = tally(shoot_out), ending == "abandoned"
             events.append(End(match=id, score=stated, shots=totals, shoot_out=kicks, abandoned=abandoned))
-        return Record(self.match, spool.keep(events))
+        return Record(self.match, events.copy)
 
     def _reconcile(self, side: Side, stated: int | None) -> None:
         """Pair the side's listed goals with its shots' goals, nearest in time first."""

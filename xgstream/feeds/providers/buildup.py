@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from xgstream.events import Side, Situation
-from xgstream.feeds.providers.builder import When
+from xgstream.feeds.moments import When
 
-PASSES = {"pass", "cross", "chipped", "through_ball", "head_pass", "lay_off"}
+_PASSES = {"pass", "cross", "chipped", "through_ball", "head_pass", "lay_off"}
 _ACTION_SECONDS = 10
 _REBOUND_SECONDS = 5
 _SET_PIECE_SECONDS = 15
@@ -21,7 +21,7 @@ class _Noted(NamedTuple):
 
 
 class Buildup:
-    """Tell it of each action in playing order, and ask it about a shot before telling it of that."""
+    """Tell it of each action and each shot, in playing order."""
 
     def __init__(self) -> None:
         self._action: dict[Side, _Noted] = {}
@@ -32,20 +32,25 @@ class Buildup:
     def note(
         self, when: When, team: Side, player: Hashable, action: str, restart: Situation | None = None
     ) -> None:
-        """Take an action, one of `events.ASSISTS`. A shot is told as "rebound"."""
-        if action in PASSES or action == "rebound":  # the ball has moved on
+        """Take an action, one of `events.ASSISTS`."""
+        if action in _PASSES or action == "rebound":  # the ball has moved on
             self._action.clear()
             self._passer.clear()
-        if action in PASSES:
+        if action in _PASSES:
             self._passer[team] = _Noted(when, player)
         self._action[team] = _Noted(when, action)
         if restart:
             self._restart = {team: _Noted(when, restart)}
 
-    def describe(
+    def shot(self, when: When, team: Side, player: Hashable, situation: Situation | None) -> dict[str, Any]:
+        """Take a shot, and return its `situation`, unless that is known already, and what led to it."""
+        described = self._describe(when, team, player, situation)
+        self.note(when, team, player, "rebound", "set_piece" if situation == "free_kick" else None)
+        return described
+
+    def _describe(
         self, when: When, team: Side, player: Hashable, situation: Situation | None
     ) -> dict[str, Any]:
-        """Return a shot's `situation`, unless that is known already, and what led to it."""
         if situation in ("penalty", "free_kick"):
             return {"situation": situation, "assist": "dead_ball", "assisted": False}
         action, passer, restart = self._action.get(team), self._passer.get(team), self._restart.get(team)

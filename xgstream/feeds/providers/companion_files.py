@@ -1,10 +1,19 @@
-"""Which match a file belongs to, where only its name can tell."""
+"""Files that go with a match's events, and which match each belongs to, where only its name can tell."""
 
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from xgstream.errors import InputError
 from xgstream.feeds.documents import Document
+
+
+def with_events(documents: list[Document], roles: tuple[str, ...], otherwise: str) -> list[Document]:
+    """Return the documents of these roles, which hold events. The others are of no use alone."""
+    found = [document for document in documents if document.role in roles]
+    if not found and not documents[0].in_folder:
+        raise InputError(f"{documents[0].name}: is {otherwise}, without events; add the events files")
+    return found
 
 
 def numbers_in(document: Document) -> list[str]:

@@ -1,30 +1,25 @@
 """ESPN's summary of one match, and its scoreboard of a day's matches, which lists goals and cards alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
 
-from xgstream.events import PERIOD_ENDS, SHOOT_OUT, SIDES, Match, Odds, Side
+from xgstream.events import PERIOD_ENDS, SHOOT_OUT, SIDES, Match, Odds, Side, Tally
 from xgstream.feeds.documents import Document
-from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.moments import BEFORE_EXTRA_TIME, KICK_OFF, PENALTIES
 from xgstream.feeds.pitch import OPTA
-from xgstream.feeds.providers.builder import Builder
+from xgstream.feeds.providers.builder import Builder, Ending, first, tally
 from xgstream.feeds.providers.espn_commentary import Commentary, moment, participant
-from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.providers.faults import dig, each, expecting
 from xgstream.feeds.providers.rounds import COUNTRIES, colour, first_leg, setting
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
 
 _WOMEN = re.compile(r"\.(w\.|wwc|weuro|nwsl|wchampions)|\.w$")
-_BREAKS = {
-    "STATUS_HALFTIME": 1,
-    "STATUS_END_OF_REGULATION": 2,
-    "STATUS_HALFTIME_ET": 3,
-    "STATUS_END_OF_EXTRATIME": 4,
-}
+_PERIOD_OVER = {"HALFTIME": 1, "END_OF_REGULATION": 2, "HALFTIME_ET": 3, "END_OF_EXTRATIME": 4}
+_ENDINGS: dict[str, Ending] = {"FORFEIT": "awarded", "ABANDONED": "abandoned"}
 _OWN_GOAL, _PENALTY_GOAL, _RED_CARD = "97", "98", "93"
 
 
@@ -52,39 +47,35 @@ class _Summary(Struct, rename="camel"):
     odds: list[Any] | None = None
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    spool, records = Spool(), dict[str, Record]()
+def read(documents: list[Document]) -> Iterable[Record]:
+    records: dict[str, Record] = {}
     for document in sorted(documents, key=lambda it: it.role == "summary"):  # a summary has more, so it wins
         with expecting(document, f"an ESPN {document.role}"):
-            found = [_summary(document, spool)] if document.role == "summary" else scoreboard(document, spool)
+            found = [_summary(document)] if document.role == "summary" else scoreboard(document)
             records |= {record.match.match: record for record in found}
-    return list(records.values())
+    return records.values()
 
 
-def scoreboard(document: Document, spool: Spool) -> list[Record]:
-    whole, records = document.json(dict), []
+def scoreboard(document: Document) -> list[Record]:
+    whole = document.json(dict)
     league = (whole.get("leagues") or [{}])[0]
+    season = dig(league, "season.displayName") or dig(league, "season.type.abbreviation")
 
-    about = league.get("season") or {}
-    season = about.get("displayName") or (about.get("type") or {}).get("abbreviation")
-
-    def take(event: dict[str, Any]) -> None:
+    def read_event(event: dict[str, Any]) -> Record:
         game = {"status": event.get("status"), "date": event.get("date")} | event["competitions"][0]
-        stage = str((event.get("season") or {}).get("slug") or "").replace("-", " ")
+        stage = str(dig(event, "season.slug") or "").replace("-", " ")
         builder = Builder(_header(event["id"], game, league, season, stage, game.get("odds")), OPTA)
-        builder.lists_goals = True
         each(document, game.get("details") or [], lambda it: _key_event(builder, game, it, cards=True))
-        records.append(_record(builder, game, game["competitors"], spool))
+        return _record(builder, game, game["competitors"])
 
-    each(document, whole["events"], take)
-    return records
+    return each(document, whole["events"], read_event)
 
 
-def _summary(document: Document, spool: Spool) -> Record:
+def _summary(document: Document) -> Record:
     summary = document.json(_Summary)
     header, lines = summary.header, summary.commentary or []
-    game = {"venue": (summary.game_info or {}).get("venue")} | header["competitions"][0]
-    season, _, stage = str((header.get("season") or {}).get("name") or "").rpartition(", ")
+    game = {"venue": dig(summary.game_info, "venue")} | header["competitions"][0]
+    season, _, stage = str(dig(header, "season.name") or "").rpartition(", ")
     prices = summary.pickcenter or summary.odds or game.get("odds")
     match = _header(header["id"], game, header.get("league") or {}, season or stage, stage, prices)
     builder = Builder(match, OPTA)
@@ -94,9 +85,7 @@ def _summary(document: Document, spool: Spool) -> Record:
     each(document, lines, commentary.take)
     listed = summary.key_events or game.get("details") or []
     each(document, listed, lambda it: _key_event(builder, game, it, cards=not commentary.lists_shots))
-    builder.lists_goals = True
-    teams = (summary.boxscore or {}).get("teams") or []
-    return _record(builder, game, teams, spool)
+    return _record(builder, game, dig(summary.boxscore, "teams") or [])
 
 
 def _header(
@@ -105,19 +94,18 @@ def _header(
     teams = _by_side(game, game["competitors"])
     home, away = (teams[side]["team"] for side in SIDES)
     code, years = str(league.get("slug") or ""), re.search(r"\d{4}(-\d\d\b)?", season or "")
-    held_in = ((game.get("venue") or {}).get("address") or {}).get("country")
+    held_in = dig(game, "venue.address.country")
     at_home = held_in is not None and held_in in (home["displayName"], home.get("abbreviation"))
     notes = " ".join(str(note.get("headline")) for note in game.get("notes") or [])
-    leg = re.search(r"(1st|2nd) Leg", f"{(game.get('leg') or {}).get('displayValue')} {notes}")
-    place = setting(league.get("name"), f"{stage}, {leg[0]}" if leg else stage, at_home)
-    place["neutral"] |= bool(game.get("neutralSite"))
+    leg = re.search(r"(1st|2nd) Leg", f"{dig(game, 'leg.displayValue')} {notes}")
+    neutral = bool(game.get("neutralSite")) or None  # it is false even at a tournament
+    place = setting(league.get("name"), f"{stage}, {leg[0]}" if leg else stage, at_home, neutral)
     aggregate, score = ([teams[side].get(key) for side in SIDES] for key in ("aggregateScore", "score"))
     has_begun = game["status"]["type"].get("state") != "pre"
     return Match(
         match=str(id),
         home=home["displayName"],
         away=away["displayName"],
-        competition=league.get("name"),
         season=years[0].replace("-", "/") if years else None,
         kickoff=game.get("date"),
         **place,
@@ -148,12 +136,12 @@ def _side(game: dict[str, Any], team: dict[str, Any]) -> Side | None:
 
 def _key_event(builder: Builder, game: dict[str, Any], event: dict[str, Any], cards: bool) -> None:
     """Take a goal or a red card from the short list. An own goal is under the side that benefits."""
-    kind = str((event.get("type") or {}).get("id"))
+    kind = str(dig(event, "type.id"))
     is_red = cards and (kind == _RED_CARD or event.get("redCard"))
     if not (event.get("scoringPlay") or is_red):
         return
     team, player = _side(game, event["team"]), participant(event)
-    period = (event.get("period") or {}).get("number")
+    period = dig(event, "period.number")
     when = moment(event["clock"], period)
     if team is None:
         raise KeyError("team")
@@ -167,28 +155,33 @@ def _key_event(builder: Builder, game: dict[str, Any], event: dict[str, Any], ca
     builder.listed_goal(event.get("id"), when, team, player, own, penalty)
 
 
-def _record(builder: Builder, game: dict[str, Any], statistics: list[Any], spool: Spool) -> Record:
+def _record(builder: Builder, game: dict[str, Any], statistics: list[Any]) -> Record:
     status, teams = game["status"], _by_side(game, game["competitors"])
     name, state = str(status["type"].get("name")), status["type"].get("state")
     if builder.match.postponed or (state == "pre" and not builder.plays):
-        return Builder(builder.match, OPTA).record(spool, False)
-    if name in _BREAKS:
-        builder.clock((_BREAKS[name], PERIOD_ENDS[_BREAKS[name]]))
+        return Builder(builder.match, OPTA).record()
+    score, counted = [teams[side].get("score") for side in SIDES], _by_side(game, statistics)
+    if ended := _PERIOD_OVER.get(name.removeprefix("STATUS_")):
+        builder.clock((ended, PERIOD_ENDS[ended]))
+        if state == "in" and ended in (2, 4) and _is_level(builder.match, score):
+            builder.clock(BEFORE_EXTRA_TIME if ended == 2 else PENALTIES)
     if state == "in" and re.search(r"\d", status.get("displayClock") or ""):
         shown = {"value": status.get("clock"), "displayValue": status["displayClock"]}
-        builder.clock(moment(shown, _BREAKS.get(name) or status.get("period")))
+        builder.clock(moment(shown, ended or status.get("period")))
     elif state == "in":
-        builder.clock((1, 0))
-    abandoned, counted = "ABANDONED" in name, _by_side(game, statistics)
+        builder.clock(KICK_OFF)
+    builder.lists_goals, is_over = True, state == "post" and status["type"].get("completed", True)
     return builder.record(
-        spool,
-        finished=state == "post" and status["type"].get("completed", True) and not abandoned,
-        score=[teams[side].get("score") for side in SIDES],
-        abandoned=abandoned,
-        awarded="FORFEIT" in name,
+        first(_ENDINGS, name) or ("finished" if is_over else None),
+        score,
         shots=[_total_shots(counted.get(side) or {}) for side in SIDES],
         shoot_out=[teams[side].get("shootoutScore") for side in SIDES],
     )
+
+
+def _is_level(match: Match, score: list[Any]) -> bool:
+    today, earlier = tally(score), match.first_leg or Tally(0, 0)
+    return today is not None and today.home + earlier.home == today.away + earlier.away
 
 
 def _total_shots(team: dict[str, Any]) -> str | None:
@@ -210,7 +203,7 @@ def _odds(bookmakers: Any, stage: str, has_begun: bool) -> Iterator[Odds]:
                 result = [lines[outcome][stage]["odds"] for outcome in ("home", "draw", "away")]
             else:
                 result = [bookmaker[it]["moneyLine"] for it in ("homeTeamOdds", "drawOdds", "awayTeamOdds")]
-            totals = [(bookmaker.get("total") or {}).get(it, {}).get(stage, {}) for it in ("over", "under")]
+            totals = [dig(bookmaker, f"total.{it}.{stage}") or {} for it in ("over", "under")]
             is_usual_line = [total.get("line") for total in totals] == ["o2.5", "u2.5"]
             yield Odds(*map(_decimal, result + [total["odds"] for total in totals if is_usual_line]))
 

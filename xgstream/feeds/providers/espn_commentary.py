@@ -13,7 +13,9 @@ from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from xgstream.events import PERIOD_STARTS, SHOOT_OUT, SIDES, Body, Side, Situation
-from xgstream.feeds.providers.builder import Builder, When, counted_from_one, first
+from xgstream.feeds.moments import When, counted_from_one
+from xgstream.feeds.providers.builder import Builder, first
+from xgstream.feeds.providers.faults import dig
 
 _SHOT = re.compile(r"Attempt |Goal!|Penalty (saved|missed)|.*?\) hits the (bar|\w+ post)")
 _TEAM = re.compile(r"\(((?:[^()]|\([^()]*\))+)\)(?= [a-z]|\.$)")
@@ -64,7 +66,7 @@ def moment(clock: dict[str, Any], period: int | None = None) -> When:
 
 def participant(play: dict[str, Any], place: int = 0) -> str | None:
     athletes = play.get("athletesInvolved") or [it.get("athlete") for it in play.get("participants") or []]
-    return (athletes[place] or {}).get("displayName") if place < len(athletes) else None
+    return dig(athletes[place], "displayName") if place < len(athletes) else None
 
 
 def _position(play: dict[str, Any]) -> tuple[float, float]:
@@ -88,7 +90,6 @@ class Commentary:
 
     def take(self, line: dict[str, Any]) -> None:
         text, play = (line.get("text") or "")[:_LONGEST_LINE].strip(), line.get("play") or {}
-        kind = str((play.get("type") or {}).get("id"))
         if text.startswith("Penalty Shootout begins"):
             self._in_shoot_out = True
         elif _SHOT.match(text):
@@ -98,7 +99,7 @@ class Commentary:
         elif _RED_CARD.match(text):
             team, player = self._actor(text.removeprefix("Second yellow card to "), play)
             self.builder.red_card(play.get("id"), self._when(line), team, player, player)
-        elif text.startswith("Substitution") or kind == "76":
+        elif text.startswith("Substitution") or str(dig(play, "type.id")) == "76":
             self.builder.substitute(participant(play, 1), participant(play))
         elif text.startswith("Corner,"):
             team = self._named(text.removeprefix("Corner,").partition(". Conceded")[0].strip(" ."))
@@ -123,7 +124,7 @@ class Commentary:
 
     def _when(self, line: dict[str, Any]) -> When:
         play = line.get("play") or {}
-        period = SHOOT_OUT if self._in_shoot_out else (play.get("period") or {}).get("number")
+        period = SHOOT_OUT if self._in_shoot_out else dig(play, "period.number")
         clock = line.get("time") or {}
         return moment(clock if clock.get("displayValue") else play["clock"], period)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -10,6 +10,7 @@ from xgstream.errors import InputError, notify
 from xgstream.feeds.documents import Document
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 MAX_UNREADABLE = 100
 # What a missing or misshapen field raises. InputError is among them.
@@ -28,12 +29,19 @@ def expecting(document: Document, what: str) -> Iterator[None]:
             raise InputError(f"cannot be read as {what}: {_cause(error)}") from None
 
 
-def each(document: Document, items: Iterable[Item], handle: Callable[[Item], object]) -> None:
+def dig(data: Any, path: str) -> Any:
+    """Return the field at a path such as "venue.address.country", or None if any step is absent or null."""
+    for key in path.split("."):
+        data = (data or {}).get(key)
+    return data
+
+
+def each(document: Document, items: Iterable[Item], handle: Callable[[Item], Result]) -> list[Result]:
     """Handle every item. A few that cannot be read are left out with a notice; many are an error."""
-    faults, number = [], 0
+    results, faults, number = [], [], 0
     for number, item in enumerate(items, 1):
         try:
-            handle(item)
+            results.append(handle(item))
         except _FAULTS as error:
             faults.append(f"item {number}: {_cause(error)}")
             if len(faults) > MAX_UNREADABLE:
@@ -43,6 +51,7 @@ def each(document: Document, items: Iterable[Item], handle: Callable[[Item], obj
     if faults:
         more = f", and {len(faults) - 1} more" if len(faults) > 1 else ""
         notify(f"{document.name}: left out {faults[0]}{more}")
+    return results
 
 
 def decode_each(document: Document, items: bytes | msgspec.Raw, shape: type[Item]) -> list[Item]:
@@ -51,9 +60,7 @@ def decode_each(document: Document, items: bytes | msgspec.Raw, shape: type[Item
         return document.json(list[shape], items)  # type: ignore[valid-type]
     except InputError:
         decode = msgspec.json.Decoder(shape, strict=False).decode
-        decoded: list[Item] = []
-        each(document, document.json(list[msgspec.Raw], items), lambda item: decoded.append(decode(item)))
-        return decoded
+        return each(document, document.json(list[msgspec.Raw], items), decode)
 
 
 def _cause(error: Exception) -> str:

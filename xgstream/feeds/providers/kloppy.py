@@ -7,21 +7,16 @@ from typing import Any
 from kloppy.domain import CounterAttackQualifier, EventDataset, Ground, Orientation, VerticalOrientation
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, PITCH_WIDTH, SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, PITCH_WIDTH, SHOOT_OUT, Match, Side
 from xgstream.feeds.documents import Document
+from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import METRES
-from xgstream.feeds.providers.builder import OTHER, Builder, When, first
+from xgstream.feeds.providers.builder import OTHER, Builder, first
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
+from xgstream.feeds.words import BODIES, DEAD_BALLS, RESTARTS, meaning
 
-_BODIES: dict[str, Body] = {
-    "RIGHT_FOOT": "right_foot", "LEFT_FOOT": "left_foot", "HEAD": "head", "HEAD_OTHER": "head",
-    "CHEST": "other", "OTHER": "other",
-}  # fmt: skip
-_DEAD_BALLS: dict[str, Situation] = {"PENALTY": "penalty", "FREE_KICK": "free_kick", "CORNER_KICK": "corner"}
-_RESTARTS: dict[str, Situation] = {"FREE_KICK": "set_piece", "CORNER_KICK": "corner"}
 _PASSES = {
     "THROUGH_BALL": "through_ball", "CROSS": "cross", "CORNER_KICK": "cross", "HEAD_PASS": "head_pass",
     "CHIPPED_PASS": "chipped", "HIGH_PASS": "chipped",
@@ -44,7 +39,7 @@ def read_dataset(dataset: Any) -> Record:
         # kloppy has no final whistle, and its score is only sometimes the provider's own.
         finished = lengths.get(2, 0) >= 44
         score = (about.score.home, about.score.away) if about.score and SHOOT_OUT not in lengths else None
-        return reader.builder.record(Spool(), finished, score if finished else None)
+        return reader.builder.record("finished", score) if finished else reader.builder.record()
 
 
 class _Reader:
@@ -76,39 +71,37 @@ class _Reader:
         when = event.period.id, PERIOD_STARTS[event.period.id] + event.timestamp.total_seconds() / 60
         who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
         self.buildup.names[who] = player
-        marks = {getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or []}
+        marks = [getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or []]
         if _is_own_goal(event):
             if when != self.last_own_goal:  # kloppy may make two events of one
                 self.builder.own_goal(event.event_id, when, OTHER[team], player)
             self.last_own_goal = when
         elif kind == "SHOT":
-            self._shot(event, when, team, marks)
+            self._shot(event, when, team, who, marks)
         elif kind == "CARD" and event.card_type.name in ("RED", "SECOND_YELLOW") and who:
             self.builder.red_card(event.event_id, when, team, player, who)
         elif kind == "SUBSTITUTION":
             self.builder.substitute(who, event.replacement_player and event.replacement_player.player_id)
         elif kind == "PASS":
-            self.buildup.note(when, team, who, first(_PASSES, marks) or "pass", first(_RESTARTS, marks))
+            self.buildup.note(when, team, who, first(_PASSES, marks) or "pass", meaning(RESTARTS, *marks))
         elif kind in _ACTIONS:
             self.buildup.note(when, team, who, _ACTIONS[kind])
 
-    def _shot(self, event: Any, when: When, team: Side, marks: set[Any]) -> None:
-        who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
+    def _shot(self, event: Any, when: When, team: Side, who: str | None, marks: list[Any]) -> None:
         result = getattr(event.result, "name", None)
         counter = event.get_qualifier_value(CounterAttackQualifier)
-        situation: Any = first(_DEAD_BALLS, marks) or ("counter" if counter else None)
-        described = self.buildup.describe(when, team, who, situation)
+        situation: Any = meaning(DEAD_BALLS, *marks) or ("counter" if counter else None)
+        described = self.buildup.shot(when, team, who, situation)
         self.builder.shot(
             event.event_id, when, team, *self.places.get(event.event_id, (None, None)),
-            player=player,
+            player=self.buildup.names[who],
             goal=result == "GOAL",
             on_target=result and result in ("GOAL", "SAVED"),
-            body=first(_BODIES, marks),
+            body=meaning(BODIES, *marks),
             provider_xg=next((s.value for s in event.statistics or [] if s.name == "xG"), None),
             # A dataset cut down to its shots tells nothing of what led to them.
             **(described if self.has_passes else {"situation": situation}),
         )  # fmt: skip
-        self.buildup.note(when, team, who, "rebound")
 
 
 def _is_own_goal(event: Any) -> bool:

@@ -13,7 +13,6 @@ from xgstream.errors import InputError
 from xgstream.events import End, Event, Match
 from xgstream.feeds.documents import Document
 from xgstream.feeds.jsonl import MAX_LINE_BYTES, encode, parse_line
-from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.record import Record
 from xgstream.feeds.spilled import Spilled
 from xgstream.feeds.spool import Kept, Spool
@@ -117,7 +116,7 @@ def _joined(pieces: list[tuple[int, Kept]]) -> list[Event]:
     return events
 
 
-def read(documents: list[Document], options: ReadOptions) -> Iterator[Record]:
+def read(documents: list[Document]) -> Iterator[Record]:
     sorter = _Sorter()
     for index, document in enumerate(documents):
         sorter.read(document, index)

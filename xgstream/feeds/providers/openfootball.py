@@ -8,7 +8,6 @@ from typing import Any
 
 from xgstream.events import End, Match
 from xgstream.feeds.documents import Document
-from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.builder import tally
 from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.rounds import COUNTRIES, is_knockout, is_neutral, with_first_legs
@@ -32,14 +31,13 @@ _LINES = [
 ]
 
 
-def read(documents: list[Document], options: ReadOptions) -> Iterator[Record]:
+def read(documents: list[Document]) -> Iterator[Record]:
     for document in documents:
         with expecting(document, "openfootball's results"):
             title, entries = _from_text(document) if document.role == "text" else _from_json(document)
             country = COUNTRIES.get(document.stem.partition(".")[0])  # a league's file is such as en.1.json
-            season = _Season(title, country, entries)
-            each(document, entries, season.add)
-        yield from starmap(of_result, with_first_legs(season.results))
+            results = each(document, entries, _Season(title, country, entries).result)
+        yield from starmap(of_result, with_first_legs(filter(None, results)))
 
 
 def _from_json(document: Document) -> tuple[str, list[Entry]]:
@@ -83,7 +81,6 @@ class _Season:
         named = re.fullmatch(r"(.*?) *(\d{4}(?:[/-]\d+)?)?", " ".join(title.replace("|", " ").split()))
         assert named
         self.competition, self.season, self.country = named[1] or None, named[2], country
-        self.results: list[tuple[Match, End]] = []
         self._ties = {
             (_stage(entry), _name(entry.get("team1")), _name(entry.get("team2"))) for entry in entries
         }
@@ -93,10 +90,10 @@ class _Season:
         bare = {name: re.sub(r" \([A-Z]{3}\)$", "", name) for name in names}
         self._names = {name: name if [*bare.values()].count(bare[name]) > 1 else bare[name] for name in names}
 
-    def add(self, entry: Entry) -> None:
+    def result(self, entry: Entry) -> tuple[Match, End] | None:
         stage, home, away = _stage(entry), _name(entry["team1"]), _name(entry["team2"])
         if "N.N." in (home, away):  # not yet decided
-            return
+            return None
         scores = entry.get("score") or {"ft": [entry.get("score1"), entry.get("score2")]}
         scores = scores if isinstance(scores, dict) else {"ft": scores}
         score, kicks = tally(scores.get("et") or scores.get("ft")), tally(scores.get("p"))
@@ -124,10 +121,9 @@ class _Season:
             postponed=status == "postponed" and not score,
         )
         called_off = status in ("cancelled", "canceled", "abandoned")
-        end = End(
+        return match, End(
             match=match.match, score=score, shoot_out=kicks, abandoned=called_off, awarded=status == "awarded"
         )
-        self.results.append((match, end))
 
 
 def _stage(entry: Entry) -> str:

@@ -11,12 +11,11 @@ from msgspec import Raw, Struct
 from xgstream.errors import InputError
 from xgstream.events import SIDES, Match
 from xgstream.feeds.documents import Document
-from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers import rounds
-from xgstream.feeds.providers.faults import decode_each, each, expecting
+from xgstream.feeds.providers.builder import ENDINGS
+from xgstream.feeds.providers.faults import decode_each, dig, each, expecting
 from xgstream.feeds.providers.opta_events import OptaEvent, Qualifier, play
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
 
 
 @dataclass
@@ -42,8 +41,7 @@ class _Feed(Struct, rename="camel"):
     live_data: _LiveData = msgspec.field(default_factory=_LiveData)
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    spool = Spool()
+def read(documents: list[Document]) -> list[Record]:
     results: dict[str, _Results] = {}
     records: list[Record] = []
     for document in sorted(documents, key=lambda document: document.role != "f7"):
@@ -51,8 +49,8 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
             if document.role == "f7":
                 results |= dict(map(_f7, document.xml().iter("SoccerDocument")))
             elif document.role == "f24":
-                records += [_f24(document, game, results, spool) for game in document.xml().iter("Game")]
-            elif record := _ma3(document, spool):
+                records += [_f24(document, game, results) for game in document.xml().iter("Game")]
+            elif record := _ma3(document):
                 records.append(record)
     if not records and not documents[0].in_folder:
         raise InputError(f"{documents[0].name}: has line-ups but no events; add the match's F24 or MA3 file")
@@ -81,13 +79,12 @@ def _f7(match: Element) -> tuple[str, _Results]:
     )
 
 
-def _f24(document: Document, game: Element, results: dict[str, _Results], spool: Spool) -> Record:
+def _f24(document: Document, game: Element, results: dict[str, _Results]) -> Record:
     about, known = game.attrib, results.get(game.attrib["id"], _Results())
     match = Match(
         match=about["id"],
         home=about["home_team_name"],
         away=about["away_team_name"],
-        competition=about.get("competition_name"),
         season=about.get("season_name", "").removeprefix("Season ") or None,
         kickoff=known.kickoff or about.get("game_date"),
         country=known.country,
@@ -95,12 +92,13 @@ def _f24(document: Document, game: Element, results: dict[str, _Results], spool:
         source="opta",
         **rounds.setting(about.get("competition_name"), known.stage),
     )
-    events: list[OptaEvent] = []
-    each(document, game.iter("Event"), lambda event: events.append(_from_xml(event, known.players)))
+    events = each(document, game.iter("Event"), lambda event: _from_xml(event, known.players))
     reader = play(document, match, {about["home_team_id"]: "home", about["away_team_id"]: "away"}, events)
     finished = reader.finished or (known.finished and 2 in reader.reached)
     score = known.score if finished and known.finished else [about.get("home_score"), about.get("away_score")]
-    return reader.builder.record(spool, finished, score, known.outcome == "Abandoned")
+    if known.outcome == "Abandoned":
+        return reader.builder.record("abandoned", score)
+    return reader.builder.record("finished" if finished else None, score)
 
 
 def _from_xml(event: Element, players: dict[str, str]) -> OptaEvent:
@@ -133,7 +131,7 @@ def _as_json(element: Element) -> dict[str, Any]:
     return fields
 
 
-def _ma3(document: Document, spool: Spool) -> Record | None:
+def _ma3(document: Document) -> Record | None:
     content = msgspec.json.encode(_as_json(document.xml())) if document.role == "xml" else None
     feed = document.json(_Feed, content)
     info, live, details = feed.match_info, feed.live_data, feed.live_data.match_details
@@ -141,23 +139,19 @@ def _ma3(document: Document, spool: Spool) -> Record | None:
     if not live.event and status in (None, "Playing", "Played"):  # an MA1, and MA3 names the players too
         return None
     teams = {team["position"]: team for team in info["contestant"]}
-    competition, stage = info.get("competition", {}), info.get("stage", {}).get("name")
     score, kicks, aggregate = (
-        [details.get("scores", {}).get(name, {}).get(side) for side in SIDES]
-        for name in ("total", "pen", "aggregate")
+        [dig(details, f"scores.{name}.{side}") for side in SIDES] for name in ("total", "pen", "aggregate")
     )
-    stage = f"{stage} leg {details['leg']}" if "leg" in details else stage
-    setting = rounds.setting(competition.get("name"), stage)
-    if "neutral" in info.get("venue", {}):
-        setting["neutral"] = info["venue"]["neutral"] == "yes"
+    stage = f"{dig(info, 'stage.name')} leg {details['leg']}" if "leg" in details else dig(info, "stage.name")
+    neutral = {"yes": True, "no": False}.get(dig(info, "venue.neutral"))
+    setting = rounds.setting(dig(info, "competition.name"), stage, neutral=neutral)
     match = Match(
         match=info["id"],
         home=teams["home"]["name"],
         away=teams["away"]["name"],
-        competition=competition.get("name"),
-        season=info.get("tournamentCalendar", {}).get("name"),
-        country=rounds.country(competition.get("country", {}).get("name")),
-        gender=rounds.gender(info.get("ruleset", {}).get("name")),
+        season=dig(info, "tournamentCalendar.name"),
+        country=rounds.country(dig(info, "competition.country.name")),
+        gender=rounds.gender(dig(info, "ruleset.name")),
         kickoff="T".join(filter(None, (info.get("date", "").removesuffix("Z"), info.get("time")))) or None,
         first_leg=rounds.first_leg(aggregate, score) if setting["leg"] != 1 else None,
         postponed=status == "Postponed",
@@ -166,7 +160,5 @@ def _ma3(document: Document, spool: Spool) -> Record | None:
     )
     events = decode_each(document, live.event, OptaEvent) if live.event else []
     reader = play(document, match, {teams["home"]["id"]: "home", teams["away"]["id"]: "away"}, events)
-    finished = status == "Played" or (status is None and reader.finished)
-    return reader.builder.record(
-        spool, finished, score, abandoned=status == "Cancelled", awarded=status == "Awarded", shoot_out=kicks
-    )
+    ending = ENDINGS.get(status or ("Played" if reader.finished else ""))
+    return reader.builder.record(ending, score, shoot_out=kicks)

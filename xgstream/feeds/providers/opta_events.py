@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from xgstream.events import MAX_MINUTE, SHOOT_OUT, Body, Match, Side, Situation
 from xgstream.feeds.documents import Document
+from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import OPTA, OWN_END
-from xgstream.feeds.providers.builder import OTHER, Builder, When, first
+from xgstream.feeds.providers.builder import OTHER, Builder, first
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.providers.faults import each
 
@@ -80,10 +81,8 @@ class Reader:
         if kind == _LINE_UP:
             squad, places = (str(marks.get(q, "")).replace(" ", "").split(",") for q in (_SQUAD, _PLACES))
             self.builder.off_pitch |= {id for id, place in zip(squad, places, strict=False) if place == "0"}
-        if kind == _COLLECTION_END or (
-            kind == _END and (_GAME_END in marks or event.period_id == _AFTER_MATCH)
-        ):
-            self.finished = True
+        is_last_whistle = kind == _END and (_GAME_END in marks or event.period_id == _AFTER_MATCH)
+        self.finished |= is_last_whistle or kind == _COLLECTION_END
         if not 1 <= event.period_id <= SHOOT_OUT or kind in _REMOVED:
             return
         when = event.period_id, event.time_min + event.time_sec / 60
@@ -109,7 +108,7 @@ class Reader:
             return
         saved = kind == _SAVED and (_BLOCKED not in marks or _CLEARED_OFF_LINE in marks)
         situation = first(SITUATIONS, marks)
-        described = self.buildup.describe(when, team, event.player_id, situation)
+        described = self.buildup.shot(when, team, event.player_id, situation)
         self.builder.shot(
             event.id, when, team, *((event.x, event.y) if located else (None, None)),
             player=event.player_name,
@@ -122,4 +121,3 @@ class Reader:
             on_target=None if kind == _EARLY_SHOT else goal or saved,
             technique="volley" if _VOLLEY in marks else None,
         )  # fmt: skip
-        self.buildup.note(when, team, event.player_id, "rebound")

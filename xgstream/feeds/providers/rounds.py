@@ -37,14 +37,21 @@ COUNTRIES = {
 }  # fmt: skip
 
 
-def setting(competition: str | None, stage: str | None, at_home: bool = False) -> dict[str, Any]:
-    """Return a `Match`'s `neutral`, `knockout` and `leg`."""
+def setting(
+    competition: str | None, stage: str | None, at_home: bool = False, neutral: bool | None = None
+) -> dict[str, Any]:
+    """Return a `Match`'s `competition`, `neutral`, `knockout` and `leg`. A stated `neutral` stands."""
     leg = next((leg for leg, words in _LEGS.items() if re.search(words, stage or "")), None)
-    return {
-        "neutral": not leg and is_neutral(competition, stage, at_home),
-        "knockout": bool(leg) or is_knockout(stage),
-        "leg": leg,
-    }
+    if neutral is None:
+        neutral = not leg and is_neutral(competition, stage, at_home)
+    knockout = bool(leg) or is_knockout(stage)
+    return {"competition": competition, "neutral": neutral, "knockout": knockout, "leg": leg}
+
+
+def setting_without_legs(competition: str | None, stage: str | None, went_on: bool) -> dict[str, Any]:
+    """Where legs are not marked, only a final or a match that went past normal time settles a tie."""
+    place = setting(competition, stage)
+    return place | {"knockout": (place["knockout"] and place["neutral"]) or went_on}
 
 
 def first_leg(aggregate: Any, score: Any) -> Tally | None:

@@ -1,42 +1,44 @@
 """Sofascore's three snapshots of a match: its event, incidents and shotmap."""
 
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT, Match, Side
+from xgstream.events import SHOOT_OUT, SIDES, Match, Side
+from xgstream.feeds import moments
 from xgstream.feeds.documents import Document
-from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import OPTA
-from xgstream.feeds.providers.builder import Builder, When, counted_from_one
+from xgstream.feeds.providers.builder import Builder, Ending, without_kicks
 from xgstream.feeds.providers.companion_files import partner
-from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.providers.faults import dig, each, expecting
 from xgstream.feeds.providers.rounds import colour, first_leg, setting
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
 from xgstream.feeds.words import BODIES, SITUATIONS, meaning
 
 _PERIOD_ENDS = {"HT": (1, 45), "FT": (2, 90), "ET": (4, 120)}
 # By the status's code: the period whose clock is running, or where the clock has stopped.
 _RUNNING = {6: 1, 7: 2, 41: 3, 42: 4}
-_STOPPED = {31: (1, 45), 32: (2, 90), 33: (3, 105), 34: (SHOOT_OUT, 120), 50: (SHOOT_OUT, 120)}
+_STOPPED = {
+    31: moments.HALF_TIME,
+    32: moments.BEFORE_EXTRA_TIME,
+    33: moments.EXTRA_HALF_TIME,
+    34: moments.PENALTIES,
+    50: moments.PENALTIES,
+}
+_ENDINGS: dict[str, Ending] = {"Abandoned": "abandoned", "Walkover": "awarded", "Awarded": "awarded"}
 _MOST_ADDED_MINUTES = 20
-_EVENTS, _SCORES = ("event", "bare_event"), ("homeScore", "awayScore")
+_EVENTS = "event", "bare_event"
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
+def read(documents: list[Document]) -> Iterator[Record]:
     events = {}
     for document in documents:
         if document.role in _EVENTS:
             with expecting(document, "a Sofascore event"):
                 events[str(_parts(document)["event"]["id"])] = document
-    if all(document.role == "shotmap" for document in documents):  # saved without its event, so it is a table
-        from xgstream.feeds.tables import open_table, read_table
-
-        tables = (open_table(document.read(), document.name, options) for document in documents)
-        return [record for table in tables for record in read_table(table, options)]
     files = {id: {"event": document} for id, document in events.items()}
     for document in documents:
         if document.role not in _EVENTS:
@@ -46,11 +48,10 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
                     f"{document.name}: does not say which match it is of. Give it with the "
                     "match's event file, both named after the id: 123_event.json, 123_shotmap.json"
                 )
-    spool = Spool()
-    return [_record(files[id], spool) for id in files]
+    return map(_record, files.values())
 
 
-def running_clocks(document: Document, now: float) -> dict[str, When]:
+def running_clocks(document: Document, now: float) -> dict[str, moments.When]:
     """Return the match's clock, by its id, if it is running in a reply fetched at the Unix time `now`."""
     event = _parts(document).get("event")
     clock = event and event["status"]["type"] == "inprogress" and _clock(event, now)
@@ -65,68 +66,66 @@ def _parts(document: Document) -> dict[str, Any]:
     return {part: whole[part] for part in ("event", "incidents", "shotmap") if part in whole}
 
 
-def _record(files: dict[str, Document], spool: Spool) -> Record:
+def _record(files: dict[str, Document]) -> Record:
     with expecting(files["event"], "a Sofascore match"):
         parts = {name: part for document in files.values() for name, part in _parts(document).items()}
         event, status = parts["event"], parts["event"]["status"]
         builder = Builder(_header(event), OPTA)
         if builder.match.postponed:
-            return builder.record(spool, False)
+            return builder.record()
         # The lists run newest first.
         incidents, shots = (list(reversed(parts.get(part) or [])) for part in ("incidents", "shotmap"))
         builder.lists_goals = "incidents" in parts
-        kicks, goals = _shoot_out(event, incidents, shots), _assisted_goals(incidents)
+        kicks = _shoot_out(event, incidents, shots)
+        goals = [it for it in incidents if isinstance(it, dict) and it.get("assist1")]
         each(files.get("shotmap", files["event"]), shots, lambda it: _shot(builder, it, it in kicks, goals))
         each(files.get("incidents", files["event"]), incidents, partial(_incident, builder, event))
         if status["type"] == "inprogress":  # a saved reply shows only that the clock reached its last change
-            builder.clock(_clock(event, (event.get("changes") or {}).get("changeTimestamp") or 0) or (1, 0))
-        scores, description = [event.get(side) or {} for side in _SCORES], status.get("description")
-        return builder.record(
-            spool, status["type"] == "finished", list(map(_goals, scores)), description == "Abandoned",
-            awarded=bool(event.get("isAwarded")) or description in ("Walkover", "Awarded"),
-            shoot_out=[score.get("penalties") for score in scores],
-        )  # fmt: skip
+            builder.clock(_clock(event, dig(event, "changes.changeTimestamp") or 0) or moments.KICK_OFF)
+        ending = _ENDINGS.get(status.get("description"), "finished" if status["type"] == "finished" else None)
+        ending = "awarded" if event.get("isAwarded") else ending
+        return builder.record(ending, _goals(event), shoot_out=_by_side(event, "penalties"))
 
 
-def _clock(event: dict[str, Any], now: float) -> When | None:
-    code, started = event["status"].get("code"), (event.get("time") or {}).get("currentPeriodStartTimestamp")
+def _clock(event: dict[str, Any], now: float) -> moments.When | None:
+    code, started = event["status"].get("code"), dig(event, "time.currentPeriodStartTimestamp")
     if code not in _RUNNING:
         return _STOPPED.get(code)
-    period = _RUNNING[code]
-    minute = PERIOD_STARTS[period] + (max(now - started, 0) / 60 if started else 0)
-    return period, min(minute, PERIOD_ENDS[period] + _MOST_ADDED_MINUTES)
+    return moments.running(_RUNNING[code], (now - started) / 60 if started else 0, _MOST_ADDED_MINUTES)
 
 
 def _header(event: dict[str, Any]) -> Match:
-    tournament, stage = event.get("tournament") or {}, (event.get("roundInfo") or {}).get("name")
+    tournament, stage = event.get("tournament") or {}, dig(event, "roundInfo.name")
     competition = (tournament.get("uniqueTournament") or tournament).get("name")
     start, status = event.get("startTimestamp"), event["status"]
     home, away = event["homeTeam"], event["awayTeam"]
     if event.get("previousLegEventId") or event.get("cupMatchesInRound") == 2:
         stage = f"{stage}, {'2nd' if event.get('previousLegEventId') else '1st'} leg"
-    at_home = ((event.get("venue") or {}).get("country") or {}).get("name") == home["name"]
-    place, scores = setting(competition, stage, at_home), [event.get(side) or {} for side in _SCORES]
-    aggregate = [score.get("aggregated") for score in scores]
+    place = setting(competition, stage, at_home=dig(event, "venue.country.name") == home["name"])
     return Match(
         match=str(event["id"]),
         home=home["name"],
         away=away["name"],
-        competition=competition,
-        season=(event.get("season") or {}).get("year"),
+        season=dig(event, "season.year"),
         kickoff=(datetime(1970, 1, 1) + timedelta(seconds=start)).isoformat() if start else None,
         **place,
-        first_leg=first_leg(aggregate, list(map(_goals, scores))) if place["leg"] == 2 else None,
+        first_leg=first_leg(_by_side(event, "aggregated"), _goals(event)) if place["leg"] == 2 else None,
         postponed=status["type"] in ("postponed", "canceled") and status.get("description") != "Abandoned",
         gender="women" if home.get("gender") == "F" else None,
-        home_colour=colour((home.get("teamColors") or {}).get("primary")),
-        away_colour=colour((away.get("teamColors") or {}).get("primary")),
+        home_colour=colour(dig(home, "teamColors.primary")),
+        away_colour=colour(dig(away, "teamColors.primary")),
         source="sofascore",
     )
 
 
-def _goals(score: dict[str, int]) -> int | None:
+def _by_side(event: dict[str, Any], score: str) -> list[Any]:
+    return [dig(event, f"{side}Score.{score}") for side in SIDES]
+
+
+def _goals(event: dict[str, Any]) -> list[Any]:
     """`current` includes the shoot-out."""
-    return score.get("display", score["current"] - score.get("penalties", 0) if "current" in score else None)
+    shown, current, kicks = (_by_side(event, score) for score in ("display", "current", "penalties"))
+    return without_kicks(current, kicks) if None in shown else shown
 
 
 def _shoot_out(event: dict[str, Any], incidents: list[Any], shots: list[Any]) -> list[dict[str, Any]]:
@@ -152,7 +151,7 @@ def _shoot_out(event: dict[str, Any], incidents: list[Any], shots: list[Any]) ->
 
 
 def _taker(kick: dict[str, Any]) -> tuple[Any, Any]:
-    return kick.get("isHome"), (kick.get("player") or {}).get("id")
+    return kick.get("isHome"), dig(kick, "player.id")
 
 
 def _side(item: dict[str, Any]) -> Side:
@@ -160,15 +159,11 @@ def _side(item: dict[str, Any]) -> Side:
     return "home" if item["isHome"] else "away"
 
 
-def _assisted_goals(incidents: list[Any]) -> list[dict[str, Any]]:
-    return [it for it in incidents if isinstance(it, dict) and it.get("assist1")]
-
-
 def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool, assisted: list[dict[str, Any]]) -> None:
-    period, minute = counted_from_one(shot["time"], shot.get("addedTime"))
+    period, minute = moments.counted_from_one(shot["time"], shot.get("addedTime"))
     if abs((exact := (shot.get("timeSeconds") or 0) / 60) - minute) <= 1.5 and exact:
         minute = exact
-    when, player = (SHOOT_OUT if in_shoot_out else period, minute), (shot.get("player") or {}).get("name")
+    when, player = (SHOOT_OUT if in_shoot_out else period, minute), dig(shot, "player.name")
     if shot.get("goalType") == "own":
         builder.own_goal(shot.get("id"), when, _side(shot), player)
         return
@@ -192,18 +187,18 @@ def _incident(builder: Builder, event: dict[str, Any], incident: dict[str, Any])
     id, player = incident.get("id"), incident.get("player") or {}
     if kind == "period" and incident.get("text") in _PERIOD_ENDS:
         period, minute = _PERIOD_ENDS[incident["text"]]
-        builder.clock((period, minute + ((event.get("time") or {}).get(f"injuryTime{period}") or 0)))
+        builder.clock((period, minute + (dig(event, f"time.injuryTime{period}") or 0)))
     elif kind == "injuryTime":
-        builder.clock(counted_from_one(incident["time"]), added=incident["length"])
+        builder.clock(moments.counted_from_one(incident["time"]), added=incident["length"])
     elif kind == "substitution":
-        builder.substitute(*((incident.get(key) or {}).get("id") for key in ("playerOut", "playerIn")))
+        builder.substitute(dig(incident, "playerOut.id"), dig(incident, "playerIn.id"))
     elif kind == "goal":
-        when = counted_from_one(incident["time"], incident.get("addedTime"))
+        when = moments.counted_from_one(incident["time"], incident.get("addedTime"))
         own, penalty = detail == "ownGoal", detail == "penalty"
-        scorer, assister = player.get("name"), (incident.get("assist1") or {}).get("name")
+        scorer, assister = player.get("name"), dig(incident, "assist1.name")
         builder.listed_goal(id, when, _side(incident), scorer, own, penalty, assister=assister)
     elif kind == "card" and detail in ("red", "yellowRed") and not incident.get("rescinded"):
-        when = counted_from_one(incident["time"], incident.get("addedTime"))
+        when = moments.counted_from_one(incident["time"], incident.get("addedTime"))
         name = player.get("name") or incident.get("playerName")
         if incident["time"] >= 0 and not incident.get("manager"):  # the bench's cards have time -5
             builder.red_card(id, when, _side(incident), name, player.get("id"))

@@ -1,44 +1,37 @@
 """Sportec's (the DFL's) events, with the match information that names the teams."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Match, Side, Situation
+from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Match, Side
 from xgstream.feeds.documents import Document
-from xgstream.feeds.options import ReadOptions
+from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import measured
-from xgstream.feeds.providers.builder import OTHER, Builder, When
+from xgstream.feeds.providers.builder import OTHER, Builder
 from xgstream.feeds.providers.buildup import Buildup
+from xgstream.feeds.providers.companion_files import with_events
 from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.rounds import colour
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
-from xgstream.feeds.words import BODIES, meaning
-
-_PERIODS = {"firstHalf": 1, "secondHalf": 2, "firstHalfExtra": 3, "secondHalfExtra": 4}
-_DEAD_BALLS: dict[str, Situation] = {"Penalty": "penalty", "FreeKick": "free_kick", "CornerKick": "corner"}
-_RESTARTS: dict[str, Situation] = {"FreeKick": "set_piece", "CornerKick": "corner"}
+from xgstream.feeds.words import BODIES, DEAD_BALLS, PERIODS, RESTARTS, meaning
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    spool, records, information = Spool(), [], {}
+def read(documents: list[Document]) -> Iterator[Record]:
+    information = {}
     for document in documents:
         if document.role == "information":
             with expecting(document, "Sportec match information"):
                 information[_child(document.xml(), "General").attrib["MatchId"]] = document
-    for document in documents:
-        if document.role == "events":
-            with expecting(document, "Sportec events"):
-                root = document.xml()
-                id = _child(root, "Event").attrib["MatchId"]
-                if id not in information:
-                    raise InputError(f"does not name its teams; add the match information file of {id[:40]}")
-                records.append(_Reader(information[id].xml()).record(document, root, spool))
-    if not records and not documents[0].in_folder:
-        raise InputError(f"{documents[0].name}: has no events; add the match's events file")
-    return records
+    for document in with_events(documents, ("events",), "Sportec's match information"):
+        with expecting(document, "Sportec events"):
+            root = document.xml()
+            id = _child(root, "Event").attrib["MatchId"]
+            if id not in information:
+                raise InputError(f"does not name its teams; add the match information file of {id[:40]}")
+            yield _Reader(information[id].xml()).record(document, root)
 
 
 def _child(element: Element, tag: str) -> Element:
@@ -76,10 +69,9 @@ class _Reader:
         self.period, self.started, self.on_left = 0, datetime.min, ""
         self.whistle: dict[str, str] | None = None  # of the current period
 
-    def record(self, document: Document, root: Element, spool: Spool) -> Record:
-        timed: list[tuple[datetime, Element]] = []
+    def record(self, document: Document, root: Element) -> Record:
         events = (event for event in root.iter("Event") if len(event) and event[0].tag != "Delete")
-        each(document, events, lambda e: timed.append((datetime.fromisoformat(e.attrib["EventTime"]), e)))
+        timed = each(document, events, lambda it: (datetime.fromisoformat(it.attrib["EventTime"]), it))
         each(document, sorted(timed, key=lambda pair: pair[0]), lambda pair: self._take(*pair))
         if timed and not self.period:
             raise InputError("has no KickOff with a GameSection, from which the clock and the ends are told")
@@ -87,14 +79,15 @@ class _Reader:
         score = whistle["FinalResult"].split(":") if "FinalResult" in whistle else None
         may_go_on = root.get("DataStatus", "postmatch") != "postmatch" and score and score[0] == score[1]
         finished = self.whistle is not None and self.period in (2, 4) and not may_go_on
-        abandoned = whistle.get("BreakingOff") == "true"
-        return self.builder.record(spool, finished, score, abandoned)
+        if whistle.get("BreakingOff") == "true":
+            return self.builder.record("abandoned", score)
+        return self.builder.record("finished" if finished else None, score)
 
     def _take(self, time: datetime, event: Element) -> None:
         id, kind, about = event.get("EventId"), event[0].tag, event[0].attrib
-        if kind == "KickOff" and _PERIODS.get(about.get("GameSection", ""), 0) > self.period:
-            self.period, self.started, self.whistle = _PERIODS[about["GameSection"]], time, None
-            self.on_left = about["TeamLeft"]
+        period = meaning(PERIODS, about.get("GameSection")) or 0
+        if kind == "KickOff" and self.period < period < SHOOT_OUT:
+            self.period, self.started, self.whistle, self.on_left = period, time, None, about["TeamLeft"]
         if kind == "Substitution":
             self.builder.substitute(about.get("PlayerOut"), about.get("PlayerIn"))
         if not self.period or kind == "GoalDisallowed":
@@ -110,9 +103,8 @@ class _Reader:
         if (shot := event.find(".//ShotAtGoal")) is not None:
             self._shot(event, shot, when)
         elif (own := event.find(".//OwnGoal")) is not None:
-            credited = (
-                self.sides.get(own.get("TeamOwnGoalCountsFor", "")) or OTHER[self.sides[own.attrib["Team"]]]
-            )
+            stated = self.sides.get(own.get("TeamOwnGoalCountsFor", ""))
+            credited = stated or OTHER[self.sides[own.attrib["Team"]]]
             self.builder.own_goal(id, when, credited, self.names.get(own.get("Player")))
         elif kind == "Caution" and about.get("CardColor") in ("red", "yellowRed"):
             who = about.get("Player")
@@ -122,14 +114,13 @@ class _Reader:
         elif (play := event.find(".//Play")) is not None:
             lofted = "chipped" if play.get("Height") == "high" else "pass"
             action = "cross" if play.find("Cross") is not None else lofted
-            self.buildup.note(
-                when, self.sides[play.attrib["Team"]], play.get("Player"), action, _RESTARTS.get(kind)
-            )
+            team = self.sides[play.attrib["Team"]]
+            self.buildup.note(when, team, play.get("Player"), action, meaning(RESTARTS, kind))
 
     def _shot(self, event: Element, shot: Element, when: When) -> None:
         team, who = self.sides[shot.attrib["Team"]], shot.get("Player")
-        counter: Situation | None = "counter" if shot.get("CounterAttack") == "true" else None
-        situation = _DEAD_BALLS.get(event[0].tag, counter)
+        is_counter = shot.get("CounterAttack") == "true"
+        situation: Any = meaning(DEAD_BALLS, event[0].tag) or ("counter" if is_counter else None)
         place: tuple[Any, Any] = event.get("X-Position"), event.get("Y-Position")
         if situation == "penalty" or None in place:
             place = None, None
@@ -144,6 +135,5 @@ class _Reader:
             on_target=scored is not None or shot.find("SavedShot") is not None,
             body=meaning(BODIES, shot.get("TypeOfShot")),
             provider_xg=float(shot.attrib["xG"]) if shot.get("xG") else None,
-            **self.buildup.describe(when, team, who, situation),
+            **self.buildup.shot(when, team, who, situation),
         )  # fmt: skip
-        self.buildup.note(when, team, who, "rebound")

@@ -12,25 +12,23 @@ from typing import Any
 from msgspec.structs import replace
 
 from xgstream.errors import InputError, LimitError, notify
-from xgstream.events import SHOOT_OUT, SIDES, Match
+from xgstream.events import SIDES, Match
+from xgstream.feeds import moments
 from xgstream.feeds.documents import MAX_SEASON_BYTES, MB, Document
-from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import PERCENT
-from xgstream.feeds.providers.builder import Builder
-from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.providers.builder import Builder, Ending
+from xgstream.feeds.providers.faults import dig, each, expecting
 from xgstream.feeds.providers.rounds import first_leg, setting
-from xgstream.feeds.providers.sportradar_events import Reader, minutes
+from xgstream.feeds.providers.sportradar_events import Reader
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
+from xgstream.feeds.words import PERIODS, meaning
 
-_LIVE_PERIODS = {"1st_half": 1, "2nd_half": 2, "1st_extra": 3, "2nd_extra": 4}
 _BREAKS = {
-    "halftime": (1, 45),
-    "awaiting_extra_time": (2, 90),
-    "extra_time_halftime": (3, 105),
-    "awaiting_penalties": (SHOOT_OUT, 120),
-    "penalties": (SHOOT_OUT, 120),
-}
+    "halftime": moments.HALF_TIME, "awaiting_extra_time": moments.BEFORE_EXTRA_TIME,
+    "extra_time_halftime": moments.EXTRA_HALF_TIME, "awaiting_penalties": moments.PENALTIES,
+    "penalties": moments.PENALTIES,
+}  # fmt: skip
+_ENDINGS: dict[str, Ending] = {"ended": "finished", "closed": "finished", "abandoned": "abandoned"}
 _MAX_MESSAGE_CHARACTERS = MB
 _PUSH_START = re.compile(r'\{\s*"(heartbeat|payload|metadata)"')
 
@@ -76,7 +74,7 @@ class Account:
         each(other.document, other.events.values(), self.add)
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
+def read(documents: list[Document]) -> Iterator[Record]:
     unnamed: dict[str, Account] = {}
     for document in sorted(documents, key=lambda it: it.role == "push"):
         if document.role == "timelines":
@@ -85,19 +83,17 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
             with expecting(document, "Sportradar's push feed"):
                 chunks = iter(partial(io.BytesIO(document.content(MAX_SEASON_BYTES)).read, 1 << 16), b"")
                 each(document, messages(chunks), partial(take_push, document, unnamed))
-    spool, records = Spool(), []
     for document in documents:
         for account in timelines(document) if document.role == "timeline" else ():
             if later := unnamed.pop(number_of(account.match.match), None):
                 account.extend(later)
-            records.append(record(account, spool))
+            yield record(account)
     for account in unnamed.values():
         if not account.is_named:
             what = "push messages name no teams and repeat nothing missed"
             what = what if account.document.role == "push" else "live timelines name no teams"
             notify(f"{account.document.name}: {what}; add the timeline of {account.match.match}")
-        records.append(record(account, spool))
-    return records
+        yield record(account)
 
 
 def number_of(id: str) -> str:
@@ -140,13 +136,11 @@ def take_push(document: Document, accounts: dict[str, Account], message: Any) ->
 
 def timelines(document: Document) -> list[Account]:
     """Return the matches of one sport event's timeline, or of the reply that holds all those in play."""
-    accounts: list[Account] = []
     with expecting(document, "a Sportradar timeline"):
         whole = document.json(dict)
         if "sport_event_timelines" not in whole:
             return [_timeline(document, whole)]
-        each(document, whole["sport_event_timelines"], lambda it: accounts.append(_timeline(document, it)))
-    return accounts
+        return each(document, whole["sport_event_timelines"], partial(_timeline, document))
 
 
 def _timeline(document: Document, whole: dict[str, Any]) -> Account:
@@ -168,27 +162,24 @@ def _header(event: dict[str, Any], conditions: dict[str, Any] | None) -> Match:
     stage = context.get("round") or context.get("tournament_round") or {}
     legs = stage.get("cup_round_number_of_sport_events") or stage.get("cup_round_matches")
     leg = stage.get("cup_round_sport_event_number") or stage.get("cup_round_match_number")
-    at_home = (event.get("venue") or {}).get("country_name") == teams["home"]
+    at_home = dig(event, "venue.country_name") == teams["home"]
     name = f"{stage.get('name')}, leg {leg}" if legs == 2 else stage.get("name")
-    place = setting(competition.get("name"), name, at_home)
-    ground = (event.get("sport_event_conditions") or conditions or {}).get("ground") or {}
-    place["neutral"] = bool(ground.get("neutral", place["neutral"]))
+    neutral = dig(event.get("sport_event_conditions") or conditions, "ground.neutral")
     category = context.get("category") or competition.get("category") or {}
     return Match(
         match=event["id"],
         home=teams["home"],
         away=teams["away"],
-        competition=competition.get("name"),
-        season=(context.get("season") or {}).get("year"),
+        season=dig(context, "season.year"),
         kickoff=event.get("start_time") or event.get("scheduled"),
-        **place,
+        **setting(competition.get("name"), name, at_home, neutral),
         gender="women" if competition.get("gender") == "women" else None,
         country=category.get("name") if category.get("country_code") else None,
         source="sportradar",
     )
 
 
-def record(account: Account, spool: Spool) -> Record:
+def record(account: Account) -> Record:
     with expecting(account.document, "a Sportradar timeline"):
         status, (score, kicks) = account.status, _scores(account.status)
         aggregate = [status.get(f"aggregate_{side}_score") for side in SIDES]
@@ -199,16 +190,13 @@ def record(account: Account, spool: Spool) -> Record:
         )
         builder = Builder(match, PERCENT)
         if match.postponed:
-            return builder.record(spool, False)
+            return builder.record()
         reader = Reader(builder)
         each(account.document, account.events.values(), reader.take)
         reader.finish(score)
         _clock(builder, status)
-        return builder.record(
-            spool, account.is_over, score, status.get("status") == "abandoned",
-            awarded=bool(status.get("decided_by_fed")),
-            shots=_total_shots(account.statistics), shoot_out=kicks,
-        )  # fmt: skip
+        ending = "awarded" if status.get("decided_by_fed") else _ENDINGS.get(status.get("status", ""))
+        return builder.record(ending, score, shots=_total_shots(account.statistics), shoot_out=kicks)
 
 
 def _scores(status: dict[str, Any]) -> tuple[list[Any], list[Any] | None]:
@@ -225,16 +213,16 @@ def _clock(builder: Builder, status: dict[str, Any]) -> None:
     phase, clock = status.get("match_status", ""), status.get("clock") or {}
     if phase in _BREAKS:
         builder.clock(_BREAKS[phase])
-    elif phase in _LIVE_PERIODS:
-        shown = minutes(clock.get("played") or clock.get("match_time") or 0)
-        stoppage = minutes(clock.get("stoppage_time_played") or clock.get("stoppage_time") or 0)
-        announced = minutes(clock.get("stoppage_time_announced") or 0)
-        builder.clock((_LIVE_PERIODS[phase], shown + stoppage), added=announced or None)
+    elif period := meaning(PERIODS, phase):
+        shown = moments.minutes(clock.get("played") or clock.get("match_time") or 0)
+        stoppage = moments.minutes(clock.get("stoppage_time_played") or clock.get("stoppage_time") or 0)
+        announced = moments.minutes(clock.get("stoppage_time_announced") or 0)
+        builder.clock((period, shown + stoppage), added=announced or None)
     elif status.get("status") == "live":
-        builder.clock((1, 0))
+        builder.clock(moments.KICK_OFF)
 
 
 def _total_shots(statistics: dict[str, Any]) -> list[Any]:
-    teams = (statistics.get("totals") or {}).get("competitors") or statistics.get("teams") or []
-    totals = {team.get("qualifier"): (team.get("statistics") or {}).get("shots_total") for team in teams}
+    teams = dig(statistics, "totals.competitors") or statistics.get("teams") or []
+    totals = {team.get("qualifier"): dig(team, "statistics.shots_total") for team in teams}
     return [totals.get(side) for side in SIDES]

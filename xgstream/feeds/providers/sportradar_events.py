@@ -6,8 +6,9 @@ A goal's `method` is known only because it was scored, so only "penalty" and "ow
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from xgstream.events import SHOOT_OUT, SIDES, Side
-from xgstream.feeds.providers.builder import Builder, When, counted_from_one
+from xgstream.events import SIDES, Side
+from xgstream.feeds.moments import PENALTIES, When, counted_from_one, minutes
+from xgstream.feeds.providers.builder import Builder
 from xgstream.feeds.words import BODIES, meaning
 
 _ON_TARGET = {"shot_on_target": True, "shot_off_target": False, "shot_blocked": False}
@@ -21,15 +22,10 @@ class _Entry(NamedTuple):
     event: dict[str, Any]
 
 
-def minutes(clock: str | int) -> float:
-    whole, _, seconds = str(clock).partition(":")
-    return int(whole) + int(seconds or 0) / 60
-
-
 def _when(event: dict[str, Any]) -> When:
     """Both clocks stop at the end of a half, and the stoppage time is given apart."""
     if event.get("period_type") == "penalties":
-        return SHOOT_OUT, 120
+        return PENALTIES
     if event.get("card_description") == "half_time":
         return 2, 45
     shown = event["match_time"] if "match_time" in event else minutes(event["match_clock"])
@@ -66,10 +62,7 @@ class Reader:
             if event.get("period_type") != "penalties" and event.get("outcome") != "own_goal":
                 lists.get(kind, self.shots).append(_Entry(_when(event), team, event))
         elif kind == "penalty_shootout" and event.get("status") in ("scored", "missed"):
-            fields = {"goal": event["status"] == "scored", "player": _player(event).get("name")}
-            self.builder.shot(
-                event.get("id"), (SHOOT_OUT, 120), team, None, None, situation="penalty", **fields
-            )
+            self.builder.kick(event.get("id"), team, _player(event).get("name"), event["status"] == "scored")
         elif kind == "injury_time_shown" and ("match_time" in event or "match_clock" in event):
             self.builder.clock(_when(event), added=event.get("injury_time_announced"))
         elif kind == "substitution":
@@ -82,14 +75,11 @@ class Reader:
 
     def finish(self, stated: list[Any]) -> None:
         for goal in self._standing_goals(stated):
-            if _method(goal.event) == "own_goal":
-                self.builder.own_goal(
-                    goal.event.get("id"), goal.when, goal.team, _player(goal.event).get("name")
-                )
+            method, scorer = _method(goal.event), _player(goal.event).get("name")
+            if method == "own_goal":
+                self.builder.own_goal(goal.event.get("id"), goal.when, goal.team, scorer)
             else:
-                self._add(
-                    goal, self._claim(goal, _went_in), goal=True, penalty=_method(goal.event) == "penalty"
-                )
+                self._add(goal, self._claim(goal, _went_in), goal=True, penalty=method == "penalty")
         for missed in self.missed_penalties:
             self._add(missed, self._claim(missed, _from_the_spot), goal=False, penalty=True)
         for shot in self.shots:
@@ -128,16 +118,14 @@ class Reader:
     def _add(self, entry: _Entry, shot: _Entry, goal: bool, penalty: bool) -> None:
         about = shot.event
         x, y = (None, None) if penalty else _place(shot)
-        situation = (
-            "counter" if about.get("counterattack") else _SITUATIONS.get(about.get("type_of_play", ""))
-        )
+        pattern = "counter" if about.get("counterattack") else _SITUATIONS.get(about.get("type_of_play", ""))
         assists = [it.get("name") for it in entry.event.get("players", []) if it.get("type") == "assist"]
         self.builder.shot(
             entry.event.get("id"), shot.when, entry.team, x, y,
             player=_player(entry.event).get("name"),
             goal=goal,
             body=meaning(BODIES, about.get("body_type")),
-            situation="penalty" if penalty else situation,
+            situation="penalty" if penalty else pattern,
             provider_xg=about.get("xg_value"),
             assister=assists[0] if assists else None,
             on_target=goal or _ON_TARGET.get(about["type"]),

@@ -1,35 +1,29 @@
 """StatsBomb's events, with or without the match list that dates them."""
 
 import re
+from collections.abc import Iterator
 from itertools import takewhile
 from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
 from xgstream.errors import InputError
 from xgstream.events import SHOOT_OUT, Bystander, Match, Side, Situation
 from xgstream.feeds.documents import Document
-from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import STATSBOMB
 from xgstream.feeds.providers import rounds
 from xgstream.feeds.providers.builder import OTHER, Builder
-from xgstream.feeds.providers.companion_files import numbers_in
-from xgstream.feeds.providers.faults import decode_each, each, expecting
+from xgstream.feeds.providers.companion_files import numbers_in, with_events
+from xgstream.feeds.providers.faults import decode_each, dig, each, expecting
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
-from xgstream.feeds.words import BODIES, TECHNIQUES, meaning
+from xgstream.feeds.words import BODIES, DEAD_BALLS, TECHNIQUES, meaning
 
-_DEAD_BALLS: dict[str, Situation] = {"Penalty": "penalty", "Free Kick": "free_kick", "Corner": "corner"}
 _PATTERNS: dict[str, Situation] = {"From Corner": "corner", "From Free Kick": "set_piece"}
 _DISMISSALS = ("Red Card", "Second Yellow")
 _SET_PIECE_SECONDS = 20  # a possession keeps its pattern however long it lasts
 _REBOUND_SECONDS = 5
-_UNASSISTED = {
-    "Dribble": "take_on",
-    "Ball Recovery": "recovery",
-    "Interception": "recovery",
-    "Duel": "tackle",
-}
+_ACTIONS = {"Dribble": "take_on", "Ball Recovery": "recovery", "Interception": "recovery", "Duel": "tackle"}
 
 
 class _Named(Struct, frozen=True, gc=False):
@@ -109,45 +103,43 @@ class _Event(Struct, gc=False):
         return 60 * self.minute + self.second
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    listed: dict[str, tuple[Match, tuple]] = {}
+class _Listing(NamedTuple):
+    match: Match
+    score: tuple | None
+
+
+def read(documents: list[Document]) -> Iterator[Record]:
+    listed: dict[str, _Listing] = {}
     usual_names: dict[str, str] = {}
     for document in documents:
         if document.role == "matches":
-            each(document, document.json(list[dict]), lambda entry: listed.update(_listing(entry)))
+            listed |= {it.match.match: it for it in each(document, document.json(list[dict]), _listing)}
         elif document.role == "lineups":
             for squad in decode_each(document, document.content(), _Squad):
                 usual_names |= {it.player_name: it.player_nickname or it.player_name for it in squad.lineup}
-    spool = Spool()
-    records = [_record(it, listed, usual_names, spool) for it in documents if it.role == "events"]
-    if not records and not documents[0].in_folder:
-        raise InputError(f"{documents[0].name}: is a StatsBomb list, without events; add the events files")
-    return records
+    for document in with_events(documents, ("events",), "a StatsBomb list"):
+        yield _record(document, listed, usual_names)
 
 
-def _listing(entry: dict) -> dict[str, tuple[Match, tuple]]:
-    competition = entry.get("competition") or {}
-    name, stage = competition.get("competition_name"), (entry.get("competition_stage") or {}).get("name")
+def _listing(entry: dict) -> _Listing:
     home, away = entry["home_team"], entry["away_team"]
-    venue = ((entry.get("stadium") or {}).get("country") or {}).get("name")
+    competition, stage = dig(entry, "competition.competition_name"), dig(entry, "competition_stage.name")
+    at_home = dig(entry, "stadium.country.name") == home["home_team_name"].removesuffix(" Women's")
     match = Match(
         match=str(entry["match_id"]),
         home=home["home_team_name"],
         away=away["away_team_name"],
-        competition=name,
-        season=(entry.get("season") or {}).get("season_name"),
+        season=dig(entry, "season.season_name"),
         kickoff="T".join(filter(None, (entry["match_date"], entry.get("kick_off")))),
-        country=rounds.country(competition.get("country_name")),
+        country=rounds.country(dig(entry, "competition.country_name")),
         gender=rounds.gender(home.get("home_team_gender")),
-        **rounds.setting(name, stage, at_home=venue == home["home_team_name"].removesuffix(" Women's")),
+        **rounds.setting(competition, stage, at_home),
         source="statsbomb",
     )
-    return {match.match: (match, (entry.get("home_score"), entry.get("away_score")))}
+    return _Listing(match, (entry.get("home_score"), entry.get("away_score")))
 
 
-def _record(
-    document: Document, listed: dict[str, tuple[Match, tuple]], usual_names: dict[str, str], spool: Spool
-) -> Record:
+def _record(document: Document, listed: dict[str, _Listing], usual_names: dict[str, str]) -> Record:
     with expecting(document, "StatsBomb events"):
         events = decode_each(document, document.content(), _Event)
         events.sort(key=attrgetter("index"))
@@ -158,22 +150,22 @@ def _record(
         last = max(reversed(events), key=attrgetter("period"))
         reader.builder.clock((last.period, last.seconds / 60))
         finished = last.period in reader.periods_ended & {2, 4, SHOOT_OUT}
-        return reader.builder.record(spool, finished, score if finished else None)
+        return reader.builder.record("finished", score) if finished else reader.builder.record()
 
 
-def _header(document: Document, events: list[_Event], listed: dict[str, tuple[Match, tuple]]) -> tuple:
+def _header(document: Document, events: list[_Event], listed: dict[str, _Listing]) -> _Listing:
     """Find the match by the id in the file's name, or else by its teams. The home side's XI comes first."""
     teams = list(dict.fromkeys(event.team.name for event in events))
     if len(teams) != 2:
         raise InputError(f"holds the events of {len(teams)} teams, and a match has two")
     named = [listed[number] for number in numbers_in(document) if number in listed]
     if not named and not re.search(r"\d{4}", document.stem):
-        named = [entry for entry in listed.values() if [entry[0].home, entry[0].away] == teams]
+        named = [entry for entry in listed.values() if [entry.match.home, entry.match.away] == teams]
         named = named if len(named) == 1 else []
-    for match, score in named:
-        if {match.home, match.away} & set(teams):  # the list may spell one of them otherwise
-            return match, score
-    return Match(match=document.stem, home=teams[0], away=teams[1], source="statsbomb"), None
+    for entry in named:
+        if {entry.match.home, entry.match.away} & set(teams):  # the list may spell one of them otherwise
+            return entry
+    return _Listing(Match(match=document.stem, home=teams[0], away=teams[1], source="statsbomb"), None)
 
 
 class _Reader:
@@ -220,14 +212,14 @@ class _Reader:
         if (shot := event.shot) is None:
             raise KeyError("shot")
         x, y = event.location[:2] if event.location else (None, None)
-        key_pass = self.passes.get(shot.key_pass_id or "")
+        key_pass, dead_ball = self.passes.get(shot.key_pass_id or ""), meaning(DEAD_BALLS, shot.type.name)
         self.builder.shot(
             event.id, (event.period, event.seconds / 60), self.sides[event.team.name], x, y,
             player=player,
             goal=shot.outcome.name == "Goal",
             body=meaning(BODIES, shot.body_part.name),
-            situation=_DEAD_BALLS.get(shot.type.name) or self._situation(at),
-            assist="dead_ball" if shot.type.name in _DEAD_BALLS else self._last_action(at, key_pass),
+            situation=dead_ball or self._situation(at),
+            assist="dead_ball" if dead_ball else self._last_action(at, key_pass),
             assisted=shot.key_pass_id is not None,
             assister=self._name(key_pass.player) if key_pass else None,
             on_target=shot.outcome.name in ("Goal", "Saved", "Saved to Post"),
@@ -259,7 +251,7 @@ class _Reader:
                 return "take_on"
         if key_pass is None:
             own = (e.type.name for e in self._before(at, _REBOUND_SECONDS) if e.player == event.player)
-            return next((_UNASSISTED[kind] for kind in own if kind in _UNASSISTED), "none")
+            return next((_ACTIONS[kind] for kind in own if kind in _ACTIONS), "none")
         if key_pass.through_ball or key_pass.technique.name == "Through Ball":
             return "through_ball"
         if key_pass.cross or (key_pass.type.name == "Corner" and key_pass.height.name != "Ground Pass"):

@@ -9,12 +9,10 @@ from xgstream.feeds.documents import Document
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.faults import expecting
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
 from xgstream.feeds.tables import open_table, read_table
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    spool = Spool()
+def read(documents: list[Document]) -> list[Record]:
     summaries: dict[str, Record] = {}
     records: list[Record] = []
     pooled: dict[Any, dict[str, Any]] = {}  # players' lists make matches only together
@@ -23,7 +21,7 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
         with expecting(document, "Understat's JSON"):
             whole = document.json(Any)
             if document.role == "info":
-                [summaries[str(whole["id"])]] = _kept([whole], document, spool)
+                [summaries[str(whole["id"])]] = _as_table([whole], document)
             elif document.role == "shots":
                 pooled |= {row["id"]: row for row in whole}
                 last_list = document
@@ -32,12 +30,12 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
                 if isinstance(sides["h"], dict):  # the rosters
                     continue
                 if rows := [*sides["h"], *sides["a"]]:
-                    records += _kept(rows, document, spool)
+                    records += _as_table(rows, document)
                 else:
                     without_shots.append(document)
     if pooled:
         with expecting(last_list, "Understat's shots"):
-            records += _kept(list(pooled.values()), last_list, spool)
+            records += _as_table(list(pooled.values()), last_list)
     if without_shots and not summaries:
         raise InputError(f"{without_shots[0].name}: has no shots, so names no match; add its match summary")
     for at, record in enumerate(records):
@@ -46,6 +44,5 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
     return [*records, *summaries.values()]
 
 
-def _kept(rows: list[dict[str, Any]], document: Document, spool: Spool) -> list[Record]:
-    records = read_table(open_table(rows, document.name, ReadOptions()), ReadOptions())
-    return [Record(record.match, spool.keep(record.events())) for record in records]
+def _as_table(rows: list[dict[str, Any]], document: Document) -> list[Record]:
+    return read_table(open_table(rows, document.name, ReadOptions()), ReadOptions())

@@ -1,6 +1,7 @@
 """WhoScored's match centre, which holds Opta's events under other names."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -8,22 +9,19 @@ from dateutil.tz import gettz
 
 from xgstream.events import SIDES, Match
 from xgstream.feeds.documents import Document
-from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.companion_files import numbers_in
 from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.opta_events import OptaEvent, Qualifier, play
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
 
 _ZONE = gettz("Europe/London")
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
-    spool = Spool()
-    return [_record(document, spool) for document in documents]
+def read(documents: list[Document]) -> Iterator[Record]:
+    return map(_record, documents)
 
 
-def _record(document: Document, spool: Spool) -> Record:
+def _record(document: Document) -> Record:
     with expecting(document, "WhoScored's match centre"):
         page = document.json(dict[str, Any])
         centre = page.get("matchCentreData") or page
@@ -36,12 +34,11 @@ def _record(document: Document, spool: Spool) -> Record:
             kickoff=starts and datetime.fromisoformat(starts).replace(tzinfo=_ZONE).isoformat(),
             source="opta",
         )
-        events: list[OptaEvent] = []
-        each(document, centre["events"], lambda event: events.append(_event(event, names)))
+        events = each(document, centre["events"], lambda event: _event(event, names))
         reader = play(document, match, {str(centre[side]["teamId"]): side for side in SIDES}, events)
         finished = reader.finished or centre.get("elapsed") in ("FT", "AET", "PEN")
         score, kicks = (re.findall(r"\d+", centre.get(name) or "") for name in ("score", "pkScore"))
-        return reader.builder.record(spool, finished, score, shoot_out=kicks)
+        return reader.builder.record("finished" if finished else None, score, shoot_out=kicks)
 
 
 def _event(event: dict[str, Any], names: dict[str, str]) -> OptaEvent:

@@ -10,14 +10,13 @@ from msgspec import Raw, Struct, convert, field
 from xgstream.errors import InputError, notify
 from xgstream.events import Match, Side
 from xgstream.feeds.documents import MAX_SEASON_BYTES, Document
-from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.pitch import WYSCOUT
-from xgstream.feeds.providers.builder import Builder
+from xgstream.feeds.providers.builder import ENDINGS, Builder
+from xgstream.feeds.providers.companion_files import with_events
 from xgstream.feeds.providers.faults import decode_each, each, expecting
 from xgstream.feeds.providers.rounds import is_neutral
 from xgstream.feeds.providers.wyscout_events import Reader, WyscoutEvent
 from xgstream.feeds.record import Record
-from xgstream.feeds.spool import Spool
 
 # A match names its competition by id alone. These are the ids in Wyscout's public data.
 _COMPETITIONS = {
@@ -61,13 +60,13 @@ class _Bundle(Struct):
 
 
 class _Directory:
-    """What the files say of fixtures and names, by id, and where their events are kept."""
+    """What the files say of fixtures and names, by id."""
 
     def __init__(self) -> None:
         self.fixtures: dict[int, _Fixture] = {}
         self.teams: dict[int, str] = {}
         self.players: dict[int, str] = {}
-        self.competitions, self.spool = dict(_COMPETITIONS), Spool()
+        self.competitions = dict(_COMPETITIONS)
 
     def add(self, entry: _Entry, names: dict[int, str] | None = None) -> None:
         if names is None:
@@ -76,7 +75,7 @@ class _Directory:
             names[entry.wy_id] = _unescaped(name)
 
 
-def read(documents: list[Document], options: ReadOptions) -> list[Record]:
+def read(documents: list[Document]) -> Iterator[Record]:
     directory = _Directory()
     for document in documents:
         if document.role == "names":
@@ -86,10 +85,8 @@ def read(documents: list[Document], options: ReadOptions) -> list[Record]:
         elif document.role == "match":
             fixture = document.json(_Fixture)
             directory.fixtures[fixture.wy_id] = fixture
-    with_events = [document for document in documents if document.role in ("events", "bundle")]
-    if not with_events and not documents[0].in_folder:
-        raise InputError(f"{documents[0].name}: is a Wyscout list, without events; add the events files")
-    return [record for document in with_events for record in _records(document, directory)]
+    for document in with_events(documents, ("events", "bundle"), "a Wyscout list"):
+        yield from _records(document, directory)
 
 
 def _records(document: Document, directory: _Directory) -> Iterator[Record]:
@@ -143,11 +140,10 @@ def _record(
     each(document, events, reader.take)
     reader.finish()
     builder.check(len(events))
-    status = fixture.status if fixture else ""
-    finished = status == "Played" if fixture else reader.reached.get(2, 0) >= 89  # no event marks the end
-    score = score if status in ("Played", "Playing", "Awarded") else None
-    abandoned, awarded = status == "Cancelled", status == "Awarded"
-    return builder.record(directory.spool, finished, score, abandoned, awarded=awarded)
+    if fixture is None:  # no event marks the end
+        return builder.record("finished" if reader.reached.get(2, 0) >= 89 else None)
+    has_score = fixture.status in ("Played", "Playing", "Awarded")
+    return builder.record(ENDINGS.get(fixture.status), score if has_score else None)
 
 
 def _unescaped(name: str) -> str:

@@ -8,10 +8,10 @@ from typing import Any
 from msgspec import Struct
 
 from xgstream.events import ASSISTS, MAX_MINUTE, PERIOD_STARTS, SHOOT_OUT, Body, Side, Situation
-from xgstream.feeds.providers.builder import OTHER, Builder, When, first
+from xgstream.feeds.moments import When
+from xgstream.feeds.providers.builder import OTHER, Builder, first
 from xgstream.feeds.providers.buildup import Buildup
-
-_PERIODS = {"1H": 1, "2H": 2, "E1": 3, "1E": 3, "E2": 4, "2E": 4, "P": 5}
+from xgstream.feeds.words import BODIES, DEAD_BALLS, PERIODS, RESTARTS, meaning, word
 
 _GOAL, _OWN_GOAL, _THROUGH, _INTERCEPTION, _COUNTER = 101, 102, 901, 1401, 1901
 _ACCURATE = 1801
@@ -33,9 +33,6 @@ _V2_ACTIONS = {
     84: "chipped", 85: "pass", 86: "pass",
 }  # fmt: skip
 
-_V3_BODIES: dict[str, Body] = {"left_foot": "left_foot", "right_foot": "right_foot", "head_or_other": "head"}
-_V3_SHOTS: dict[str, Situation] = {"free_kick": "free_kick", "penalty": "penalty", "corner": "corner"}
-_V3_RESTARTS: dict[str, Situation] = {"corner": "corner", "free_kick": "set_piece"}
 _V3_ACTIONS = {
     "through_pass": "through_ball", "cross": "cross", "free_kick_cross": "cross", "corner": "cross",
     "head_pass": "head_pass", "long_pass": "chipped", "pass": "pass", "free_kick": "pass", "throw_in": "pass",
@@ -113,7 +110,7 @@ class Reader:
         self._dismissals: dict[int | None, tuple[int, When, Side, str | None]] = {}
 
     def take(self, event: WyscoutEvent) -> None:
-        period = _PERIODS[event.match_period]
+        period = PERIODS[word(event.match_period)]
         if event.type and event.minute is not None:
             when = period, event.minute + event.second / 60
         elif event.event_sec is not None:
@@ -134,10 +131,8 @@ class Reader:
             self.builder.own_goal(event.id, when, OTHER[team], player)
         elif act.kind == "shot":
             place = event.location or (event.positions[0] if event.positions else _Point())
-            fields = act.shot | self.buildup.describe(when, team, who, act.situation)
+            fields = act.shot | self.buildup.shot(when, team, who, act.situation)
             self.builder.shot(event.id, when, team, place.x, place.y, player=player, **fields)
-            restart: Situation | None = "set_piece" if act.situation == "free_kick" else None
-            self.buildup.note(when, team, who, "rebound", restart)
         elif act.kind == "beaten" and period != SHOOT_OUT:  # a keeper, in case the goal's shot is missing
             self.builder.listed_goal(event.id, when, OTHER[team], None, own=False, penalty=False)
         elif act.kind == "red_card":
@@ -178,10 +173,10 @@ def _version_3(event: WyscoutEvent, kind: _Type, period: int) -> _Act:
         return _Act("own_goal")
     if (it := event.shot) and kind.primary != "shot_against":
         counter = event.possession and "counterattack" in event.possession.types
-        situation = _V3_SHOTS.get(kind.primary, "counter" if counter else None)
-        body = _V3_BODIES.get(it.body_part or "")
+        situation: Any = meaning(DEAD_BALLS, kind.primary) or ("counter" if counter else None)
+        body = meaning(BODIES, it.body_part)
         shot = {"goal": it.is_goal, "body": body, "provider_xg": it.xg, "on_target": it.on_target}
         return _Act("shot", "penalty" if period == SHOOT_OUT else situation, shot)
     words = {kind.primary, *kind.secondary}
     action = "red_card" if "red_card" in words else first(_V3_ACTIONS, words)
-    return _Act(action, _V3_RESTARTS.get(kind.primary))
+    return _Act(action, meaning(RESTARTS, kind.primary))

@@ -14,9 +14,8 @@ _TEXTS = {"match", "id", "home", "away", "competition", "season", "kickoff", "pl
 
 
 def holds_events(table: Table) -> bool:
-    return (
-        all(it in table for it in ("type", "match", "home")) and "match" in table.parsed("type", str).values
-    )
+    has_columns = "type" in table and "match" in table and "home" in table
+    return has_columns and "match" in table.parsed("type", str).values
 
 
 def read_event_rows(table: Table) -> list[Record]:

@@ -7,7 +7,6 @@ from xgstream.events import Match
 from xgstream.feeds import Record
 from xgstream.feeds.providers.api_football import fixtures, response
 from xgstream.feeds.providers.faults import expecting
-from xgstream.feeds.spool import Spool
 from xgstream.matchday.day import Day
 from xgstream.matchday.providers import Ask, Key, Provider, Results, first_kickoff
 from xgstream.web.budget import Rate
@@ -20,19 +19,19 @@ def matches(ask: Ask, league: str, day: Day) -> list[Record]:
         listed = ask(f"/fixtures?date={when}")
         with expecting(listed, "API-Football's fixtures"):
             ids = {str(it["fixture"]["id"]) for it in response(listed) if str(it["league"]["id"]) == league}
-        found += [it for it in fixtures(listed, Spool()) if it.match.match in ids]
+        found += [it for it in fixtures(listed) if it.match.match in ids]
     return found
 
 
 def next_match(ask: Ask, league: str, day: Day) -> datetime | None:
-    return first_kickoff(fixtures(ask(f"/fixtures?league={league}&next=1"), Spool()), day)
+    return first_kickoff(fixtures(ask(f"/fixtures?league={league}&next=1")), day)
 
 
 def results(ask: Ask, league: str, after: date, day: Day) -> Results:
     about = ask(f"/leagues?id={league}&current=true")
     with expecting(about, "API-Football's leagues"):
         season = int(response(about)[0]["seasons"][-1]["year"])
-    yield day.now.date(), fixtures(ask(f"/fixtures?league={league}&season={season}"), Spool())
+    yield day.now.date(), fixtures(ask(f"/fixtures?league={league}&season={season}"))
 
 
 def path(league: str | None, match: Match) -> str:

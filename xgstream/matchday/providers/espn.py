@@ -11,7 +11,6 @@ from xgstream.feeds import Record
 from xgstream.feeds.documents import Document
 from xgstream.feeds.providers.espn import scoreboard
 from xgstream.feeds.providers.faults import expecting
-from xgstream.feeds.spool import Spool
 from xgstream.matchday.day import Day
 from xgstream.matchday.providers import Ask, Provider, Results, first_kickoff
 from xgstream.web.budget import Rate
@@ -56,7 +55,7 @@ def _board(ask: Ask, league: str, when: date | None = None) -> Document:
 
 def _records(board: Document) -> list[Record]:
     with expecting(board, "an ESPN scoreboard"):
-        return scoreboard(board, Spool())
+        return scoreboard(board)
 
 
 def _calendar(board: Document) -> list[date]:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from xgstream.events import PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT
-from xgstream.feeds.providers.builder import When
+from xgstream.feeds.moments import When
 from xgstream.feeds.providers.espn_commentary import moment
 
 Json = dict[str, Any]
