@@ -34,7 +34,8 @@ def test_it_resumes_after_being_killed_with_nothing_lost_or_doubled(live):
     with StandIn(matches) as site:
         arguments = LEAGUE, "--base-url", site.url, "--json", "--poll", 0.05, "--linger", 0
         first, updates = live(*arguments), []
-        while {it["match"] for it in updates if it["minute"] > 44} != {it.id for it in matches}:
+        # Until half-time, since an update that is stored but not yet printed would die with the process.
+        while len({it["match"] for it in updates if it["type"] == "clock" and it["minute"] >= 45}) < 2:
             updates.append(json.loads(first.stdout.readline()))
         first.kill()
         updates += map(json.loads, first.stdout)

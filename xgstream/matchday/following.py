@@ -32,7 +32,6 @@ _LISTS_A_REQUEST_LEFT = 0.05  # a day, so that they take little of a daily allow
 _LONGEST_LISTING_SECONDS = 6 * 3600.0
 _PATIENCE_SECONDS = 60.0  # with a provider that has never answered, in a run that is to end by itself
 _HOLD, _SHORTEST_HOLD_SECONDS = 6, 3.0  # intervals for which the day's matches may wait for earlier results
-_CATCH_UP_SECONDS = 0.5  # between its requests after that, which leaves most of the budget to the matches
 _UNKNOWN = 400, 404  # what a provider answers for a league that it does not have
 _LAST_POLL_SECONDS = 15.0  # for which the last look for corrections may hold up the end of a run
 _GLANCE_SECONDS = 0.1
@@ -204,8 +203,8 @@ class MatchDay:
 
     def _catch_up(self, league: str) -> None:
         def ask(path: str) -> Document:
-            if self._may_poll.is_set():
-                self._client.closed.wait(min(_CATCH_UP_SECONDS, self._plan.poll / 10))
+            if self._may_poll.is_set():  # from then on, it takes no more of the budget than one match
+                self._client.closed.wait(self._interval())
             return self._ask(path, attempts=4)
 
         try:
