@@ -95,7 +95,7 @@ def command(
       xgstream season results.csv --plot positions.png
       xgstream season results.csv --date 2024-01-01 --deduct Everton=6 --tie-break head-to-head,goals
     """
-    from xgstream import league
+    from xgstream import captions, league
 
     rules = league.Rules(win, draw, deduct, [name.strip() for name in tie_break.split(",") if name.strip()])
     model, records = choice.open_with(files, options)
@@ -132,7 +132,7 @@ def command(
         marked if form == "table" else rows,
         columns,
         form,
-        title=f"{played} matches played, "
+        title=f"{captions.count(played, 'match')} played, "
         + f"{live} in play (*, as it stands), " * bool(live)
         + f"{outlook.remaining} to come",
         note=f"From {runs:,} simulations. In brackets, the {level:.0%} interval of final points.",
