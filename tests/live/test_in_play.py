@@ -116,6 +116,12 @@ def test_a_level_match_waits_in_the_period_that_comes_next(payload, period):
     assert last(payload)["period"] == period
 
 
+def test_a_bare_list_of_football_data_s_matches_is_known():
+    match = {"id": 1, "utcDate": "2026-08-15T14:00:00Z", "status": "IN_PLAY", "minute": 88, **TEAMS}
+    match["score"] = {"fullTime": {"home": 1, "away": 0}}
+    assert shown(last({"matches": [match]})) == ("live", 87.5, 1, 0)
+
+
 def test_sofascores_clock_runs_when_it_is_polled():
     event = {"id": 1, **TEAMS, "status": {"code": 7, "type": "inprogress"}, "homeScore": {"current": 1}}
     event |= {"awayScore": {"current": 0}, "time": {"currentPeriodStartTimestamp": time.time() - 60 * 30}}

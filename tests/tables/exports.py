@@ -232,6 +232,22 @@ RESULTS = {
         "fixture.id,fixture.date,fixture.status.short,teams.home.name,teams.away.name,goals.home,goals.away",
         "{id},{day}T14:00:00+00:00,FT,{home},{away},2,1",
     ),
+    "TheSportsDB": (
+        "idEvent,strEvent,strLeague,strHomeTeam,strAwayTeam,intHomeScore,intAwayScore,dateEvent",
+        "{id},{home} vs {away},Demo,{home},{away},2,1,{day}",
+    ),
+    "Sofascore": (
+        "date,homeTeam.name,awayTeam.name,homeScore.current,awayScore.current",
+        "{day},{home},{away},2,1",
+    ),
+    "football-data.org": (
+        "utcDate,homeTeam.name,awayTeam.name,score.fullTime.homeTeam,score.fullTime.awayTeam",
+        "{day}T14:00:00Z,{home},{away},2,1",
+    ),
+    "worldfootballR's reports": (
+        "Match_Date,Home_Team,Home_Score,Home_Goals,Away_Team,Away_Score,Away_Goals",
+        "{day},{home},2,Ada Pell · 4’ Cy Tarn · 36’,{away},1,Bo Rusk · 80’",
+    ),
     "spelled out": (
         "Date,HomeTeam,AwayTeam,HalfTimeHomeTeamGoals,HalfTimeAwayTeamGoals,FullTimeHomeTeamGoals,"
         "FullTimeAwayTeamGoals",

@@ -42,6 +42,79 @@ def test_one_match_in_any_order_stays_one():
     assert {len(records(sheet(order), **METRES)) for order in orders} == {1}
 
 
+def test_shuffled_matches_of_the_same_sides_are_never_silently_one():
+    with pytest.raises(InputError, match="50 shots of the same teams may be of several matches"):
+        records(sheet(random.Random(1).sample(2 * match_rows(count=25), 50)), **METRES)
+    with pytest.warns(Notice, match="were read as one match"):
+        records(sheet(random.Random(1).sample(2 * match_rows(), 24)), **METRES)
+
+
+@pytest.mark.filterwarnings("error:.*order of time")
+def test_one_match_in_order_or_with_an_id_is_not_doubted():
+    rows = match_rows(count=50)
+    named = [f"1,{line}" for line in sheet(random.Random(1).sample(rows, 50)).splitlines()]
+    for table in sheet(rows), sheet(sorted(rows)), sheet(rows[::-1]), "match" + "\n".join(named)[1:]:
+        assert len(records(table, **METRES)) == 1
+
+
+def scores(table):
+    return [(it.score.home, it.score.away) for it in events(table) if isinstance(it, End)]
+
+
+def test_a_row_that_says_it_is_unfinished_is_a_fixture():
+    table = "home,away,home_score,away_score,match_status_finished\nA,B,2,1,TRUE\nB,A,0,0,FALSE"
+    assert scores(table) == [(2, 1)]
+
+
+def test_a_last_round_of_goalless_matches_is_yet_to_be_played():
+    played = ["date,home,away,score", "2026-08-01,A,B,0-0", "2026-08-02,B,A,2-1"]
+    later = [f"2026-08-09,Town {at},City {at},0-0" for at in range(8)]
+    with pytest.warns(Notice, match="row 4 and 7 more: took the run of 0-0"):
+        read = records("\n".join(played + later))
+    assert [len(record.events()) for record in read] == [1, 1] + [0] * 8
+    assert len(scores("\n".join(played + later[:7]))) == 9
+
+
+@pytest.mark.parametrize("time", ["21.03.2026 20:45", "2026-03-21T20:45:00", "20.45", "8:45 pm"])
+def test_a_date_in_the_column_of_times_is_no_time(time):
+    [record] = records(f"date,time,home,away,score\n2026-03-21,{time},A,B,2-1")
+    assert record.match.kickoff == "2026-03-21T20:45:00Z"
+
+
+def test_a_goal_added_for_winning_a_shoot_out_is_refused():
+    with pytest.raises(InputError, match="went to penalties but is not level"):
+        records("home,away,score\nA,B,2:1 pen.")
+
+
+@pytest.mark.parametrize(
+    ("headings", "won", "lost"),
+    [
+        ("result", "W 3-0", "L 1-2"),
+        ("result,score", "W,0-3", "L,2-1"),
+        ("result,score", "V,0-3", "D,2-1"),
+        ("goals_scored,goals_conceded", "3,0", "1,2"),
+        ("team_score,opponent_score", "3,0", "1,2"),
+    ],
+)
+def test_a_team_s_own_results_go_to_the_right_side(headings, won, lost):
+    assert scores(f"opponent,venue,{headings}\nEastvale,away,{won}\nWestmoor,away,{lost}") == [(0, 3), (2, 1)]
+
+
+def test_a_team_s_goals_under_unknown_headings_are_asked_for():
+    with pytest.raises(InputError, match="goals_for=Us,goals_against=Them"):
+        records("team,opponent,venue,Us,Them\nNorthbridge,Eastvale,away,3,0")
+
+
+def test_added_time_that_the_minute_includes_is_not_added_again():
+    table = "team,minute,added,x,y,goal\nhome,48,3,90,30,0\naway,45,2,90,30,0\nhome,95,5,90,30,1"
+    assert [(it.period, it.minute) for it in shots(table, **METRES)] == [(1, 47), (1, 48), (2, 95)]
+
+
+def test_rated_shots_with_a_time_and_no_position_count():
+    read = shots("team,time,outcome,xg\nhome,12',goal,0.3\naway,67',saved,0.1")
+    assert [(it.minute, it.goal, it.located) for it in read] == [(12, True, False), (67, False, False)]
+
+
 def test_a_shoot_out_that_restarts_the_clock_is_no_second_match():
     rows = [(*row, 1 + (row[1] > 45)) for row in match_rows(count=30)]
     rows += [(team, 1, 94, 34, outcome, 5) for team, *_, outcome in match_rows()]

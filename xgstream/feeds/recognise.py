@@ -13,7 +13,7 @@ TABLE = "tables"
 _HEAD_BYTES = 1 << 16
 
 # A reader, the document's role for it, and keys that the JSON object has. A list is known by "[]" and
-# its first item's keys, and XML by its first tags. The first row that fits is taken.
+# its first item's keys, and XML by its first tags. A key in quotes may lie deeper. The first fit is taken.
 SIGNATURES = (
     ("native", "list", "[] type match"),
     ("native", "lines", "type match"),
@@ -60,6 +60,7 @@ SIGNATURES = (
     ("football_data", "matches", "resultSet matches"),
     ("football_data", "match", "utcDate homeTeam score"),
     ("football_data", "matches", "filters matches"),
+    ("football_data", "matches", 'matches "utcDate"'),
     ("openfootball", "json", "name matches"),
     ("openfootball", "json", "name rounds"),
     ("whoscored", "centre", "events playerIdNameDictionary"),
@@ -107,7 +108,8 @@ def recognise(document: Document) -> str | None:
     if is_data and re.match(r'\{\s*"[^"]*":\s*\{\s*"\d+":', head) and _are_headings(marks):  # pandas' to_json
         return TABLE
     for reader, role, signature in SIGNATURES:
-        if marks.issuperset(signature.split()) and ("[]" in marks) == ("[]" in signature):
+        fits = all(key in (head if key.startswith('"') else marks) for key in signature.split())
+        if fits and ("[]" in marks) == ("[]" in signature):
             document.role = role
             return reader
     if not is_data:

@@ -71,3 +71,12 @@ def require(table: Table, *needed: str, also: Sequence[str] = ()) -> Table:
         guessed=len(likely) == len(missing),
     )
     return table.with_columns(**{field: table.column(table.own(name)) for field, name in likely.items()})
+
+
+def columns_of_goals(table: Table, *pair: str) -> tuple[str, ...]:
+    """Return the columns to require. Goals under unknown headings must not turn results into fixtures."""
+    if any(field in table for field in pair):
+        return pair
+    if "score" in table or likely_columns(table, ["score"]):
+        return ("score",)
+    return pair if len(likely_columns(table, pair)) == 2 else ()

@@ -39,6 +39,8 @@ def read_clock(
     if "added" in table:
         added = np.where(added > 0, added, np.nan_to_num(table.numbers("added")))
         table.check(added < 0, "added", "cannot be negative")
+        counted_in = ~np.isin(regular, _ENDS) & np.isin(regular - added, _ENDS)  # as in minute 95, of which 5
+        regular = regular - added * counted_in
     seconds = np.nan_to_num(table.numbers("second")) * (field != "second")
     table.check((seconds < 0) | (seconds >= 60), "second", "must be from 0 to 59")
     minutes = regular + added + seconds / 60
@@ -77,6 +79,14 @@ def clock_spells(table: Table) -> np.ndarray:
     restarts = (steps < -25) & (np.maximum(minutes[1:], minutes[:-1]) > 55)
     ordered = ((steps < -15) & ~restarts).sum() <= 0.1 * restarts.sum() and 4 * (steps < 0).sum() < len(steps)
     return np.cumsum(np.append(False, restarts & ordered))
+
+
+def is_shuffled(table: Table, groups: np.ndarray) -> np.ndarray:
+    """Return, for each group of rows, whether its clock often goes forwards and often back."""
+    order = np.argsort(groups, kind="stable")
+    steps = np.diff(read_times(table, _minute_column(table))[0][order]) * (np.diff(groups[order]) == 0)
+    back, forwards = (np.bincount(groups[order][1:], it, groups.max() + 1) for it in (steps < 0, steps > 0))
+    return np.minimum(back, forwards) >= np.maximum(3, (back + forwards) / 4)
 
 
 def read_times(table: Table, field: str) -> np.ndarray:

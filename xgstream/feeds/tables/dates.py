@@ -109,7 +109,7 @@ def _parse(cell: str) -> datetime:
 
 
 def _clock(cell: str) -> str | None:
-    found = re.search(r"(?i)\b([01]?\d|2[0-3])[:.h]([0-5]\d)(?::\d\d)? ?([ap]m)?", cell)
+    found = re.search(r"(?i)(?<![\d.:+-])([01]?\d|2[0-3])[:.h]([0-5]\d)(?!\.?\d)(?::\d\d)? ?([ap]m)?", cell)
     if not found:
         return None  # such as TBC
     hour = int(found[1]) % 12 + 12 * (found[3].lower() == "pm") if found[3] else int(found[1])

@@ -12,7 +12,7 @@ from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.rounds import colour
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.asking import require
-from xgstream.feeds.tables.clock import clock_spells
+from xgstream.feeds.tables.clock import clock_spells, is_shuffled
 from xgstream.feeds.tables.dates import kickoffs
 from xgstream.feeds.tables.matches import MatchMaker, details, header_fields, team_names
 from xgstream.feeds.tables.table import Coded, Table, first_rows, group, places_within
@@ -22,6 +22,7 @@ _VERSUS = re.compile(r"(?i) (?:vs?\.?|[-–]|\d+ ?[-–:] ?\d+) |[-–]")
 _TITLE = re.compile(r"(?i)\S (vs?\.?|[-–]) \S")
 _LEADING_DATE = re.compile(r"^\d{4}-\d\d-\d\d ")
 _FEWEST_SHOTS, _MOST_SHOTS = 5, 120  # in a match, shoot-out and all
+_MANY_SHOTS = 40  # one match in a hundred has more, and so do seven pairs of matches in eight
 _PART = 250  # shots that belong to no match are handed over this many at a time
 UNKNOWN_TEAM, UNKNOWN_OPPONENT = "Team", "Opponent"
 
@@ -63,6 +64,8 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
             groups = group(groups, owners.codes)
             groups = group(groups, places_within(groups) // _PART)
             teams, sides, opponents = owners, sides.map(lambda _: None), opponents.map(lambda _: None)
+        elif not dates.filled.any():
+            _check_order(table, groups)
 
     def shared(field: str, column: Coded) -> list:
         values, clashes = per_match(column, groups)
@@ -124,6 +127,18 @@ def _meetings_by_clock(table: Table, teams: Coded) -> np.ndarray:
         return np.zeros_like(numbers)
     table.note(f"starts its clock again, so was read as {len(sides):,} matches. A match column says so")
     return numbers
+
+
+def _check_order(table: Table, groups: np.ndarray) -> None:
+    """With no id or date, only the order of time can show that two sides' rows are of one match."""
+    shuffled, sizes = is_shuffled(table, groups), np.bincount(groups)
+    advice = "has no match or date column, and is not in order of time"
+    if (most := sizes[shuffled].max(initial=0)) > _MANY_SHOTS:
+        table.refuse(
+            f"{advice}, so {most} shots of the same teams may be of several matches. Add such a column"
+        )
+    if shuffled.any():
+        table.note(f"{advice}, so the same teams' shots were read as one match. Such a column says otherwise")
 
 
 def _says_side(teams: Coded, team: str) -> bool:

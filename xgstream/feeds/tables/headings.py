@@ -15,10 +15,10 @@ _SIDED = {
     "": "team name title teams club equipo time equipe equipa clube mannschaft squadra",
     "_goals": "goals goal score scored ft g scoreft goalcount goles marcador gols golos placar buts tore gol "
     "reti",
-    "_kicks": "scorepenalties penaltyscore shootout",
+    "_kicks": "scorepenalties penaltyscore penscore shootout shootoutscore",
     "_id": "id apiid",
     "_shots": "shots shot totalshots tiros remates chutes tirs schusse tiri",
-    "_xg": "xg expectedgoals",
+    "_xg": "xg expectedgoals xgoals",
     "_colour": "colour color",
 }
 _SIDED_FORMS = "{1}{0}", "{0}{1}", "{1}team{0}", "team{1}{0}", "{0}{1}final"
@@ -28,7 +28,7 @@ _SPELLINGS = {
     "matchurl gameurl partido partida jogo spiel partita",
     "fixture": "fixture game",
     "date": "date kickoff matchdate gamedate datetime kickofftime utcdate dateutc kickoffdate startdate "
-    "matchtimeutcdate matchtimeutc starttimestamp dategmt data fecha diapartido datum",
+    "matchtimeutcdate matchtimeutc starttimestamp dategmt dateevent data fecha diapartido datum",
     "time": "time kickofftime kickoff ko hora horario heure uhrzeit ora",
     "competition": "competition div division league tournament comp liga competicion torneo campeonato "
     "competitioncompetition competicao divisao ligue championnat wettbewerb campionato",
@@ -41,8 +41,8 @@ _SPELLINGS = {
     "home": "home team1 hometeamhometeam local mandante casa domicile heim",
     "away": "away visitor visitors team2 awayteamawayteam visitante fora exterieur gast auswarts ospite "
     "trasferta",
-    "home_goals": "fthg score1",
-    "away_goals": "ftag score2",
+    "home_goals": "fthg score1 scorefthometeam",
+    "away_goals": "ftag score2 scoreftawayteam",
     "team": "team teamname teamfor club squad equipo equipe equipa clube mannschaft verein squadra",
     "team_id": "teamid contestantid",
     "opponent": "opponent opposition opponents opp opponentteam oppositionteam opposingteam concededby "
@@ -81,12 +81,13 @@ _SPELLINGS = {
     # Results
     "score": "score ft ftscore finalscore result marcador placar resultado resultat ergebnis risultato",
     "status": "status statustype statusshort",
+    "finished": "finished isfinished statusfinished isresult played completed",
     "home_shots": "hs",
     "away_shots": "as",
     "home_xg": "xg1",
     "away_xg": "xg2",
-    "goals_for": "goalsfor gf",
-    "goals_against": "goalsagainst ga",
+    "goals_for": "goalsfor gf goalsscored teamscore teamgoals",
+    "goals_against": "goalsagainst ga goalsconceded goalsallowed opponentscore opponentgoals oppscore",
     "xg_against": "xgagainst xga",
     "home_odds": "homeclose homeodds oddshome oddhome oddsh oddh odds1 1",
     "draw_odds": "drawclose drawodds oddsdraw odddraw oddsd oddd oddsx draw x",
@@ -113,6 +114,7 @@ KNOWN = {heading for headings in HEADINGS.values() for heading in headings if no
 # Only these are taken off a heading. Any prefix would also make end_x an x, and pass_outcome an outcome.
 _PROVIDERS = {"understat", "statsbomb", "sb", "fotmob", "sofascore", "whoscored", "opta", "wyscout", "fbref"}
 _PREFIXES = {"shot", "shots", "event", "match", "game", "fixture", "general", "info", "data", "ft"}
+_PREFIXES |= {"str", "int"}  # TheSportsDB's types
 _SUFFIXES = {"name", "short", "shortname", "display", "title", "label", "utc", "m", "norm", "pct", "ft"}
 _FILLERS = {"team", "club", "equipa", "equipo", "of", "a", "l", "da", "de", "del", "di", "do", "du", "in"}
 

@@ -206,7 +206,8 @@ LAYOUTS = (
     Layout(("tournament city country",), headings={"country": ""}),  # martj42's results: that is the venue
     Layout(("goals.h datetime", "id team_h h_goals"), source="understat", headings={"match": "id"}),
     Layout(  # FBref's schedules. Times are local, and in cups a country's code stands beside each club
-        ("Match_Report", "MatchURL Wk", "Wk Day score", "xG xG1 score", "Informe_del_partido"),
+        ("Match_Report", "MatchURL Wk", "Wk Day score", "xG xG1 score", "Informe_del_partido",
+         "Team_Url GF"),
         headings={"home_xg": "homexg xg", "away_xg": "awayxg xg1", "status": "notes notas", "time": ""},
         rules={
             "match": _FBREF_ID,
@@ -229,6 +230,9 @@ LAYOUTS = (
         source="wyscout", headings={"match": "wyid", "date": "dateutc"},
         rules={"fixture": [("label", {"(.*), ": "$1"})], "score": [("label", {r", (\d+ - \d+)": "$1"})]},
     ),
+    Layout(("homeScore.current",), headings={  # Sofascore's matches. That score includes a shoot-out
+        "home_goals": "homescoredisplay homescorecurrent", "away_goals": "awayscoredisplay awayscorecurrent",
+    }),
     Layout(("odds_ft_draw",), headings={  # FootyStats
         "home_xg": "teamaxg", "away_xg": "teambxg", "home_odds": "oddsfthometeamwin",
         "draw_odds": "oddsftdraw", "away_odds": "oddsftawayteamwin",

@@ -138,7 +138,7 @@ def attacks_left(
     misses = misses if len(misses) else lean[lean != 0]
     if not direction and table.layout.direction != "both" and len(misses):
         for way, sign in (("right", 1), ("left", -1)):
-            if (sign * misses < -0.15).mean() <= 0.005 and (sign * misses < 0).mean() <= 0.25:
+            if (sign * misses < -0.15).mean() <= 0.005 and (sign * misses < -0.02).mean() <= 0.25:
                 direction = way
         if direction == "left" != table.layout.direction:
             table.note("read every shot as towards x = 0. Give --direction to confirm or change that")

@@ -4,30 +4,30 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
 
 import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from xgstream.events import MAX_GOALS, SIDES, End, Match, Statistics, Tally, XgTotals
+from xgstream.events import MAX_GOALS, End, Match, Statistics, Tally, XgTotals
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.builder import tally
 from xgstream.feeds.providers.rounds import with_first_legs
 from xgstream.feeds.tables import cells
-from xgstream.feeds.tables.asking import likely_columns, require
+from xgstream.feeds.tables.asking import columns_of_goals, require
 from xgstream.feeds.tables.dates import kickoffs, with_times
 from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.matches import MatchMaker, details, header_fields, team_names
 from xgstream.feeds.tables.odds import read_odds
 from xgstream.feeds.tables.table import Coded, Table, first_rows, group
+from xgstream.feeds.tables.team_rows import Columns, from_team_rows
 from xgstream.teams.names import team_key
 
 Result = tuple[Match, End]  # a fixture's End has no score
-Columns = dict[str, np.ndarray]
 
 _UNPLAYED = {"v", "vs", "x", "-:-", "p", "pp", "ppd", "tbc", "tbd"}
+_A_ROUND = 8  # matches, with as many home sides
 _STATUSES = {
     "postponed": "postp|^(pst|pp|ppd)$",
     "abandoned": "cancel|abandon|^(canc|abd)$",
@@ -43,9 +43,10 @@ _FOOTBALL_DATA = {
 def read_results(table: Table, options: ReadOptions) -> list[Result]:
     table = with_rules(table, table.layout.rules)
     if "home" not in table and "opponent" in table:
-        table, home_statistics, away_statistics = _from_team_rows(table, options.extra)
+        table, home_statistics, away_statistics = from_team_rows(table, options.extra)
     else:
-        table = require(_with_teams(table), "home", "away", *_columns_of_goals(table), also=["date"])
+        goals = columns_of_goals(table, "home_goals", "away_goals")
+        table = require(_with_teams(table), "home", "away", *goals, also=["date"])
         home_statistics, away_statistics = _statistics(table, options.extra)
     homes, aways = team_names(table, "home", "away")
     table.check(~homes.filled, "home", "must name a team")
@@ -55,6 +56,8 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     has_goals = "home_goals" in table or "away_goals" in table
     scores = (_tallies(table, "home_goals", "away_goals") if has_goals else table.parsed("score", _score))[:]
     scores[statuses.where(lambda status: status not in (None, "awarded"))] = None
+    scores[table.parsed("finished", cells.word).where(lambda it: cells.FLAGS.get(it) is False)] = None
+    scores[_placeholders(table, scores, dates, homes)] = None
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
     kicks = table.parsed("score", _kicks).otherwise(_tallies(table, "home_kicks", "away_kicks"))
@@ -88,6 +91,19 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     if "match" in table and len({match.match for match, _ in results}) < len(results):
         return read_results(table.without("match"), options)  # they are rounds, say, and not ids
     return list(with_first_legs(results)) if "stage" in table else results
+
+
+def _placeholders(table: Table, scores: np.ndarray, dates: Coded, homes: Coded) -> np.ndarray:
+    """Return the fixtures that are listed as 0-0: all that follow the last goal, if a round or more do."""
+    goalless = scores == Tally(0, 0)
+    scored = scores.astype(bool) & ~goalless
+    if goalless.sum() < _A_ROUND or not scored.any():
+        return np.zeros_like(goalless)
+    when = dates.map(str, empty="")[:] if dates.filled.any() else np.arange(len(table))
+    later = goalless & (when > when[scored].max())
+    later &= len(np.unique(homes.codes[later])) >= _A_ROUND
+    table.note("took the run of 0-0 after the table's last goal as matches not yet played", later)
+    return later
 
 
 def _once_each(table: Table, results: list[Result], meetings: np.ndarray) -> list[Result]:
@@ -127,16 +143,6 @@ def _with_teams(table: Table) -> Table:
     return table
 
 
-def _columns_of_goals(table: Table) -> tuple[str, ...]:
-    """Goals under headings that we don't know must not turn results into a list of fixtures."""
-    pair = "home_goals", "away_goals"
-    if any(field in table for field in pair):
-        return pair
-    if "score" in table or likely_columns(table, ["score"]):
-        return ("score",)
-    return pair if len(likely_columns(table, pair)) == 2 else ()
-
-
 def _status(cell: str) -> str | None:
     return next((name for name, words in _STATUSES.items() if re.search(words, cells.word(cell))), None)
 
@@ -163,9 +169,11 @@ def _score(cell: str) -> Tally | None:
     if _is_unplayed(cell):
         return None
     # Brackets hold the score at half time or in a shoot-out.
-    found = re.fullmatch(r"(\d+) ?[-–—:x] ?(\d+)[a-z. ]*", re.sub(r"\([^()]*\)", "", cell).strip().lower())
+    found = re.fullmatch(r"(\d+) ?[-–—:x] ?(\d+)([a-z. ]*)", re.sub(r"\([^()]*\)", "", cell).strip().lower())
     if not found:
         raise ValueError("is not a score such as 2-1. For goals in two columns, use --columns home_goals=…")
+    if found[3].strip().startswith("p") and found[1] != found[2]:  # some sites give the winner a goal more
+        raise ValueError("went to penalties but is not level. Write it as 1-1 (4-3 pens)")
     return Tally(cells.count(found[1]), cells.count(found[2]))
 
 
@@ -209,53 +217,6 @@ def _is_numeric(column: pl.Series) -> bool:
     if column.dtype != pl.String:
         return column.dtype.is_numeric()
     return column.str.contains(r"^\s*[-−+]?[\d.,]+([eE][-+]?\d+)?\s*%?\s*$").sum() > column.count() / 2
-
-
-def _from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns, Columns]:
-    """Return rows of a team and its opponent as rows of home and away, with that team's statistics."""
-    goals = ("goals_for", "goals_against") if "goals_for" in table or "goals_against" in table else ()
-    if "team" not in table and "Match_Report" in table:  # FBref names the team only in the page's title
-        team = PurePath(table.name).name.partition(".")[0]
-        table.note(f"does not name its team, which is called {team!r} after the file. A team column names it")
-        table = table.with_columns(team=pl.Series([team] * len(table)))
-    table = require(table, "team", "opponent", "side", *goals)
-    sides = table.parsed("side", lambda cell: cells.side(cell) or cells.word(cell))
-    table.check(~sides.where((*SIDES, "neutral").__contains__), "side", "must be home, away or neutral")
-    in_order = table.column("team").cast(pl.String) < table.column("opponent").cast(pl.String)
-    at_home = np.where(sides[:] == "neutral", in_order.fill_null(True).to_numpy(), sides[:] == "home")
-    own = {name: table.numbers(table.own(name)) for name in extra}
-    if "accuratePass" in table:
-        own |= _opta_statistics(table)
-    pairs = {"": ("team", "opponent")} | ({"_goals": goals} if goals else {})
-    if "provider_xg" in table and "xg_against" in table:
-        pairs["_xg"] = "provider_xg", "xg_against"
-    derived: dict[str, pl.Series] = {}
-    mask = pl.Series(at_home)
-    for suffix, fields in pairs.items():
-        ours, theirs = (table.column(field).cast(pl.String) for field in fields)
-        derived[f"home{suffix}"] = ours.zip_with(mask, theirs)
-        derived[f"away{suffix}"] = theirs.zip_with(mask, ours)
-    home, away = ({key: np.where(on, it, np.nan) for key, it in own.items()} for on in (at_home, ~at_home))
-    return table.with_columns(**derived).without(*(["score"] if goals else [])), home, away
-
-
-def _opta_statistics(table: Table) -> Columns:
-    """Return the Rue-Salvesen extension's statistics from the Premier League's counts, where empty is 0."""
-
-    def total(*fields: str) -> np.ndarray:
-        return np.nansum([table.numbers(field) for field in fields], axis=0)
-
-    def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-        return part / np.where(whole >= 1, whole, np.nan)
-
-    return {
-        "passing": share(total("accuratePass"), total("totalPass")),
-        "aerial": share(total("aerialWon"), total("aerialWon", "aerialLost")),
-        "contests_won": total("wonContest"),
-        "possession": (table.numbers("possessionPercentage") / 100).round(6),
-        "attempts": total("totalScoringAtt"),
-        "saves": total("savedIbox", "savedObox"),
-    }
 
 
 def _by_row(home: Columns, away: Columns, height: int) -> list[Statistics | None]:

@@ -89,7 +89,8 @@ def _plays_in(table: Table) -> Table:
     log = from_metrica(table) if table.layout is METRICA else table
     table = with_context(with_points(only_plays(with_rules(log, _TELLING_ROWS_APART))), log)
     table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
-    is_log = "minute" in table and has_outcomes(table) and "x" not in table and "y" not in table
+    is_timed = "minute" in table or ("time" in table and "provider_xg" in table)
+    is_log = is_timed and has_outcomes(table) and "x" not in table and "y" not in table
     if table.layout.located and not (is_log and len(likely_columns(table, ("x", "y"))) < 2):
         also = ("team", "goal") if "time" in table else ("team", "minute", "goal")
         table = require(table, "x", "y", also=also)

@@ -13,9 +13,10 @@ from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.headings import HEADINGS, core
 from xgstream.feeds.tables.layouts import UNKNOWN, Layout
 
-# These headings also stand over other things, such as a time of day or H, D and A. Of several such columns,
-# the first whose cells have this look is taken.
+# These headings also stand over other things, such as a time of day, H, D and A, or the scorers. Of several
+# such columns, the first whose cells have this look is taken.
 _LOOKS = {"date": r"\d{4}|\d[-/.]\d+[-/.]\d", "score": r"\d ?[-–—:] ?\d"}
+_LOOKS |= dict.fromkeys(("home_goals", "away_goals"), r"^\s*\d")
 
 
 class RowError(InputError):
