@@ -27,6 +27,7 @@ def unpacked(provider):
     if not cache.exists():
         scratch = Path(tempfile.mkdtemp(dir=cache.parent))
         with tarfile.open(archive) as packed:
-            packed.extractall(scratch, filter="data")
+            packed.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
+            packed.extractall(scratch)
         scratch.rename(cache)
     return cache / provider

@@ -341,7 +341,8 @@ class Clock(_Timed, frozen=True, kw_only=True, tag="clock"):
 
     def __post_init__(self) -> None:
         _Timed.__post_init__(self)
-        _nested(self, score=Tally, shots=Tally)
+        if self.score is not None or self.shots is not None:
+            _nested(self, score=Tally, shots=Tally)
         if self.added is not None and not 0 <= self.added <= MAX_ADDED:
             raise InputError(f"added is {self.added}, but must lie between 0 and {MAX_ADDED:g} minutes")
 

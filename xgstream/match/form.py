@@ -27,7 +27,7 @@ Exposure = tuple[float, float, float]  # shares of a match spent behind, level a
 _LARGEST_SURPRISE = 4.0  # relative to the count expected, so that a freak score cannot throw the rates
 
 
-class ShotSums(Struct, frozen=True, gc=False):
+class ShotSums(Struct, frozen=True, gc=False, array_like=True):
     """Sums over each side's listed shots."""
 
     home_xg: float = 0.0

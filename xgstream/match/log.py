@@ -3,13 +3,26 @@
 import bisect
 from collections.abc import Iterable
 from enum import IntEnum
-from typing import TypeVar
+from typing import TypeVar, assert_never
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
 from xgstream.errors import LimitError
-from xgstream.events import MAX_PLAYS, Clock, End, Event, LiveOdds, Match, Play, Retract, plain
+from xgstream.events import (
+    MAX_PLAYS,
+    Clock,
+    End,
+    Event,
+    LiveOdds,
+    Match,
+    OwnGoal,
+    Play,
+    RedCard,
+    Retract,
+    Shot,
+    plain,
+)
 from xgstream.versions import supersedes
 
 MAX_EVENTS = 20_000
@@ -92,6 +105,8 @@ class MatchLog(Struct, omit_defaults=True):
     def apply(self, event: Event) -> Change:
         """Take in an event, or raise and stay as it was."""
         match event:
+            case Shot() | OwnGoal() | RedCard():
+                return self._play(event)
             case Match():
                 return self._announce(event)
             case End():
@@ -105,8 +120,7 @@ class MatchLog(Struct, omit_defaults=True):
                 return self._price(event)
             case Retract():
                 return self._retract(event)
-            case _:
-                return self._play(event)
+        assert_never(event)
 
     def _placed_plays(self) -> list[tuple[Place, Play]]:
         slots = self.slots.values()

@@ -20,7 +20,7 @@ _SHOTS_YET_TO_BE_LISTED = 3  # totals may likewise run ahead of the list
 _NONE: Counts = (0, 0)
 
 
-class Spell(Struct, frozen=True, gc=False):
+class Spell(Struct, frozen=True, gc=False, array_like=True):
     """A part of the match with one score and one number of players."""
 
     start: tuple[int, float]
@@ -52,7 +52,7 @@ class StatedGoal(NamedTuple):
     minute: float
 
 
-class MatchTally(Struct, frozen=True, gc=False):
+class MatchTally(Struct, frozen=True, gc=False, array_like=True):
     """The counts so far. They include extra time, unless their name says otherwise."""
 
     first_leg_lead: int = 0  # the home side's
@@ -188,25 +188,36 @@ def _ended(tally: MatchTally, end: End) -> MatchTally:
     if not end.abandoned:
         tally = replace(tally, now=max(tally.now, FULL_TIME))
     if end.score:  # The spells stay as they were, since nothing says when the missing goals were scored.
-        tally = replace(_stated(tally, end.score), spells=tally.spells)
+        tally = _rescored(tally, end.score)
     return _counted(tally, end.shots) if end.shots else tally
 
 
 def _stated(tally: MatchTally, score: Tally) -> MatchTally:
-    """Return the tally once the feed's own score has overridden the goals counted."""
-    goals = score.home, score.away
-    if goals == tally.goals:
+    """Return the tally once a score stated in play has overridden the goals counted."""
+    missing = _missing(tally, score)
+    if missing == _NONE:
         return tally
-    missing = [stated - counted for stated, counted in zip(goals, tally.goals, strict=True)]
     unlisted = tuple(it for it in tally.unlisted_goals if missing[it.side] >= 0)
     unlisted += tuple(StatedGoal(side, *tally.now) for side in (0, 1) for _ in range(missing[side]))
+    return _new_spell(replace(_rescored(tally, score), unlisted_goals=unlisted))
+
+
+def _rescored(tally: MatchTally, score: Tally) -> MatchTally:
+    goals, missing = (score.home, score.away), _missing(tally, score)
+    if missing == _NONE:
+        return tally
+    home = (tally.shots if missing[0] > 0 else tally.shots_at_last_goal)[0]
+    away = (tally.shots if missing[1] > 0 else tally.shots_at_last_goal)[1]
     normal_time = _before_extra_time(tally, missing) if tally.extra_time else goals
-    home, away = ((tally.shots if missing[side] > 0 else tally.shots_at_last_goal)[side] for side in (0, 1))
-    tally = replace(tally, shots_at_last_goal=(home, away), unlisted_goals=unlisted)
-    return _new_spell(replace(tally, goals=goals, normal_time_goals=normal_time))
+    return replace(tally, goals=goals, normal_time_goals=normal_time, shots_at_last_goal=(home, away))
 
 
-def _before_extra_time(tally: MatchTally, missing: Sequence[int]) -> Counts:
+def _missing(tally: MatchTally, score: Tally) -> Counts:
+    """Return by how many goals a stated score is ahead of those counted."""
+    return score.home - tally.goals[0], score.away - tally.goals[1]
+
+
+def _before_extra_time(tally: MatchTally, missing: Counts) -> Counts:
     """Return the score after normal time. Goals first heard of later belong to it if they level the tie."""
     counted, carried = tally.normal_time_goals, tally.first_leg_lead
     home, away = max(counted[0] + missing[0], 0), max(counted[1] + missing[1], 0)

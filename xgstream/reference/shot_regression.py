@@ -76,7 +76,7 @@ class ShotRegression:
         log = MatchLog.of(record.match, record.events())
         shots, leads = shots_with_leads(log.plays())
         rows = self._design.rows(encode(shots, leads, log.header.source, self._features), self.online.mean)
-        log_odds = Gaussian(rows.log_odds(self.online.mean), rows.times(rows.times(self.online.covariance).T))
+        log_odds = Gaussian(*rows.joint(*self.online))
         drawn = rows.offsets + rows.times(np.asarray(self.draws).T).T
 
         points = []

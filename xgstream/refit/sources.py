@@ -48,5 +48,6 @@ def _understat(folder: Path) -> list[Record]:
 @functools.cache
 def _unpacked(folder: Path) -> list[Record]:
     with tempfile.TemporaryDirectory() as scratch, tarfile.open(next(folder.glob("*.tar.xz"))) as archive:
-        archive.extractall(scratch, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
+        archive.extractall(scratch)
         return [Record(record.match, record.events().copy) for record in feeds.load(scratch)]

@@ -65,37 +65,30 @@ def encode(
     source_code = SOURCE_CODES.get(source or "", UNKNOWN)
     numbers, missed_by, last_lead, last_minute = bytearray(), None, 0, 0.0
     for shot, lead in zip(shots, leads, strict=True):
-        follows_up = (
-            shot.team == missed_by
-            and lead == last_lead
-            and abs(shot.minute - last_minute) < FOLLOW_UP_MINUTES
+        x, y, minute = shot.x, shot.y, shot.minute
+        if x is None or y is None:
+            x = y = UNKNOWN
+        numbers += _FIELDS.pack(
+            x,
+            y,
+            BODY_CODES[shot.body] if shot.body else UNKNOWN,
+            SITUATION_CODES[shot.situation] if shot.situation else UNKNOWN,
+            ASSIST_CODES.get(shot.assist or "", UNKNOWN),
+            UNKNOWN if shot.assisted is None else shot.assisted,
+            TECHNIQUE_CODES[shot.technique] if shot.technique else UNKNOWN,
+            UNKNOWN if shot.first_time is None else shot.first_time,
+            UNKNOWN if shot.under_pressure is None else shot.under_pressure,
+            UNKNOWN if shot.provider_xg is None else shot.provider_xg,
+            source_code,
+            minute,
+            lead,
+            shot.team == missed_by and lead == last_lead and abs(minute - last_minute) < FOLLOW_UP_MINUTES,
         )
-        numbers += _encode_shot(shot, source_code, lead, follows_up)
+        numbers += _frame_features(x, y, shot.freeze_frame) if shot.freeze_frame else _NO_FRAME
         if extra:
             numbers += array("d", [(shot.extra or {}).get(name, 0.0) for name in extra])
-        missed_by, last_lead, last_minute = None if shot.goal else shot.team, lead, shot.minute
+        missed_by, last_lead, last_minute = None if shot.goal else shot.team, lead, minute
     return np.frombuffer(numbers).reshape(-1, EXTRA + len(extra))
-
-
-def _encode_shot(shot: Shot, source: int, lead: int, follows_up: bool) -> bytes:
-    x, y = (UNKNOWN, UNKNOWN) if shot.x is None or shot.y is None else (shot.x, shot.y)
-    fields = _FIELDS.pack(
-        x,
-        y,
-        BODY_CODES[shot.body] if shot.body else UNKNOWN,
-        SITUATION_CODES[shot.situation] if shot.situation else UNKNOWN,
-        ASSIST_CODES.get(shot.assist or "", UNKNOWN),
-        UNKNOWN if shot.assisted is None else shot.assisted,
-        TECHNIQUE_CODES[shot.technique] if shot.technique else UNKNOWN,
-        UNKNOWN if shot.first_time is None else shot.first_time,
-        UNKNOWN if shot.under_pressure is None else shot.under_pressure,
-        UNKNOWN if shot.provider_xg is None else shot.provider_xg,
-        source,
-        shot.minute,
-        lead,
-        follows_up,
-    )
-    return fields + (_frame_features(x, y, shot.freeze_frame) if shot.freeze_frame else _NO_FRAME)
 
 
 def outcomes(shots: Iterable[Shot]) -> Floats:

@@ -68,7 +68,7 @@ def filter_shots(
 
     The `quadratic` method is Nipoti and Schiavon's: it expands the log likelihood at the mean of η.
     """
-    prior = Gaussian(rows.log_odds(posterior.mean), rows.times(rows.times(posterior.covariance).T))
+    prior = Gaussian(*rows.joint(*posterior))
     log_odds = Gaussian(prior.mean.copy(), prior.covariance.copy())
     xg, means, variances, slopes, curvatures = steps = np.empty((5, len(goals)))
     _filter(*log_odds, goals, method == "quadratic", steps)
@@ -172,8 +172,8 @@ def _subtract_outer_products(before: Floats, gains: Floats, curvatures: Floats, 
     Learning spends most of its time here, so each pass takes two rows and four shots, over a width that
     fills whole vector registers. BLAS is no faster at this size, and its threads stall a busy machine.
     """
-    size, last = len(before), len(gains) - 1
-    for top in range(0, size, 2):
+    size, last, last_pair = len(before), len(gains) - 1, (len(before) - 1) // 2 * 2
+    for top in range(last_pair, -1, -2):  # upwards, so that the rows to be mirrored are ready
         bottom, width = min(top + 1, size - 1), min(top - top % 32 + 32, size)
         upper, lower = after[top], after[bottom]
         for at in range(width):
@@ -192,5 +192,5 @@ def _subtract_outer_products(before: Floats, gains: Floats, curvatures: Floats, 
                         upper[at] - (up[0] * a[at] + up[1] * b[at] + up[2] * c[at] + up[3] * d[at]),
                         lower[at] - (low[0] * a[at] + low[1] * b[at] + low[2] * c[at] + low[3] * d[at]),
                     )
-        for at in range(top + 1):
-            after[at, top], after[at, bottom] = upper[at], lower[at]
+        for at in range(np.uint64(bottom), np.uint64(size)):
+            upper[at], lower[at] = after[at, top], after[at, bottom]

@@ -42,6 +42,12 @@ class Rows(NamedTuple):
     def log_odds(self, coefficients: Floats) -> Floats:
         return self.offsets + self.times(coefficients[:, None])[:, 0]
 
+    def joint(self, mean: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+        """Return the mean and covariance of the rows' log-odds, given those of the coefficients."""
+        means, shared = self.offsets.copy(), np.zeros((len(self.offsets), len(self.offsets)))
+        _add_moments(*self.arrays(), mean, covariance, np.empty(len(mean)), means, shared)
+        return means, shared
+
     def variances(self, covariance: Floats) -> Floats:
         """Return the variance of each row's log-odds, x·Sx."""
         variances = np.zeros(len(self.offsets))
@@ -69,6 +75,38 @@ def _add_product(starts: Ints, columns: Indices, values: Floats, matrix: Floats,
             a, b = values[entry], values[paired] if paired > entry else 0.0
             for at in range(product.shape[1]):
                 product[shot, at] += a * matrix[first, at] + b * matrix[second, at]
+
+
+@kernel
+def _add_moments(
+    starts: Ints,
+    columns: Indices,
+    values: Floats,
+    mean: Floats,
+    covariance: Floats,
+    half: Floats,
+    means: Floats,
+    shared: Floats,
+) -> None:
+    """Add X·m to `means` and X·S·Xᵀ to `shared`.
+
+    S = L + Lᵀ, where L is its lower triangle with half its diagonal, so each row's x·L in `half` is enough.
+    """
+    for shot in range(len(means)):
+        for at in range(len(half)):
+            half[at] = 0.0
+        for entry in range(starts[shot], starts[shot + 1]):
+            column, x = columns[entry], values[entry]
+            means[shot] += x * mean[column]
+            for at in range(column):
+                half[at] += x * covariance[column, at]
+            half[column] += x * covariance[column, column] / 2
+        for other in range(len(means)):
+            total = 0.0
+            for entry in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
+                total += values[entry] * half[columns[entry]]
+            shared[shot, other] += total
+            shared[other, shot] += total
 
 
 @kernel

@@ -86,8 +86,7 @@ class ColumnMap:
         transfer = self._transfer()
         known = np.flatnonzero(transfer.any(axis=1))
         weights = Rows.of(transfer[known])
-        mean[known] = weights.log_odds(stored.mean)
-        covariance[np.ix_(known, known)] = weights.times(weights.times(stored.covariance).T)
+        mean[known], covariance[np.ix_(known, known)] = weights.joint(stored.mean, stored.covariance)
         new_knots = np.flatnonzero(np.count_nonzero(transfer, axis=1) > 1)
         covariance[new_knots, new_knots] += _NEW_KNOT_VARIANCE
         return Gaussian(mean, covariance)

@@ -27,7 +27,8 @@ def variables_of(shots: Floats, provider_xg: bool, users: int, spare: int) -> Fl
     """Return a row for each encoded shot: its VARIABLES, the user's own features, and `spare` zeros."""
     rows = np.zeros((len(shots), len(VARIABLES) + users + spare))
     rows[:, _FRAME : len(VARIABLES) + users] = shots[:, field.FRAME : field.EXTRA + users]
-    _compute(shots, provider_xg, rows[:, :_TECHNIQUES].view(_RECORD)[:, 0], rows)
+    by_name = np.ndarray(len(rows), _RECORD, rows, strides=rows.strides[:1])  # a view of the first columns
+    _compute(shots, provider_xg, by_name, rows)
     return rows
 
 

@@ -21,6 +21,7 @@ from xgstream.teams.world import Meeting, World
 _SNAPSHOT_EVERY, _THINNING = 32, 4
 _RECENT = 64  # most new matches belong among this many of the latest
 _DAY = operator.attrgetter("day")
+_RANK = operator.attrgetter("day", "started", "evidence.fixture.keys", "key")  # an entry's place in the order
 
 
 class Entry(Struct, frozen=True, array_like=True, gc=False):
@@ -30,13 +31,10 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     learned: int  # the moment at which it was first learned
     evidence: Evidence
 
-    def rank(self) -> tuple[float, int, tuple[str, str], int]:
-        return self.day, self.started, self.evidence.fixture.keys, self.key
-
 
 class Filter:
     def __init__(self, origin: World, entries: Iterable[Entry] = ()) -> None:
-        self.entries, self.namesakes = sorted(entries, key=Entry.rank), Namesakes()
+        self.entries, self.namesakes = sorted(entries, key=_RANK), Namesakes()
         for entry in self.entries:
             self.namesakes.add(entry.evidence.fixture)
         self.snapshots = {0: origin}  # by the number of matches behind them; never changed
@@ -49,7 +47,7 @@ class Filter:
         return twin
 
     def insert(self, entry: Entry) -> None:
-        last = not self.entries or self.entries[-1].rank() < entry.rank()
+        last = not self.entries or _RANK(self.entries[-1]) < _RANK(entry)
         place = len(self.entries) if last else self.place_of(entry)
         self.entries.insert(place, entry)
         self._changed(place, self.namesakes.add(entry.evidence.fixture))
@@ -62,7 +60,7 @@ class Filter:
     def place_of(self, entry: Entry) -> int:
         recent = max(len(self.entries) - _RECENT, 0)
         start = recent if recent and self.entries[recent].day < entry.day else 0
-        return bisect.bisect_left(self.entries, entry.rank(), start, key=Entry.rank)
+        return bisect.bisect_left(self.entries, _RANK(entry), start, key=_RANK)
 
     def count_before(self, day: float | None) -> int:
         """Return how many matches are dated before a day."""
