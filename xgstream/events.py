@@ -204,12 +204,7 @@ class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
 
     @property
     def starts(self) -> datetime | None:
-        kickoff = self.kickoff
-        return (
-            None
-            if kickoff is None
-            else datetime.fromisoformat(kickoff if "T" in kickoff else kickoff + "T00Z")
-        )
+        return None if self.kickoff is None else _moment(self.kickoff)
 
     @property
     def duration(self) -> timedelta:
@@ -223,6 +218,11 @@ class Match(_Event, frozen=True, kw_only=True, tag="match", cache_hash=True):
 
 
 @functools.lru_cache(maxsize=256)  # a round's matches share a few
+def _moment(kickoff: str) -> datetime:
+    return datetime.fromisoformat(kickoff if "T" in kickoff else kickoff + "T00Z")
+
+
+@functools.lru_cache(maxsize=256)
 def _canonical_kickoff(text: str) -> str:
     try:
         moment = datetime.fromisoformat(text)

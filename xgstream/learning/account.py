@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Iterable
 
 from msgspec import Struct, msgpack
 
@@ -27,7 +28,7 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
 
     @classmethod
     def of(cls, identity: Identity, state: MatchState, evidence: Evidence) -> "Account":
-        shots, fixture = b"".join(map(_packed, state.shot_xg.shots)), evidence.fixture
+        shots, fixture = _packed(state.shot_xg.shots), evidence.fixture
         plays = [it for it in state.events if isinstance(it, (OwnGoal, RedCard))]
         others = [(type(it).__name__, it.team, float(it.minute)) for it in plays]
         # The least telling come first.
@@ -84,5 +85,5 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
         return abs(mine.day - theirs.day) <= NEAR_DAYS and not may_meet_again
 
 
-def _packed(shot: Shot) -> bytes:
-    return _SHOT.pack(shot.team == "home", shot.goal, shot.minute, shot.x or 0, shot.y or 0)
+def _packed(shots: Iterable[Shot]) -> bytes:
+    return b"".join([_SHOT.pack(it.team == "home", it.goal, it.minute, it.x or 0, it.y or 0) for it in shots])

@@ -78,6 +78,8 @@ class Fold:
     def _take(self, event: Event) -> Change:
         id = event.match
         followed = self.followed.get(id)
+        if followed and not isinstance(event, Match):
+            return self._advance(event)
         archived = None if followed else self.archive.get(id)
         log = followed.match.log if followed else archived.log if archived else None
         if isinstance(event, Match) and (log is None or announces_another(log.header, event, log.end)):
@@ -88,21 +90,28 @@ class Fold:
             self.learned.ratings.fixture(event)  # which refuses a team that plays itself
         if archived and not self._revive(archived, event):
             return Change.NONE
+        change = self._advance(event)
+        if archived:
+            self._admitted(id)
+        return change
 
-        match, status = self._unshare(id)
+    def _advance(self, event: Event) -> Change:
+        """Take in an event of a match that is in memory."""
+        if event.match not in self._unshared:
+            shared, status = self.followed[event.match]
+            self._admit(shared.copy(), replace(status))
+        match, status = self.followed[event.match]
         had_ended = match.log.end is not None
         change = self._revise(match, status, event) if isinstance(event, Match) else match.apply(event)
         if change:
             self._hear(status)
             if not status.started and _is_under_way(match.log):
                 self._start(match, status)
-            if match.log.end and not had_ended:
-                self._undo.set(self, "time", self.time.after_end())
-                status.since = self.time
             if match.log.end:
+                if not had_ended:
+                    self._undo.set(self, "time", self.time.after_end())
+                    status.since = self.time
                 self.teacher.teach(match, status)
-        if archived:
-            self._admitted(id)
         return change
 
     def close(self, id: str) -> LiveMatch | None:
@@ -172,12 +181,6 @@ class Fold:
             }
             for id in sorted(ranks, key=ranks.__getitem__)[:-room]:
                 self._leave(id, stale=ranks[id][0])
-
-    def _unshare(self, id: str) -> Followed:
-        if id not in self._unshared:
-            match, status = self.followed[id]
-            self._admit(match.copy(), replace(status))
-        return self.followed[id]
 
     def _hear(self, status: TrackingStatus) -> None:
         self._undo.set(self, "events", self.events + 1)

@@ -55,10 +55,11 @@ class Ledger(Struct):
         A key is claimed once another of the run's matches has shown that it stands as it is labelled.
         """
         identity = account.identity
-        for key, held in self._same(identity, account.score):
+        alike = self._alike(identity, account.shots)
+        for key, held in self._same(identity, account.score) if alike else ():
             if is_unclaimed(key) or not account.is_rematch(held):
                 return key
-        for key, held in self.described(self._alike(identity, account.shots)).items():
+        for key, held in self.described(alike).items():
             if is_unclaimed(key) and account.is_relabelled(held):
                 return key
         return self.version_1_key(identity)

@@ -14,6 +14,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from xgstream.match.quadrature import ACROSS, ALONG, NODES
 from xgstream.numerics.jit import Floats, Ints, jitable, kernel
@@ -21,7 +23,7 @@ from xgstream.numerics.jit import Floats, Ints, jitable, kernel
 HIGHEST_RATE = 20.0  # goals a match
 
 
-class Outlook(NamedTuple):
+class Outlook(Struct, frozen=True, gc=False):
     """The sides' Gaussian log goal rates from now on, and how much of the match is left."""
 
     home: float
@@ -112,29 +114,16 @@ def solve(states: States, outlook: Outlook, effects: Floats) -> Floats:
     `effects` are the factors on a side's rate by [phase, its lead + 2].
     """
     leads, open_to, start, home_step, away_step = states
-    home, away, covariance, early, late, _, _ = outlook
-    chances, scratch = np.zeros((len(leads), NODES)), np.zeros((7, NODES * (len(leads) + 2 * home_step)))
+    scratch = np.zeros((7, NODES * (len(leads) + 2 * home_step)))
+    home, away, covariance, early, late, _, _ = astuple(outlook)
     _uniformise(
-        chances,
-        scratch,
-        leads,
-        open_to,
-        start,
-        home_step,
-        away_step,
-        effects,
-        home,
-        away,
-        covariance,
-        early,
-        late,
+        scratch, leads, open_to, start, home_step, away_step, effects, home, away, covariance, early, late
     )
-    return chances
+    return scratch[-1].reshape(-1, NODES)[home_step:-home_step]
 
 
 @kernel
 def _uniformise(
-    chances: Floats,
     scratch: Floats,
     leads: Ints,
     open_to: Floats,
@@ -148,16 +137,20 @@ def _uniformise(
     early: float,
     late: float,
 ) -> None:
-    """Fill in `chances`. The rows of `scratch` hold all states and nodes, between margins of zeros."""
-    size, margin = len(leads) * NODES, (scratch.shape[1] - len(leads) * NODES) // 2
-    home_goal, away_goal, no_goal, before, rates = scratch[2], scratch[3], scratch[4], scratch[5], scratch[6]
-    (home_along, away_along, away_across), busiest = cholesky(covariance), 0.0
+    """Leave the chances in the last row of `scratch`.
+
+    Each row holds all states and nodes, between margins of zeros. Unsigned places let loops be vectorised.
+    """
+    home_goal, away_goal, no_goal = scratch[2], scratch[3], scratch[4]
+    rates, totals, chances = scratch[5], scratch[5, 2 * NODES :], scratch[6]
+    size, margin, busiest = NODES * len(leads), NODES * home_step, 0.0
+    home_along, away_along, away_across = cholesky(covariance)
     for node in range(NODES):
         u, v = ALONG[node], ACROSS[node]
         rates[node] = min(math.exp(home + home_along * u), HIGHEST_RATE)
         rates[NODES + node] = min(math.exp(away + away_along * u + away_across * v), HIGHEST_RATE)
         busiest = max(busiest, rates[node] + rates[NODES + node])
-        chances[start, node] = 1.0
+        chances[margin + NODES * start + node] = 1.0
 
     for phase in range(2):
         share, fastest = late if phase else early, 0.0
@@ -171,37 +164,35 @@ def _uniformise(
             home_pace = share * effects[phase, 2 + lead] * open_to[0, state]
             away_pace = share * effects[phase, 2 - lead] * open_to[1, state]
             for node in range(NODES):
-                at = np.uint64(margin + state * NODES + node)  # unsigned, so that the loop is vectorised
-                ours, theirs = rates[node], rates[NODES + node]
+                at, ours, theirs = np.uint64(margin + NODES * state + node), rates[node], rates[NODES + node]
                 home_goal[at], away_goal[at] = ours * home_pace, theirs * away_pace
                 no_goal[at] = (ours + theirs) * fastest - ours * home_pace - theirs * away_pace
-        first, last_term = before[margin:], scratch[terms % 2, margin:]
-        for state in range(len(leads)):
-            for node in range(NODES):
-                at = np.uint64(state * NODES + node)
-                first[at] = last_term[at] = chances[state, node]
 
-        # Horner's rule, back and forth between the first two rows of `scratch`.
-        from_home, from_away = margin - NODES * home_step, margin - NODES * away_step
-        stay, up, down = no_goal[margin:], home_goal[from_home:], away_goal[from_away:]
+        # Horner's rule, back and forth between the first two rows.
+        here, below, above = np.uint64(margin), np.uint64(0), np.uint64(margin - NODES * away_step)
+        for at in range(np.uint64(size)):
+            scratch[terms % 2, here + at] = chances[here + at]
         for term in range(terms, 0, -1):
-            old, new, weight = scratch[term % 2], scratch[1 - term % 2, margin:], 1 / term
-            same, below, above = old[margin:], old[from_home:], old[from_away:]
-            for i in range(size):
-                new[i] = first[i] + weight * (stay[i] * same[i] + up[i] * below[i] + down[i] * above[i])
+            old, new, weight = np.uint64(term % 2), np.uint64(1 - term % 2), 1 / term
+            for at in range(np.uint64(size)):
+                scratch[new, here + at] = chances[here + at] + weight * (
+                    no_goal[here + at] * scratch[old, here + at]
+                    + home_goal[below + at] * scratch[old, below + at]
+                    + away_goal[above + at] * scratch[old, above + at]
+                )
 
         # Dividing by each node's total stands in for exp(−c).
-        sums, totals = scratch[0, margin:], rates[2 * NODES :]
         for node in range(NODES):
             totals[node] = 0.0
         for state in range(len(leads)):
             for node in range(NODES):
-                totals[node] += sums[np.uint64(state * NODES + node)]
+                totals[node] += scratch[0, np.uint64(margin + NODES * state + node)]
         for node in range(NODES):
             totals[node] = 1 / totals[node]
         for state in range(len(leads)):
             for node in range(NODES):
-                chances[state, node] = sums[np.uint64(state * NODES + node)] * totals[node]
+                at = np.uint64(margin + NODES * state + node)
+                chances[at] = scratch[0, at] * totals[node]
 
 
 @kernel

@@ -1,5 +1,7 @@
 """What a finished match says about its teams, from as much as its feed gave."""
 
+import bisect
+
 from xgstream.events import End
 from xgstream.match import chances, clock, form
 from xgstream.match.chances import Move
@@ -17,7 +19,8 @@ def evidence_of(
 ) -> Evidence:
     """Return the evidence of a match's last tally. Shots that a feed does not list are unknown, not none."""
     home, away = tally.normal_time_goals
-    minutes = [shot.minute for shot in shot_xg.shots if shot.period == 2]
+    late = [shot.minute for shot in shot_xg.shots if shot.minute >= 60 and shot.period == 2]  # in order
+    before_90 = bisect.bisect_left(late, 90)
     return Evidence(
         fixture,
         goals=(float(home), float(away)),
@@ -25,7 +28,7 @@ def evidence_of(
         shots=_shot_totals(tally, rates),
         market=rates.market,
         statistics=end.statistics if end else None,
-        late_shots=(float(sum(60 <= it < 90 for it in minutes)), float(sum(it >= 90 for it in minutes))),
+        late_shots=(float(before_90), float(len(late) - before_90)),
         xg=_in_normal_time((end.xg.home, end.xg.away), tally) if end and end.xg else None,
     )
 

@@ -10,6 +10,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from xgstream.events import PERIOD_ENDS, SHOOT_OUT, End, Match
 from xgstream.match import clock
@@ -61,7 +62,7 @@ def qualify(header: Match, tally: MatchTally, rest: Forecast) -> Sides:
     through = _wins_shoot_out(tally.kicks, gaps)
     if tally.now[0] < SHOOT_OUT:
         share = EXTRA_TIME_SHARE * _extra_time_left(tally) / _WHOLE_EXTRA_TIME
-        extra_time = Forecast((0, 0), outlook._replace(early=0.0, late=share), _NO_EFFECTS)
+        extra_time = Forecast((0, 0), replace(outlook, early=0.0, late=share), _NO_EFFECTS)
         ahead, level, _ = extra_time.results_by_node(lead if tally.now[0] > 2 else 0)
         through = ahead + level * through
     if tally.now[0] <= 2:

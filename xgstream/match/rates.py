@@ -48,33 +48,40 @@ class Rates(Struct):
         half_gap, day = (home - away) / 2, settings.day_sd**2
         luck = day, settings.day_correlation * day, day
         covariance = strength[0] + luck[0], strength[1] + luck[1], strength[2] + luck[2]
-
-        signal, counts, until = form.shown(tally, sums, now, settings)
-        played = clock.elapsed(profile, *now)
-        seen = played if until == now else clock.elapsed(profile, *until)
-        if seen or any(counts):
-            ours, theirs = form.exposures(tally.spells, profile, seen, settings)
-            scale = 0.0 if signal is settings.goals_alone else self.expectation.log_xg_per_goal
-            tilt = (signal.elasticity - 1) * half_gap
-            expected = (
-                form.expected_count(home + strength[0] / 2 + scale + tilt, ours, signal),
-                form.expected_count(away + strength[2] / 2 + scale - tilt, theirs, signal),
-            )
-            surprises = form.surprise(counts[0], expected[0]), form.surprise(counts[1], expected[1])
-            noise = form.noise(expected, signal)
-            moves, covariance = form.kalman_step(covariance, noise, surprises)
-            _, luck = form.kalman_step(luck, noise, surprises)
-            home, away = home + moves[0], away + moves[1]
-
-        widening = settings.stamina * min(played, 1.0)
-        fatigue = widening * half_gap
-        spell = tally.spells[-1]
-        cards = card_effects(spell.extra_players, spell.lead, spell.carded, settings)
-        early, late = clock.remaining(profile, *now, tally.added if now[0] == tally.now[0] else None)
         # Less half its variance, form leaves each rate's expectation as it was.
-        home, away = home - day / 2 + cards[0] + fatigue, away - day / 2 + cards[1] - fatigue
+        home, away, widening = home - day / 2, away - day / 2, 0.0
+
+        if tally is not _UNPLAYED or now != clock.KICK_OFF:
+            if reading := self._read_form(tally, sums, now, profile):
+                moves, covariance = form.kalman_step(covariance, *reading)
+                _, luck = form.kalman_step(luck, *reading)
+                home, away = home + moves[0], away + moves[1]
+            widening, spell = settings.stamina * min(clock.elapsed(profile, *now), 1.0), tally.spells[-1]
+            cards = card_effects(spell.extra_players, spell.lead, spell.carded, settings)
+            home, away = home + cards[0] + widening * half_gap, away + cards[1] - widening * half_gap
+
+        early, late = clock.remaining(profile, *now, tally.added if now[0] == tally.now[0] else None)
         outlook = Outlook(home, away, covariance, early, late, luck, widening)
         return Forecast(tally.normal_time_goals, outlook, score_effects(settings))
+
+    def _read_form(
+        self, tally: MatchTally, sums: ShotSums, now: tuple[int, float], profile: clock.Profile
+    ) -> tuple[Covariance, Pair] | None:
+        """Return the noise in what the play has shown and each side's surprise, if it has shown anything."""
+        signal, counts, until = form.shown(tally, sums, now, self.settings)
+        seen = clock.elapsed(profile, *until)
+        if not (seen or any(counts)):
+            return None
+        (home, away), strength = self.strengths()
+        ours, theirs = form.exposures(tally.spells, profile, seen, self.settings)
+        scale = 0.0 if signal is self.settings.goals_alone else self.expectation.log_xg_per_goal
+        tilt = (signal.elasticity - 1) * (home - away) / 2
+        expected = (
+            form.expected_count(home + strength[0] / 2 + scale + tilt, ours, signal),
+            form.expected_count(away + strength[2] / 2 + scale - tilt, theirs, signal),
+        )
+        surprises = form.surprise(counts[0], expected[0]), form.surprise(counts[1], expected[1])
+        return form.noise(expected, signal), surprises
 
 
 class Situation(Struct, frozen=True, gc=False, array_like=True):

@@ -2,9 +2,9 @@
 
 import functools
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from xgstream.match import chain
@@ -17,7 +17,7 @@ from xgstream.updates import Band, Result
 _OVER = Outlook(0.0, 0.0, (0.0, 0.0, 0.0), early=0.0, late=0.0)
 
 
-class Forecast(NamedTuple):
+class Forecast(Struct, frozen=True, gc=False):
     """The score after normal time, with the uncertainty in both sides' rates."""
 
     score: tuple[int, int]  # so far

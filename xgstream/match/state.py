@@ -6,6 +6,7 @@ import operator
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xgstream.errors import InputError, notify
 from xgstream.events import End, Event, Match, RedCard, Shot, Tally
@@ -181,10 +182,10 @@ class MatchState(Struct, frozen=True, eq=False):
         if minute < FULL_TIME.minute:
             profile, later = self.rates.profile(), max(Moment(1 if minute <= 45 else 2, minute), self.now)
             now, then = clock.remaining(profile, *self.now), clock.remaining(profile, *later)
-            outlook = forecast.outlook._replace(
-                early=max(now[0] - then[0], 0.0), late=max(now[1] - then[1], 0.0)
+            outlook = replace(
+                forecast.outlook, early=max(now[0] - then[0], 0.0), late=max(now[1] - then[1], 0.0)
             )
-            forecast = forecast._replace(outlook=outlook)
+            forecast = replace(forecast, outlook=outlook)
         return forecast.summary()[1:]
 
     def shot_bands(self) -> list[tuple[Shot, Band]]:

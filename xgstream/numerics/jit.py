@@ -50,8 +50,8 @@ class _Kernel:
         self._function = function
         self._dispatcher: Any = None
 
-    def __call__(self, *arguments: object, **named: object) -> object:
-        return (self._dispatcher or self.dispatcher())(*arguments, **named)
+    def __call__(self, *arguments: object) -> object:
+        return (self._dispatcher or self.dispatcher())(*arguments)
 
     def dispatcher(self) -> Any:
         if self._dispatcher is None:

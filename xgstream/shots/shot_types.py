@@ -77,7 +77,8 @@ def types_of(shots: Floats) -> Ints:
 
 
 def _codes(shots: Floats) -> tuple[Ints, ...]:
-    return tuple(shots[:, field.BODY : field.ASSISTED + 1].T.astype(np.int64))
+    codes = shots[:, field.BODY : field.ASSISTED + 1].astype(np.int64)
+    return codes[:, 0], codes[:, 1], codes[:, 2], codes[:, 3]
 
 
 @functools.cache

@@ -11,8 +11,8 @@ Table = dict[str, tuple[int, int]]  # each team's points and matches this season
 _FEWEST_TEAMS = 14  # a smaller league is seldom a plain double round robin
 _FADE_MATCHES = 4.0
 _UNPLAYED = 0, 0
-# How much it matters to finish above the rival in each place: the title, the top four and six, and safety.
-_PRIZES = (0, 1.0), (3, 0.4), (5, 0.4), (-3, 1.0)
+# The places on either side of each line, and what it is worth: the title, the top four and six, and safety.
+_PRIZES = (0, 1, 1.0), (3, 4, 0.4), (5, 6, 0.4), (-4, -3, 1.0)
 
 
 def stakes(table: Table, keys: tuple[str, str]) -> Pair:
@@ -29,11 +29,11 @@ def _stake(points: int, played: int, left: int, paces: list[float]) -> float:
     if not 0 < left < len(paces):
         return 0.0
     pace, reach, closest = points / played, 1.5 * math.sqrt(left) + 0.5, 0.0
-    for place, prize in _PRIZES:
+    for above, below, prize in _PRIZES:
         # The rival is the team that would be in that place, were this one out of the table.
-        place += len(paces) - 1 if place < 0 else 0
-        gap = (points - paces[place + (pace >= paces[place])] * played) / reach
-        closest = max(closest, prize * math.exp(-gap * gap / 2))
+        gap = (points - paces[below if pace >= paces[above] else above] * played) / reach
+        if (stake := prize * math.exp(-gap * gap / 2)) > closest:
+            closest = stake
     return closest * math.exp(-(left - 1) / _FADE_MATCHES)
 
 
