@@ -1,6 +1,7 @@
 """The shot model as a scikit-learn classifier. It needs the `sklearn` extra."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from statistics import NormalDist
 from typing import Any, Literal, Self
 
@@ -203,7 +204,8 @@ def _fitted(prior: ShotModel, parts: list[Floats], scored: NDArray[np.bool_]) ->
     model, start = prior, None
     # The row of a shot of unknown type is a tangent, which is taken again at the first fit's mean.
     for _ in range(2 if any((types_of(part) == UNKNOWN).any() for part in parts) else 1):
-        rows = map(model.rows, parts)
+        with ThreadPoolExecutor(laplace.THREADS) as threads:
+            rows = threads.map(model.rows, parts)
         posterior = laplace.fit(prior.posterior, list(zip(rows, goals, strict=True)), start)
         model, start = ShotModel.of(posterior, prior.options, prior.settings), posterior.mean
     return model

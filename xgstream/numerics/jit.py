@@ -30,8 +30,12 @@ _IMPORT = re.compile(r"^from (xgstream[\w.]*) import (\([^)]*\)|.*)", re.MULTILI
 
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and cache it beside the source or in the user's cache folder."""
-    disabled = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
-    return function if disabled else cast(Function, _Kernel(function))
+    return _compiled(function, _OPTIONS)
+
+
+def threaded_kernel(function: Function) -> Function:
+    """Make a kernel that lets other threads run meanwhile, which pays only if each call is long."""
+    return _compiled(function, _OPTIONS | {"nogil": True})
 
 
 def jitable(function: Function) -> Function:
@@ -39,15 +43,20 @@ def jitable(function: Function) -> Function:
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
+def _compiled(function: Function, options: dict[str, Any]) -> Function:
+    disabled = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+    return function if disabled else cast(Function, _Kernel(function, options))
+
+
 class _Kernel:
     """A numba function that tells the user when it has to be compiled."""
 
-    def __init__(self, function: Callable[..., object]) -> None:
+    def __init__(self, function: Callable[..., object], options: dict[str, Any]) -> None:
         functools.update_wrapper(self, function)
         # Numba names cache files after the function, and watches only the file that defines it. With this
         # in the name, it also notices a change to a function or constant that comes from another file.
         function.__qualname__ += "_" + _source_digest(function.__module__)
-        self._function = function
+        self._function, self._options = function, options
         self._dispatcher: Any = None
 
     def __call__(self, *arguments: object) -> object:
@@ -55,9 +64,9 @@ class _Kernel:
 
     def dispatcher(self) -> Any:
         if self._dispatcher is None:
-            dispatcher, cached = numba.njit(**_OPTIONS)(self._function), False
+            dispatcher, cached = numba.njit(**self._options)(self._function), False
             with contextlib.suppress(RuntimeError):  # raised if no folder at all can be written
-                dispatcher = numba.njit(cache=True, **_OPTIONS)(self._function)
+                dispatcher = numba.njit(cache=True, **self._options)(self._function)
                 cached = any(Path(dispatcher.stats.cache_path).glob(f"*.{self._function.__qualname__}-*"))
             if not cached:
                 _announce_compiling()

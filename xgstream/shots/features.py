@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xgstream.numerics.jit import Floats, Indices, Ints, kernel
+from xgstream.numerics.jit import Floats, Indices, Ints, kernel, threaded_kernel
 from xgstream.shots import shot_types
 from xgstream.shots.blocks import USERS_BLOCK, Block, Spline
 from xgstream.shots.encoding import UNKNOWN
@@ -131,7 +131,7 @@ def _sum_by_trait(
             sums[shot, trait_of_column[column]] += product * mean[column]
 
 
-@kernel
+@threaded_kernel
 def _fill_rows(
     basis: Floats,
     traits: Floats,

@@ -8,13 +8,15 @@ The approximation is N(β̂, H⁻¹) at the mode β̂, which Newton's method fin
 """
 
 import math
+import os
 from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from threadpoolctl import threadpool_limits
 
-from xgstream.numerics.jit import Floats, Indices, Ints, kernel
+from xgstream.numerics.jit import Floats, Indices, Ints, threaded_kernel
 from xgstream.shots.posterior import IGNORED, Gaussian
 from xgstream.shots.rows import Rows
 
@@ -22,8 +24,31 @@ _MOST_STEPS = 100
 _CLOSE_ENOUGH = 1e-2  # the squared distance left to the mode, in posterior standard deviations
 _SLOW_PROGRESS = 0.2  # the Hessian, which costs most, is kept while each step cuts that to less than this
 _PILOT_EVERY = 8  # a fit to this fraction of the parts gives a start near the mode
+_SHARES = 4  # of the shots, summed side by side; fixed, so that the rounding is the same on every machine
+THREADS = min(os.cpu_count() or 1, _SHARES)
 
 Part = tuple[Rows, Floats]  # some shots, and their outcomes: 1, 0 or IGNORED
+
+
+class _Share:
+    """One thread's shots, with their weights p(1 − p) at the coefficients last tried."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self._parts = [(rows, goals, np.empty(len(goals))) for rows, goals in parts]
+
+    def log_likelihood(self, coefficients: Floats) -> tuple[float, Floats]:
+        """Return its value and its gradient."""
+        height, gradient = 0.0, np.zeros(len(coefficients))
+        for rows, goals, weights in self._parts:
+            height += _add_gradient(*rows.arrays(), rows.offsets, goals, coefficients, gradient, weights)
+        return height, gradient
+
+    def information(self, size: int) -> Floats:
+        """Return the lower triangle of XᵀWX."""
+        total = np.zeros((size, size))
+        for rows, _, weights in self._parts:
+            rows.add_weighted_products(weights, total)
+        return total
 
 
 @threadpool_limits.wrap(limits=1)
@@ -31,22 +56,25 @@ def fit(prior: Gaussian, parts: Sequence[Part], start: Floats | None = None) -> 
     """Return the posterior given the shots. `start` is a guess at its mean."""
     if start is None:
         start = fit(prior, parts[::_PILOT_EVERY]).mean if len(parts) > 4 * _PILOT_EVERY else prior.mean
+    shares = [_Share(parts[first::_SHARES]) for first in range(min(_SHARES, len(parts)))]
+    with ThreadPoolExecutor(THREADS) as threads:
+        return _newton(prior, shares, start, threads)
+
+
+def _newton(prior: Gaussian, shares: list[_Share], start: Floats, threads: Executor) -> Gaussian:
     identity = np.eye(len(start))
     prior_precision = cho_solve(cho_factor(prior.covariance), identity)
-    weights = [np.empty(len(goals)) for _, goals in parts]
 
     def log_posterior(coefficients: Floats) -> tuple[float, Floats]:
-        """Return its value and its gradient, and leave W in `weights`."""
+        """Return its value and its gradient."""
         gradient = prior_precision @ (prior.mean - coefficients)
         height = gradient @ (coefficients - prior.mean) / 2
-        for (rows, goals), part_weights in zip(parts, weights, strict=True):
-            height += _add_gradient(*rows.arrays(), rows.offsets, goals, coefficients, gradient, part_weights)
+        for more, slopes in threads.map(lambda share: share.log_likelihood(coefficients), shares):
+            height, gradient = height + more, gradient + slopes
         return height, gradient
 
     def factored_hessian() -> tuple[Floats, bool]:
-        hessian = prior_precision.copy()
-        for (rows, _), part_weights in zip(parts, weights, strict=True):
-            rows.add_weighted_products(part_weights, hessian)
+        hessian = sum(threads.map(lambda share: share.information(len(start)), shares), prior_precision)
         return cho_factor(hessian, lower=True)
 
     mode, (height, gradient) = start, log_posterior(start)
@@ -63,7 +91,7 @@ def fit(prior: Gaussian, parts: Sequence[Part], start: Floats | None = None) -> 
     return Gaussian(mode + step, cho_solve(factored_hessian(), identity))
 
 
-@kernel
+@threaded_kernel
 def _add_gradient(
     starts: Ints,
     columns: Indices,

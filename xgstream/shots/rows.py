@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xgstream.numerics.jit import Floats, Indices, Ints, kernel
+from xgstream.numerics.jit import Floats, Indices, Ints, kernel, threaded_kernel
 
 
 class Rows(NamedTuple):
@@ -122,7 +122,7 @@ def _add_quadratic_forms(
             forms[shot] += x[entry] * (2 * below_diagonal + row[filled[entry]] * x[entry])
 
 
-@kernel
+@threaded_kernel
 def _add_outer_products(
     starts: Ints, columns: Indices, values: Floats, weights: Floats, total: Floats
 ) -> None:
