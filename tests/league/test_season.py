@@ -153,3 +153,11 @@ def test_the_promoted_are_in_a_season_whose_file_names_no_league(competition):
         real("match-day/understat/league_EPL_2026.json"), competition=competition, runs=50
     )
     assert (len(outlook.table()), outlook.played.sum() // 2, outlook.remaining) == (20, 6, 374)
+
+
+@pytest.mark.parametrize("played", [1, 2, 4])
+def test_a_league_with_no_name_is_forecast_from_its_first_matches(played):
+    records = results()
+    unplayed = [feeds.Record(it.match, list) for it in records[played:]]
+    table = league.season([*records[:played], *unplayed], Model.blank(), runs=200).table()
+    assert len(table) == 6 and all(0.02 < row["title"].mean < 0.5 for row in table)

@@ -34,7 +34,13 @@ def joint_rates(filter: Filter, world: World, fixtures: Sequence[Fixture]) -> Jo
     if not fixtures:
         return JointRates(np.zeros(0), np.zeros((0, 0)), world.stoppage(Competition(None), None))
     start = _first_day(world, fixtures)
-    meetings = [filter.meet(world, replace(it, day=start), in_place=True)[1] for it in fixtures]
+    meetings = []
+    for fixture in fixtures:
+        meetings.append(met := filter.meet(world, replace(fixture, day=start), in_place=True)[1])
+        if not world.competitions[met.competition].is_established():  # so that its pieces can be joined
+            joined = world.own(met.competition)
+            for id in (met.home, met.away):
+                joined.entrants.setdefault(id, (joined.matches, joined.day))
     meetings = [replace(it, home=world.id_of(it.home), away=world.id_of(it.away)) for it in meetings]
     league = meetings[-1].competition  # one without a name may have taken in the others
     sides = [id for meeting in meetings for id in (meeting.home, meeting.away)]
