@@ -1,6 +1,7 @@
 """Slow, obvious twins of the numerical routines."""
 
 import numpy as np
+from msgspec.structs import astuple
 from scipy.special import expit
 
 
@@ -25,18 +26,18 @@ def matrix(covariance):
 
 def draws_of_chances(state, count, random, **accuracy):
     """`match_chances` from a state, under draws of its log rates."""
-    (home, away), outlook, _ = state.forecast()
-    log_rates = draws_of((outlook[:2], matrix(outlook.covariance)), count, random)
+    (home, away), outlook, _ = astuple(state.forecast())
+    log_rates = draws_of(((outlook.home, outlook.away), matrix(outlook.covariance)), count, random)
     left = outlook.early, outlook.late
     return match_chances(log_rates, home - away, left, state.rates.settings, **accuracy)
 
 
 def chances_given_strengths(state, count, random, **accuracy):
     """The same under draws of the strengths alone, each averaged over luck at four points."""
-    (home, away), outlook, _ = state.forecast()
+    (home, away), outlook, _ = astuple(state.forecast())
     luck, left = matrix(outlook.luck), (outlook.early, outlook.late)
-    known = draws_of((outlook[:2], matrix(outlook.covariance) - luck), count, random)
-    known += outlook.widening / 2 * (known - outlook[:2]) @ [[1, -1], [-1, 1]]
+    known = draws_of(((outlook.home, outlook.away), matrix(outlook.covariance) - luck), count, random)
+    known += outlook.widening / 2 * (known - (outlook.home, outlook.away)) @ [[1, -1], [-1, 1]]
     days = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) @ np.linalg.cholesky(luck).T
     settings = state.rates.settings
     return np.mean([match_chances(known + day, home - away, left, settings, **accuracy) for day in days], 0)
