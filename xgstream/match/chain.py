@@ -170,15 +170,15 @@ def _uniformise(
 
         # Horner's rule, back and forth between the first two rows.
         here, below, above = np.uint64(margin), np.uint64(0), np.uint64(margin - NODES * away_step)
-        for at in range(np.uint64(size)):
-            scratch[terms % 2, here + at] = chances[here + at]
+        for i in range(np.uint64(size)):
+            scratch[terms % 2, here + i] = chances[here + i]
         for term in range(terms, 0, -1):
             old, new, weight = np.uint64(term % 2), np.uint64(1 - term % 2), 1 / term
-            for at in range(np.uint64(size)):
-                scratch[new, here + at] = chances[here + at] + weight * (
-                    no_goal[here + at] * scratch[old, here + at]
-                    + home_goal[below + at] * scratch[old, below + at]
-                    + away_goal[above + at] * scratch[old, above + at]
+            for i in range(np.uint64(size)):
+                scratch[new, here + i] = chances[here + i] + weight * (
+                    no_goal[here + i] * scratch[old, here + i]
+                    + home_goal[below + i] * scratch[old, below + i]
+                    + away_goal[above + i] * scratch[old, above + i]
                 )
 
         # Dividing by each node's total stands in for exp(−c).
