@@ -16,16 +16,20 @@ FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _WHOLE = re.compile(r"(?:(\d+)|(\d{1,3}(?:[,. ]\d{3})+))(?:[.,]0+)?")
 
 
-def tidy(cell: str) -> str | None:
-    """Return the cell's text with plain spaces, or None if it says nothing."""
-    if len(cell) > MAX_CELL:
-        raise ValueError(f"is longer than {MAX_CELL} characters")
+def plain(cell: str) -> str:
+    """Return the text with plain spaces, and without what does not print."""
     if not cell.isprintable():
         cell = re.sub(r"\x1b\[[\d;]*m|[\0\u200b\ufeff]", "", cell)
+    return unicodedata.normalize("NFC", " ".join(cell.split()))
+
+
+def tidy(cell: str) -> str | None:
+    """Return the cell's plain text, or None if it says nothing."""
+    if len(cell) > MAX_CELL:
+        raise ValueError(f"is longer than {MAX_CELL} characters")
     if "\ufffd" in cell:
         raise ValueError("is not UTF-8 text: save the file as CSV UTF-8")
-    cell = unicodedata.normalize("NFC", " ".join(cell.split()))
-    return None if cell in MISSING else cell
+    return None if (cell := plain(cell)) in MISSING else cell
 
 
 def text(cell: str) -> str:
@@ -45,12 +49,12 @@ def label(cell: str) -> str:
 
 def number(cell: str, decimal_comma: bool = False) -> float:
     """Return a number such as 12.5, 12,5, 1,234.5 or 55%. Alone, 1,234 could be two numbers."""
-    plain = re.sub(r" |(%|m|yds?)$", "", unicodedata.normalize("NFKC", cell).replace("−", "-"))
-    if not decimal_comma and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", plain):
+    digits = re.sub(r" |(%|m|yds?)$", "", unicodedata.normalize("NFKC", cell).replace("−", "-"))
+    if not decimal_comma and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", digits):
         raise ValueError("may hold a decimal comma or a thousands comma: write it without one")
-    decimal, thousands = ",." if plain.rfind(",") > plain.rfind(".") else ".,"
+    decimal, thousands = ",." if digits.rfind(",") > digits.rfind(".") else ".,"
     try:
-        value = float(plain.replace(thousands, "").replace(decimal, "."))
+        value = float(digits.replace(thousands, "").replace(decimal, "."))
     except ValueError:
         raise ValueError("is not a number") from None
     if not abs(value) <= MAX_NUMBER:

@@ -28,19 +28,9 @@ def kickoffs(table: Table, order: str | None) -> Coded:
     if order not in (None, *DATE_ORDERS):
         raise InputError(f"--date-order is {order!r}, but must be dmy (day first) or mdy (month first)")
     zone = gettz(table.layout.zone) if table.layout.zone else None
-    moments = table.parsed("date", lambda cell: cell if _NUMERIC.match(cell) else _moment(cell, zone))
-    if numeric := [found for it in moments.values if isinstance(it, str) and (found := _NUMERIC.match(it))]:
-        order = order or _evident_order(numeric) or table.layout.date_order
-        if order is None:
-            unclear = moments.where({it.string for it in numeric if int(it[1]) != int(it[2])}.__contains__)
-            if unclear.any():
-                row = unclear.argmax()
-                table.ask(
-                    f"row {table.rows[row]}'s date {moments[row][:40]!r} may have the day or month first: "
-                    "say which with --date-order dmy or mdy",
-                    "--date-order dmy",
-                )
-        moments = table.parsed("date", lambda cell: _moment(_year_first(cell, order), zone))
+    if "date" in table:
+        order = order or _order(table)
+    moments = table.parsed("date", lambda cell: _moment(_year_first(cell, order), zone))
     # Understat gives every time, so there midnight is one.
     timed = table.layout.source == "understat" and any(it.time() != time() for it in moments.values[1:])
     return moments.map(lambda it: (it if timed or it.time() != time() else it.date()).isoformat())
@@ -62,8 +52,22 @@ def with_times(table: Table, dated: Coded) -> Coded:
     return Coded.from_meanings(timed, np.arange(len(table)))
 
 
-def _evident_order(dates: list[re.Match[str]]) -> str | None:
-    return next((it for at, it in enumerate(DATE_ORDERS, 1) if any(int(day[at]) > 12 for day in dates)), None)
+def _order(table: Table) -> str | None:
+    """Return whether dates such as 01/02/2026 have the day or the month first, or else ask."""
+    texts, codes = table.distinct("date")
+    numeric = (_NUMERIC.match(cells.plain(text[: cells.MAX_CELL])) for text in texts)
+    dates = {code: found for code, found in enumerate(numeric) if found}
+    for at, order in enumerate(DATE_ORDERS, 1):
+        if any(int(date[at]) > 12 for date in dates.values()):
+            return order
+    unclear = next((code for code, date in dates.items() if int(date[1]) != int(date[2])), None)
+    if unclear is not None and not table.layout.date_order:
+        table.ask(
+            f"row {table.rows[codes == unclear][0]}'s date {dates[unclear].string[:40]!r} may have the "
+            "day or month first: say which with --date-order dmy or mdy",
+            "--date-order dmy",
+        )
+    return table.layout.date_order
 
 
 def _year_first(cell: str, order: str | None) -> str:

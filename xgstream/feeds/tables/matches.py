@@ -53,7 +53,7 @@ class MatchMaker:
     def __init__(self, table: Table, mark: str = ""):
         self._table = table
         self._stem = f"{PurePath(table.name).name.partition('.')[0][:30]} {mark}"
-        self._uses: Counter[str] = Counter()
+        self._uses: dict[str, int] = {}
 
     def __call__(
         self, row: int, id: str | None, home: str, away: str, kickoff: str | None, fields: dict[str, Any]
@@ -62,8 +62,8 @@ class MatchMaker:
             self._table.refuse(f"{home!r} cannot play {away!r}, which is the same team", row)
         if id is None:
             id = made_up_id(kickoff[:10] if kickoff else self._stem, home, away)
-            self._uses[id] += 1
-            id += f"-{self._uses[id]}" if self._uses[id] > 1 else ""
+            uses = self._uses[id] = self._uses.get(id, 0) + 1
+            id = f"{id}-{uses}" if uses > 1 else id
         return Match(match=id, home=home, away=away, kickoff=kickoff, **fields)
 
 

@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -20,7 +19,7 @@ MAX_FAULTS = 50  # kinds of bad row in one table
 def read_with(reader: Callable[[Table, ReadOptions], Read], table: Table, options: ReadOptions) -> Read:
     height, left_out = len(table), list[str]()
     while True:
-        table = replace(table, remarks=Remarks())
+        table.remarks = Remarks()
         try:
             table.check_widths()
             read = reader(recognised(table), options)

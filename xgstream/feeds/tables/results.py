@@ -4,6 +4,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -154,6 +155,8 @@ def _kicks(cell: str) -> Tally | None:
 
 
 def _xg_totals(table: Table) -> list[XgTotals | None]:
+    if "home_xg" not in table:
+        return [None] * len(table)
     home, away = table.numbers("home_xg"), table.numbers("away_xg")
     for field, totals in (("home_xg", home), ("away_xg", away)):
         table.check((totals < 0) | (totals > MAX_GOALS), field, "is not a team's xG")
@@ -182,6 +185,8 @@ def _tallies(table: Table, *fields: str) -> Coded:
     if "home_goals" in fields:
         table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
         table.check(home.filled & ~away.filled, fields[1], "must be filled in, as the home side's is")
+    if not home.filled.any():
+        return home
     pairs = group(home.codes, away.codes)
     rows = first_rows(pairs)
     return Coded.from_meanings(list(map(tally, zip(home[rows], away[rows], strict=True))), pairs)
@@ -220,11 +225,15 @@ def _is_numeric(column: pl.Series) -> bool:
 
 
 def _by_row(home: Columns, away: Columns, height: int) -> list[Statistics | None]:
+    if not home:
+        return [None] * height
     pairs = zip(_known_values(home), _known_values(away), strict=True)
-    return [Statistics(*pair) if any(pair) else None for pair in pairs] if home else [None] * height
+    return [Statistics(*pair) if any(pair) else None for pair in pairs]
 
 
-def _known_values(columns: Columns) -> Iterator[dict[str, float]]:
-    for row in np.column_stack(list(columns.values())).tolist():
-        pairs = zip(columns, row, strict=True)
-        yield {name: it for name, it in pairs if not math.isnan(it)} if math.isnan(sum(row)) else dict(pairs)
+def _known_values(columns: Columns) -> list[dict[str, float]]:
+    values = np.column_stack(list(columns.values()))
+    rows = list(map(dict, map(zip, repeat(list(columns)), values.tolist())))
+    for at in np.flatnonzero(np.isnan(values).any(axis=1)):
+        rows[at] = {name: value for name, value in rows[at].items() if not math.isnan(value)}
+    return rows
