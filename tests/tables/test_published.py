@@ -115,6 +115,27 @@ def test_rated_shots_with_a_time_and_no_position_count():
     assert [(it.minute, it.goal, it.located) for it in read] == [(12, True, False), (67, False, False)]
 
 
+@pytest.mark.parametrize(("heading", "cell"), [("", ""), ("team,", "Northbridge,")], ids=["unnamed", "named"])
+def test_shots_for_and_against_go_to_their_sides(heading, cell):
+    rows = ["For,10,95,30,goal", "Against,20,88,40,saved", "against,30,92,33,goal"]
+    lines = [f"{cell}2026-08-15,Eastvale,away,{row}" for row in rows]
+    table = "\n".join([f"{heading}date,opponent,venue,For/Against,minute,x,y,result", *lines])
+    assert records(table, **METRES)[0].match.title == f"Eastvale v {cell[:-1] or 'Team'}"
+    assert [shot.team for shot in shots(table, **METRES)] == ["away", "home", "home"]
+
+
+def test_a_count_of_matches_is_no_part_of_a_name():
+    table = "Date,Team 1,FT,Team 2\n2026-08-15,North (1),0-3,East (1)\n2026-08-22,East (2),1-1,North (2)"
+    assert [record.match.title for record in records(table)] == ["North v East", "East v North"]
+
+
+def test_a_goal_may_say_how_it_was_scored_but_nothing_else():
+    table = "team,minute,x,y,outcome\nhome,10,94,34,Goal (penalty)\naway,20,99,30,Goal - Header\n"
+    assert [(it.goal, it.situation) for it in shots(table, **METRES)] == [(True, "penalty"), (True, None)]
+    with pytest.raises(InputError, match="'Goal disallowed' must be"):
+        records(table + "away,30,99,30,Goal disallowed", **METRES)
+
+
 def test_a_shoot_out_that_restarts_the_clock_is_no_second_match():
     rows = [(*row, 1 + (row[1] > 45)) for row in match_rows(count=30)]
     rows += [(team, 1, 94, 34, outcome, 5) for team, *_, outcome in match_rows()]

@@ -42,7 +42,7 @@ BARE_SHOTS = {"shot", "tiro", "remate", "disparo", "chute", "finalizacao", "tir"
 ON_TARGET = _meanings({True: f"{_SAVED} {_SCORED}", False: _OFF_TARGET})
 OUTCOMES = dict.fromkeys(BARE_SHOTS, MISS) | _meanings(
     {
-        MISS: f"{_SAVED} {_OFF_TARGET} nogoal cleared",
+        MISS: f"{_SAVED} {_OFF_TARGET} nogoal cleared tapado",
         GOAL: _SCORED,
         OWN_GOAL: "owngoal og own autogol golcontra csc eigentor autorete",
         OWN_GOAL_FOR: "owngoalfor ogfor",
@@ -112,9 +112,12 @@ def meaning(meanings: dict, *said: str | None) -> Any:
 
 
 def outcome(cell: str) -> int | None:
-    """Return what a cell says happened. A phrase such as "missed wide left" is a miss, if it has no goal."""
-    named = {OUTCOMES.get(part) for part in set(map(word, cell.split())) - BARE_SHOTS} - {None}
-    return OUTCOMES.get(word(cell), MISS if named == {MISS} else None)
+    """Return what a cell says happened, even in a phrase such as "missed wide left" or "goal (header)"."""
+    parts = {word(part) for part in cell.split() if part not in "-–,"} - BARE_SHOTS
+    named = {OUTCOMES[part] for part in parts & OUTCOMES.keys()}
+    # Any other word beside "goal" may say that it was disallowed.
+    is_goal = named == {GOAL} and parts <= {*OUTCOMES, *BODIES, *TECHNIQUES, "penalty", "pen"}
+    return OUTCOMES.get(word(cell), MISS if named == {MISS} else GOAL if is_goal else None)
 
 
 def body(cell: str) -> str | None:

@@ -63,8 +63,10 @@ def number(cell: str, decimal_comma: bool = False) -> float:
 
 
 def count(cell: str) -> int:
-    """Return a number of goals or shots. Brackets after it hold a shoot-out's goals."""
-    value = float(cell) if cell.isdecimal() else number(re.sub(r"(?<=\d) ?\(\d+\)$", "", cell))
+    """Return a number of goals or shots. Brackets beside it hold a shoot-out's goals."""
+    value = (
+        float(cell) if cell.isdecimal() else number(re.sub(r"(?<=\d) ?\(\d+\)$|^\(\d+\)(?= ?\d)", "", cell))
+    )
     if not 0 <= value <= MAX_GOALS or value != int(value):
         raise ValueError(f"must be a whole number from 0 to {MAX_GOALS}")
     return int(value)

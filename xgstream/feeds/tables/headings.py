@@ -43,7 +43,8 @@ _SPELLINGS = {
     "trasferta",
     "home_goals": "fthg score1 scorefthometeam",
     "away_goals": "ftag score2 scoreftawayteam",
-    "team": "team teamname teamfor club squad equipo equipe equipa clube mannschaft verein squadra",
+    "team": "team teamname teamfor shootingteam attackingteam club squad equipo equipe equipa clube "
+    "mannschaft verein squadra",
     "team_id": "teamid contestantid",
     "opponent": "opponent opposition opponents opp opponentteam oppositionteam opposingteam concededby "
     "vsteam rival adversario adversaire gegner avversario",
@@ -54,7 +55,7 @@ _SPELLINGS = {
     "type": "type event eventtype action evento accion acao evenement ereignis azione",
     "shot_type": "shottype subtype",  # may hold the outcome, the body part or the situation
     "period": "period half periodid matchperiod matchhalf periodo periode mitemps halbzeit",
-    "minute": "minute min mins minutes matchminute timemin minuto minutos spielminute",
+    "minute": "minute min mins minutes matchminute timemin gameclock matchclock minuto minutos spielminute",
     "added": "added addedtime minadded minuteadded addedminute stoppage stoppagetime",
     "second": "second sec secs seconds timesec segundo segundos seconde sekunde secondo",
     "elapsed": "timeseconds eventsec",

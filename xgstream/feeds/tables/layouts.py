@@ -34,6 +34,7 @@ class Layout:
 
 _DISMISSED = {"Red|Second": "yes"}
 _EMPTY_IS_NO = {"^$": "no"}
+_IF_AGAINST = {r"^a\w* (.+)": "$1"}  # the second of two cells, where the first is A or Against
 _FBREF_ID: list[Rule] = [("match", {r"/matches/(\w+)": "$1"})]
 _DIVISIONS = {
     "E": "England", "EC": "England", "SC": "Scotland", "D": "Germany", "I": "Italy", "SP": "Spain",
@@ -111,7 +112,7 @@ LAYOUTS = (
     SPADL,
     METRICA,
     Layout(  # Wyscout's version 2
-        ("matchPeriod eventSec subEventName tags",),
+        ("matchPeriod eventSec",),
         source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, clock_restarts=True,
         headings={"id": "id"},
         rules={
@@ -236,6 +237,14 @@ LAYOUTS = (
     Layout(("odds_ft_draw",), headings={  # FootyStats
         "home_xg": "teamaxg", "away_xg": "teambxg", "home_odds": "oddsfthometeamwin",
         "draw_odds": "oddsftdraw", "away_odds": "oddsftawayteamwin",
+    }),
+    Layout(("Team_1 FT Team_2",), rules={  # footballcsv, which may count each team's matches in brackets
+        side: [(side, {r"^(.*) \(\d+\)$": "$1"})] for side in ("home", "away")
+    }),
+    Layout(("For/Against opponent",), rules={  # one team's sheet of the shots at both ends
+        "team": [("For/Against opponent", _IF_AGAINST), ("team", {"(.+)": "$1"}), ("opponent", {"": "Team"})],
+        "opponent": [("For/Against team", _IF_AGAINST), ("For/Against", {"^a": "Team"})],
+        "side": [("For/Against side", {r"^a\w* h": "away", r"^a\w* a": "home"})],
     }),
     Layout(("minuto time",), headings={"team": "equipe time", "time": ""}),  # in Portuguese, time is a team
     Layout(("team_a team_b",), headings={

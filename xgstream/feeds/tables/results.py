@@ -30,7 +30,7 @@ Result = tuple[Match, End]  # a fixture's End has no score
 _UNPLAYED = {"v", "vs", "x", "-:-", "p", "pp", "ppd", "tbc", "tbd"}
 _A_ROUND = 8  # matches, with as many home sides
 _STATUSES = {
-    "postponed": "postp|^(pst|pp|ppd)$",
+    "postponed": "postp|aplazad|adiad|verschoben|rinviat|^(pst|pp|ppd|reporte)$",
     "abandoned": "cancel|abandon|^(canc|abd)$",
     "awarded": "award|walkover|^awd$",
     "unfinished": "scheduled|notstarted|in(play|progress|complete)|^(timed|ns|fixture|live|paused|[12]h|ht)$",
