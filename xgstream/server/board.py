@@ -128,8 +128,7 @@ class Board:
     async def report(self, match: str) -> bytes:
         shown, position = self.shown.get(match), self.position
         rendered = await self.rendered(match, every_clock=False)
-        is_uncorrected = shown and not shown.match.log.corrections
-        pages = self.history(match, self.position if is_uncorrected else rendered.began - 1)
+        pages = self.history(match, rendered.began - 1)
         sent = (message.data async for page in pages for message in page if message.id <= position)
         age = max(time.time() - shown.received, 0.0) if shown and shown.received else None
         return rendered.report(await latest_corrections(sent), age)
