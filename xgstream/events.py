@@ -54,7 +54,7 @@ def _not_among(choices: tuple[str, ...], field: str, value: str) -> InputError:
 
 
 def _check_position(x: float, y: float) -> None:
-    if not (0 <= x <= PITCH_LENGTH and 0 <= y <= PITCH_WIDTH):  # false for NaN too
+    if not (0.0 <= x <= PITCH_LENGTH and 0.0 <= y <= PITCH_WIDTH):  # false for NaN too
         raise InputError(f"position x={x}, y={y} is off the 105 × 68 m pitch")
 
 
@@ -246,7 +246,7 @@ class _Timed(_Event, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.version is not None:  # spares most events a call
             _Event.__post_init__(self)
-        if not 0 <= self.minute <= MAX_MINUTE:
+        if not 0.0 <= self.minute <= MAX_MINUTE:
             raise InputError(f"minute is {self.minute}, but must lie between 0 and {MAX_MINUTE:g}")
         if self.period == 0:
             force_setattr(self, "period", 1 if self.minute < 45 else 2)
@@ -313,13 +313,13 @@ class Shot(_Play, frozen=True, kw_only=True, tag="shot"):
             raise _not_among(SITUATIONS, "situation", self.situation)
         if self.technique is not None and self.technique not in TECHNIQUES:
             raise _not_among(TECHNIQUES, "technique", self.technique)
-        if self.provider_xg is not None and not 0 <= self.provider_xg <= 1:
+        if self.provider_xg is not None and not 0.0 <= self.provider_xg <= 1.0:
             raise InputError(f"provider_xg is {self.provider_xg}, but must lie between 0 and 1")
-        frame = self.freeze_frame
-        if frame is not None and not (type(frame) is tuple and {*map(type, frame)} <= {Bystander}):
-            _typed(self, "freeze_frame", tuple[Bystander, ...])
-        if self.freeze_frame and len(self.freeze_frame) > MAX_FREEZE_FRAME:
-            raise InputError(f"a freeze frame holds at most {MAX_FREEZE_FRAME} players")
+        if (frame := self.freeze_frame) is not None:
+            if not (type(frame) is tuple and {*map(type, frame)} <= {Bystander}):
+                _typed(self, "freeze_frame", tuple[Bystander, ...])
+            if len(self.freeze_frame) > MAX_FREEZE_FRAME:
+                raise InputError(f"a freeze frame holds at most {MAX_FREEZE_FRAME} players")
         if self.extra:
             _check_numbers("extra", self.extra)
 

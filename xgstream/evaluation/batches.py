@@ -14,7 +14,7 @@ from xgstream.storage.play_settings import PlaySettings
 
 HEADLINES = ("home", "draw", "away", "home_again", "away_again", "over")
 _BAND = ("home_low", "home_high")
-_BATCH = 2048
+_BATCH = 1024
 _MATCHES_WORTH_A_PROCESS = 1500  # which takes a second to start
 _IDLE_SECONDS = 10  # after which it ends by itself, should this one have been killed
 
@@ -43,13 +43,16 @@ class HeadlineBatches:
     def add(self, situations: list[Situation]) -> None:
         self._waiting += situations
         if len(self._waiting) >= _BATCH:
-            packed, self._waiting = pack(self._waiting), []  # many times faster than pickling them
-            self._batches.append(self._solver.submit(_solve, packed, self._settings, self._banded))
+            self._send()
 
     def gather(self) -> Floats:
         """Return a row for each situation, in the order in which they were added."""
-        rest = _solve(pack(self._waiting), self._settings, self._banded)
-        return np.concatenate([*(batch.result() for batch in self._batches), rest])
+        self._send()
+        return np.concatenate([batch.result() for batch in self._batches])
+
+    def _send(self) -> None:
+        packed, self._waiting = pack(self._waiting), []  # many times faster than pickling them
+        self._batches.append(self._solver.submit(_solve, packed, self._settings, self._banded))
 
 
 def _solve(packed: bytes, settings: PlaySettings, banded: bool) -> Floats:

@@ -110,6 +110,7 @@ def whistle(stoppage: float, period: int, quantile: float) -> float:
     return 45.0 * period + max(_usually_added(stoppage, period) * stretch, 0.0)
 
 
+@functools.lru_cache(maxsize=16)
 def _stretches(tempo: tuple[float, ...]) -> tuple[tuple[float, ...], tuple[float, ...]]:
     rates = tuple(map(math.exp, tempo))
     play = (

@@ -70,11 +70,9 @@ def filter_shots(
     """
     prior = Gaussian(*rows.joint(*posterior))
     log_odds = Gaussian(prior.mean.copy(), prior.covariance.copy())
-    xg, means, variances, slopes, curvatures = steps = np.empty((5, len(goals)))
-    _filter(*log_odds, goals, method == "quadratic", steps)
-    variance_kept = 1 - variances * curvatures
-    shifts = (slopes + (means - rows.offsets) * curvatures) / variance_kept
-    return Filtered(xg, means, variances, prior, log_odds, Factors(rows, curvatures / variance_kept, shifts))
+    xg, means, variances, precisions, shifts = steps = np.empty((5, len(goals)))
+    _filter(*log_odds, rows.offsets, goals, method == "quadratic", steps)
+    return Filtered(xg, means, variances, prior, log_odds, Factors(rows, precisions, shifts))
 
 
 def apply_factors(posterior: Gaussian, factors: Factors) -> Gaussian:
@@ -97,10 +95,12 @@ def xg_bands(posterior: Gaussian, rows: Rows, sds: float = BAND_SDS) -> Floats:
 
 
 @kernel
-def _filter(means: Floats, covariance: Floats, goals: Floats, quadratic: bool, steps: Floats) -> None:
+def _filter(
+    means: Floats, covariance: Floats, offsets: Floats, goals: Floats, quadratic: bool, steps: Floats
+) -> None:
     """Condition the log-odds on each outcome in turn, in place.
 
-    Each shot's column of `steps` gets its xG, the mean and variance of its η, its slope and its curvature.
+    Each shot's column of `steps` gets its xG, the mean and variance of its η, and its factor.
     """
     gain = np.empty(len(means))
     for shot in range(len(means)):
@@ -124,7 +124,9 @@ def _filter(means: Floats, covariance: Floats, goals: Floats, quadratic: bool, s
             slope = curvature = 0.0
 
         steps[0, shot], steps[1, shot], steps[2, shot] = xg, mean, variance
-        steps[3, shot], steps[4, shot] = slope, curvature
+        variance_kept = 1 - variance * curvature
+        steps[3, shot] = curvature / variance_kept
+        steps[4, shot] = (slope + (mean - offsets[shot]) * curvature) / variance_kept
         for other in range(len(means)):
             gain[other] = covariance[shot, other]
         for other in range(len(means)):

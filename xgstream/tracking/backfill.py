@@ -2,11 +2,12 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from xgstream import feeds
-from xgstream.events import Clock, Event
+from xgstream.events import Clock, Event, Play
 from xgstream.feeds.record import Record
 from xgstream.learning.fold import Fold
 from xgstream.match.state import MatchState
@@ -37,15 +38,18 @@ def backfill(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
     Matches come as they end, which is not quite the order of kick-off.
     """
     fold = Fold(model._learned)
-    last_events: dict[str, Event] = {}  # of the records that are under way
+    first_plays: dict[str, list[Event]] = {}  # of each record, until it has kicked off
+    last_events: dict[str, Event] = {}
     unended: dict[str, None] = {}  # those that left memory may yet come back
 
     def events_of(record: Record) -> list[Event]:
         if not (events := record.events()):
             return []
-        last_events[record.match.match] = events[-1]
+        id, plays = record.match.match, list(itertools.takewhile(lambda it: isinstance(it, Play), events))
         # A bare result would otherwise start at its end, and so know the results of the same afternoon.
-        return [Clock(match=record.match.match, period=1, minute=0.0), *events]
+        events = [Clock(match=id, period=1, minute=0.0), *events[len(plays) :]]
+        first_plays[id], last_events[id] = plays, events[-1]
+        return events
 
     with fold.teacher.in_bulk():
         for event in feeds.merge(Record(it.match, functools.partial(events_of, it)) for it in records):
@@ -53,6 +57,10 @@ def backfill(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
             for match, _ in fold.departures:
                 if match.log.clocks:
                     unended[match.header.match] = None
+            for play in first_plays.pop(
+                event.match, ()
+            ):  # once a match is under way, only its log needs them
+                fold.followed[event.match].match.apply(play)
             if event is last_events.get(event.match):
                 del last_events[event.match]
                 if ended := fold.close(event.match):
