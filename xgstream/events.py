@@ -318,7 +318,7 @@ class Shot(_Play, frozen=True, kw_only=True, tag="shot"):
         if (frame := self.freeze_frame) is not None:
             if not (type(frame) is tuple and {*map(type, frame)} <= {Bystander}):
                 _typed(self, "freeze_frame", tuple[Bystander, ...])
-            if len(self.freeze_frame) > MAX_FREEZE_FRAME:
+            if len(self.freeze_frame or ()) > MAX_FREEZE_FRAME:
                 raise InputError(f"a freeze frame holds at most {MAX_FREEZE_FRAME} players")
         if self.extra:
             _check_numbers("extra", self.extra)
