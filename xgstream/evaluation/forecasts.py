@@ -72,8 +72,8 @@ def forecast_everything(
         for state in backfill(model, map(listed, progress(records))):
             order = orders[state.header.match]
             rows.add(state, order, headers[order])
-        tables = rows.tables()
-    matches = _describe(headers, model)
+        matches, tables = _describe(headers, model), rows.tables()
+        solver.shutdown(wait=False)
     # Among bare results, only the goalless have in-play rows, and they alone would be no fair sample.
     timed = matches.filter(pl.col("order").is_in(rows.timed).any().over("competition", "season"))
     joined = (

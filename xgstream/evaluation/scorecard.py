@@ -57,14 +57,15 @@ class Contest(NamedTuple):
 
 
 def contest(task: str, frame: pl.DataFrame) -> Contest:
-    """Return the outcomes of one of the `TASKS`, with our forecasts, a base rate and any peers'."""
-    outcome, usual = frame["outcome"].to_numpy(), np.array(TASKS[task].usual)
-    outcomes = outcome[:, None].astype(float) if len(usual) == 1 else np.eye(3)[:, outcome].T
-    rivals: dict[str, Floats] = {
-        name: frame.select(it).to_numpy() for name, it in TASKS[task].columns.items()
-    }
+    """Return the outcomes of one of the `TASKS`, with our forecasts and any peers'."""
+    outcome, columns = frame["outcome"].to_numpy(), TASKS[task].columns
+    outcomes = outcome[:, None].astype(float) if len(TASKS[task].usual) == 1 else np.eye(3)[:, outcome].T
+    rivals = {name: frame.select(it).to_numpy() for name, it in columns.items()}
+    return Contest(outcomes, {name: rival for name, rival in rivals.items() if not np.isnan(rival).all()})
 
-    # The base rate is the frequency so far; in play, at the same lead and in the same ten minutes.
+
+def _base_rate(frame: pl.DataFrame, outcomes: Floats, usual: Floats) -> Floats:
+    """Return each outcome's frequency so far; in play, at the same lead and in the same ten minutes."""
     cases = np.zeros(len(frame))
     if "lead" in frame.columns:
         cases = (frame["minute"] // 10 * 10 + frame["lead"].clip(-2, 2)).to_numpy()
@@ -72,8 +73,7 @@ def contest(task: str, frame: pl.DataFrame) -> Contest:
     for case in np.unique(cases):
         earlier = outcomes[rows := np.flatnonzero(cases == case)]
         base_rate[rows] = (earlier.cumsum(0) - earlier + 10 * usual) / (np.arange(len(earlier)) + 10)[:, None]
-    rivals = {OURS: rivals.pop(OURS), "base rate": base_rate, **rivals}
-    return Contest(outcomes, {name: rival for name, rival in rivals.items() if not np.isnan(rival).all()})
+    return base_rate
 
 
 def scorecard(forecasts: Forecasts) -> pl.DataFrame:
@@ -124,7 +124,9 @@ def _bands(prematch: pl.DataFrame) -> pl.DataFrame:
 
 def _rows(task: str, frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
     """Each score is summed by cell, which is one competition's season. Any group is a sum of cells."""
-    outcomes, rivals = contest(task, frame)
+    outcomes, peers = contest(task, frame)
+    base_rate = _base_rate(frame, outcomes, np.array(TASKS[task].usual))
+    rivals = {OURS: peers.pop(OURS), "base rate": base_rate, **peers}
     matches = frame["match_id"].rle_id().to_numpy().astype(int)
     labels = frame["competition", "season"][np.flatnonzero(np.diff(matches, prepend=-1))]
     names = labels.unique().sort(labels.columns)

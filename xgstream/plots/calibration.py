@@ -21,7 +21,6 @@ def calibration(evaluation: Evaluation, task: str = "shots", ax: Axes | None = N
     ax = style.axes(ax, (5, 5.3))
     ax.plot((0, 1), (0, 1), color=style.RULE, linewidth=1, zorder=1)
     outcomes, rivals = contest(task, getattr(evaluation.scored, task))
-    del rivals["base rate"]
     for order, (name, forecasts) in enumerate(rivals.items()):
         covered = ~np.isnan(forecasts[:, 0])
         tenths = metrics.tenths(forecasts[covered], outcomes[covered])
@@ -52,6 +51,9 @@ def calibration_report(evaluation: Evaluation) -> Figure:
     rows = 1 + (len(tasks) > 3)
     columns = math.ceil(len(tasks) / rows)
     figure = style.figure((4.6 * columns, 5 * rows))
+    figure.set_layout_engine(None)  # every panel is alike, and working out their margins takes long
+    across, down = 1 / columns, 1 / rows
+    figure.subplots_adjust(0.15 * across, 0.1 * down, 1 - 0.05 * across, 1 - 0.13 * down, 0.25, 0.3)
     for place, task in enumerate(tasks, 1):
         calibration(evaluation, task, figure.add_subplot(rows, columns, place))
     return figure

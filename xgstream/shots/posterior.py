@@ -16,11 +16,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from xgstream.numerics.jit import Floats, Indices, Ints, kernel
+from xgstream.numerics.jit import Floats, Indices, Ints, jitable, kernel
 from xgstream.shots.rows import Rows
 from xgstream.updates import BAND_SDS
 
 UpdateMethod = Literal["moments", "quadratic"]
+_Four = tuple[float, float, float, float]
 
 IGNORED = -1.0  # in place of an outcome: forecast the shot, but learn nothing from it
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(16)
@@ -171,28 +172,50 @@ def _update_in_turn(
 def _subtract_outer_products(before: Floats, gains: Floats, curvatures: Floats, after: Floats) -> None:
     """Subtract each shot's curvature × gain·gainᵀ from the lower triangle, and mirror that.
 
-    Learning spends most of its time here, so each pass takes two rows and four shots, over a width that
+    Learning spends most of its time here, so each pass takes four rows and four shots, over a width that
     fills whole vector registers. BLAS is no faster at this size, and its threads stall a busy machine.
     """
-    size, last, last_pair = len(before), len(gains) - 1, (len(before) - 1) // 2 * 2
-    for top in range(last_pair, -1, -2):  # upwards, so that the rows to be mirrored are ready
-        bottom, width = min(top + 1, size - 1), min(top - top % 32 + 32, size)
-        upper, lower = after[top], after[bottom]
-        for at in range(width):
-            upper[at], lower[at] = before[top, at], before[bottom, at]
+    size, last = len(before), len(gains) - 1
+    for top in range(size - 4, -1, -4):  # upwards, so that the rows to be mirrored are ready
+        first, second, third, fourth = after[top], after[top + 1], after[top + 2], after[top + 3]
+        width = np.uint64(min((top + 3) // 32 * 32 + 32, size))
+        for row in range(top, top + 4):
+            for at in range(width):
+                after[row, at] = before[row, at]
         for shot in range(0, len(gains), 4):
             a, b = gains[shot], gains[min(shot + 1, last)]
             c, d = gains[min(shot + 2, last)], gains[min(shot + 3, last)]
-            of_a, of_b = curvatures[shot], curvatures[shot + 1]
-            of_c, of_d = curvatures[shot + 2], curvatures[shot + 3]
-            up = of_a * a[top], of_b * b[top], of_c * c[top], of_d * d[top]
-            low = of_a * a[bottom], of_b * b[bottom], of_c * c[bottom], of_d * d[bottom]
-            # Columns that no shot has filled are still independent of the rest.
-            if up[0] or up[1] or up[2] or up[3] or low[0] or low[1] or low[2] or low[3]:
+            scales = curvatures[shot], curvatures[shot + 1], curvatures[shot + 2], curvatures[shot + 3]
+            p = _times(scales, (a[top], b[top], c[top], d[top]))
+            q = _times(scales, (a[top + 1], b[top + 1], c[top + 1], d[top + 1]))
+            r = _times(scales, (a[top + 2], b[top + 2], c[top + 2], d[top + 2]))
+            s = _times(scales, (a[top + 3], b[top + 3], c[top + 3], d[top + 3]))
+            if _dot(p, p) + _dot(q, q) + _dot(r, r) + _dot(s, s):  # else no shot has filled these columns
                 for at in range(width):
-                    upper[at], lower[at] = (
-                        upper[at] - (up[0] * a[at] + up[1] * b[at] + up[2] * c[at] + up[3] * d[at]),
-                        lower[at] - (low[0] * a[at] + low[1] * b[at] + low[2] * c[at] + low[3] * d[at]),
+                    four = a[at], b[at], c[at], d[at]
+                    first[at], second[at], third[at], fourth[at] = (
+                        first[at] - _dot(p, four),
+                        second[at] - _dot(q, four),
+                        third[at] - _dot(r, four),
+                        fourth[at] - _dot(s, four),
                     )
-        for at in range(np.uint64(bottom), np.uint64(size)):
-            upper[at], lower[at] = after[at, top], after[at, bottom]
+        for at in range(np.uint64(top + 1), np.uint64(size)):
+            first[at], second[at] = after[at, top], after[at, top + 1]
+            third[at], fourth[at] = after[at, top + 2], after[at, top + 3]
+
+    for row in range(size % 4):  # those left over
+        for column in range(row, size):
+            entry = before[column, row]
+            for shot in range(len(gains)):
+                entry -= curvatures[shot] * gains[shot, column] * gains[shot, row]
+            after[row, column] = after[column, row] = entry
+
+
+@jitable
+def _times(one: _Four, other: _Four) -> _Four:
+    return one[0] * other[0], one[1] * other[1], one[2] * other[2], one[3] * other[3]
+
+
+@jitable
+def _dot(one: _Four, other: _Four) -> float:
+    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2] + one[3] * other[3]
