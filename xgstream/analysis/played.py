@@ -22,9 +22,15 @@ class PlayedMatch(NamedTuple):
 
 
 class Played:
-    """Sources that have been read, and a copy of the model that learns from them in `matches`."""
+    """Sources that have been read, and a copy of the model that learns from them in `matches`.
 
-    def __init__(self, sources: Iterable[Any], model: Model | None, options: ReadKeywords) -> None:
+    Unless `rated`, it is only the shots' xG that is wanted, and no match is forecast.
+    """
+
+    def __init__(
+        self, sources: Iterable[Any], model: Model | None, options: ReadKeywords, *, rated: bool = False
+    ) -> None:
+        self._rated = rated
         self.model = model.copy() if model else Model.bundled()
         self.records: list[Record] = load_for(self.model, sources, ReadOptions(**options))
         self.names: dict[str, str] = {}  # of each team, by its key: the latest, where spellings differ
@@ -35,7 +41,7 @@ class Played:
     def matches(self, progress: Progress = iter) -> Iterator[PlayedMatch]:
         """Learn the matches, and yield each that was begun. Call this once."""
         note_if_seen(self.model, self.records)
-        for state in backfill(self.model, progress(self.records)):
+        for state in backfill(self.model, progress(self.records), rated=self._rated):
             home, away = self.model.ratings.fixture(state.header).keys
             self.names.setdefault(home, state.header.home)
             self.names.setdefault(away, state.header.away)

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any, Unpack
 
+import numpy as np
 import polars as pl
 
 from xgstream import captions
 from xgstream.analysis.played import Played, PlayedMatch
 from xgstream.errors import InputError
+from xgstream.events import Shot
 from xgstream.feeds import ReadKeywords
 from xgstream.feeds.tables.grouping import UNKNOWN_OPPONENT
+from xgstream.match.cumulative import xg_edges
 from xgstream.model import Model
 from xgstream.tracking.backfill import Progress
 
@@ -57,40 +60,57 @@ def shots(
 
 def shot_frame(matches: Iterable[PlayedMatch], columns: Sequence[str] = (*_COLUMNS, "key")) -> pl.DataFrame:
     """Return the shots of these matches, by date and then in playing order. `key` is that of the team."""
-    matches, frame = iter(matches), _shots_of([]).select(columns)
-    while batch := list(itertools.islice(matches, _MATCHES_AT_ONCE)):
-        frame = frame.vstack(_shots_of(batch).select(columns))
+    matches, frame = iter(matches), _shots_of([], columns)
+    for first in matches:
+        batch = itertools.chain([first], itertools.islice(matches, _MATCHES_AT_ONCE - 1))
+        frame = frame.vstack(_shots_of(batch, columns))
     order = frame.select(pl.arg_sort_by("date", nulls_last=True, maintain_order=True)).to_series()
     # A column at a time, so that a large frame is never held twice.
     return pl.DataFrame([frame.drop_in_place(name).gather(order) for name in columns])
 
 
-def _shots_of(matches: Sequence[PlayedMatch]) -> pl.DataFrame:
-    sides = pl.DataFrame([side for match in matches for side in _sides(match)], _OF_SIDE, orient="row")
-    places, taken, bands = [], [], []
-    for number, (state, _) in enumerate(matches):
-        for shot, band in state.shot_bands():
-            places.append(2 * number + (shot.team == "away"))
-            taken.append(shot)
-            bands.append(band)
-    frame = sides[pl.Series(places, dtype=pl.UInt32)].with_columns(
-        *(_column(name, name, taken, kind) for name, kind in _OF_SHOT.items()),
-        *(_column(*names, bands) for names in (("xg", "mean"), ("xg_low", "low"), ("xg_high", "high"))),
-        pl.Series("clock", [captions.minute(shot.period, shot.minute) for shot in taken], pl.String),
-        pl.Series("lead", [lead for state, _ in matches for lead in state.shot_xg.leads], pl.Int64),
-    )
-    return frame.with_columns(
-        pl.col("date").str.to_date("%F"),
-        pl.when("has_minutes").then(pl.col("period", "minute", "clock")),
-        pl.when("has_outcomes").then("goal"),
-        pl.when("is_whole").then("lead"),
-        # A bare goal, from a feed that lists no misses, says nothing of the chance.
-        pl.when(pl.col("shots_known") | pl.col("x").is_not_null()).then(pl.col("xg", "xg_low", "xg_high")),
-    )
+def _shots_of(matches: Iterable[PlayedMatch], columns: Sequence[str]) -> pl.DataFrame:
+    """Take what is needed from each match as it comes, so that none stays in memory."""
+    taken: list[Shot] = []
+    leads: list[int] = []
+    sides, places, filtered = [], [], [np.empty((3, 0))]
+    for number, match in enumerate(matches):
+        shots, their_leads, found = match.state.shot_xg
+        sides += _sides(match)
+        places += [2 * number + (shot.team == "away") for shot in shots]
+        taken += shots
+        leads += their_leads
+        filtered.append(np.array((found.xg, found.means_before, found.variances_before)))
+    xg, means, variances = np.concatenate(filtered, 1)
+    low, high = xg_edges(xg, means, variances)
 
-
-def _column(name: str, field: str, structs: Iterable[object], kind: Any = pl.Float64) -> pl.Series:
-    return pl.Series(name, list(map(attrgetter(field), structs)), kind, strict=False)
+    frame = pl.DataFrame(sides, _OF_SIDE, orient="row")[pl.Series(places, dtype=pl.UInt32)].with_columns(
+        *(
+            pl.Series(name, list(map(attrgetter(name), taken)), kind, strict=False)
+            for name, kind in _OF_SHOT.items()
+            if name in columns or name in ("period", "minute", "goal", "x")
+        ),
+        *(pl.Series(name, values) for name, values in (("xg", xg), ("xg_low", low), ("xg_high", high))),
+        pl.Series("lead", leads, pl.Int64),
+    )
+    moments = frame.select("period", "minute").unique()
+    clocks = moments.with_columns(
+        pl.Series("clock", itertools.starmap(captions.minute, moments.rows()), pl.String)
+    )
+    return (
+        frame.join(clocks, ["period", "minute"], maintain_order="left")
+        .with_columns(
+            pl.col("date").str.to_date("%F"),
+            pl.when("has_minutes").then(pl.col("period", "minute", "clock")),
+            pl.when("has_outcomes").then("goal"),
+            pl.when("is_whole").then("lead"),
+            # A bare goal, from a feed that lists no misses, says nothing of the chance.
+            pl.when(pl.col("shots_known") | pl.col("x").is_not_null()).then(
+                pl.col("xg", "xg_low", "xg_high")
+            ),
+        )
+        .select(columns)
+    )
 
 
 def _sides(played: PlayedMatch) -> list[tuple[Any, ...]]:

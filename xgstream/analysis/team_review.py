@@ -74,7 +74,7 @@ def review(
         progress: Wraps the list of matches, as `tqdm` does, to show how many have been learned.
         options: Those of `read`.
     """
-    played = Played(sources, model, options)
+    played = Played(sources, model, options, rated=True)
     key = played.team(team)
     own = [match for match in played.counted(competition, season, progress) if key in match.keys]
     if not own:

@@ -21,7 +21,7 @@ from xgstream.match.identity import announces_another
 from xgstream.match.live import LiveMatch
 from xgstream.match.log import Change, MatchLog
 from xgstream.match.rates import Rates
-from xgstream.teams.evidence import SECONDS_A_DAY
+from xgstream.teams.evidence import SECONDS_A_DAY, UNINFORMED
 
 MAX_OPEN_MATCHES = 2000  # in memory; past that, those silent for longest wait on disk
 _MATCHES_BETWEEN_SWEEPS, _STARTS_BETWEEN_TRIMS = 64, 500
@@ -40,8 +40,10 @@ class Departure(NamedTuple):
 class Fold:
     """One run's matches, and its feed's time. All but `apply` need the lock of `learned` to be held."""
 
-    def __init__(self, learned: Learned, scoring: ScoringMethod = "quadrature") -> None:
-        self.learned, self.scoring = learned, scoring
+    def __init__(
+        self, learned: Learned, scoring: ScoringMethod = "quadrature", *, rated: bool = True
+    ) -> None:
+        self.learned, self.scoring, self._rated = learned, scoring, rated
         self.followed: dict[str, Followed] = {}
         self.archive, self.teacher = Archive(learned.undo), Teacher(learned)
         self.time = FeedTime()
@@ -53,7 +55,7 @@ class Fold:
         self._announced: tuple[str, int] | None = None  # the latest match, and the model's edits by then
 
     def copy(self, learned: Learned) -> "Fold":
-        twin = Fold(learned, self.scoring)
+        twin = Fold(learned, self.scoring, rated=self._rated)
         twin.followed, twin.archive = dict(self.followed), self.archive.copy(learned.undo)
         twin.time, twin.events, twin.admissions = self.time, self.events, self.admissions
         twin.teacher.met = dict(self.teacher.met)
@@ -187,7 +189,7 @@ class Fold:
         status.heard, status.order = self.time, self.events
 
     def _rates(self, header: Match, as_of: int | None = None) -> Rates:
-        return self.learned.rates(header, self.learned.expect(header, as_of))
+        return self.learned.rates(header, self.learned.expect(header, as_of) if self._rated else UNINFORMED)
 
     def _revise(self, match: LiveMatch, status: TrackingStatus, event: Match) -> Change:
         """Take in a header, and work the starting point out again from the ratings as they then stood."""

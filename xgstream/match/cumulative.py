@@ -6,7 +6,7 @@ comonotonic approximation: condition on the one combination of the η that chang
 """
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -26,10 +26,16 @@ _MOVES = np.r_[-BAND_SDS, BAND_SDS, _NODES]  # in sds: the two edges, then the n
 
 def shot_band(filtered: Filtered, shot: int) -> Band:
     """Return a shot's xG from before its outcome was learned."""
-    xg, mean = filtered.xg.item(shot), filtered.means_before.item(shot)
-    reach = BAND_SDS * math.sqrt(filtered.variances_before.item(shot))
-    low, high = (1 + math.tanh((mean - reach) / 2)) / 2, (1 + math.tanh((mean + reach) / 2)) / 2
-    return Band(xg, min(low, xg), max(high, xg))
+    xg = filtered.xg.item(shot)
+    low, high = xg_edges(xg, filtered.means_before.item(shot), filtered.variances_before.item(shot))
+    return Band(xg, float(low), float(high))
+
+
+def xg_edges(xg: Any, mean: Any, variance: Any) -> tuple[Floats, Floats]:
+    """Return the band's edges for one shot or an array of them, given the Gaussian log-odds."""
+    reach = BAND_SDS * np.sqrt(variance)
+    low, high = (1 + np.tanh((mean - reach) / 2)) / 2, (1 + np.tanh((mean + reach) / 2)) / 2
+    return np.minimum(low, xg), np.maximum(high, xg)
 
 
 def total_xg(log_odds: Gaussian, shots: Ints) -> Band:

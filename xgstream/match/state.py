@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from xgstream.errors import InputError, notify
 from xgstream.events import End, Event, Match, RedCard, Shot, Tally
-from xgstream.match import chances, clock, cumulative, knockout
+from xgstream.match import chances, clock, knockout
 from xgstream.match.clock import FULL_TIME, Moment
 from xgstream.match.cumulative import NOTHING, ScoringMethod
 from xgstream.match.evidence import evidence_of
@@ -187,11 +187,6 @@ class MatchState(Struct, frozen=True, eq=False):
             )
             forecast = replace(forecast, outlook=outlook)
         return forecast.summary()[1:]
-
-    def shot_bands(self) -> list[tuple[Shot, Band]]:
-        """Return each shot outside a shoot-out, with its xG from before its outcome was learned."""
-        shots, _, filtered = self.shot_xg
-        return [(shot, cumulative.shot_band(filtered, at)) for at, shot in enumerate(shots)]
 
     def deserved(self) -> Deserved | None:
         """Return the result that the shots so far deserve, or None if they are unknown."""

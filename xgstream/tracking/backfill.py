@@ -8,7 +8,7 @@ from typing import Any
 
 from xgstream import feeds
 from xgstream.events import Clock, Event, Play
-from xgstream.feeds.record import Record
+from xgstream.feeds.record import Record, unpriced
 from xgstream.learning.fold import Fold
 from xgstream.match.state import MatchState
 from xgstream.model import Model
@@ -31,13 +31,14 @@ def reading_for(model: Model, options: feeds.ReadOptions) -> feeds.ReadOptions:
     return dataclasses.replace(options, extra=tuple(dict.fromkeys(extra)))
 
 
-def backfill(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
+def backfill(model: Model, records: Iterable[Record], *, rated: bool = True) -> Iterator[MatchState]:
     """Teach the model, and yield each match that was played, in its last and corrected state.
 
     A state holds the match's starting point, so `forecasts_at` gives what was forecast at any moment.
     Matches come as they end, which is not quite the order of kick-off.
+    Where xG alone is wanted, `rated=False` starts every match from average teams, without its odds.
     """
-    fold = Fold(model._learned)
+    fold = Fold(model._learned, rated=rated)
     first_plays: dict[str, list[Event]] = {}  # of each record, until it has kicked off
     last_events: dict[str, Event] = {}
     unended: dict[str, None] = {}  # those that left memory may yet come back
@@ -51,6 +52,7 @@ def backfill(model: Model, records: Iterable[Record]) -> Iterator[MatchState]:
         first_plays[id], last_events[id] = plays, events[-1]
         return events
 
+    records = records if rated else map(unpriced, records)
     with fold.teacher.in_bulk():
         for event in feeds.merge(Record(it.match, functools.partial(events_of, it)) for it in records):
             fold.apply(event)
