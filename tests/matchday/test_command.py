@@ -9,7 +9,8 @@ import httpx
 import pytest
 
 from tests.live.helpers import PATIENCE, command
-from tests.matchday.helpers import LEAGUE, final, playback, totals
+from tests.matchday.helpers import LEAGUE, RECORDS, final, playback, totals
+from xgstream import Shot
 from xgstream.matchday.stand_in import StandIn
 
 
@@ -35,7 +36,9 @@ def test_it_resumes_after_being_killed_with_nothing_lost_or_doubled(live):
         arguments = LEAGUE, "--base-url", site.url, "--json", "--poll", 0.05, "--linger", 0
         first, updates = live(*arguments), []
         # Until half-time, since an update that is stored but not yet printed would die with the process.
-        while len({it["match"] for it in updates if it["type"] == "clock" and it["minute"] >= 45}) < 2:
+        plays = (it for record in RECORDS[:2] for it in record.events())
+        first_half = sum(isinstance(it, Shot) and it.period == 1 for it in plays)
+        while sum(it["type"] == "shot" for it in updates) < first_half:
             updates.append(json.loads(first.stdout.readline()))
         first.kill()
         updates += map(json.loads, first.stdout)

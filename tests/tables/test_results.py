@@ -122,3 +122,13 @@ def test_an_id_joins_only_where_the_teams_agree(tmp_path):
     assert postponed.match.odds == Odds(2, 3, 4)
     with pytest.raises(InputError, match="0 of 1"):
         attach(records("match,date,home,away\n7,2026-09-01,Northbridge,Westmoor"), options)
+
+
+def test_scores_under_the_headings_of_shots_are_not_taken_for_fixtures():
+    table = "Date,Home,Away,HS,AS\n2026-08-15,Northbridge,Eastvale,2,1\n"
+    with pytest.raises(InputError, match="--columns home_goals=HS,away_goals=AS"):
+        events(table)
+
+    _, end = events(table, columns={"home_goals": "HS", "away_goals": "AS"})
+
+    assert (end.score, end.shots) == (Tally(2, 1), None)

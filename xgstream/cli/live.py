@@ -44,9 +44,8 @@ _THIS_MACHINE = "localhost", "127.0.0.1", "::1"
 @click.option("--json", "as_json", is_flag=True, help="Write updates as JSON Lines, and serve nothing.")
 @click.option(
     "--catch-up/--no-catch-up",
-    default=True,
-    show_default=True,
-    help="First fetch the season's earlier results, for the ratings and the table.",
+    default=None,
+    help="Fetch the season's earlier results, for the table.  [default: unless --json]",
 )
 @click.option("--demo", is_flag=True, help="Follow a simulated match day, with no network.")
 @serving
@@ -58,7 +57,7 @@ def command(
     rate: int | None,
     base_url: str | None,
     as_json: bool,
-    catch_up: bool,
+    catch_up: bool | None,
     demo: bool,
     server: ServerChoice,
 ) -> None:
@@ -102,7 +101,8 @@ def command(
             say(f"The dashboard is at {running.url}")
         if not demo:
             say(f"Matches are kept in {running.store_name}")
-        plan = replace(plan, catches_up=catch_up, has_alerts=bool(options.webhook))
+        catches_up = not as_json if catch_up is None else catch_up
+        plan = replace(plan, catches_up=catches_up, has_alerts=bool(options.webhook))
         day = MatchDay(plan, client, running, say)
         for update in day.updates():
             if as_json:

@@ -31,7 +31,7 @@ _LISTING = 30  # intervals between looks at the day's list
 _LISTS_A_REQUEST_LEFT = 0.05  # a day, so that they take little of a daily allowance
 _LONGEST_LISTING_SECONDS = 6 * 3600.0
 _PATIENCE_SECONDS = 60.0  # with a provider that has never answered, in a run that is to end by itself
-_HOLD, _SHORTEST_HOLD_SECONDS = 6, 3.0  # intervals for which the day's matches may wait for earlier results
+_HOLD, _SHORTEST_HOLD_SECONDS = 6, 3.0  # intervals for which a match in play may wait for earlier results
 _UNKNOWN = 400, 404  # what a provider answers for a league that it does not have
 _LAST_POLL_SECONDS = 15.0  # for which the last look for corrections may hold up the end of a run
 _GLANCE_SECONDS = 0.1
@@ -60,7 +60,7 @@ class MatchDay:
         self._followers: dict[str, Follower] = {}  # by match; replaced, never changed, as threads read it
         self._by_path = WeakValueDictionary[str, Follower]()
         self._unlisted, self._lock = set(plan.leagues), threading.Lock()
-        # A match keeps the ratings that it starts with, so polling waits for the leagues' earlier results.
+        # A match keeps the ratings that it starts with, so one that has begun waits for the earlier results.
         self._awaited, self._may_poll = set(plan.leagues if plan.catches_up else ()), threading.Event()
         self._crash: BaseException | None = None
         self._refused, self.has_failed = 0, False
@@ -190,10 +190,12 @@ class MatchDay:
                 id: follower
             }
         if follower is not shared:
-            self._start(self._follow_match, follower, header.title)
+            is_in_play = listed is not None and listed.has_begun and not listed.is_over
+            self._start(self._follow_match, follower, header.title, is_in_play)
 
-    def _follow_match(self, follower: Follower, title: str) -> None:
-        self._may_poll.wait()
+    def _follow_match(self, follower: Follower, title: str, is_in_play: bool) -> None:
+        if is_in_play:
+            self._may_poll.wait()
         try:
             follower.run()
         except Exception as error:  # a fault of ours, which must still spoil only this match

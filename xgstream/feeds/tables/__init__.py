@@ -15,6 +15,8 @@ from xgstream.feeds.tables.table import Table
 
 __all__ = ["attach", "open_table", "read_table", "with_account"]
 
+_GOALS = "home_goals", "goals_for", "score"
+
 
 def read_table(table: Table, options: ReadOptions) -> list[Record]:
     """Return the matches in a table of shots, results or our own events."""
@@ -26,7 +28,18 @@ def _records(table: Table, options: ReadOptions) -> list[Record]:
         return read_event_rows(table)
     if _holds_shots(table):
         return read_shots(table, options)
-    return list(starmap(of_result, read_results(table, options)))
+    results = read_results(table, options)
+    if (
+        any(end.shots for _, end in results)
+        and "home_shots" in table
+        and not any(it in table for it in _GOALS)
+    ):
+        home, away = table.column("home_shots").name, table.column("away_shots").name
+        table.refuse(
+            f"has no goals, and {home} and {away} are read as shots. If they are the scores, "
+            f"use --columns home_goals={home},away_goals={away}"
+        )
+    return list(starmap(of_result, results))
 
 
 def _holds_shots(table: Table) -> bool:
