@@ -1,6 +1,5 @@
 """Forecasts solved in batches, on a thread or in a second process."""
 
-import multiprocessing
 import subprocess
 import sys
 
@@ -9,7 +8,8 @@ import pytest
 from msgspec.structs import replace
 
 from xgstream import LiveOdds, Match, Model, Odds, RedCard, Shot, Tracker
-from xgstream.evaluation.batches import HeadlineBatches, solver_for
+from xgstream.evaluation.batches import HeadlineBatches
+from xgstream.evaluation.solver import solver_for
 from xgstream.match.clock import Moment
 
 SETTINGS = Model.blank().settings.play
@@ -55,21 +55,22 @@ def test_no_forecasts_give_no_rows():
     assert solved([], 0).shape == (0, 8)
 
 
-def test_a_script_without_a_main_guard_runs_once(tmp_path):
+@pytest.mark.parametrize("ending", ["", "os.kill(os.getpid(), 9)"])
+def test_a_script_runs_once_and_leaves_no_process_behind_however_it_ends(tmp_path, ending):
     script = tmp_path / "script.py"
     script.write_text(
-        "from xgstream.evaluation.batches import solver_for\n"
+        "import os\n"
+        "from xgstream import Model\n"
+        "from xgstream.evaluation.solver import solver_for\n"
+        "from xgstream.storage.files import pack\n"
         "print('started', flush=True)\n"
+        "batch = pack([]), Model.blank().settings.play, False\n"
         f"with solver_for({MANY_MATCHES}) as solver:\n"
-        "    print(solver.submit(abs, -2).result())\n"
+        "    print(solver(batch).result().shape, flush=True)\n"
+        f"    solver(batch); {ending}\n"
     )
 
-    ran = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    # The second process shares standard error, so this returns only once that has ended too.
+    ran = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
 
-    assert (ran.stdout, ran.stderr) == ("started\n2\n", "")
-
-
-def test_a_worker_that_may_have_no_children_solves_them_itself(monkeypatch):
-    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
-
-    assert len(solved(situations(2100), MANY_MATCHES)) == 2100
+    assert (ran.stdout, ran.stderr) == ("started\n(0, 6)\n", "")

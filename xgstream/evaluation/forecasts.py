@@ -4,13 +4,13 @@ import bisect
 import math
 from array import array
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from xgstream.evaluation.batches import HeadlineBatches, solver_for
+from xgstream.evaluation.batches import HeadlineBatches
+from xgstream.evaluation.solver import Solver, solver_for
 from xgstream.events import Match
 from xgstream.feeds.record import Record, unpriced
 from xgstream.match.clock import Moment
@@ -72,8 +72,9 @@ def forecast_everything(
         for state in backfill(model, map(listed, progress(records))):
             order = orders[state.header.match]
             rows.add(state, order, headers[order])
+        for batches in rows.forecasts.values():
+            batches.send()  # the last are solved while the matches are described
         matches, tables = _describe(headers, model), rows.tables()
-        solver.shutdown(wait=False)
     # Among bare results, only the goalless have in-play rows, and they alone would be no fair sample.
     timed = matches.filter(pl.col("order").is_in(rows.timed).any().over("competition", "season"))
     joined = (
@@ -86,7 +87,7 @@ def forecast_everything(
 class _Rows:
     """Each table's numbers, row after row, with NaN for what is unknown."""
 
-    def __init__(self, settings: PlaySettings, solver: Executor) -> None:
+    def __init__(self, settings: PlaySettings, solver: Solver) -> None:
         self.forecasts = {  # one for every row of its table
             "kick_offs": HeadlineBatches(settings, solver, banded=True),
             "moments": HeadlineBatches(settings, solver),
