@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from xgstream import LiveOdds, Match, Model, Odds, RedCard, Shot, Tracker
 from xgstream.evaluation.batches import HeadlineBatches
-from xgstream.evaluation.solver import solver_for
+from xgstream.evaluation.beside import beside_learning
 from xgstream.match.clock import Moment
 
 SETTINGS = Model.blank().settings.play
@@ -35,8 +35,8 @@ def situations(count):
 
 
 def solved(situations, matches):
-    with solver_for(matches) as solver:
-        batches = HeadlineBatches(SETTINGS, solver, banded=True)
+    with beside_learning(matches) as beside:
+        batches = HeadlineBatches(SETTINGS, beside, banded=True)
         for situation in situations:
             batches.add([situation])
         return batches.gather()
@@ -60,17 +60,14 @@ def test_a_script_runs_once_and_leaves_no_process_behind_however_it_ends(tmp_pat
     script = tmp_path / "script.py"
     script.write_text(
         "import os\n"
-        "from xgstream import Model\n"
-        "from xgstream.evaluation.solver import solver_for\n"
-        "from xgstream.storage.files import pack\n"
+        "from xgstream.evaluation.beside import beside_learning\n"
         "print('started', flush=True)\n"
-        "batch = pack([]), Model.blank().settings.play, False\n"
-        f"with solver_for({MANY_MATCHES}) as solver:\n"
-        "    print(solver(batch).result().shape, flush=True)\n"
-        f"    solver(batch); {ending}\n"
+        f"with beside_learning({MANY_MATCHES}) as beside:\n"
+        "    print(beside(os.getppid).result() == os.getpid(), flush=True)\n"
+        f"    beside(bytes, 10**6); {ending}\n"
     )
 
     # The second process shares standard error, so this returns only once that has ended too.
     ran = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
 
-    assert (ran.stdout, ran.stderr) == ("started\n(0, 6)\n", "")
+    assert (ran.stdout, ran.stderr) == ("started\nTrue\n", "")

@@ -18,6 +18,7 @@ from tests.real_data import real, unpacked
 from xgstream import Clock, End, Model, Odds, Shot, Tracker, feeds, simulate
 from xgstream.cli import main
 from xgstream.evaluation import Evaluation
+from xgstream.evaluation.beside import beside_learning
 from xgstream.evaluation.forecasts import forecast_everything
 from xgstream.events import Play, RedCard, Tally, is_goal
 from xgstream.feeds.jsonl import encode
@@ -39,7 +40,8 @@ def records():
 
 
 def forecasts(records, use_odds=True):
-    made = forecast_everything(Model.blank(), records, use_odds=use_odds)
+    with beside_learning(len(records)) as beside:
+        made = forecast_everything(Model.blank(), records, beside, use_odds=use_odds)
     columns = ("match_id", "shot_id", "minute", "xg", "home", "draw", "away")
     return [frame.select(name for name in columns if name in frame.columns) for frame in made[:3]]
 

@@ -1,7 +1,6 @@
 """`xgstream evaluate`."""
 
 import dataclasses
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from xgstream.evaluation import Evaluation
+    from xgstream.evaluation.scorecard import Calibration
     from xgstream.feeds import ReadOptions
 
 _OTHER_SCORES = Column("brier", "Brier", ".4f"), Column("calibration_error", "Calib.", ".4f")
@@ -56,21 +56,21 @@ def command(
       xgstream evaluate seasons/ --odds odds.csv --out report
     """
     from xgstream.evaluation import Evaluation
+    from xgstream.evaluation.beside import beside_learning
+    from xgstream.evaluation.forecasts import forecast_everything
+    from xgstream.evaluation.scorecard import calibrations
+    from xgstream.storage.files import write_atomically
 
     model, records = dataclasses.replace(choice, blank=True).open_with(files, options)
     out.mkdir(parents=True, exist_ok=True)
     use_odds = learn_odds and options.odds is not None
-    evaluation = Evaluation.of(
-        records,
-        model,
-        use_odds=use_odds,
-        since=since and since.date(),
-        progress=lambda matches: progress(matches, "Forecasting"),
-    )
-    with ThreadPoolExecutor(1) as beside:
-        written = beside.submit(_write_tables, evaluation, out)
-        _plot(evaluation, out / "calibration.png")
-    written.result()
+    with beside_learning(len(records), imports=["xgstream.plots.calibration"]) as beside:
+        forecasts = forecast_everything(model, progress(records, "Forecasting"), beside, use_odds=use_odds)
+        scored = forecasts.to_score(since and since.date())
+        picture = beside(_draw, calibrations(scored))
+        evaluation = Evaluation.scoring(forecasts, scored)
+        _write_tables(evaluation, out)
+        write_atomically(out / "calibration.png", picture.result())
     if form == "table":
         _print_scores(evaluation.scores)
         _print_scoring(evaluation.scores_again)
@@ -79,11 +79,11 @@ def command(
     say(f"Wrote the forecasts, their scores and calibration.png to {out}")
 
 
-def _plot(evaluation: "Evaluation", path: Path) -> None:
+def _draw(calibrations: list["Calibration"]) -> bytes:
     from xgstream.plots import style
     from xgstream.plots.calibration import calibration_report
 
-    style.save(calibration_report(evaluation), path)
+    return style.render(calibration_report(calibrations))
 
 
 def _write_tables(evaluation: "Evaluation", out: Path) -> None:

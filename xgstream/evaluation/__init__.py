@@ -8,13 +8,13 @@ from typing import Any, Unpack
 import polars as pl
 
 from xgstream import feeds
-from xgstream.errors import InputError
+from xgstream.evaluation.beside import beside_learning
 from xgstream.evaluation.forecasts import Forecasts, forecast_everything
 from xgstream.evaluation.scorecard import scorecard, scoring_calibration
 from xgstream.feeds.options import ReadKeywords
 from xgstream.feeds.record import Record
 from xgstream.model import Model
-from xgstream.tracking.backfill import Progress, load_for
+from xgstream.tracking.backfill import load_for
 
 
 @dataclass(frozen=True)
@@ -28,22 +28,15 @@ class Evaluation:
 
     @classmethod
     def of(
-        cls,
-        records: Sequence[Record],
-        model: Model,
-        *,
-        use_odds: bool,
-        since: date | None = None,
-        progress: Progress = iter,
+        cls, records: Sequence[Record], model: Model, *, use_odds: bool, since: date | None = None
     ) -> "Evaluation":
         """Forecast the matches, teaching the model as it goes, and score those from `since`."""
-        forecasts = forecast_everything(model, records, use_odds=use_odds, progress=progress)
-        wanted = pl.col("outcome").is_not_null() & (pl.col("kickoff") >= since.isoformat() if since else True)
-        scored = Forecasts(*(frame.filter(wanted) for frame in forecasts))
-        if all(frame.is_empty() for frame in scored):
-            raise InputError(
-                "there is no shot or finished match to score" + (f" from {since} on" if since else "")
-            )
+        with beside_learning(len(records)) as beside:
+            forecasts = forecast_everything(model, records, beside, use_odds=use_odds)
+        return cls.scoring(forecasts, forecasts.to_score(since))
+
+    @classmethod
+    def scoring(cls, forecasts: Forecasts, scored: Forecasts) -> "Evaluation":
         return cls(forecasts, scored, scorecard(scored), scoring_calibration(scored.scores_again))
 
 

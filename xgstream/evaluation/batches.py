@@ -4,21 +4,24 @@ from concurrent.futures import Future
 
 import numpy as np
 
-from xgstream.evaluation.solver import BAND, HEADLINES, Solver
+from xgstream.evaluation.beside import Beside
+from xgstream.match.quadrature import WEIGHTS
 from xgstream.match.rates import Situation
 from xgstream.numerics.jit import Floats
-from xgstream.storage.files import pack
+from xgstream.storage.files import pack, unpack
 from xgstream.storage.play_settings import PlaySettings
 
+_HEADLINES = ("home", "draw", "away", "home_again", "away_again", "over")
+_BAND = ("home_low", "home_high")
 _BATCH = 2048
 
 
 class HeadlineBatches:
-    """Takes situations, and gives their forecasts' HEADLINES and, if `banded`, the home win's BAND."""
+    """Takes situations, and gives their forecasts' headlines and, if `banded`, the home win's band."""
 
-    def __init__(self, settings: PlaySettings, solver: Solver, banded: bool = False) -> None:
-        self.columns = HEADLINES + BAND * banded
-        self._settings, self._solver, self._banded = settings, solver, banded
+    def __init__(self, settings: PlaySettings, beside: Beside, banded: bool = False) -> None:
+        self.columns = _HEADLINES + _BAND * banded
+        self._settings, self._beside, self._banded = settings, beside, banded
         self._waiting: list[Situation] = []
         self._batches: list[Future[Floats]] = []
 
@@ -30,9 +33,22 @@ class HeadlineBatches:
     def send(self) -> None:
         """Pass on the situations that are waiting."""
         packed, self._waiting = pack(self._waiting), []  # many times faster than pickling them
-        self._batches.append(self._solver((packed, self._settings, self._banded)))
+        self._batches.append(self._beside(_solve, packed, self._settings, self._banded))
 
     def gather(self) -> Floats:
         """Return a row for each situation, in the order in which they were added."""
         self.send()
         return np.concatenate([batch.result() for batch in self._batches])
+
+
+def _solve(packed: bytes, settings: PlaySettings, banded: bool) -> Floats:
+    situations = unpack(packed, list[Situation])
+    rows = np.empty((len(situations), len(_HEADLINES + _BAND * banded)))
+    for row, situation in zip(rows, situations, strict=True):
+        forecast = situation.forecast(settings)
+        by_node = forecast.headlines_by_node()
+        row[: len(_HEADLINES)] = by_node @ WEIGHTS
+        if banded:
+            (home,) = forecast.bands(by_node[:1])
+            row[len(_HEADLINES) :] = home.low, home.high
+    return rows

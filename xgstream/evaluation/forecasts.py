@@ -3,14 +3,16 @@
 import bisect
 import math
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from xgstream.errors import InputError
 from xgstream.evaluation.batches import HeadlineBatches
-from xgstream.evaluation.solver import Solver, solver_for
+from xgstream.evaluation.beside import Beside
 from xgstream.events import Match
 from xgstream.feeds.record import Record, unpriced
 from xgstream.match.clock import Moment
@@ -20,7 +22,7 @@ from xgstream.model import Model
 from xgstream.numerics.jit import Floats
 from xgstream.storage.play_settings import PlaySettings
 from xgstream.teams.odds import fair_over, fair_result
-from xgstream.tracking.backfill import Progress, backfill
+from xgstream.tracking.backfill import backfill
 
 RESULTS = ("home", "draw", "away")
 MOMENTS = tuple(Moment(1 if minute <= 45 else 2, minute) for minute in range(5, 90, 10))
@@ -54,9 +56,19 @@ class Forecasts(NamedTuple):
     red_cards: pl.DataFrame  # the result, just after each
     scores_again: pl.DataFrame  # for each side, at set minutes and just after each red card
 
+    def to_score(self, since: date | None) -> "Forecasts":
+        """Return those that have an outcome, from a date on."""
+        wanted = pl.col("outcome").is_not_null() & (pl.col("kickoff") >= since.isoformat() if since else True)
+        scored = Forecasts(*(frame.filter(wanted) for frame in self))
+        if all(frame.is_empty() for frame in scored):
+            raise InputError(
+                "there is no shot or finished match to score" + (f" from {since} on" if since else "")
+            )
+        return scored
+
 
 def forecast_everything(
-    model: Model, records: Sequence[Record], *, use_odds: bool, progress: Progress = iter
+    model: Model, records: Iterable[Record], beside: Beside, *, use_odds: bool
 ) -> Forecasts:
     """Walk through the matches. Without `use_odds`, any odds they carry are only a peer to compare with."""
     headers: list[Match] = []
@@ -67,14 +79,13 @@ def forecast_everything(
         headers.append(record.match)
         return record if use_odds else unpriced(record)
 
-    with solver_for(len(records)) as solver:
-        rows = _Rows(model.settings.play, solver)
-        for state in backfill(model, map(listed, progress(records))):
-            order = orders[state.header.match]
-            rows.add(state, order, headers[order])
-        for batches in rows.forecasts.values():
-            batches.send()  # the last are solved while the matches are described
-        matches, tables = _describe(headers, model), rows.tables()
+    rows = _Rows(model.settings.play, beside)
+    for state in backfill(model, map(listed, records)):
+        order = orders[state.header.match]
+        rows.add(state, order, headers[order])
+    for batches in rows.forecasts.values():
+        batches.send()  # the last are solved while the matches are described
+    matches, tables = _describe(headers, model), rows.tables()
     # Among bare results, only the goalless have in-play rows, and they alone would be no fair sample.
     timed = matches.filter(pl.col("order").is_in(rows.timed).any().over("competition", "season"))
     joined = (
@@ -87,10 +98,10 @@ def forecast_everything(
 class _Rows:
     """Each table's numbers, row after row, with NaN for what is unknown."""
 
-    def __init__(self, settings: PlaySettings, solver: Solver) -> None:
+    def __init__(self, settings: PlaySettings, beside: Beside) -> None:
         self.forecasts = {  # one for every row of its table
-            "kick_offs": HeadlineBatches(settings, solver, banded=True),
-            "moments": HeadlineBatches(settings, solver),
+            "kick_offs": HeadlineBatches(settings, beside, banded=True),
+            "moments": HeadlineBatches(settings, beside),
         }
         self.numbers = {task: array("d") for task in _NUMBERS}
         self.shot_ids: list[str] = []
@@ -202,14 +213,15 @@ def _describe(headers: list[Match], model: Model) -> pl.DataFrame:
         starts = header.starts
         return header.season or (str(starts.year - (starts.month < 7)) if starts else "undated")
 
+    leagues: dict[tuple[str, str | None], str] = {}
+
+    def league(header: Match) -> str:
+        if (side := (header.home, header.gender)) not in leagues:
+            leagues[side] = model.ratings.league_of(model.ratings.fixture(header))
+        return leagues[side]
+
     rows = [
-        (
-            order,
-            it.match,
-            it.kickoff,
-            it.competition or model.ratings.league_of(model.ratings.fixture(it)),
-            season(it),
-        )
+        (order, it.match, it.kickoff, it.competition or league(it), season(it))
         for order, it in enumerate(headers)
     ]
     texts = dict.fromkeys(("match_id", "kickoff", "competition", "season"), pl.String)

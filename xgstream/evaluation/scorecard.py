@@ -64,6 +64,32 @@ def contest(task: str, frame: pl.DataFrame) -> Contest:
     return Contest(outcomes, {name: rival for name, rival in rivals.items() if not np.isnan(rival).all()})
 
 
+class Calibration(NamedTuple):
+    """How often a task's forecasts came true."""
+
+    title: str
+    forecasts: int
+    tenths: dict[str, Floats]  # each forecaster's, as `metrics.tenths` gives them
+
+
+def calibrations(scored: Forecasts) -> list[Calibration]:
+    """Return the calibration of each kind of forecast that was scored."""
+    found = []
+    for task in (task for task in TASKS if len(getattr(scored, task))):
+        (outcomes, rivals), tenths = contest(task, getattr(scored, task)), {}
+        for name, forecasts in rivals.items():
+            covered = _covered(forecasts)
+            tenths[name] = metrics.tenths(forecasts[covered], outcomes[covered])
+        found.append(Calibration(TASKS[task].title, len(outcomes), tenths))
+    return found
+
+
+def _covered(forecasts: Floats) -> Any:
+    """Return an index of the rows for which a rival made a forecast."""
+    absent = np.isnan(forecasts[:, 0])
+    return ~absent if absent.any() else slice(None)
+
+
 def _base_rate(frame: pl.DataFrame, outcomes: Floats, usual: Floats) -> Floats:
     """Return each outcome's frequency so far; in play, at the same lead and in the same ten minutes."""
     cases = np.zeros(len(frame))
@@ -137,7 +163,7 @@ def _rows(task: str, frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
 
     by_match, tenths = [], []  # the first holds rows, gaps and each score
     for rival in rivals.values():
-        covered = ~np.isnan(rival[:, 0]) if np.isnan(rival[:, 0]).any() else slice(None)
+        covered = _covered(rival)
         pair, match = (rival[covered], outcomes[covered]), matches[covered]
         by_row = {name: rule(*pair) for name, rule in rules.items()}
         columns = None, ours[covered] - by_row[main], *by_row.values()

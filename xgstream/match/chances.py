@@ -55,16 +55,9 @@ def side_chances(counted: Sequence[Move], goals: int, exposure: Exposure) -> Cha
             breakthrough_xg += chance
         if unconverted is not None:
             overlap_xg += chance * (1 - unconverted)
+    shots, scored = float(len(counted)), float(goals)
     return Chances(
-        shots=float(len(counted)),
-        xg=xg,
-        root_xg=root_xg,
-        set_piece_xg=set_piece_xg,
-        penalty_xg=penalty_xg,
-        overlap_xg=overlap_xg,
-        breakthrough_xg=breakthrough_xg,
-        goals=float(goals),
-        exposure=exposure,
+        shots, xg, root_xg, set_piece_xg, penalty_xg, overlap_xg, breakthrough_xg, scored, exposure
     )
 
 

@@ -59,10 +59,10 @@ def backfill(model: Model, records: Iterable[Record], *, rated: bool = True) -> 
             for match, _ in fold.departures:
                 if match.log.clocks:
                     unended[match.header.match] = None
-            for play in first_plays.pop(
-                event.match, ()
-            ):  # once a match is under way, only its log needs them
-                fold.followed[event.match].match.apply(play)
+            if isinstance(event, Clock) and (plays := first_plays.pop(event.match, None)):
+                under_way = fold.followed[event.match].match  # so only its log needs them
+                for play in plays:
+                    under_way.apply(play)
             if event is last_events.get(event.match):
                 del last_events[event.match]
                 if ended := fold.close(event.match):
