@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from xgstream.errors import InputError, needs_extra
 from xgstream.events import PITCH_LENGTH, PITCH_WIDTH
+from xgstream.feeds.tables.cells import word
+from xgstream.feeds.words import GOAL, OUTCOMES
 from xgstream.learning import frames
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
@@ -61,7 +63,7 @@ class XGClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes:
         model_: The fitted shot model, with its `posterior` and its `column_names()`.
-        classes_: The two labels. A goal is 1 or True; of any other pair of labels, it is the rarer.
+        classes_: The two labels. A goal is 1, True or a word such as "Goal", or else the rarer label.
     """
 
     model_: ShotModel
@@ -123,8 +125,7 @@ class XGClassifier(ClassifierMixin, BaseEstimator):
         shots = self._columns(X, features)
         if len(classes) < 2:
             raise InputError("y must have both goals and misses, not just one class")
-        rarer = min(classes[::-1], key=lambda label: np.count_nonzero(labels == label))
-        self.classes_, self._goal = classes, classes[1] if set(classes.tolist()) == {0, 1} else rarer
+        self.classes_, self._goal = classes, _goal_label(classes, labels)
         return self._learn(self._prior_model(features), shots, labels)
 
     def _features_of(self, X: Any) -> tuple[str, ...]:
@@ -195,6 +196,14 @@ def _labels(y: ArrayLike) -> NDArray[Any]:
     labels = column_or_1d(y, warn=True)
     check_classification_targets(labels)
     return labels
+
+
+def _goal_label(classes: NDArray[Any], labels: NDArray[Any]) -> Any:
+    """The labels' own meaning comes first, since goals need not be rare in a small or resampled batch."""
+    if classes.tolist() in ([0, 1], [-1, 1]):
+        return classes[1]
+    named = [label for label in classes if OUTCOMES.get(word(str(label))) == GOAL]
+    return min(named or classes[::-1], key=lambda label: np.count_nonzero(labels == label))
 
 
 def _fitted(prior: ShotModel, parts: list[Floats], scored: NDArray[np.bool_]) -> ShotModel:

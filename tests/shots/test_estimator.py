@@ -101,6 +101,18 @@ def test_pandas_polars_and_providers_spellings_agree():
     np.testing.assert_allclose(fitted.predict_proba(theirs)[:, 0], ours)
 
 
+@pytest.mark.parametrize(("goal", "miss"), [("Goal", "Miss"), ("goal", "no goal"), (1, -1)])
+def test_a_goal_is_known_by_its_label_even_where_goals_are_the_most(goal, miss):
+    shots = simulated(500)
+    shots = pl.concat([shots.filter("goal"), shots.head(20)])
+    labels = np.where(shots["goal"], goal, miss)
+
+    np.testing.assert_allclose(
+        XGClassifier().fit(shots, labels).predict_interval(shots),
+        XGClassifier().fit(shots, shots["goal"]).predict_interval(shots),
+    )
+
+
 def test_what_follows_a_shot_never_changes_its_xg():
     shots = simulated(500)
     told = shots.with_columns(on_target=pl.col("goal"), assister=pl.col("goal").cast(pl.String))
