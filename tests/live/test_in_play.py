@@ -102,9 +102,35 @@ def espn(name, period, shown, away):
     return {"leagues": [], "events": [{"id": "1", "competitions": [{"competitors": teams, "status": state}]}]}
 
 
+def api_football(code, elapsed, goals=(1, 1), league="Champions League", stage="Semi-finals", **more):
+    fixture = {
+        "fixture": {"id": 1, "status": {"short": code, "elapsed": elapsed}},
+        "league": {"name": league, "round": stage},
+        "teams": {"home": TEAMS["homeTeam"], "away": TEAMS["awayTeam"]},
+        "goals": pair(*goals),
+    }
+    return {"get": "fixtures", "errors": [], "response": [fixture | more]}
+
+
+def sofascore(code):
+    level = {"homeScore": {"current": 1}, "awayScore": {"current": 1}}
+    return {"event": {"id": 1, **TEAMS, **level, "status": {"code": code, "type": "inprogress"}}}
+
+
+def pair(home, away):
+    return {"home": home, "away": away}
+
+
 @pytest.mark.parametrize(
     ("payload", "period"),
     [
+        (api_football("BT", 90), 3),
+        (api_football("BT", None), 3),
+        (api_football("P", None), 5),
+        (sofascore(32), 3),
+        (sofascore(34), 5),
+        (fotmob(liveTime={"short": "ET"}), 3),
+        (fotmob(liveTime={"short": "Pen"}), 5),
         (timeline(away=1, match_status="awaiting_extra_time"), 3),
         (espn("REGULATION", 2, "90'+8'", away="1"), 3),
         (espn("REGULATION", 2, "90'+8'", away="0"), 2),
@@ -113,7 +139,36 @@ def espn(name, period, shown, away):
     ],
 )
 def test_a_level_match_waits_in_the_period_that_comes_next(payload, period):
-    assert last(payload)["period"] == period
+    update = last(payload)
+    assert update["period"] == period and update["minute"] >= (120 if period == 5 else 90)
+
+
+@pytest.mark.parametrize(
+    ("league", "stage", "settles"),
+    [
+        ("FA Cup", "3rd Round", True),
+        ("DFB Pokal", "Quarter-finals", True),
+        ("League Cup", "Semi-finals", False),
+        ("Champions League", "Quarter-finals", False),
+        ("Premier League", "Regular Season - 3", False),
+    ],
+)
+def test_a_cup_round_of_one_match_has_a_chance_of_going_through(league, stage, settles):
+    assert bool(last(api_football("2H", 60, league=league, stage=stage)).get("qualify")) == settles
+
+
+@pytest.mark.parametrize(("normal_time", "result"), [((1, 1), "draw"), ((2, 1), "home")])
+def test_a_bare_score_after_extra_time_keeps_that_of_normal_time(normal_time, result):
+    score = {"duration": "EXTRA_TIME", "fullTime": pair(3, 1), "regularTime": pair(*normal_time)}
+    match = {"id": 1, "utcDate": "2026-08-15T14:00:00Z", "status": "FINISHED", "score": score, **TEAMS}
+    undrawn = match | {"id": 2, "status": "TIMED", "homeTeam": {"name": None}, "awayTeam": {"name": None}}
+    for payload in (
+        {"matches": [match, undrawn, undrawn]},
+        api_football("AET", 120, (3, 1), score={"fulltime": pair(*normal_time)}),
+    ):
+        update = last(payload)
+        assert shown(update) == ("finished", 120, 3, 1)
+        assert update["result"][result]["mean"] == update["qualify"]["home"]["mean"] == 1
 
 
 def test_a_bare_list_of_football_data_s_matches_is_known():

@@ -157,3 +157,15 @@ def test_api_footballs_refusal_in_the_body_is_reported_at_once(server):
     ):
         list(following(server, url, ["39"], "api-football", linger=None))
     assert len(requests) == 1
+
+
+def test_api_footballs_rate_limit_is_waited_out_and_its_refusal_of_the_next_match_is_told(server):
+    refusals = {"rateLimit": "Too many requests"}, {"plan": "Not on this plan"}
+    limit, plan = (json.dumps({"errors": it, "response": []}).encode() for it in refusals)
+    lists, said = stages(limit, b'{"errors": [], "response": []}'), []
+    with (
+        mock(lambda request: plan if "next=" in request.path else next(lists)) as (url, _),
+        pytest.warns(Notice, match="Too many requests|answering again"),
+    ):
+        list(following(server, url, ["39"], "api-football", said))
+    assert "no match today, and the next could not be found" in said[0] and "Not on this plan" in said[0]

@@ -56,6 +56,7 @@ def test_threads_share_one_budget():
     [
         {"X-RateLimit-Requests-Remaining": 0},
         {"X-Requests-Available-Minute": 0, "X-RequestCounter-Reset": 40},
+        {"X-RequestsAvailable": 0, "X-RequestCounter-Reset": 40},
         {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 4_000_000_000},
     ],
 )

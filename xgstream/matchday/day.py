@@ -1,7 +1,6 @@
 """What counts as today, and what to say of it."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
@@ -44,9 +43,11 @@ class Day(NamedTuple):
         on = [it for it in listed if not it.header.postponed]
         today = [it for it in on if not it.is_over or (it.header.starts or self.now) >= self.midnight]
         if not today:
-            with suppress(InputError):
+            try:
                 if coming := next_match():
                     return f"no match today; the next is on {_local(coming)}"
+            except InputError as error:
+                return f"no match today, and the next could not be found ({error})"
             return "no match today, and the next is not listed yet"
         news = f"{len(today)} match{'es' * (len(today) > 1)} today"
         if playing := sum(it.has_begun and not it.is_over for it in today):

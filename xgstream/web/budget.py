@@ -21,7 +21,10 @@ _CAUTION_SECONDS = 300.0  # for which requests are spaced out after a 429
 _USUAL_WINDOW_SECONDS = 60.0
 _LEAST_TIMESTAMP = 1e9  # a reset above this is a Unix time, not a wait
 
-_LEFT_IN_WINDOW = "RateLimit-Remaining", "X-RateLimit-Remaining", "X-Requests-Available-Minute"
+_LEFT_IN_WINDOW = (
+    "RateLimit-Remaining", "X-RateLimit-Remaining",
+    "X-Requests-Available-Minute", "X-RequestsAvailable",  # as football-data.org sends it, and documents it
+)  # fmt: skip
 _WINDOW_LIMIT = "RateLimit-Limit", "X-RateLimit-Limit"
 _WINDOW_RESET = "RateLimit-Reset", "X-RateLimit-Reset", "X-RequestCounter-Reset"
 _LEFT_TODAY = "X-RateLimit-Requests-Remaining"

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT, SIDES, Match, Side
+from xgstream.events import PERIOD_STARTS, SIDES, Match, Side
 from xgstream.feeds.documents import Document
-from xgstream.feeds.moments import BEFORE_EXTRA_TIME, When, counted_from_one
+from xgstream.feeds.moments import BEFORE_EXTRA_TIME, PENALTIES, When, counted_from_one
 from xgstream.feeds.pitch import METRES
 from xgstream.feeds.providers.builder import Builder, Ending
 from xgstream.feeds.providers.faults import dig, each, expecting
 from xgstream.feeds.providers.rounds import colour, country, setting_without_legs
 from xgstream.feeds.record import Record
-from xgstream.web.failures import BlockedError
+from xgstream.web.failures import BlockedError, FetchError
 
 _NOT_BEGUN, _POSTPONED, _BEYOND_NORMAL_TIME = ("TBD", "NS"), ("PST", "CANC"), ("ET", "BT", "P", "AET", "PEN")
 _ENDINGS: dict[str, Ending] = {
@@ -26,9 +26,10 @@ def read(documents: list[Document]) -> Iterator[Record]:
         yield from fixtures(document)
 
 
-def fixtures(document: Document) -> list[Record]:
+def fixtures(document: Document, league: str | None = None) -> list[Record]:
     with expecting(document, "API-Football's fixtures"):
-        return each(document, response(document), lambda fixture: _record(document, fixture))
+        wanted = [it for it in response(document) if not league or str(dig(it, "league.id")) == league]
+        return each(document, wanted, lambda fixture: _record(document, fixture))
 
 
 def response(document: Document) -> list[Any]:
@@ -36,7 +37,8 @@ def response(document: Document) -> list[Any]:
     whole = document.json(dict)
     if errors := whole.get("errors"):
         reasons = "; ".join(map(str, errors.values() if isinstance(errors, dict) else errors))
-        raise BlockedError(document.name, f"API-Football refused the request: {reasons[:300]}")
+        kind = FetchError if "rateLimit" in errors else BlockedError  # a rate limit passes within a minute
+        raise kind(document.name, f"API-Football refused the request: {reasons[:300]}")
     return whole["response"]
 
 
@@ -54,6 +56,8 @@ def _record(document: Document, fixture: dict[str, Any]) -> Record:
     each(document, events, lambda it: _event(builder, sides[it["team"]["id"]], it, numbers))
     if _ENDINGS.get(code) != "finished":
         builder.clock(_clock(status))
+    elif code != "FT" and not events:
+        builder.went_on_from([dig(fixture, f"score.fulltime.{side}") for side in SIDES])
     totals = {
         sides[team["team"]["id"]]: it["value"] or 0
         for team in fixture.get("statistics") or []
@@ -90,7 +94,7 @@ def _clock(status: dict[str, Any]) -> When:
     code, elapsed = status["short"], status.get("elapsed") or 0
     period, minute = counted_from_one(elapsed, status.get("extra"))
     if code == "P":
-        return SHOOT_OUT, elapsed
+        return PENALTIES
     if code == "BT" and period <= 2:
         return BEFORE_EXTRA_TIME
     if code == "HT":

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from xgstream.errors import InputError, LimitError
 from xgstream.events import (
     MAX_PLAYS,
+    PERIOD_ENDS,
     PERIOD_STARTS,
     SHOOT_OUT,
     SIDES,
@@ -61,6 +62,7 @@ class Builder:
         self._listed: list[Play] = []
         self._clocks: dict[int, float] = {}
         self._added: dict[int, float] = {}
+        self._scores: dict[int, Tally | None] = {}  # at a period's end
 
     def shot(self, id: Any, when: When, team: Side, x: Any, y: Any, **fields: Any) -> None:
         """Add a shot from (x, y) on the provider's pitch, where None means unknown."""
@@ -99,6 +101,11 @@ class Builder:
         if clock.added is not None:
             self._added[clock.period] = clock.added
 
+    def went_on_from(self, normal_time: Any) -> None:
+        """Say that a finished match went past normal time at this score, where no list of goals shows it."""
+        self._scores[2] = tally(normal_time)
+        self._clocks |= {period: PERIOD_ENDS[period] for period in (2, 4)}
+
     def check(self, events: int) -> None:
         """Refuse what football rules out, once a feed's `events` of all kinds have been read."""
         along = [play.x for play in self.plays if isinstance(play, Shot) and play.x is not None]
@@ -128,7 +135,8 @@ class Builder:
         if not (ending or self._clocks) and stated and stated != Tally(0, 0):
             self.clock(KICK_OFF)
         clocks = [
-            self._timed(Clock, when, added=self._added.get(when[0])) for when in sorted(self._clocks.items())
+            self._timed(Clock, when, added=self._added.get(when[0]), score=self._scores.get(when[0]))
+            for when in sorted(self._clocks.items())
         ]
         if clocks and not ending:
             clocks[-1] = replace(clocks[-1], score=stated, shots=totals)

@@ -26,7 +26,7 @@ def read(documents: list[Document]) -> Iterator[Record]:
 
 def matches(document: Document) -> list[Record]:
     with expecting(document, "football-data.org's matches"):
-        return each(document, _listed(document), _record)
+        return list(filter(None, each(document, _listed(document), _record)))
 
 
 def running_clocks(document: Document, now: float) -> dict[str, When]:
@@ -40,21 +40,28 @@ def _listed(document: Document) -> list[Any]:
     return whole.get("matches", [whole])
 
 
-def _record(match: dict[str, Any]) -> Record:
+def _record(match: dict[str, Any]) -> Record | None:
+    if not all(match[f"{side}Team"]["name"] for side in SIDES):
+        return None  # a cup lists its later rounds before their teams are known
     builder, status = Builder(_header(match), METRES), match["status"]
     if status not in (*_IN_PLAY, *_ENDINGS):
         return builder.record()
     if status in _IN_PLAY:
         updated = datetime.fromisoformat(match.get("lastUpdated") or match["utcDate"])
         builder.clock(_clock(match, updated.timestamp()))
-    # `fullTime` is the running score, and includes the shoot-out.
-    total, kicks = ([dig(match, f"score.{key}.{it}") for it in SIDES] for key in ("fullTime", "penalties"))
+    keys = "fullTime", "regularTime", "penalties"  # the first is the running score, shoot-out and all
+    total, normal_time, kicks = ([dig(match, f"score.{key}.{it}") for it in SIDES] for key in keys)
+    if status == "FINISHED" and _went_on(match):
+        builder.went_on_from(normal_time)
     return builder.record(_ENDINGS.get(status), without_kicks(total, kicks), shoot_out=kicks)
+
+
+def _went_on(match: dict[str, Any]) -> bool:
+    return match["score"].get("duration") in ("EXTRA_TIME", "PENALTY_SHOOTOUT")
 
 
 def _header(match: dict[str, Any]) -> Match:
     stage = str(match.get("stage") or "").replace("_", " ")
-    went_on = match["score"].get("duration") in ("EXTRA_TIME", "PENALTY_SHOOTOUT")
     first, last = (str(dig(match, f"season.{key}") or "")[:4] for key in ("startDate", "endDate"))
     return Match(
         match=str(match["id"]),
@@ -62,7 +69,7 @@ def _header(match: dict[str, Any]) -> Match:
         away=match["awayTeam"]["name"],
         season=(first if first == last else f"{first}/{last[2:]}") or None,
         kickoff=match["utcDate"],
-        **setting_without_legs(dig(match, "competition.name"), stage, went_on),
+        **setting_without_legs(dig(match, "competition.name"), stage, _went_on(match)),
         postponed=match["status"] in ("POSTPONED", "CANCELLED"),
         country=dig(match, "area.name") if dig(match, "competition.type") == "LEAGUE" else None,
         source="football_data",

@@ -13,6 +13,8 @@ _TOURNAMENT = (
     r"(?i)(world|asian|gold) cup|\beuro\b|european championship|copa am[eé]rica|cup of nations|olympic"
 )
 _CUP = "(?i)cup|cop+a|coupe|pokal|ta[cç]a|beker|shield|trophy|(champions|europa|conference) league"
+_ONE_MATCH_CUP = r"(?i)\b(fa|league|efl|carabao|german|scottish) cup|pokal|beker|del rey|coppa|de france"
+_NOT_ON_THE_DAY = "(?i)semi|1/2|group|qualif"
 _WIDER = re.compile("(?i)international|world|europe|africa|asia|oceania|(north|south).*america")
 _FINAL = re.compile(r"(^|, | - )(the )?finale?$", re.I)
 _LEGS = {1: "(?i)(1st|first)[ _]leg|leg[ _]1", 2: "(?i)(2nd|second)[ _]leg|leg[ _]2"}
@@ -44,14 +46,20 @@ def setting(
     leg = next((leg for leg, words in _LEGS.items() if re.search(words, stage or "")), None)
     if neutral is None:
         neutral = not leg and is_neutral(competition, stage, at_home)
-    knockout = bool(leg) or is_knockout(stage)
+    knockout = bool(leg) or is_knockout(stage) or _is_one_match(competition, stage)
     return {"competition": competition, "neutral": neutral, "knockout": knockout, "leg": leg}
 
 
 def setting_without_legs(competition: str | None, stage: str | None, went_on: bool) -> dict[str, Any]:
-    """Where legs are not marked, only a final or a match that went past normal time settles a tie."""
+    """Where legs are not marked, a match settles a tie if it can have no other, or went past normal time."""
     place = setting(competition, stage)
-    return place | {"knockout": (place["knockout"] and place["neutral"]) or went_on}
+    is_only_leg = (place["knockout"] and place["neutral"]) or _is_one_match(competition, stage)
+    return place | {"knockout": is_only_leg or went_on}
+
+
+def _is_one_match(competition: str | None, stage: str | None) -> bool:
+    """Whether it is a round of a domestic cup that is settled on the day."""
+    return bool(re.search(_ONE_MATCH_CUP, competition or "")) and not re.search(_NOT_ON_THE_DAY, stage or "")
 
 
 def first_leg(aggregate: Any, score: Any) -> Tally | None:

@@ -14,13 +14,7 @@ from xgstream.web.budget import Rate
 
 def matches(ask: Ask, league: str, day: Day) -> list[Record]:
     """A date's list is of every league: one league's needs its season, which the free plan restricts."""
-    found: list[Record] = []
-    for when in day.dates():
-        listed = ask(f"/fixtures?date={when}")
-        with expecting(listed, "API-Football's fixtures"):
-            ids = {str(it["fixture"]["id"]) for it in response(listed) if str(it["league"]["id"]) == league}
-        found += [it for it in fixtures(listed) if it.match.match in ids]
-    return found
+    return [it for when in day.dates() for it in fixtures(ask(f"/fixtures?date={when}"), league)]
 
 
 def next_match(ask: Ask, league: str, day: Day) -> datetime | None:
