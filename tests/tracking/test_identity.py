@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.engine.made_up import follow, header, learned, played, shot
-from xgstream import End, Model, Notice, Tracker
+from xgstream import End, InputError, Model, Notice, Tracker
 from xgstream.cli import main
 from xgstream.match.identity import Identity, announces_another, same_match
 
@@ -167,6 +167,19 @@ def test_a_late_fix_to_a_date_never_reopens_the_match():
     assert (update.status, update.home.goals, tracker.model.matches) == ("finished", 1, 1)
 
 
+def test_the_same_teams_may_meet_again_under_the_id_of_a_closed_match():
+    tracker = Tracker(Model.blank())
+    tracker.learn(result(1, 0))
+    for id, home in ("b", "Oakmere"), ("c", "Saltby"):
+        tracker.learn(result(0, 0, match=id, home=home, away=f"{home} Rovers", kickoff="2026-09-05"))
+
+    with pytest.raises(InputError, match="closed"):
+        tracker.update(header(kickoff="2026-08-25"))
+    tracker.learn(result(2, 2, kickoff="2026-09-06"))
+
+    assert [it.goals for _, it in tracker.model.ratings.items()] == [(1, 0), (0, 0), (0, 0), (2, 2)]
+
+
 DATED, UNDATED = "date,home,away,home_goals,away_goals\n", "home,away,home_goals,away_goals\n"
 AROUND = DATED + "2026-08-01,C,D,2,2\n{}\n2026-12-01,D,C,3,3"
 FRIENDLY = "competition," + DATED + "Friendly,{},A,B,1,0"
@@ -183,6 +196,14 @@ ROWS = "A,B,1,0\nC,D,2,2\nA,C,0,1\n"
         (DATED + "2026-08-15,A,B,1,0", DATED + "2027-08-15,A,B,1,0", [(1, 0), (1, 0)]),
         (AROUND.format("2026-08-15,A,B,1,0"), AROUND.format("2026-09-15,A,B,1,0"), EDITED),
         (AROUND.format("2062-08-15,A,B,1,0"), AROUND.format("2026-08-15,A,B,1,0"), EDITED),
+        (AROUND.format("2026-08-15,A,B,1,0"), AROUND.format("2026-11-15,A,B,1,0"), EDITED),
+        (AROUND.format("2026-08-15,A,B,7,0"), AROUND.format("2026-08-16,A,B,1,0"), EDITED),
+        (AROUND.format("2026-08-15,A,E,1,0"), AROUND.format("2026-08-15,A,B,1,0"), EDITED),
+        (
+            AROUND.format("2024-08-15,A,B,1,0\n2024-08-22,B,A,4,4"),
+            AROUND.format("2026-08-15,A,B,1,0"),
+            [(1, 0), *EDITED, (4, 4)],
+        ),
         (AROUND.format("2026-08-15,B,A,0,1"), AROUND.format("2026-08-15,A,B,1,0"), EDITED),
         (AROUND.format("2026-08-15,Eastvael,B,1,0"), AROUND.format("2026-08-15,Eastvale,B,1,0"), EDITED),
         (

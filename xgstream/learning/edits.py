@@ -7,12 +7,14 @@ gives it away: a row that is gone, among rows that have come again, beside a new
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from xgstream.learning.account import Account
+from xgstream.learning.account import NEAR_DAYS, Account
 from xgstream.learning.ledger import Ledger
 from xgstream.match.identity import Identity, is_date_fix, is_same_team, same_squads
 
 Accounts = dict[int, Account]  # by key
 _Origin = tuple[str | None, str | None]  # a source and a competition
+
+_AROUND_DAYS = 21
 
 
 def earlier_copies(ledger: Ledger, met: Mapping[int, bool]) -> Iterator[tuple[int, int]]:
@@ -43,14 +45,22 @@ def _dated_copies(absent: Accounts, new: Accounts, repeated: Accounts) -> Iterat
             for team in account.identity.teams:
                 by_team[origin, team][key] = account
 
-    taken = set()
+    copies: dict[int, int] = {}
     for key, account in new.items():
         origin, (home, away) = _origin(account.identity), account.identity.teams
         for old_key, old in sorted((by_team[origin, home] | by_team[origin, away]).items()):
-            if old_key not in taken and _is_edit(old, account, *spans[origin]):
-                taken.add(old_key)
-                yield old_key, key
+            if old_key not in copies and _is_edit(old, account, *spans[origin]):
+                copies[old_key] = key
                 break
+
+    # Where the table leaves out a match's neighbours too, it just does not cover that time.
+    left_out = {(_origin(it.identity), it.identity.day) for key, it in absent.items() if key not in copies}
+    for old_key, key in copies.items():
+        was, now = absent[old_key].identity, new[key].identity
+        assert was.day and now.day
+        around = range(was.day - _AROUND_DAYS, was.day + _AROUND_DAYS + 1)
+        if now.day in around or left_out.isdisjoint((_origin(was), day) for day in around):
+            yield old_key, key
 
 
 def _origin(identity: Identity) -> _Origin:
@@ -58,23 +68,23 @@ def _origin(identity: Identity) -> _Origin:
 
 
 def _is_edit(old: Account, new: Account, first_day: int, last_day: int) -> bool:
-    """Whether two rows differ only in their date, in who is at home, or in a team's spelling.
+    """Whether two rows differ only in their date, in who is at home, or in one team.
 
     The two days are those between which the table repeats what was learned.
     """
     was, now = old.identity, new.identity
     if not (was.day and now.day and same_squads(was, now)):
         return False
-    if was.day == now.day and was.teams == now.teams[::-1]:
-        return True
-    if old.score != new.score or old.shots != new.shots:
-        return False
+    is_same_result = (old.score, old.shots) == (new.score, new.shots)
     if was.day == now.day:
-        return was.teams != now.teams and all(map(is_same_team, was.teams, now.teams))
+        has_other_team = was.teams != now.teams and any(map(is_same_team, was.teams, now.teams))
+        return was.teams == now.teams[::-1] or (has_other_team and is_same_result)
     if was.teams != now.teams or (was.has_own_id and now.has_own_id):
         return False
+    if first_day <= was.day <= last_day:  # so the table should have had it
+        return is_same_result or abs(now.day - was.day) <= NEAR_DAYS
     is_later_meeting = was.day < first_day and now.day > last_day  # in a table of only the latest results
-    return is_date_fix(was.kickoff, now.kickoff) and not is_later_meeting
+    return is_same_result and is_date_fix(was.kickoff, now.kickoff) and not is_later_meeting
 
 
 def _undated_copies(absent: Accounts, new: Accounts) -> Iterator[tuple[int, int]]:

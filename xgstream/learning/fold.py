@@ -22,6 +22,7 @@ from xgstream.match.live import LiveMatch
 from xgstream.match.log import Change, MatchLog
 from xgstream.match.rates import Rates
 from xgstream.teams.evidence import SECONDS_A_DAY, UNINFORMED
+from xgstream.versions import is_stamp
 
 MAX_OPEN_MATCHES = 2000  # in memory; past that, those silent for longest wait on disk
 _MATCHES_BETWEEN_SWEEPS, _STARTS_BETWEEN_TRIMS = 64, 500
@@ -89,6 +90,8 @@ class Fold:
         if log is None:
             raise InputError(f"match {id!r} is unknown: its `match` event must come first")
         if isinstance(event, Match):
+            if archived and self._meets_again(archived, event):
+                return self._open(event)
             self.learned.ratings.fixture(event)  # which refuses a team that plays itself
         if archived and not self._revive(archived, event):
             return Change.NONE
@@ -160,6 +163,14 @@ class Fold:
         self.archive.remove(event.match)
         self._admit(self.thaw(archived), status)
         return True
+
+    def _meets_again(self, archived: Archived, header: Match) -> bool:
+        """Whether a header is of the next meeting of a closed match's teams, and no late fix to its date."""
+        status, day, today = archived.status, _day(header.ends), self.time.day
+        if not (archived.log.end and status and status.day and day and today and self._is_closed(status)):
+            return False
+        is_revision = header.version is not None and not is_stamp(header.version)
+        return day > max(status.day + CORRECTION_DAYS, today - SILENT_DAYS) and not is_revision
 
     def _is_closed(self, status: TrackingStatus) -> bool:
         """A dated match reopens if the dates that closed it prove wrong, or if only a backfill closed it."""

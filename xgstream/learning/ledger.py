@@ -69,7 +69,8 @@ class Ledger(Struct):
         if not self.has_version_1:
             return None
         day, teams = identity.day, identity.marked_names or identity.teams
-        labels = [date.fromordinal(day + it).isoformat() for it in (0, -1, 1)] if day else [identity.id]
+        shifts = sorted(range(-NEAR_DAYS, NEAR_DAYS + 1), key=abs)
+        labels = [date.fromordinal(day + it).isoformat() for it in shifts] if day else [identity.id]
         keys = (_hash(*teams, label) for label in labels)
         return next((key for key in keys if self.accounts.get(key) == UNDESCRIBED), None)
 
