@@ -94,3 +94,10 @@ def test_a_result_mistyped_into_the_future_does_not_become_the_present(run, tmp_
     assert [answer("season --runs 50")[count] for count in ("played", "remaining")] == [24, 6]
     assert sum(it["played"] for it in answer("table")) == 48
     assert "dated 2920-08-22" in run("ratings FILE").stderr
+
+
+def test_a_yearly_tie_in_years_to_come_counts_in_full(run, tmp_path):
+    ties = [result(str(year), "Town", "City", (1, 0), kickoff=f"{year}-06-01") for year in range(2900, 2906)]
+    (tmp_path / "FILE").write_bytes(b"".join(map(encode, feeds.merge(ties))))
+
+    assert [it["matches"] for it in json.loads(run("ratings FILE --json").stdout)["teams"]] == [6, 6]

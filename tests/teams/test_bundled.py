@@ -102,3 +102,12 @@ def test_the_demos_past_narrows_its_band():
     )
 
     assert known.high - known.low < 0.65 * (blank.high - blank.low)
+
+
+def test_a_club_and_a_nation_keep_their_ratings_in_a_friendly():
+    model, match = Model.bundled(), Match(match="m", home="Arsenal", away="Brazil")
+
+    expected = model.ratings.expect(model.ratings.fixture(model.ratings.upcoming(match)))
+
+    assert expected.rated == (True, True)
+    assert "no chain of matches" in expected.notes[0]

@@ -19,6 +19,8 @@ MEN = round_robin(TEAMS, competition="Top League")
         {"competition": "Women's Super League"},
         {"competition": "Super League", "gender": "women"},
         {"competition": "Frauen-Bundesliga"},
+        {"competition": "Top League (W)"},
+        {"competition": "Academy League"},
         {"competition": "U21 League"},
         {"competition": "Reserves League"},
     ],
@@ -55,6 +57,18 @@ def test_two_countries_leagues_of_one_name_stay_apart():
     (table,) = league.ratings(model, competition="Chile Primera")
 
     assert {it.team for it in table.teams} == set(sides("Chile"))
+
+
+@pytest.mark.parametrize("rounds", [3, 6])
+def test_sides_that_change_division_are_listed_there_though_no_competition_is_named(rounds):
+    upper, lower = list(sides("Town", 12)), list(sides("Villa", 12))
+    last_season = [round_robin(dict.fromkeys(it, 0.0)) for it in (upper, lower)]
+    divisions = upper[:10] + lower[:2], upper[10:] + lower[2:]
+    this_season = [round_robin(dict.fromkeys(it, 0.0), 365)[: 6 * rounds] for it in divisions]
+
+    tables = league.ratings(taught(*last_season, *this_season))
+
+    assert sorted(sorted(it.team for it in table.teams) for table in tables) == sorted(map(sorted, divisions))
 
 
 def test_a_womens_side_is_one_team_however_it_is_marked():

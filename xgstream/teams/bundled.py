@@ -119,9 +119,9 @@ def _origins(world: World, key: str, id: str) -> list[str]:
 
 
 def _can_meet(world: World, fixture: Fixture, home: str, away: str) -> bool:
-    if kind_of(home) != kind_of(away):
-        return False
     name, (same_country, same_scale, _) = plain_name(fixture.competition or ""), _closeness(world, home, away)
+    if kind_of(home) != kind_of(away):
+        return name == "friendly"
     if home.startswith(NATIONS) or _WORLDWIDE.search(name):
         return True
     if _OUTSIDE_EUROPE.search(name) and _is_european(world, home):

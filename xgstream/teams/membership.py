@@ -126,9 +126,27 @@ def _unnamed(world: World, fixture: Fixture, ids: tuple[str, str]) -> str:
     if not (world.competitions[smaller].name or world.competitions[smaller].is_established() or fixture.cup):
         _merge(world, smaller, larger)
         return larger
-    # A side that has changed division keeps meeting one league's teams, which its streak shows.
-    visited = [team.last for team in known if team.last != team.league and team.last in leagues]
-    return visited[0] if visited else larger if not known[0].league else leagues[0]
+    return leagues[0] if fixture.cup or not known[0].league else _across_leagues(world, fixture, ids, leagues)
+
+
+def _across_leagues(world: World, fixture: Fixture, ids: tuple[str, str], leagues: list[str]) -> str:
+    """Return the league in which two leagues' teams meet, where the match names none.
+
+    The side that keeps meeting another league's teams has changed division. A season's opener counts twice.
+    """
+    runs = []
+    for id in ids:
+        team = world.teams[id]
+        run = team.crossings[0] if team.crossings and team.crossings[1] == team.matches else 0
+        is_new_season = days_off(team, fixture.day) >= _SHORTEST_SUMMER_DAYS
+        runs.append(run + (2 if is_new_season else 1))
+        world.teams[id] = replace(team, crossings=(runs[-1], team.matches + 1))
+    visitor = 0 if runs[0] > runs[1] else 1
+    league = leagues[1 - visitor]
+    if runs[visitor] >= _STREAK_TO_MOVE and runs[0] != runs[1]:
+        _move(world, ids[visitor], league)
+        world.teams[ids[visitor]] = replace(world.teams[ids[visitor]], crossings=None)
+    return league
 
 
 def _merge(world: World, id: str, into: str) -> None:

@@ -11,10 +11,12 @@ from xgstream.teams.names import aliased_key
 _WOMEN = re.compile(
     r"\b(women|womens|woman|ladies|girls|fem[ei]n\w*|femminile|frauen\w*|damen|dames|vrouwen|kvinne\w*"
     r"|kvinde\w*|kobiet|kadinlar|(n|s|fa)?wsl ?2?|swpl|uwcl|damallsvenskan|elitettan|toppserien|liga f"
-    r"|we league|w league|wk league|nadeshiko|shebelieves|arkema|premiere ligue|northern super league)\b"
+    r"|we league|w league|wk league|nadeshiko|shebelieves|arkema|premiere ligue|northern super league"
+    r"|naisten|kvenna|zeny|w$)\b"
 )
 _AGE_GROUP = re.compile(
-    r"\b(?:u|under|sub) ?([12]\d)s?\b|\b(youth|reserves?|primavera|junioren|juvenil|premier league 2)\b"
+    r"\b(?:u|under|sub) ?([12]\d)s?\b|\b(youth|reserves?|primavera|junioren|juvenil|premier league 2"
+    r"|academy|jugend\w*|beloften|professional development)\b"
 )
 _CUP = re.compile(
     r"(cup|cupen|pokal|pokalen|beker)\b|\b(copa|coppa|coupe|taca|kupa\w*|puchar|pohar|kubok|trophy|trophee"

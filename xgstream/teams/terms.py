@@ -40,6 +40,7 @@ class Team(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     statistics: tuple[float, ...] = ()  # its recent edge over opponents in each covariate
     country: str | None = None
     bundled: float | None = None  # the day of the bundled rating that it began from
+    crossings: tuple[int, int] | None = None  # its run against other leagues' teams, and `matches` at its end
 
 
 class Competition(Struct, eq=False):

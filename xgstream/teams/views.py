@@ -70,11 +70,17 @@ def _in_goals(settings: TeamSettings) -> Floats:
 
 
 def _misdated(entries: Sequence[Entry]) -> Sequence[Entry]:
-    """Return the last few results if they lie in the future, a year or so after all the others."""
-    today = time.time() / SECONDS_A_DAY
+    """Return the last few results if they lie in the future, a year or so after all the others.
+
+    Where the others are as far apart, as in a made-up yearly tie, the gap is no sign of a slip.
+    """
+    tomorrow = time.time() / SECONDS_A_DAY + 1  # which has begun in some time zones
     for at in range(max(len(entries) - _MOST_MISDATED, len(entries) // 2 + 1), len(entries)):
         before = entries[at - 1].evidence.fixture.day
-        if before is not None and entries[at].day > max(today, before + _LEAP_DAYS):
+        if before is None:
+            continue
+        recent_span = before - entries[max(at - _MOST_MISDATED, 0)].day
+        if entries[at].day > max(tomorrow, before + max(_LEAP_DAYS, 2 * recent_span)):
             return entries[at:]
     return ()
 
