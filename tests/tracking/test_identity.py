@@ -183,6 +183,7 @@ def test_the_same_teams_may_meet_again_under_the_id_of_a_closed_match():
 DATED, UNDATED = "date,home,away,home_goals,away_goals\n", "home,away,home_goals,away_goals\n"
 AROUND = DATED + "2026-08-01,C,D,2,2\n{}\n2026-12-01,D,C,3,3"
 FRIENDLY = "competition," + DATED + "Friendly,{},A,B,1,0"
+NUMBERED = "match_id," + DATED
 EDITED = [(1, 0), (2, 2), (3, 3)]
 ROWS = "A,B,1,0\nC,D,2,2\nA,C,0,1\n"
 
@@ -211,13 +212,18 @@ ROWS = "A,B,1,0\nC,D,2,2\nA,C,0,1\n"
             DATED + "2026-08-30,C,D,2,2\n2026-09-15,A,B,1,0",
             [(1, 0), (1, 0), (2, 2)],
         ),
-        (
-            "match_id," + DATED + "7,2026-08-15,A,B,1,0",
-            "match_id," + DATED + "8,2026-08-17,A,B,1,0",
-            [(1, 0), (1, 0)],
-        ),
+        (NUMBERED + "7,2026-08-15,A,B,1,0", NUMBERED + "8,2026-08-17,A,B,1,0", [(1, 0), (1, 0)]),
         (DATED + "2026-08-15,A,B,1,0", DATED + "2026-08-15,A,B,1,0\n2026-08-15,A,B,2,2", [(1, 0), (2, 2)]),
         (FRIENDLY.format("2026-06-08"), FRIENDLY.format("2026-06-11"), [(1, 0), (1, 0)]),
+        (FRIENDLY.format("2026-06-08"), "competition," + DATED + "League,2026-06-11,A,B,1,0", [(1, 0)] * 2),
+        (NUMBERED + "1,1970-01-01,A,B,1,0", NUMBERED + "1,2026-08-15,A,B,1,0", [(1, 0)]),
+        (NUMBERED + "1,2025-08-15,A,B,1,0", NUMBERED + "1,2026-08-15,A,B,1,0", [(1, 0), (1, 0)]),
+        (NUMBERED + "1,2027-08-15,A,B,1,0", NUMBERED + "1,2026-08-15,A,B,1,0", [(1, 0)]),
+        (
+            NUMBERED + "1,2027-08-15,A,B,1,0\n2,2027-08-22,B,A,2,2",
+            NUMBERED + "1,2026-08-15,A,B,1,0\n2,2026-08-22,B,A,3,3",
+            [(1, 0), *EDITED],
+        ),
         (UNDATED + "A,B,1,0\nC,D,2,2", UNDATED + "C,D,2,2", [(1, 0), (2, 2), (2, 2)]),
         (UNDATED + ROWS, UNDATED + ROWS, [(0, 1), (1, 0), (2, 2)]),
         (UNDATED + ROWS, UNDATED + ROWS.replace("1,0", "5,0"), [(0, 1), (2, 2), (5, 0)]),

@@ -76,12 +76,12 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
         if mine.teams != theirs.teams:
             return mine.day is not None and (mine.id, mine.day) == (theirs.id, theirs.day)
         if mine.bare_id == theirs.bare_id:
-            return is_date_fix(mine.kickoff, theirs.kickoff)
+            return is_date_fix(theirs.kickoff, mine.kickoff)
         if mine.day is None or theirs.day is None:
             return bool(self.shots and held.shots)
         if mine.has_own_id and theirs.has_own_id and mine.source == theirs.source:
             return False
-        may_meet_again = is_cup(mine.competition or "")  # as in a pair of friendlies
+        may_meet_again = any(is_cup(it.competition or "") for it in (mine, theirs))  # as in two friendlies
         return abs(mine.day - theirs.day) <= NEAR_DAYS and not may_meet_again
 
 

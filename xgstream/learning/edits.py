@@ -5,7 +5,7 @@ gives it away: a row that is gone, among rows that have come again, beside a new
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from xgstream.learning.account import NEAR_DAYS, Account
 from xgstream.learning.ledger import Ledger
@@ -33,11 +33,7 @@ def earlier_copies(ledger: Ledger, met: Mapping[int, bool]) -> Iterator[tuple[in
 
 
 def _dated_copies(absent: Accounts, new: Accounts, repeated: Accounts) -> Iterator[tuple[int, int]]:
-    days = defaultdict[_Origin, list[int]](list)
-    for account in repeated.values():
-        if account.identity.day:
-            days[_origin(account.identity)].append(account.identity.day)
-    spans = {origin: (min(it), max(it)) for origin, it in days.items()}
+    spans = {origin: (min(it), max(it)) for origin, it in _days_by_origin(repeated.values()).items()}
 
     by_team = defaultdict[tuple[_Origin, str], Accounts](dict)
     for key, account in absent.items():
@@ -53,14 +49,24 @@ def _dated_copies(absent: Accounts, new: Accounts, repeated: Accounts) -> Iterat
                 copies[old_key] = key
                 break
 
-    # Where the table leaves out a match's neighbours too, it just does not cover that time.
-    left_out = {(_origin(it.identity), it.identity.day) for key, it in absent.items() if key not in copies}
+    # A table that leaves out other matches too may just have a like result from another time.
+    left_out = _days_by_origin(it for key, it in absent.items() if key not in copies)
     for old_key, key in copies.items():
         was, now = absent[old_key].identity, new[key].identity
         assert was.day and now.day
-        around = range(was.day - _AROUND_DAYS, was.day + _AROUND_DAYS + 1)
-        if now.day in around or left_out.isdisjoint((_origin(was), day) for day in around):
+        first_day, last_day = spans[_origin(was)]
+        others = left_out[_origin(was)]
+        has_gaps = any(first_day <= day <= last_day or abs(day - was.day) <= _AROUND_DAYS for day in others)
+        if abs(now.day - was.day) <= NEAR_DAYS or not has_gaps:
             yield old_key, key
+
+
+def _days_by_origin(accounts: Iterable[Account]) -> defaultdict[_Origin, list[int]]:
+    days = defaultdict[_Origin, list[int]](list)
+    for account in accounts:
+        if account.identity.day:
+            days[_origin(account.identity)].append(account.identity.day)
+    return days
 
 
 def _origin(identity: Identity) -> _Origin:
@@ -79,7 +85,7 @@ def _is_edit(old: Account, new: Account, first_day: int, last_day: int) -> bool:
     if was.day == now.day:
         has_other_team = was.teams != now.teams and any(map(is_same_team, was.teams, now.teams))
         return was.teams == now.teams[::-1] or (has_other_team and is_same_result)
-    if was.teams != now.teams or (was.has_own_id and now.has_own_id):
+    if was.teams != now.teams or (was.has_own_id and now.has_own_id and was.id != now.id):
         return False
     if first_day <= was.day <= last_day:  # so the table should have had it
         return is_same_result or abs(now.day - was.day) <= NEAR_DAYS

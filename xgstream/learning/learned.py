@@ -21,6 +21,8 @@ from xgstream.teams.evidence import Evidence, Expectation
 from xgstream.teams.ratings import TeamRatings
 from xgstream.teams.squads import side_keys
 
+_SEASON_DAYS = 330
+
 
 class Lesson(Struct, frozen=True):
     """What a finished match has to teach."""
@@ -107,7 +109,7 @@ class Learned:
         vacated, shots_learned = self._withdraw(before, lesson.started)
         ledger, account, evidence = self.ledger, lesson.account, lesson.evidence
         held_key, displaced = ledger.find(account, is_unclaimed), None
-        if held_key is not None:
+        if held_key is not None and not self._is_another_seasons(held_key, lesson):
             if vacated is not None:
                 self.ratings.remove(vacated)
             held = ledger.account(held_key)
@@ -126,6 +128,16 @@ class Learned:
         ledger.add(key, replace(account, shots_learned=shots_learned or factors is not None), self.undo)
         self.ratings.learn(key, evidence, started=lesson.started, replacing=vacated)
         return key, Taught(key, ledger.accounts[key], factors, displaced)
+
+    def _is_another_seasons(self, key: int, lesson: Lesson) -> bool:
+        """Whether a held match only shares an id and a score, as ids may count from 1 every season.
+
+        One with a mistyped year would stand alone, or have the very same shots.
+        """
+        held, day = self.ratings.evidence(key), lesson.evidence.fixture.day
+        if lesson.account.shots or held is None or held.fixture.day is None or day is None:
+            return False
+        return abs(held.fixture.day - day) > _SEASON_DAYS and self.ratings.is_among_others(held.fixture)
 
     def forget(self, taught: Taught, started: int) -> None:
         """Take out a match that turns out not to have been played to its end."""

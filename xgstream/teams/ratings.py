@@ -24,7 +24,7 @@ from xgstream.teams.world import SavedWorld, World
 
 _STORED_STATE_EVERY, _STORED_STATE_LAG = 128, 64  # in matches; the lag leaves room for corrections
 BEFORE_ALL_DATES = -1e6
-_LATE_RESULT_DAYS = 30
+_LATE_RESULT_DAYS = _MONTH_DAYS = 30
 
 
 class SavedRatings(Struct):
@@ -284,6 +284,12 @@ class TeamRatings:
         """Return in how many of the matches learned a team has played."""
         earlier = self._origin.teams.get(key)
         return self._appearances.get(key, 0) + (earlier.matches if earlier else 0)
+
+    def is_among_others(self, fixture: Fixture) -> bool:
+        """Whether either team of a dated match has played on another day within a month of it."""
+        date = math.floor(fixture.day or 0)
+        days = (day for day in range(date - _MONTH_DAYS, date + _MONTH_DAYS + 1) if day != date)
+        return any(self._match_days.get((team, day)) for day in days for team in fixture.keys)
 
     def knows(self, key: str) -> bool:
         """Whether a team has played in a match learned, or has a bundled name."""
