@@ -5,9 +5,8 @@ from datetime import date
 import pytest
 
 from tests.live.helpers import mock
-from xgstream.downloads import espn, results, seasons, statsbomb, understat
+from xgstream.downloads import espn, results, seasons
 from xgstream.web import client
-from xgstream.web.budget import Rate
 
 TODAY = date(2030, 10, 1)
 
@@ -20,9 +19,6 @@ def site(tmp_path, monkeypatch):
     """
     monkeypatch.setenv("XGSTREAM_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(client, "_FIRST_WAIT", 0.001)
-    monkeypatch.setattr(results, "RATES", dict.fromkeys(results.RATES, Rate(10_000)))
-    for module in (espn, statsbomb, understat):
-        monkeypatch.setattr(module, "RATE", Rate(10_000))
     for module in (espn, results, seasons):
         monkeypatch.setattr(module, "today", lambda: TODAY)
 

@@ -62,7 +62,8 @@ def test_learn_takes_a_season_and_later_fetches_what_failed(site, tmp_path, name
     served |= pages
     CliRunner().invoke(main, command)
 
-    assert "left out; run this again" in first.stderr and "Learned 1 match" in first.stderr
+    assert "event=736787: answered 500" in first.stderr and "left out; run this again" in first.stderr
+    assert "Learned 1 match" in first.stderr
     assert Model.load(tmp_path / "m.xgs").matches == 2
 
 
@@ -94,8 +95,7 @@ def test_statsbombs_matches_come_with_their_dates_and_usual_names(site, name):
             f"{OPEN_DATA}/matches/43/3.json": as_json([it for it in listed if it["match_id"] == 8658]),
             f"{OPEN_DATA}/events/8658.json": next(folder.rglob("events/8658.json")).read_bytes(),
             f"{OPEN_DATA}/lineups/8658.json": next(folder.rglob("lineups/8658.json")).read_bytes(),
-        },
-        otherwise=b"[]",
+        }
     )
 
     assert [(it.title, it.kickoff[:10]) for it in headers(name, base_url=url)] == [

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from xgstream.web.client import Client
 
 _DEMO_POLL_SECONDS = 1.0
-_THIS_MACHINE = "localhost", "127.0.0.1", "::1"
 
 
 @click.command("live")
@@ -129,20 +128,20 @@ def _plan(
 
 
 def _client(plan: "Plan", requests_a_minute: int | None) -> "Client":
-    """A provider's usual rate and its need of a key do not hold for a stand-in on this machine."""
     from xgstream.web.budget import Rate
     from xgstream.web.client import Client
     from xgstream.web.keys import with_environment
+    from xgstream.web.urls import is_local
 
-    provider, is_local = plan.provider, urlsplit(plan.host).hostname in _THIS_MACHINE
+    provider = plan.provider
     secret = provider.key and os.environ.get(provider.key.variable)
     keys = with_environment({provider.key.header: secret} if provider.key and secret else None)
-    if provider.key and not (keys or is_local):
+    if provider.key and not (keys or is_local(plan.host)):
         raise InputError(f"{provider.name} needs a key: put it in {provider.key.variable}")
     if requests_a_minute:
         a_second, left_over = divmod(requests_a_minute, 60)
         return Client(keys, rate=Rate(requests_a_minute, 60) if left_over else Rate(a_second))
-    return Client(keys, rate=None if is_local else provider.rate)
+    return Client(keys, rate=None if is_local(plan.host) else provider.rate)
 
 
 def _default_store(plan: "Plan") -> str:

@@ -17,7 +17,7 @@ from xgstream.storage.files import write_atomically
 from xgstream.web.budget import Rate
 from xgstream.web.client import Client, checked_url
 from xgstream.web.failures import BlockedError, FetchError
-from xgstream.web.urls import safe_url
+from xgstream.web.urls import is_local, safe_url
 
 MAX_FILE_BYTES = 32 << 20
 MAX_CACHE_BYTES = 2 << 30
@@ -60,7 +60,8 @@ class Cache:
 
     def __init__(self, rate: Rate, base_url: str | None = None) -> None:
         self._base_url = base_url and str(checked_url(base_url)).rstrip("/")
-        self._folder, self._client = cache_folder(), Client(rate=rate, timeout=30)
+        self._folder = cache_folder()
+        self._client = Client(rate=None if is_local(self._base_url or "") else rate, timeout=30)
 
     def __enter__(self) -> Self:
         self._make_room()
@@ -90,6 +91,8 @@ class Cache:
         try:
             reply = self._client.get(url, headers=asked, limit=MAX_FILE_BYTES)
         except FetchError as error:
+            if query := path.partition("?")[2]:  # ours holds no key, and says which match or day failed
+                error.args = (f"{download.name}?{query}: {error.cause}",)
             if not (known and error.may_pass):
                 raise
             notify(f"{error}, so the copy fetched earlier is used")

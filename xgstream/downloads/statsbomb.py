@@ -1,6 +1,7 @@
 """StatsBomb Open Data. A match's events do not give its date, so the list of its season comes with them."""
 
 from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 
@@ -38,9 +39,8 @@ class _Squad(Struct):
 def match(cache: Cache, id: str) -> list[Download]:
     files = _match_files(cache, int(id))
     with suppress(FetchError):
-        seasons = _seasons(cache)
-        for listing in fetch_each(seasons, lambda season: _listing(cache, season), "Finding its season"):
-            if int(id) in _ids(listing):
+        for listing in fetch_each(_seasons(cache), partial(_listing_if_any, cache), "Finding its season"):
+            if listing and int(id) in _ids(listing):
                 return [listing, *files]
     notify(f"statsbomb:{id} was not found in the list of any season, so it has no date")
     return files
@@ -68,6 +68,16 @@ def _seasons(cache: Cache) -> list[_Season]:
 def _listing(cache: Cache, season: _Season) -> Download:
     path = f"{_DATA}/matches/{season.competition_id}/{season.season_id}.json"
     return cache.fetch(_HOST, path, lambda listing: bool(_ids(listing)), edition=season.match_updated or "")
+
+
+def _listing_if_any(cache: Cache, season: _Season) -> Download | None:
+    """A mirror may hold only some of the seasons."""
+    try:
+        return _listing(cache, season)
+    except FetchError as error:
+        if error.status != 404:
+            raise
+        return None
 
 
 def _ids(listing: Download) -> list[int]:

@@ -1,4 +1,4 @@
-"""Addresses as messages may show them."""
+"""Addresses: how messages may show them, and where they lead."""
 
 from urllib.parse import urlsplit
 
@@ -12,3 +12,8 @@ def safe_url(url: str) -> str:
     if "@" in parts.path + parts.query + parts.fragment and "@" not in parts.netloc and ":" in parts.netloc:
         return "the URL"  # perhaps a password with an unescaped / ? or #
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def is_local(url: str) -> bool:
+    """Whether it is on this machine, where a provider's rate and need of a key do not hold."""
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
