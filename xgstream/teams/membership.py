@@ -137,7 +137,8 @@ def _across_leagues(world: World, fixture: Fixture, ids: tuple[str, str], league
     runs = []
     for id in ids:
         team = world.teams[id]
-        run = team.crossings[0] if team.crossings and team.crossings[1] == team.matches else 0
+        run, matches = team.crossings or (0, 0)
+        run = max(run - (team.matches - matches), 0)  # each match in its own league since then counts against
         is_new_season = days_off(team, fixture.day) >= _SHORTEST_SUMMER_DAYS
         runs.append(run + (2 if is_new_season else 1))
         world.teams[id] = replace(team, crossings=(runs[-1], team.matches + 1))
