@@ -31,6 +31,7 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
       xgstream learn season.csv --model league.xgs
     """
     from xgstream import feeds
+    from xgstream.captions import count
     from xgstream.storage.files import locked
     from xgstream.tracking.backfill import reading_for
 
@@ -53,7 +54,7 @@ def command(files: tuple[str, ...], choice: ModelChoice, options: "ReadOptions")
         model.save(choice.path)
     learned = max(model.matches - before, 0)
     skipped = f" ({len(records) - learned:,} held already or unfinished)" if learned < len(records) else ""
-    say(f"Learned {learned:,} matches{skipped}. {choice.path} now holds {model.matches:,}.")
+    say(f"Learned {count(learned, 'match')}{skipped}. {choice.path} now holds {model.matches:,}.")
 
 
 def _check_none_refused(model: "Model", records: Iterable["Record"]) -> None:
