@@ -148,6 +148,8 @@ def test_a_level_match_waits_in_the_period_that_comes_next(payload, period):
     [
         ("FA Cup", "3rd Round", True),
         ("DFB Pokal", "Quarter-finals", True),
+        ("World Cup", "THIRD_PLACE", True),
+        ("World Cup", "LAST_16", True),
         ("League Cup", "Semi-finals", False),
         ("Champions League", "Quarter-finals", False),
         ("Premier League", "Regular Season - 3", False),
@@ -276,3 +278,20 @@ def test_two_urls_share_a_limit_of_one_request_a_second():
     with mock(answer) as (url, _):
         events = list(poll(f"{url}/1", f"{url}/2", every=0.5, linger=0))
     assert len({it.match for it in events if isinstance(it, End)}) == 2
+
+
+def test_a_shoot_out_is_followed_kick_by_kick_without_a_shot_map():
+    kicks = [(True, True), (False, False), (True, True), (False, False)]  # at home, and scored
+    theirs = fotmob(liveTime={"short": "Pen"})
+    theirs["content"]["matchFacts"]["events"]["penaltyShootoutEvents"] = [
+        {"isHome": is_home, "type": "Goal" if scored else "MissedPenalty"} for is_home, scored in kicks
+    ]
+    kick = {"incidentType": "penaltyShootout"}
+    incidents = [kick | {"isHome": it, "incidentClass": "scored" if goal else "missed"} for it, goal in kicks]
+    for payload in theirs, sofascore(50) | {"incidents": incidents[::-1]}:
+        update = last(payload)
+        assert update["home"]["goals"] == 1 and 0.9 < update["qualify"]["home"]["mean"] < 1
+
+
+def test_a_bare_list_of_api_footballs_fixtures_is_read():
+    assert shown(last(api_football("2H", 88)["response"])) == ("live", 87.5, 1, 1)

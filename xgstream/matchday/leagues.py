@@ -45,7 +45,7 @@ _LEAGUES: tuple[tuple[str | None, ...], ...] = (
     ("aus.1", "188", "AAL", "A-League", "Australia"),
     ("uefa.champions", "2", "CL", "Champions League", "UEFA Champions League", "UCL"),
     ("uefa.europa", "3", "EL", "Europa League", "UEFA Europa League", "UEL"),
-    ("uefa.europa.conf", "848", None, "Conference League", "UEFA Conference League"),
+    ("uefa.europa.conf", "848", "UCL", "Conference League", "UEFA Conference League"),
     ("uefa.wchampions", "525", None, "Women's Champions League", "UWCL"),
     ("conmebol.libertadores", "13", "CLI", "Copa Libertadores", "Libertadores"),
     ("fifa.world", "1", "WC", "World Cup", "FIFA World Cup"),

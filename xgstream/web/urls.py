@@ -3,6 +3,10 @@
 from urllib.parse import urlsplit
 
 
+def is_url(source: str) -> bool:
+    return "://" in source
+
+
 def safe_url(url: str) -> str:
     """Return the URL without its credentials and query, where keys are kept."""
     try:

@@ -192,6 +192,5 @@ def _key(endpoint: Endpoint, payload: bytes) -> Hashable:
 
 
 def _first_value(name: bytes, payload: bytes) -> bytes | None:
-    with suppress(StopIteration):
-        return next(re.finditer(rb'"%b"\s*:\s*"?([^",}]*)' % name, payload))[1]
-    return None
+    found = re.search(rb'"%b"\s*:\s*"?([^",}]*)' % name, payload)
+    return found[1] if found else None

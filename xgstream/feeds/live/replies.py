@@ -111,13 +111,9 @@ class Replies:
                 bad_lines.append(Arrival(place, InputError(f"match {event.match!r} has no `match` line")))
         snapshots: list[Snapshot] = []
         damage = Damage.LOST_LINES if cut_off or bad_lines else Damage.NONE
-        for events in sorted(matches.values(), key=_kickoff):
+        for events in sorted(matches.values(), key=lambda it: getattr(it[0], "kickoff", None) or "undated"):
             try:
                 snapshots += snapshots_of(events)
             except InputError as error:  # past a limit, which spoils this match alone
                 bad_lines.append(Arrival(self._name, error.with_traceback(None)))
         return Reading(self._name, snapshots, damage, bad_lines)
-
-
-def _kickoff(events: list[Event]) -> str:
-    return getattr(events[0], "kickoff", None) or "undated"

@@ -30,7 +30,7 @@ from xgstream.feeds.live.lines import (
 from xgstream.feeds.live.versions import Recall
 from xgstream.feeds.live.watching import watch_files
 from xgstream.web.keys import Keys
-from xgstream.web.urls import safe_url
+from xgstream.web.urls import is_url, safe_url
 
 if TYPE_CHECKING:
     from xgstream.web.client import Client
@@ -61,10 +61,6 @@ def poll(
 def follow(*paths: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> Iterator[Event]:
     """Yield, for ever, the events of a file that grows, or of a provider's files that are rewritten."""
     return events_of(live([os.fspath(path) for path in paths], ReadOptions(**options)))
-
-
-def is_url(source: str) -> bool:
-    return "://" in source
 
 
 def live(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from xgstream.errors import InputError, notify
-from xgstream.feeds.documents import Document
+from xgstream.feeds.documents import find
 from xgstream.feeds.live.lines import Batch
 from xgstream.feeds.live.replies import Replies
 from xgstream.feeds.live.snapshots import Snapshots
@@ -25,7 +25,7 @@ def watch_files(
     causes = ["", ""]
     while True:
         try:
-            reading = replies.read([_content(path) for path in paths])
+            reading = replies.read([next(find(path)).read() for path in paths])
         except (InputError, FileNotFoundError) as error:
             cause = str(error)
             if causes[0] != causes[1] == cause:  # once only, and not for a file caught half written
@@ -35,7 +35,3 @@ def watch_files(
             yield reading.news(told)
         causes = [causes[1], cause]
         time.sleep(every)
-
-
-def _content(path: Path) -> bytes:
-    return Document(str(path), lambda: path.open("rb")).read()

@@ -22,8 +22,7 @@ _ENDINGS: dict[str, Ending] = {
 
 
 def read(documents: list[Document]) -> Iterator[Record]:
-    for document in documents:
-        yield from fixtures(document)
+    return (record for document in documents for record in fixtures(document))
 
 
 def fixtures(document: Document, league: str | None = None) -> list[Record]:
@@ -34,7 +33,7 @@ def fixtures(document: Document, league: str | None = None) -> list[Record]:
 
 def response(document: Document) -> list[Any]:
     """Return what was asked for. A refusal comes with status 200, and its reason in the body."""
-    whole = document.json(dict)
+    whole = {"response": document.json(list)} if document.role == "list" else document.json(dict)
     if errors := whole.get("errors"):
         reasons = "; ".join(map(str, errors.values() if isinstance(errors, dict) else errors))
         kind = FetchError if "rateLimit" in errors else BlockedError  # a rate limit passes within a minute
@@ -56,20 +55,16 @@ def _record(document: Document, fixture: dict[str, Any]) -> Record:
     each(document, events, lambda it: _event(builder, sides[it["team"]["id"]], it, numbers))
     if _ENDINGS.get(code) != "finished":
         builder.clock(_clock(status))
-    elif code != "FT" and not events:
-        builder.went_on_from([dig(fixture, f"score.fulltime.{side}") for side in SIDES])
     totals = {
         sides[team["team"]["id"]]: it["value"] or 0
         for team in fixture.get("statistics") or []
         for it in team["statistics"]
         if it["type"] == "Total Shots"
     }
-    return builder.record(
-        _ENDINGS.get(code),
-        [fixture["goals"][side] for side in SIDES],
-        shots=[totals.get(side) for side in SIDES],
-        shoot_out=[dig(fixture, f"score.penalty.{side}") for side in SIDES],
-    )
+    pairs = fixture["goals"], totals, dig(fixture, "score.penalty"), dig(fixture, "score.fulltime")
+    score, shots, kicks, after_90 = ([dig(pair, side) for side in SIDES] for pair in pairs)
+    normal_time = after_90 if code in _BEYOND_NORMAL_TIME else None
+    return builder.record(_ENDINGS.get(code), score, shots=shots, shoot_out=kicks, normal_time=normal_time)
 
 
 def _header(fixture: dict[str, Any]) -> Match:

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from xgstream.errors import InputError, LimitError
 from xgstream.events import (
     MAX_PLAYS,
-    PERIOD_ENDS,
     PERIOD_STARTS,
     SHOOT_OUT,
     SIDES,
@@ -62,7 +61,6 @@ class Builder:
         self._listed: list[Play] = []
         self._clocks: dict[int, float] = {}
         self._added: dict[int, float] = {}
-        self._scores: dict[int, Tally | None] = {}  # at a period's end
 
     def shot(self, id: Any, when: When, team: Side, x: Any, y: Any, **fields: Any) -> None:
         """Add a shot from (x, y) on the provider's pitch, where None means unknown."""
@@ -82,7 +80,7 @@ class Builder:
             self._listed.append(self._shot(id, when, credited, None, None, **fields))
 
     def kick(self, id: Any, team: Side, player: str | None, scored: bool, minute: float = 120) -> None:
-        """Add a kick of a shoot-out."""
+        id = id or f"kick-{len(self.plays)}"  # or two kicks with no taker's name would be one
         self.shot(id, (SHOOT_OUT, minute), team, None, None, player=player, goal=scored, situation="penalty")
 
     def red_card(self, id: Any, when: When, team: Side, player: str | None, player_id: Hashable) -> None:
@@ -101,11 +99,6 @@ class Builder:
         if clock.added is not None:
             self._added[clock.period] = clock.added
 
-    def went_on_from(self, normal_time: Any) -> None:
-        """Say that a finished match went past normal time at this score, where no list of goals shows it."""
-        self._scores[2] = tally(normal_time)
-        self._clocks |= {period: PERIOD_ENDS[period] for period in (2, 4)}
-
     def check(self, events: int) -> None:
         """Refuse what football rules out, once a feed's `events` of all kinds have been read."""
         along = [play.x for play in self.plays if isinstance(play, Shot) and play.x is not None]
@@ -115,11 +108,13 @@ class Builder:
             raise InputError(f"{far} shots of {self.match.title} are at the shooter's own end")
 
     def record(
-        self, ending: Ending | None = None, score: Any = None, *, shots: Any = None, shoot_out: Any = None
-    ) -> Record:
+        self, ending: Ending | None = None, score: Any = None, *, shots: Any = None, shoot_out: Any = None,
+        normal_time: Any = None,
+    ) -> Record:  # fmt: skip
         """Return the match. `score`, `shots` and `shoot_out` are (home, away) as the feed states them now.
 
         While the match is in play, they go on its last clock. With no clock and no play, it is scheduled.
+        `normal_time` is the score from which it went to extra time.
         """
         id, stated = self.match.match, tally(score)
         if ending == "awarded":
@@ -135,9 +130,10 @@ class Builder:
         if not (ending or self._clocks) and stated and stated != Tally(0, 0):
             self.clock(KICK_OFF)
         clocks = [
-            self._timed(Clock, when, added=self._added.get(when[0]), score=self._scores.get(when[0]))
-            for when in sorted(self._clocks.items())
+            self._timed(Clock, when, added=self._added.get(when[0])) for when in sorted(self._clocks.items())
         ]
+        if ending and (before := tally(normal_time)) and not self.plays:
+            clocks = [self._timed(Clock, (2, 90), score=before), self._timed(Clock, (4, 120))]
         if clocks and not ending:
             clocks[-1] = replace(clocks[-1], score=stated, shots=totals)
         events: list[Event] = [*sorted([*self.plays, *clocks], key=lambda e: (e.period, e.minute))]

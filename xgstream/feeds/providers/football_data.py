@@ -20,8 +20,7 @@ _MOST_ADDED_MINUTES = 5
 
 
 def read(documents: list[Document]) -> Iterator[Record]:
-    for document in documents:
-        yield from matches(document)
+    return (record for document in documents for record in matches(document))
 
 
 def matches(document: Document) -> list[Record]:
@@ -43,7 +42,8 @@ def _listed(document: Document) -> list[Any]:
 def _record(match: dict[str, Any]) -> Record | None:
     if not all(match[f"{side}Team"]["name"] for side in SIDES):
         return None  # a cup lists its later rounds before their teams are known
-    builder, status = Builder(_header(match), METRES), match["status"]
+    went_on = match["score"].get("duration") in ("EXTRA_TIME", "PENALTY_SHOOTOUT")
+    builder, status = Builder(_header(match, went_on), METRES), match["status"]
     if status not in (*_IN_PLAY, *_ENDINGS):
         return builder.record()
     if status in _IN_PLAY:
@@ -51,17 +51,11 @@ def _record(match: dict[str, Any]) -> Record | None:
         builder.clock(_clock(match, updated.timestamp()))
     keys = "fullTime", "regularTime", "penalties"  # the first is the running score, shoot-out and all
     total, normal_time, kicks = ([dig(match, f"score.{key}.{it}") for it in SIDES] for key in keys)
-    if status == "FINISHED" and _went_on(match):
-        builder.went_on_from(normal_time)
-    return builder.record(_ENDINGS.get(status), without_kicks(total, kicks), shoot_out=kicks)
+    ending, score = _ENDINGS.get(status), without_kicks(total, kicks)
+    return builder.record(ending, score, shoot_out=kicks, normal_time=normal_time if went_on else None)
 
 
-def _went_on(match: dict[str, Any]) -> bool:
-    return match["score"].get("duration") in ("EXTRA_TIME", "PENALTY_SHOOTOUT")
-
-
-def _header(match: dict[str, Any]) -> Match:
-    stage = str(match.get("stage") or "").replace("_", " ")
+def _header(match: dict[str, Any], went_on: bool) -> Match:
     first, last = (str(dig(match, f"season.{key}") or "")[:4] for key in ("startDate", "endDate"))
     return Match(
         match=str(match["id"]),
@@ -69,7 +63,7 @@ def _header(match: dict[str, Any]) -> Match:
         away=match["awayTeam"]["name"],
         season=(first if first == last else f"{first}/{last[2:]}") or None,
         kickoff=match["utcDate"],
-        **setting_without_legs(dig(match, "competition.name"), stage, _went_on(match)),
+        **setting_without_legs(dig(match, "competition.name"), match.get("stage"), went_on),
         postponed=match["status"] in ("POSTPONED", "CANCELLED"),
         country=dig(match, "area.name") if dig(match, "competition.type") == "LEAGUE" else None,
         source="football_data",

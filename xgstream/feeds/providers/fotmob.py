@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from xgstream.events import PERIOD_ENDS, SIDES, Match, Side
+from xgstream.events import PERIOD_ENDS, SHOOT_OUT, SIDES, Match, Side
 from xgstream.feeds import moments
 from xgstream.feeds.documents import Document
 from xgstream.feeds.pitch import METRES
@@ -58,6 +58,8 @@ def _record(document: Document) -> Record:
         facts, builder.lists_goals = dig(events, "events") or [], bool(events)
         assisters = {_shot_id(it): it.get("assistInput") for it in facts if isinstance(it, dict)}
         each(document, dig(content.shotmap, "shots") or [], partial(_shot, builder, sides, assisters))
+        if all(play.period != SHOOT_OUT for play in builder.plays):
+            each(document, dig(events, "penaltyShootoutEvents") or [], partial(_kick, builder))
         each(document, facts, partial(_fact, builder))
         ending = _ending(status)
         if status.get("started") and not ending:
@@ -145,6 +147,11 @@ def _shot(builder: Builder, sides: dict[str, Side], assisters: dict[Any, Any], s
         assister=assisters.get(shot["id"]) if shot.get("id") else None,
         on_target=shot["eventType"] in ("Goal", "AttemptSaved") and not shot.get("isBlocked"),
     )  # fmt: skip
+
+
+def _kick(builder: Builder, kick: dict[str, Any]) -> None:
+    team: Side = "home" if kick["isHome"] else "away"
+    builder.kick(_shot_id(kick), team, dig(kick, "player.name"), kick["type"] == "Goal")
 
 
 def _fact(builder: Builder, fact: dict[str, Any]) -> None:

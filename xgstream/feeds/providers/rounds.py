@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from xgstream.events import End, Gender, Match, Tally
 
-_KNOCKOUT = re.compile(r"final|round[ _]of[ _]\d+|last \d+|1/\d+|play-?offs?|3rd[ _]place|knockout", re.I)
+_KNOCKOUT = re.compile(r"(?i)final|(round.of|last).\d+|1/\d+|play[-_]?off|(3rd|third).place|knockout")
 _TOURNAMENT = (
     r"(?i)(world|asian|gold) cup|\beuro\b|european championship|copa am[eé]rica|cup of nations|olympic"
 )
 _CUP = "(?i)cup|cop+a|coupe|pokal|ta[cç]a|beker|shield|trophy|(champions|europa|conference) league"
-_ONE_MATCH_CUP = r"(?i)\b(fa|league|efl|carabao|german|scottish) cup|pokal|beker|del rey|coppa|de france"
-_NOT_ON_THE_DAY = "(?i)semi|1/2|group|qualif"
+_ONE_MATCH_CUPS = r"\b(fa|league|efl|carabao|german|scottish) cup|pokal|beker|del rey|coppa|de france"
+_ONE_MATCH = re.compile(f"(?i)(?!.*(semi|1/2|group|qualif)).*({_ONE_MATCH_CUPS})")  # of "COMPETITION ROUND"
 _WIDER = re.compile("(?i)international|world|europe|africa|asia|oceania|(north|south).*america")
 _FINAL = re.compile(r"(^|, | - )(the )?finale?$", re.I)
 _LEGS = {1: "(?i)(1st|first)[ _]leg|leg[ _]1", 2: "(?i)(2nd|second)[ _]leg|leg[ _]2"}
@@ -46,20 +46,15 @@ def setting(
     leg = next((leg for leg, words in _LEGS.items() if re.search(words, stage or "")), None)
     if neutral is None:
         neutral = not leg and is_neutral(competition, stage, at_home)
-    knockout = bool(leg) or is_knockout(stage) or _is_one_match(competition, stage)
+    knockout = bool(leg or is_knockout(stage) or _ONE_MATCH.match(f"{competition} {stage}"))
     return {"competition": competition, "neutral": neutral, "knockout": knockout, "leg": leg}
 
 
 def setting_without_legs(competition: str | None, stage: str | None, went_on: bool) -> dict[str, Any]:
     """Where legs are not marked, a match settles a tie if it can have no other, or went past normal time."""
     place = setting(competition, stage)
-    is_only_leg = (place["knockout"] and place["neutral"]) or _is_one_match(competition, stage)
-    return place | {"knockout": is_only_leg or went_on}
-
-
-def _is_one_match(competition: str | None, stage: str | None) -> bool:
-    """Whether it is a round of a domestic cup that is settled on the day."""
-    return bool(re.search(_ONE_MATCH_CUP, competition or "")) and not re.search(_NOT_ON_THE_DAY, stage or "")
+    is_only_leg = (place["knockout"] and place["neutral"]) or _ONE_MATCH.match(f"{competition} {stage}")
+    return place | {"knockout": bool(is_only_leg or went_on)}
 
 
 def first_leg(aggregate: Any, score: Any) -> Tally | None:

@@ -60,9 +60,7 @@ def running_clocks(document: Document, now: float) -> dict[str, moments.When]:
 
 def _parts(document: Document) -> dict[str, Any]:
     """One file may hold all three."""
-    whole = document.json(dict)
-    if document.role == "bare_event":
-        return {"event": whole}
+    whole = {"event": document.json(dict)} if document.role == "bare_event" else document.json(dict)
     return {part: whole[part] for part in ("event", "incidents", "shotmap") if part in whole}
 
 
@@ -79,7 +77,7 @@ def _record(files: dict[str, Document]) -> Record:
         kicks = _shoot_out(event, incidents, shots)
         goals = [it for it in incidents if isinstance(it, dict) and it.get("assist1")]
         each(files.get("shotmap", files["event"]), shots, lambda it: _shot(builder, it, it in kicks, goals))
-        each(files.get("incidents", files["event"]), incidents, partial(_incident, builder, event))
+        each(files.get("incidents", files["event"]), incidents, partial(_incident, builder, event, kicks))
         if status["type"] == "inprogress":  # a saved reply shows only that the clock reached its last change
             builder.clock(_clock(event, dig(event, "changes.changeTimestamp") or 0) or moments.KICK_OFF)
         ending = _ENDINGS.get(status.get("description"), "finished" if status["type"] == "finished" else None)
@@ -182,7 +180,7 @@ def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool, assisted: 
     )  # fmt: skip
 
 
-def _incident(builder: Builder, event: dict[str, Any], incident: dict[str, Any]) -> None:
+def _incident(builder: Builder, event: dict[str, Any], mapped_kicks: list[Any], incident: Any) -> None:
     kind, detail = incident["incidentType"], incident.get("incidentClass")
     id, player = incident.get("id"), incident.get("player") or {}
     if kind == "period" and incident.get("text") in _PERIOD_ENDS:
@@ -190,6 +188,8 @@ def _incident(builder: Builder, event: dict[str, Any], incident: dict[str, Any])
         builder.clock((period, minute + (dig(event, f"time.injuryTime{period}") or 0)))
     elif kind == "injuryTime":
         builder.clock(moments.counted_from_one(incident["time"]), added=incident["length"])
+    elif kind == "penaltyShootout" and not mapped_kicks:
+        builder.kick(id, _side(incident), player.get("name"), detail == "scored")
     elif kind == "substitution":
         builder.substitute(dig(incident, "playerOut.id"), dig(incident, "playerIn.id"))
     elif kind == "goal":

@@ -14,7 +14,7 @@ from xgstream.feeds.providers.builder import OTHER, Builder
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.providers.companion_files import with_events
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import colour
+from xgstream.feeds.providers.rounds import colour, setting
 from xgstream.feeds.record import Record
 from xgstream.feeds.words import BODIES, DEAD_BALLS, PERIODS, RESTARTS, meaning
 
@@ -49,10 +49,9 @@ class _Reader:
             match=general["MatchId"],
             home=general["HomeTeamName"],
             away=general["GuestTeamName"],
-            competition=general.get("CompetitionName"),
             season=general.get("Season"),
             kickoff=general.get("PlannedKickoffTime") or general.get("KickoffTime"),
-            neutral=ground.get("NeutralVenue") == "true",
+            **setting(general.get("CompetitionName"), None, neutral=ground.get("NeutralVenue") == "true"),
             home_colour=shirts.get(general["HomeTeamId"]),
             away_colour=shirts.get(general["GuestTeamId"]),
             source="sportec",
