@@ -1,7 +1,7 @@
 import itertools
 import json
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -12,6 +12,7 @@ from xgstream.feeds.documents import Document
 from xgstream.matchday import providers
 from xgstream.matchday.catch_up import catch_up
 from xgstream.matchday.stand_in import Faults, StandIn
+from xgstream.server.highlights import Watcher
 
 pytestmark = pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
 
@@ -169,3 +170,26 @@ def test_api_footballs_rate_limit_is_waited_out_and_its_refusal_of_the_next_matc
     ):
         list(following(server, url, ["39"], "api-football", said))
     assert "no match today, and the next could not be found" in said[0] and "Not on this plan" in said[0]
+
+
+def test_a_past_result_after_extra_time_is_a_draw_in_normal_time_and_no_news(tmp_path):
+    def match(id, kickoff):
+        teams = {"homeTeam": {"name": f"{id} Town"}, "awayTeam": {"name": f"{id} City"}}
+        score = {"fullTime": {"home": 2, "away": 1}, "regularTime": {"home": 1, "away": 1}}
+        about = {"id": id, "utcDate": kickoff.isoformat(), "status": "FINISHED"}
+        return about | teams | {"score": score | {"duration": "EXTRA_TIME"}}
+
+    today, earlier = match("A", datetime.now(UTC)), match("B", datetime.now(UTC) - timedelta(days=9))
+    lists = {True: {"matches": [today]}, False: {"matches": [earlier]}}
+    with (
+        mock(lambda it: json.dumps(lists["dateFrom" in it.path]).encode()) as (url, _),
+        server_in(tmp_path) as server,
+    ):
+        updates = list(following(server, url, ["CL"], "football-data", has_alerts=True))
+        provider = providers.named("football-data")
+        catch_up(server, provider, lambda _: Document.of(json.dumps(lists[False]).encode(), "list"), "CL", ())
+        for update in (json.loads(server.latest(id)) for id in "AB"):
+            assert (update["status"], update["home"]["goals"]) == ("finished", 2)
+            assert update["result"]["draw"]["mean"] == 1
+    watcher = Watcher(polled=True)
+    assert not any(watcher.see(json.dumps(it).encode()) for it in updates)

@@ -4,7 +4,7 @@ from collections.abc import Container
 from datetime import date, timedelta
 
 from xgstream.errors import InputError, notify
-from xgstream.events import End, Event
+from xgstream.events import End, Event, Play
 from xgstream.matchday.day import Day
 from xgstream.matchday.providers import Ask, Provider
 from xgstream.server.running import Server
@@ -21,11 +21,14 @@ def catch_up(server: Server, provider: Provider, ask: Ask, league: str, followed
         return
     for when, records in provider.results(ask, league, reached, day):
         for record in sorted(records, key=lambda it: it.match.kickoff or ""):
-            id, ends = record.match.match, [it for it in record.events() if isinstance(it, End)]
+            id, events = record.match.match, record.events()
+            ends = [it for it in events if isinstance(it, End)]
+            # Clocks alone give the score after normal time. They go last, so as to raise no alert.
+            clocks = [] if any(isinstance(it, Play) for it in events) else events[:-1]
             is_past = record.match.starts and record.match.starts < day.start
             if ends and is_past and id not in followed and not _is_settled(server.events_of(id)):
                 try:
-                    server.post([record.match, *ends])
+                    server.post([record.match, *ends, *clocks])
                 except InputError as error:
                     notify(f"the result of {record.match.title} is left out: {error}")
         server.put_note(note, when.isoformat().encode())

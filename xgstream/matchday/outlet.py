@@ -24,13 +24,10 @@ class Outlet:
 
     def _marked_for_alerts(self, events: list[Event]) -> list[Event]:
         """Alerts start at a match's first clock. Put it after plays that are history, and before news."""
-        id = events[0].match
-        if (latest := self._server.latest(id)) is None:
-            return sorted(events, key=lambda it: (isinstance(it, End), isinstance(it, Clock)))
-        kicks_off = (
-            any(isinstance(it, Play) for it in events)
-            and msgspec.json.decode(latest)["status"] == "scheduled"
-        )
+        id, has_plays = events[0].match, any(isinstance(it, Play) for it in events)
+        if (latest := self._server.latest(id)) is None:  # with no plays, its result is history too
+            return sorted(events, key=lambda it: (has_plays and isinstance(it, End), isinstance(it, Clock)))
+        kicks_off = has_plays and msgspec.json.decode(latest)["status"] == "scheduled"
         return [Clock(match=id, minute=0.0), *events] if kicks_off else events
 
     def _post(self, events: list[Event]) -> None:
