@@ -41,6 +41,13 @@ def test_a_header_corrects_its_match_or_opens_another_forwarded_or_not(changes, 
     assert announces_another(header(version=old), header(version=new, **changes), end) == another
 
 
+@pytest.mark.parametrize("changes", [OTHERS, {"gender": "women"}])
+def test_a_bare_date_does_not_make_other_sides_the_same_match(changes):
+    day = {"kickoff": "2026-08-15", "gender": "men"}
+
+    assert announces_another(header(**day), header(**day | changes))
+
+
 def test_a_new_date_in_another_competition_is_another_match():
     assert announces_another(header(competition="League"), header(competition="Cup", kickoff="2026-08-18"))
 

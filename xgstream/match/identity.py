@@ -121,9 +121,10 @@ def announces_another(old: Match, new: Match, end: End | None = None) -> bool:
     is_revision = new.version is not None and not is_stamp(new.version) and new.version != old.version
     is_older = is_revision and (new.version or 0) < (old.version or 0)
     shared, days = _shared_teams(old, new), _days_moved(old.kickoff, new.kickoff)
-    if not shared:  # in play at the very same kick-off, it has only been given its teams' proper names
-        renamed = old.kickoff == new.kickoff and (is_revision or (old.kickoff is not None and end is None))
-        return not renamed
+    # A bare date is shared by the day's other matches, but a match in play has its time to itself.
+    is_same_slot = old.kickoff == new.kickoff and "T" in (old.kickoff or "") and end is None
+    if not shared:  # in that case, it has only been given its teams' proper names
+        return not (is_same_slot or (is_revision and old.kickoff == new.kickoff))
     if end and end.abandoned and _is_later(old.kickoff, new.kickoff) and not is_older:
         return True  # it is played again from 0–0
     if is_revision:  # a lower version for a later season counts from 1 again
@@ -132,7 +133,7 @@ def announces_another(old: Match, new: Match, end: End | None = None) -> bool:
         return old.kickoff != new.kickoff if end else days != 0
     if is_same_team(old.home, new.away) and not is_same_team(old.home, new.home):
         return abs(days) > 1  # the return match
-    if (end or old.kickoff != new.kickoff) and not same_squads(Identity.of(old), Identity.of(new)):
+    if not is_same_slot and not same_squads(Identity.of(old), Identity.of(new)):
         return True
     if days and (_differ(old.competition, new.competition) or _differ(old.season, new.season)):
         return True
