@@ -51,6 +51,29 @@ def test_namesakes_are_told_apart_by_country_or_by_playing_at_once(countries):
     assert league.predict(model, "Town 0", "Town 1", competition="Primera").forecast.result.home.mean < 0.25
 
 
+@pytest.mark.parametrize("competition", [None, "Primera"])
+def test_namesakes_are_told_apart_by_who_plays_whom_in_any_order(competition):
+    ours = round_robin(TEAMS, competition=competition)
+    abroad = round_robin({"Town 0": -0.4, **sides("Villa", 9, 0.1)}, 1, competition=competition)
+    matches = [*ours, *abroad]
+    model, shuffled = taught(ours, abroad), taught()
+    for at in np.random.default_rng(0).permutation(len(matches)):
+        shuffled.learn(matches[at]).ratings.view()
+
+    at_home, away = (league.predict(model, "Town 0", it).forecast.result for it in ("Town 9", "Villa 4"))
+
+    assert away.home.mean < 0.35 < 0.6 < at_home.home.mean
+    assert league.predict(shuffled, "Town 0", "Town 9").forecast.result == at_home
+
+
+def test_a_team_that_plays_on_consecutive_days_is_still_one():
+    extra = [
+        result("Town 0", f"Town {it}", (1, 0), 1 + 7 * it, competition="Top League") for it in range(1, 8)
+    ]
+
+    assert taught(MEN, extra).ratings.view().teams_called("Town 0") == ["town 0"]
+
+
 def test_two_countries_leagues_of_one_name_stay_apart():
     model = taught(*(round_robin(sides(it), competition="Primera", country=it) for it in ("Peru", "Chile")))
 

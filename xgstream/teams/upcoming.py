@@ -102,8 +102,9 @@ class Fixtures:
             best = max(map(_fit, pairs))
             pairs = [pair for pair in pairs if _fit(pair) == best]
             for name, sides in zip(names, zip(*pairs, strict=True), strict=True):
-                if len(ids := dict.fromkeys(side.id for side in sides)) > 1:
-                    raise self._directory.namesakes(name, ids)
+                # Namesakes within one league are told apart later, by whom each has played.
+                if len({side.team.league or side.id for side in sides}) > 1:
+                    raise self._directory.namesakes(name, dict.fromkeys(side.id for side in sides))
         if ("women" in pairs[0][0].squad) != ("women" in pairs[0][-1].squad):
             raise InputError(f"of {names[0]!r} and {names[1]!r}, the model rates only one as a women's side")
         return pairs[0]
