@@ -17,7 +17,7 @@ _READ = (
 
 
 def floor(files, repeats, drawing=False):
-    program = _READ.format(more=", xgstream.plots" if drawing else "")
+    program = _READ.format(more=", xgstream.plots.animation, xgstream.plots.review" if drawing else "")
     return run_process([sys.executable, "-c", program, *files], repeats)[0]
 
 
