@@ -5,6 +5,7 @@ memory once it can no longer be corrected or, if it never ended, once it has fal
 match's date or number makes an unfinished match refuse an event.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class Departure(NamedTuple):
 
 
 class Fold:
-    """One run's matches, and its feed's time. All but `apply` need the lock of `learned` to be held."""
+    """One run's matches, and its feed's time. All but `apply` and `kick_off` need the lock of `learned`."""
 
     def __init__(
         self, learned: Learned, scoring: ScoringMethod = "quadrature", *, rated: bool = True
@@ -118,6 +119,17 @@ class Fold:
                     status.since = self.time
                 self.teacher.teach(match, status)
         return change
+
+    def kick_off(self, id: str, plays: Iterable[Event]) -> None:
+        """Start a match that has just been announced, with its first plays, which only its log needs."""
+        with self.learned.lock:
+            followed = self.followed.get(id)  # a match that is given twice may have left memory
+            if followed and not followed.status.started:
+                self._start(*followed)
+            add = followed.match.apply if followed else self._take
+            for play in plays:
+                add(play)
+            self._undo.run_effects()
 
     def close(self, id: str) -> LiveMatch | None:
         """Forget a match of which no more will be heard, and return it, if it has ended."""

@@ -17,11 +17,12 @@ from xgstream.match.rates import Rates
 from xgstream.shots.model import ShotModel
 from xgstream.shots.posterior import Factors
 from xgstream.storage.settings import Settings
-from xgstream.teams.evidence import Evidence, Expectation
+from xgstream.teams.evidence import Evidence, Expectation, Fixture
 from xgstream.teams.ratings import TeamRatings
 from xgstream.teams.squads import side_keys
 
 _SEASON_DAYS = 330
+_HEADERS_KEPT = 4096
 
 
 class Lesson(Struct, frozen=True):
@@ -63,6 +64,7 @@ class Learned:
         self.settings, self.shots, self.ratings, self.ledger = settings, shots, ratings, ledger
         self.shots_date = shots_date  # of the last match behind the coefficients that it started from
         self.edits = 0  # rises whenever the ratings may have changed
+        self._described: dict[Match, tuple[Fixture, Identity]] = {}  # the latest headers
         self.lock, self.undo = threading.RLock(), UndoLog()
 
     def copy(self) -> "Learned":
@@ -81,6 +83,15 @@ class Learned:
     def identity(self, match: Match) -> Identity:
         return Identity.of(match, self.ratings.aliases)
 
+    def describe(self, match: Match) -> tuple[Fixture, Identity]:
+        """Return a match as the ratings and the ledger know it. Each is asked for again at its end."""
+        described = self._described.get(match)
+        if described is None:
+            if len(self._described) >= _HEADERS_KEPT:
+                self._described.clear()
+            described = self._described[match] = self.ratings.fixture(match), self.identity(match)
+        return described
+
     def rates(self, match: Match, expectation: Expectation) -> Rates:
         """Return a match's starting point, given what the ratings expect of it."""
         play = self.settings.play
@@ -91,8 +102,10 @@ class Learned:
 
         One that they hold already is forecast from the matches before it.
         """
-        fixture = self.ratings.fixture(match)
-        key = None if "date" in match.missing else self.ledger.key_of(self.identity(match))
+        if "date" in match.missing:  # so it is a fixture known only by its teams
+            return self.ratings.expect(self.ratings.fixture(match), None, as_of)
+        fixture, identity = self.describe(match)
+        key = self.ledger.key_of(identity)
         known_on = fixture.day if key is not None and as_of is None else None
         return self.ratings.expect(fixture, key, as_of, known_on)
 
@@ -171,6 +184,7 @@ class Learned:
         if self.ratings.aliases == before:
             return
         self.edits += 1
+        self._described.clear()
         for key, account in self.ledger.described(sorted(self.ledger.accounts)).items():
             if self.ledger.described([key]) == {key: account}:  # unless a renamed copy has replaced it
                 self._rename(key, account)

@@ -66,7 +66,7 @@ class Teacher:
             status.taught = None
             return
         self._note_gap(state, status)
-        fixture, identity = learned.ratings.fixture(header), learned.identity(header)
+        fixture, identity = learned.describe(header)
         if status.taught is None and learned.ledger.version_1_key(identity) is not None:
             self._tell("undescribed", f"{_name(header)} stays as learned: {_NO_SCORES}")
             return

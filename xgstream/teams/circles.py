@@ -4,7 +4,7 @@ A name is in doubt once it keeps playing twice at once. If, without such names, 
 circles that never meet, it stands for one team in each circle.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 _FEWEST_TEAMS, _MOST_TEAMS = 4, 200  # in a circle that is taken for a league
 _MOST_IN_DOUBT = 8  # with more, it is the dates that are coarse
@@ -16,7 +16,7 @@ class Circles:
     def __init__(self) -> None:
         self.in_doubt: set[str] = set()
         self.ids: dict[str, dict[str, str]] = {}  # for each name that is several teams: its id, by opponent
-        self._opponents = defaultdict[str, Counter[str]](Counter)
+        self._opponents = defaultdict[str, dict[str, int]](dict)  # and how often each was met
         self._circle_of: dict[str, str] = {}  # of the teams near a name in doubt
 
     def copy(self) -> "Circles":
@@ -27,9 +27,9 @@ class Circles:
 
     def count(self, home: str, away: str, change: int) -> bool:
         """Add or remove a meeting, and return whether that may change any circle."""
-        self._opponents[home][away] += change
-        self._opponents[away][home] += change
-        if not self.in_doubt or self._opponents[home][away] != (change > 0):
+        met = self._opponents[home].get(away, 0) + change
+        self._opponents[home][away] = self._opponents[away][home] = met
+        if not self.in_doubt or met != (change > 0):
             return False
         near = self._circle_of.get(home), self._circle_of.get(away)
         return change < 0 or near[0] != near[1] or home in self.in_doubt or away in self.in_doubt

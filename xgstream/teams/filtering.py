@@ -19,7 +19,7 @@ from xgstream.teams.namesakes import Namesakes
 from xgstream.teams.world import Meeting, World
 
 _SNAPSHOT_EVERY, _THINNING = 32, 4
-_RECENT = 64  # most new matches belong among this many of the latest
+_RECENT = 256  # most new matches belong among this many of the latest
 _DAY = operator.attrgetter("day")
 _RANK = operator.attrgetter("day", "started", "evidence.fixture.keys", "key")  # an entry's place in the order
 

@@ -75,7 +75,7 @@ def _marked_pair(home: str, away: str, squad: str, aliases: Mapping[str, str]) -
     return side_key(home, squad, aliases), side_key(away, squad, aliases)
 
 
-_unaliased_pair = lru_cache(maxsize=4096)(partial(_marked_pair, aliases={}))
+_unaliased_pair = lru_cache(maxsize=1 << 15)(partial(_marked_pair, aliases={}))
 
 
 def side_key(key: str, squad: str, aliases: Mapping[str, str]) -> str:

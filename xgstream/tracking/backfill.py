@@ -1,13 +1,12 @@
 """Going through past matches as a live user would have met them."""
 
 import dataclasses
-import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from xgstream import feeds
-from xgstream.events import Clock, Event, Play
+from xgstream.events import Event, Match, Play
 from xgstream.feeds.record import Record, unpriced
 from xgstream.learning.fold import Fold
 from xgstream.match.state import MatchState
@@ -39,30 +38,26 @@ def backfill(model: Model, records: Iterable[Record], *, rated: bool = True) -> 
     Where xG alone is wanted, `rated=False` starts every match from average teams, without its odds.
     """
     fold = Fold(model._learned, rated=rated)
-    first_plays: dict[str, list[Event]] = {}  # of each record, until it has kicked off
+    first_plays: dict[str, list[Event]] = {}  # of each record that has any event, until it has kicked off
     last_events: dict[str, Event] = {}
     unended: dict[str, None] = {}  # those that left memory may yet come back
 
-    def events_of(record: Record) -> list[Event]:
-        if not (events := record.events()):
-            return []
-        id, plays = record.match.match, list(itertools.takewhile(lambda it: isinstance(it, Play), events))
-        # A bare result would otherwise start at its end, and so know the results of the same afternoon.
-        events = [Clock(match=id, period=1, minute=0.0), *events[len(plays) :]]
-        first_plays[id], last_events[id] = plays, events[-1]
-        return events
+    def after_first_plays(record: Record) -> Record:
+        id, events = record.match.match, record.events()
+        plays = list(itertools.takewhile(lambda it: isinstance(it, Play), events))
+        if events:
+            first_plays[id], last_events[id] = plays, events[-1]
+        return Record(record.match, events[len(plays) :].copy)
 
-    records = records if rated else map(unpriced, records)
     with fold.teacher.in_bulk():
-        for event in feeds.merge(Record(it.match, functools.partial(events_of, it)) for it in records):
+        for event in feeds.merge(map(after_first_plays, records if rated else map(unpriced, records))):
             fold.apply(event)
+            # A bare result would otherwise start at its end, and so know the results of the same afternoon.
+            if isinstance(event, Match) and event.match in first_plays:
+                fold.kick_off(event.match, first_plays.pop(event.match))
             for match, _ in fold.departures:
-                if match.log.clocks:
+                if match.log.arrivals:
                     unended[match.header.match] = None
-            if isinstance(event, Clock) and (plays := first_plays.pop(event.match, None)):
-                under_way = fold.followed[event.match].match  # so only its log needs them
-                for play in plays:
-                    under_way.apply(play)
             if event is last_events.get(event.match):
                 del last_events[event.match]
                 if ended := fold.close(event.match):
@@ -71,4 +66,4 @@ def backfill(model: Model, records: Iterable[Record], *, rated: bool = True) -> 
     for id in unended:
         if archived := fold.archive.get(id):
             yield fold.thaw(archived).fold()
-    yield from (match.fold() for match, _ in fold.followed.values() if match.log.clocks)
+    yield from (match.fold() for match, _ in fold.followed.values() if match.log.arrivals)
