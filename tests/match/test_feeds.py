@@ -152,6 +152,7 @@ def test_earlier_forecasts_are_those_given_at_the_time():
     events = [goal("a", 10), clock(30, shots=Tally(8, 1)), clock(35), shot("b", 50), clock(80)]
     tracker = Tracker()
     updates = follow([header(), *events], tracker)
-    (then,) = tracker["m"].state.forecasts_at([Moment(1, 35)])
+    state = tracker["m"].state
+    then = state.situation_at(Moment(1, 35)).forecast(state.rates.settings)
 
     assert then.result == updates[3].result

@@ -98,7 +98,7 @@ def test_result_probabilities_move_between_events_and_jump_at_a_goal():
     assert home[:, 1] + draw[:, 1] + away[:, 1] == pytest.approx(1)
     before, after = home[np.isclose(home[:, 0], 10), 1]
     assert before < after == pytest.approx(match.updates[1].result.home.mean)
-    at_70 = next(match.state.forecasts_at([Moment(2, 70)])).result.home.mean
+    at_70 = match.state.situation_at(Moment(2, 70)).forecast(match.state.rates.settings).result.home.mean
     assert after < np.interp(70, *home.T) == pytest.approx(at_70)
     assert home[-1, 1] == pytest.approx(1)
 

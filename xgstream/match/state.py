@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -141,10 +141,6 @@ class MatchState(Struct, frozen=True, eq=False):
         if self.end:
             return knockout.winner(self.header, self.tally, self.end)
         return knockout.qualify(self.header, self.tally, self._forecast())
-
-    def forecasts_at(self, moments: Iterable[Moment]) -> Iterator[Forecast]:
-        """Yield the forecasts as they stood at earlier moments."""
-        return (self.situation_at(moment).forecast(self.rates.settings) for moment in moments)
 
     def situation_at(self, moment: Moment) -> Situation:
         """Return the situation at an earlier moment, from the events before it."""

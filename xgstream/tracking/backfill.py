@@ -33,7 +33,7 @@ def reading_for(model: Model, options: feeds.ReadOptions) -> feeds.ReadOptions:
 def backfill(model: Model, records: Iterable[Record], *, rated: bool = True) -> Iterator[MatchState]:
     """Teach the model, and yield each match that was played, in its last and corrected state.
 
-    A state holds the match's starting point, so `forecasts_at` gives what was forecast at any moment.
+    A state holds the match's starting point, so `situation_at` gives any moment's forecast again.
     Matches come as they end, which is not quite the order of kick-off.
     Where xG alone is wanted, `rated=False` starts every match from average teams, without its odds.
     """
