@@ -14,6 +14,7 @@ from xgstream.cli.plotting import plot_option, save_plot
 from xgstream.cli.sources import reading
 from xgstream.cli.tables import Column, Form, formatting, print_table, show
 from xgstream.errors import InputError
+from xgstream.web.urls import is_url
 
 if TYPE_CHECKING:
     from xgstream.feeds import ReadOptions
@@ -128,7 +129,7 @@ def command(
 
 def _teams_and_files(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     """Files may stand before or after the teams, and a folder may have a team's name."""
-    teams = [it for it in arguments if not (it == "-" or "://" in it or os.path.exists(it))]
+    teams = [it for it in arguments if not (it == "-" or is_url(it) or os.path.exists(it))]
     if len(teams) == 1 and teams[0] in arguments[:2] and any(map(os.path.isdir, arguments[:2])):
         teams = list(arguments[:2])
     if len(teams) not in (0, 2):

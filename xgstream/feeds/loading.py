@@ -20,7 +20,7 @@ from xgstream.feeds.record import Record
 from xgstream.feeds.repeats import once_each
 from xgstream.feeds.spool import Spool
 from xgstream.teams.names import read_aliases
-from xgstream.web.urls import safe_url
+from xgstream.web.urls import is_url, safe_url
 
 _HELD_TABLE_BYTES = 64 * MB
 
@@ -43,7 +43,7 @@ def survey(*sources: Any, options: ReadOptions | None = None) -> Catalogue:
     records = _gather(items, options)
     if not records:
         names = [str(s) if isinstance(s, str | os.PathLike) else f"the {type(s).__name__}" for s in sources]
-        shown = ", ".join(safe_url(name) if "://" in name else name for name in names[:3])
+        shown = ", ".join(safe_url(name) if is_url(name) else name for name in names[:3])
         raise InputError(f"{shown}: no matches found" if names else "no file was given")
     return records
 

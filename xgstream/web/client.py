@@ -15,7 +15,7 @@ import tenacity
 from xgstream.errors import InputError
 from xgstream.web.budget import Budget, Rate
 from xgstream.web.failures import FetchError, backoff, cause_of, refusal
-from xgstream.web.urls import safe_url
+from xgstream.web.urls import is_url, safe_url
 
 USER_AGENT = f"xgstream/{version('xgstream')}"
 TIMEOUT_SECONDS = 10.0  # of silence
@@ -196,7 +196,7 @@ def checked_url(url: str) -> httpx.URL:
         parsed = httpx.URL(url)
         if parsed.scheme in ("http", "https") and parsed.host:
             return parsed
-    name = safe_url(url) if "://" in url else url.partition("?")[0].rpartition("@")[2]
+    name = safe_url(url) if is_url(url) else url.partition("?")[0].rpartition("@")[2]
     raise InputError(f"{name}: not a URL such as http://127.0.0.1:8000")
 
 
