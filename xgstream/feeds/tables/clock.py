@@ -4,7 +4,6 @@ import re
 from unicodedata import normalize
 
 import numpy as np
-import polars as pl
 
 from xgstream.events import MAX_MINUTE, PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT
 from xgstream.feeds import words
@@ -97,7 +96,7 @@ def read_times(table: Table, field: str) -> np.ndarray:
     # If only cells such as 2.790 have a point, it parts the thousands: no match has just its first seconds.
     seconds = table.numbers(field)
     if not (seconds >= 1000).any():
-        texts = table.column(field).cast(pl.String).fill_null("")
+        texts = table.text(field).fill_null("")
         thousands = texts.str.contains(r"^\s*[1-9]\.\d{3}\s*$")
         if thousands.equals(texts.str.contains(r"\.\d+\s*$")):
             seconds = np.where(thousands, 1000 * seconds, seconds)

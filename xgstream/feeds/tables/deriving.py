@@ -1,19 +1,18 @@
 """Columns that a table only implies: inside nested cells, by its layout's rules, or from other columns."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, SIDES
+from xgstream.events import SIDES
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.clock import read_times
 from xgstream.feeds.tables.headings import HEADINGS, KNOWN, core
-from xgstream.feeds.tables.layouts import LAYOUTS, SPADL, STATSBOMB, UNKNOWN, Layout
-from xgstream.feeds.tables.table import Coded, Table, first_cell, first_rows, group
+from xgstream.feeds.tables.layouts import LAYOUTS, UNKNOWN, Layout
+from xgstream.feeds.tables.table import Table, first_cell, first_rows, group
 
 _INNER_KEYS = (
     "name", "displayName", "title", "h", "a", "outcome", "type", "body_part", "technique", "statsbomb_xg",
@@ -35,12 +34,10 @@ def with_points(table: Table) -> Table:
     """Return the table with x and y, if it has both in one cell: as a list, or as an object."""
     if "x" in table or "location" not in table:
         return table
-    points = table.column("location").cast(pl.String)
-    if re.match(_POINT, first_cell(points)):
-        x, y = points.str.extract_groups(_POINT).struct.unnest()
-    else:
-        x, y = (points.str.extract(rf"""['"]{axis}['"]: *(-?[\d.]+)""") for axis in "xy")
-    return table.with_columns(x=x, y=y) if x.count() else table
+    cell = pl.col("location")
+    if re.match(_POINT, first_cell(table.column("location"))):
+        return table.derive({"x": cell.str.extract(_POINT, 1), "y": cell.str.extract(_POINT, 2)})
+    return table.derive({axis: cell.str.extract(rf"""['"]{axis}['"]: *(-?[\d.]+)""") for axis in "xy"})
 
 
 def _unnested(column: pl.Series) -> Iterator[pl.Series]:
@@ -70,7 +67,7 @@ def with_rules(table: Table, fields: Iterable[str]) -> Table:
             if all(name in table for name in names.split()):
                 found = _looked_up([table.distinct(name) for name in names.split()], meanings)
                 if found.has_nulls():
-                    found = found.fill_null(derived.get(field, table.column(field).cast(pl.String)))
+                    found = found.fill_null(derived.get(field, table.text(field)))
                 derived[field] = found
     return table.with_columns(**derived) if derived else table
 
@@ -112,67 +109,22 @@ def _with_sides(table: Table) -> Table:
     return table
 
 
-def with_context(plays: Table, log: Table) -> Table:
-    """Return a log's plays with what its other rows say about them."""
-    if "team" not in plays and "team_id" in plays and not ("side" in plays and "home" in plays):
-        plays = plays.with_columns(team=plays.parsed("team_id", cells.label).series())
-    if (link := log.layout.assister) and all(name in log for name in (*link, "player")):
-        plays = plays.with_columns(assister=_assisters(plays.column(link[0]), log, link[1]))
-    if "side" in plays or "home" in plays or "team" not in plays:
-        return plays
-    if log.layout is STATSBOMB and "type" in log:  # the home side's line-up comes first
-        line_ups = log.parsed("type").where(lambda kind: kind == "Starting XI")
-        return _with_pairs(plays, _pairs(log.filter(line_ups))) if line_ups.any() else plays
-    if log.layout is SPADL:  # the away side shoots at x = 0, unless both were turned to play to the right
-        shots = plays.filter(plays.parsed("type").where(("goal", "no goal").__contains__))
-        lean = Counter[tuple]()
-        for match, team, x in zip(*_matches_and_teams(shots), shots.numbers("x"), strict=True):
-            lean[match, team] += 1 if x > PITCH_LENGTH / 2 else -1
-        pairs = {
-            match: sorted(pair, key=lambda team: -lean[match, team])
-            for match, pair in _pairs(log).items()
-            if any(lean[match, team] < 0 for team in pair)
-        }
-        return _with_pairs(plays, pairs)
-    return plays
-
-
-def _assisters(pointers: pl.Series, log: Table, key: str) -> pl.Series:
-    """Return, for each pointer, the player of a row in the log that has it in the column `key`."""
-    pointers, keys = (it.cast(pl.String).str.strip_suffix(".0") for it in (pointers, log.column(key)))
-    players = pl.DataFrame({"key": keys, "name": log.column("player").cast(pl.String)})
-    named = dict(players.filter(keys.is_in(pointers.drop_nulls().implode())).iter_rows())
-    return pl.Series(map(named.get, pointers), dtype=pl.String)
-
-
-def _matches_and_teams(table: Table) -> tuple[np.ndarray, np.ndarray]:
-    return table.parsed("match")[:], table.parsed("team" if "team" in table else "team_id", cells.label)[:]
-
-
-def _pairs(table: Table) -> dict[str, list[str]]:
-    """Return each match's teams, in the order of their first rows."""
-    pairs: dict[str, list[str]] = {}
-    for match, team in dict.fromkeys(zip(*_matches_and_teams(table), strict=True)):
-        pairs.setdefault(match, []).append(team)
-    return pairs
-
-
-def _with_pairs(table: Table, pairs: dict[str, list[str]]) -> Table:
-    """Add the home and away teams, for the matches that have just two."""
-    matches = table.parsed("match")
-    teams = [pairs[it] if len(pairs.get(it, ())) == 2 else [None, None] for it in matches.values]
-    home, away = (Coded(names, matches.codes).series() for names in np.array(teams, object).T)
-    return table.with_columns(home=home, away=away) if home.count() else table
-
-
-def from_metrica(table: Table) -> Table:
-    """Metrica's clock runs on from the first half's end, and a set piece has a row before its shot's."""
-    seconds, periods = 60 * read_times(table, "Start Time")[0], table.numbers("period")
-    subtypes = table.parsed("subtype")
-    for period in (2, 3, 4):
-        rows = periods == period
-        if rows.any() and subtypes[rows.argmax()] == "KICK OFF":
-            seconds[rows] += 60 * PERIOD_STARTS[period] - seconds[rows.argmax()]
-    dead_balls = subtypes.map({"PENALTY": "penalty", "FREE KICK": "free kick"}.get)
-    situations = Coded(dead_balls.values, np.append(0, dead_balls.codes[:-1]))
-    return table.with_columns(elapsed=pl.Series(seconds), situation=situations.series())
+def with_context(log: Table) -> Table:
+    """Return a log in which each row has what the others say about it."""
+    layout, team = log.layout, pl.col("team")
+    if "team" not in log and "team_id" in log and not ("side" in log and "home" in log):
+        log = log.with_columns(team=log.parsed("team_id", cells.label).series())
+    if layout.away_rows is not None and "side" not in log and "home" not in log:
+        away = pl.when(team.drop_nulls().n_unique() == 2).then(team.filter(pl.col("is_away")).first())
+        home = team.filter(team != pl.col("away")).first()
+        log = log.derive(
+            {"is_away": layout.away_rows, "away": away.over("match"), "home": home.over("match")}
+        )
+    if layout.assister and all(name in log for name in (*layout.assister, "player")):
+        pointers, keys = (log.text(name).str.strip_suffix(".0") for name in layout.assister)
+        wanted = keys.is_in(pointers.drop_nulls().implode())
+        players = dict(zip(keys.filter(wanted), log.text("player").filter(wanted), strict=True))
+        log = log.with_columns(
+            assister=pointers.replace_strict(players, default=None, return_dtype=pl.String)
+        )
+    return log.derive(layout.formulas, seconds=60 * read_times(log, "elapsed")[0]) if layout.formulas else log

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
-import polars as pl
 from msgspec.structs import replace
 
 from xgstream.events import Match
@@ -36,7 +35,7 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
     if "team" not in table and not sides.filled.any():  # a column headed Side may name the team
         if "home" in table or titles.filled.any():
             table = require(table, "side" if "side" in table else "team")
-        named = table.column("side").cast(pl.String)
+        named = table.text("side")
         if "team" not in table:
             table = table.with_columns(team=named if "side" in table else named.fill_null(UNKNOWN_TEAM))
     homes, aways, teams, opponents = team_names(table, "home", "away", "team", "opponent")

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import polars as pl
+
+from xgstream.events import PERIOD_STARTS
 from xgstream.feeds.pitch import METRES, WYSCOUT, Pitch
 from xgstream.feeds.providers import opta_events
 
@@ -18,6 +21,8 @@ class Layout:
     source: str | None = None
     headings: Mapping[str, str] = field(default_factory=dict)  # in place of the usual ones; "" for none
     rules: Mapping[str, list[Rule]] = field(default_factory=dict)  # for columns that it only implies
+    formulas: Mapping[str, pl.Expr] = field(default_factory=dict)  # for those that a log's other rows imply
+    away_rows: pl.Expr | None = None  # those rows of a log that show their team to be the away side
     pitch: tuple[float, float] | None = None  # unless the shots clearly fit another
     origin: str | None = None
     landmarks: Pitch | None = None  # if they are not the usual ones for that size
@@ -36,6 +41,12 @@ _DISMISSED = {"Red|Second": "yes"}
 _EMPTY_IS_NO = {"^$": "no"}
 _IF_AGAINST = {r"^a\w* (.+)": "$1"}  # the second of two cells, where the first is A or Against
 _FBREF_ID: list[Rule] = [("match", {r"/matches/(\w+)": "$1"})]
+_LINE_UP = pl.col("type") == "Starting XI"
+_AT_LEFT_END = pl.col("x").str.extract(r"(\d+)").cast(pl.Float64) < 53
+_IS_SHOT = pl.col("type").is_in(["goal", "no goal"])
+_PERIOD_START = 60 * pl.col("period").cast(pl.Float64, strict=False).replace(PERIOD_STARTS)  # in seconds
+_RESTARTS_PLAY = (pl.col("subtype") == "KICK OFF") & (_PERIOD_START > 0)
+_OVERRUN = pl.when(_RESTARTS_PLAY).then(pl.col("seconds") - _PERIOD_START).otherwise(0)
 _DIVISIONS = {
     "E": "England", "EC": "England", "SC": "Scotland", "D": "Germany", "I": "Italy", "SP": "Spain",
     "F": "France", "N": "Netherlands", "B": "Belgium", "P": "Portugal", "T": "Turkey", "G": "Greece",
@@ -52,52 +63,6 @@ UNDERSTAT = Layout(
      "outcome=missedshots provider_xg"),
     source="understat", pitch=(1, 1), own_goals="against", first_minute=0,
 )  # fmt: skip
-STATSBOMB = Layout(
-    ("statsbomb_xg", "shot_statsbomb_xg", "shot.statsbomb_xg", "play_pattern", "outcome=offt",
-     "outcome=wayward", "shot_outcome location_x", "shot_outcome shot_body_part"),
-    source="statsbomb", pitch=(120, 80), origin="top-left", first_minute=0,
-    headings={"time": "", "location": "location"}, assister=("shot_key_pass_id", "id"),
-    rules={
-        "red_card": [
-            (f"{offence}_card{name}", _DISMISSED)
-            for offence in ("foul_committed", "bad_behaviour") for name in ("", "_name")
-        ],
-        "first_time": [("first_time", _EMPTY_IS_NO)],
-        "under_pressure": [("under_pressure", _EMPTY_IS_NO)],
-        "assisted": [("shot_key_pass_id", {".": "yes", "": "no"})],
-    },
-)  # fmt: skip
-METRICA = Layout(
-    ("Subtype Start_Time Start_X From", "subtypes.name start.time from.name"),
-    source="metrica", pitch=(1, 1), origin="top-left", landmarks=METRES, direction="both",
-    headings={"player": "from fromname", "shot_type": "", "subtype": "subtype subtypesname"},
-    rules={
-        "type": [("type subtype", {
-            "^SHOT .*GOAL": "goal", "^SHOT .*SAVED": "saved", "^SHOT .*BLOCKED": "blocked", "^SHOT": "miss",
-            "^BALL .*GOAL$": "own goal against", "^CARD .*(RED|DISMISSAL)": "red card", "": "other",
-        })],
-        "body": [("subtype", {"HEAD": "head", "": "foot"})],
-    },
-)  # fmt: skip
-SPADL = Layout(
-    ("period_id time_seconds start_x start_y",),
-    pitch=(105, 68), direction="both", own_goals="against", clock_restarts=True,
-    headings={"id": "actionid", "outcome": "", "player": "player playername playerid"},
-    rules={  # socceraction numbers these in its config module
-        "type": [(f"type_{by} result_{by}", {
-            " (3|owngoal)$": "own goal", " (5|red_card)$": "red card",
-            r"^(1[123]|shot\w*) (1|success)$": "goal", r"^(1[123]|shot\w*) ": "no goal", "": "other",
-        }) for by in ("name", "id")],
-        "situation": [
-            (f"type_{by}", {"^12|penalty": "penalty", "^13|freekick": "free kick"}) for by in ("name", "id")
-        ],
-        "body": [
-            (f"bodypart_{by}", {"[13]|head": "head", "2|other": "other", "4|left": "left", "5|right": "right",
-                                "0|foot": "foot"})
-            for by in ("name", "id")
-        ],
-    },
-)  # fmt: skip
 
 LAYOUTS = (
     UNDERSTAT,
@@ -109,8 +74,44 @@ LAYOUTS = (
             "situation": [("situation", {"^(unknown)?$": "penalty"})],
         },
     ),
-    SPADL,
-    METRICA,
+    Layout(  # socceraction's SPADL
+        ("period_id time_seconds start_x start_y",),
+        pitch=(105, 68), direction="both", own_goals="against", clock_restarts=True,
+        headings={"id": "actionid", "outcome": "", "player": "player playername playerid"},
+        # The away side shoots at x = 0, unless both were turned to play to the right.
+        away_rows=_AT_LEFT_END.filter(_IS_SHOT).mean().over("match", "team") > 0.5,
+        rules={  # socceraction numbers these in its config module
+            "type": [(f"type_{by} result_{by}", {
+                " (3|owngoal)$": "own goal", " (5|red_card)$": "red card",
+                r"^(1[123]|shot\w*) (1|success)$": "goal", r"^(1[123]|shot\w*) ": "no goal", "": "other",
+            }) for by in ("name", "id")],
+            "situation": [(f"type_{by}", {
+                "^12|penalty": "penalty", "^13|freekick": "free kick",
+            }) for by in ("name", "id")],
+            "body": [(f"bodypart_{by}", {
+                "[13]|head": "head", "2|other": "other", "4|left": "left", "5|right": "right",
+                "0|foot": "foot",
+            }) for by in ("name", "id")],
+        },
+    ),
+    Layout(  # Metrica
+        ("Subtype Start_Time Start_X From", "subtypes.name start.time from.name"),
+        source="metrica", pitch=(1, 1), origin="top-left", landmarks=METRES, direction="both",
+        headings={"player": "from fromname", "shot_type": "", "subtype": "subtype subtypesname",
+                  "elapsed": "starttime"},
+        formulas={  # a set piece has a row before its shot's, and the clock runs on from the first half's end
+            "situation": pl.col("subtype").shift().str.extract("^(PENALTY|FREE KICK)$"),
+            "elapsed": pl.col("seconds") - _OVERRUN.first().over("match", "period"),
+        },
+        rules={
+            "type": [("type subtype", {
+                "^SHOT .*GOAL": "goal", "^SHOT .*SAVED": "saved", "^SHOT .*BLOCKED": "blocked",
+                "^SHOT": "miss", "^BALL .*GOAL$": "own goal against", "^CARD .*(RED|DISMISSAL)": "red card",
+                "": "other",
+            })],
+            "body": [("subtype", {"HEAD": "head", "": "foot"})],
+        },
+    ),
     Layout(  # Wyscout's version 2
         ("matchPeriod eventSec",),
         source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, clock_restarts=True,
@@ -188,7 +189,22 @@ LAYOUTS = (
             "period": [("situation", {"shootout": "5"})],
         },
     ),
-    STATSBOMB,
+    Layout(  # StatsBomb, as statsbombpy, StatsBombR and mplsoccer flatten it
+        ("statsbomb_xg", "shot_statsbomb_xg", "shot.statsbomb_xg", "play_pattern", "outcome=offt",
+         "outcome=wayward", "shot_outcome location_x", "shot_outcome shot_body_part"),
+        source="statsbomb", pitch=(120, 80), origin="top-left", first_minute=0,
+        headings={"time": "", "location": "location"}, assister=("shot_key_pass_id", "id"),
+        away_rows=_LINE_UP & (_LINE_UP.cum_sum().over("match") == 2),
+        rules={
+            "red_card": [
+                (f"{offence}_card{name}", _DISMISSED)
+                for offence in ("foul_committed", "bad_behaviour") for name in ("", "_name")
+            ],
+            "first_time": [("first_time", _EMPTY_IS_NO)],
+            "under_pressure": [("under_pressure", _EMPTY_IS_NO)],
+            "assisted": [("shot_key_pass_id", {".": "yes", "": "no"})],
+        },
+    ),
     Layout(  # FBref's shots, which have a distance but no position
         ("PSxG Outcome Distance", "Squad Outcome Distance Notes"),
         source="fbref", located=False, first_minute=1, headings={"type": ""},

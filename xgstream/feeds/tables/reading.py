@@ -9,7 +9,7 @@ import numpy as np
 from xgstream.errors import InputError, notify
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.tables.deriving import recognised
-from xgstream.feeds.tables.table import Remarks, RowError, Table
+from xgstream.feeds.tables.table import RowError, Table
 
 Read = TypeVar("Read")
 
@@ -19,12 +19,12 @@ MAX_FAULTS = 50  # kinds of bad row in one table
 def read_with(reader: Callable[[Table, ReadOptions], Read], table: Table, options: ReadOptions) -> Read:
     height, left_out = len(table), list[str]()
     while True:
-        table.remarks = Remarks()
+        table.notes.clear()
         try:
             table.check_widths()
             read = reader(recognised(table), options)
         except InputError as error:
-            if table.remarks.questions:
+            if table.questions:
                 raise _questions(table, options) from None
             if not isinstance(error, RowError):
                 raise
@@ -36,9 +36,9 @@ def read_with(reader: Callable[[Table, ReadOptions], Read], table: Table, option
             others = ", ".join(map(str, error.rows[1:21])) + (", …" if len(error.rows) > 21 else "")
             left_out.append(f"left out {error}" + (f". So too rows {others}" if others else ""))
             continue
-        if table.remarks.questions:
+        if table.questions:
             raise _questions(table, options)
-        for note in (*left_out, *table.remarks.notes):
+        for note in (*left_out, *table.notes):
             notify(note)
         return read
 
@@ -49,7 +49,7 @@ def _questions(table: Table, options: ReadOptions) -> InputError:
     given["pitch"] = options.pitch and "x".join(f"{side:g}" for side in options.pitch)
     command = ["xgstream", "convert", table.name.partition(", sheet ")[0]]
     command += [part for name, it in given.items() if it for part in (f"--{name.replace('_', '-')}", it)]
-    command += [part for option in table.remarks.questions.values() for part in option.split(" ", 1)]
+    command += [part for option in table.questions.values() for part in option.split(" ", 1)]
     return InputError(
-        ".\n".join(table.remarks.questions) + f".\nIf these guesses are right, try: {shlex.join(command)}"
+        ".\n".join(table.questions) + f".\nIf these guesses are right, try: {shlex.join(command)}"
     )

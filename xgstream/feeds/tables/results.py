@@ -138,7 +138,7 @@ def joined(one: End, other: End) -> End:
 def _with_teams(table: Table) -> Table:
     """Take the teams from a column of titles such as "A v B", if they have no columns of their own."""
     for field in ("fixture", "match") if "home" not in table else ():
-        teams = table.column(field).cast(pl.String).str.extract_groups(r"^(.+?) (?:vs?\.?|[-–]) (.+)$").struct
+        teams = table.text(field).str.extract_groups(r"^(.+?) (?:vs?\.?|[-–]) (.+)$").struct
         if teams[0].count():
             return table.without(field).with_columns(home=teams[0], away=teams[1])
     return table

@@ -13,9 +13,8 @@ from xgstream.feeds.record import Record
 from xgstream.feeds.tables import cells, checks
 from xgstream.feeds.tables.asking import likely_columns, require
 from xgstream.feeds.tables.clock import read_clock
-from xgstream.feeds.tables.deriving import from_metrica, with_context, with_points, with_rules
+from xgstream.feeds.tables.deriving import with_context, with_points, with_rules
 from xgstream.feeds.tables.grouping import find_matches, per_match
-from xgstream.feeds.tables.layouts import METRICA
 from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, read_outcomes
 from xgstream.feeds.tables.plays import DESCRIBED, Plays
 from xgstream.feeds.tables.positions import attacks_left, read_positions
@@ -86,8 +85,7 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
 
 def _plays_in(table: Table) -> Table:
     """Return the rows that are shots, goals and red cards, with every column that can be found for them."""
-    log = from_metrica(table) if table.layout is METRICA else table
-    table = with_context(with_points(only_plays(with_rules(log, _TELLING_ROWS_APART))), log)
+    table = with_points(only_plays(with_context(with_rules(table, _TELLING_ROWS_APART))))
     table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
     is_timed = "minute" in table or ("time" in table and "provider_xg" in table)
     is_log = is_timed and has_outcomes(table) and "x" not in table and "y" not in table
@@ -119,7 +117,7 @@ def _ids(table: Table) -> Coded | np.ndarray | None:
     """Return the rows' ids, as numbers if they all are: those are smaller, and have an order."""
     if "id" not in table:
         return None
-    ids, texts = None, table.column("id").cast(pl.String).str.strip_suffix(".0")
+    ids, texts = None, table.text("id").str.strip_suffix(".0")
     if not are_numbers(texts):
         if not (ids := table.parsed("id", cells.label)).filled.all():
             return None
@@ -141,7 +139,7 @@ def _repeats(
 def _stated_scores(table: Table, groups: np.ndarray, counted: np.ndarray) -> list[Tally | None]:
     """Return each match's final score, where the table repeats one on its rows."""
     if "home_goals" not in table and "score" in table:
-        goals = table.column("score").cast(pl.String).str.extract_groups(r"^(\d\d?) ?[-–:] ?(\d\d?)$").struct
+        goals = table.text("score").str.extract_groups(r"^(\d\d?) ?[-–:] ?(\d\d?)$").struct
         table = table.with_columns(home_goals=goals[0], away_goals=goals[1])
     (homes, home_clashes), (aways, away_clashes) = (
         per_match(table.parsed(field, cells.count), groups) for field in ("home_goals", "away_goals")

@@ -27,14 +27,6 @@ class RowError(InputError):
         self.rows = rows
 
 
-@dataclass
-class Remarks:
-    """What to tell the user once a table has been read."""
-
-    notes: list[str] = field(default_factory=list)
-    questions: dict[str, str] = field(default_factory=dict)  # each with the option that is its likely answer
-
-
 @dataclass(frozen=True, slots=True)
 class Coded:
     """A column as its distinct values, and each row's place among them."""
@@ -125,7 +117,8 @@ class Table:
     rows: np.ndarray  # as the user counts them
     chosen: Mapping[str, str]  # the heading for some of our names, or "" if there is to be none
     layout: Layout = UNKNOWN
-    remarks: Remarks = field(default_factory=Remarks)
+    notes: list[str] = field(default_factory=list)  # told to the user once the table has been read
+    questions: dict[str, str] = field(default_factory=dict)  # each with the option that is its likely answer
     too_wide: Sequence[int] = ()  # rows with more cells than the header
     # By a column's id: the column itself, which keeps that id taken, and what `distinct` found.
     _coded: dict[int, tuple[pl.Series, list[str], np.ndarray]] = field(default_factory=dict)
@@ -147,10 +140,6 @@ class Table:
 
     def __contains__(self, field: str) -> bool:
         return bool(self._candidates(field))
-
-    @property
-    def texts(self) -> list[pl.Series]:
-        return [column for column in self.columns if column.dtype == pl.String]
 
     @property
     def listing(self) -> str:
@@ -177,6 +166,9 @@ class Table:
             self.refuse(f"more than one column is headed {first.name!r}: rename one of them")
         return first
 
+    def text(self, field: str) -> pl.Series:
+        return self.column(field).cast(pl.String)
+
     def own(self, heading: str) -> str:
         """Return how to ask for a column of the user's own, even if its heading is one of our names."""
         if f"{heading} " not in self:
@@ -190,6 +182,14 @@ class Table:
         names = {column.name for column in added}
         kept = [column for column in self.columns if column.name not in names]
         return replace(self, columns=[*kept, *added], chosen=chosen)
+
+    def derive(self, formulas: Mapping[str, pl.Expr], **given: np.ndarray) -> "Table":
+        """Add the columns that formulas find, in turn, from the table's text and the given arrays."""
+        names = {name for formula in formulas.values() for name in formula.meta.root_names()}
+        frame = pl.LazyFrame({name: self.text(name) for name in names} | given, nan_to_null=True)
+        for name, formula in formulas.items():
+            frame = frame.with_columns(formula.alias(name))
+        return self.with_columns(**{it.name: it for it in frame.select(*formulas).collect() if it.count()})
 
     def without(self, *fields: str) -> "Table":
         return replace(self, chosen={**self.chosen, **dict.fromkeys(fields, "")})
@@ -273,13 +273,13 @@ class Table:
     def note(self, message: str, rows: np.ndarray | None = None) -> None:
         """Tell the user something about the table or, if there are any, about these rows."""
         if rows is None:
-            self.remarks.notes.append(f"{self.name}: {message}")
+            self.notes.append(f"{self.name}: {message}")
         elif count := rows.sum():
             more = f" and {count - 1:,} more" if count > 1 else ""
-            self.remarks.notes.append(f"{self.place(int(rows.argmax()))}{more}: {message}")
+            self.notes.append(f"{self.place(int(rows.argmax()))}{more}: {message}")
 
     def ask(self, question: str, option: str, guessed: bool = True) -> None:
         """Refuse the table for want of an option. With a guess, go on first to find what else it needs."""
-        self.remarks.questions[f"{self.name}: {question}"] = option
+        self.questions[f"{self.name}: {question}"] = option
         if not guessed:
             self.refuse(question)

@@ -26,7 +26,7 @@ def from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns, 
     table = require(table, "team", "opponent", "side", *needed)
     sides = table.parsed("side", lambda cell: cells.side(cell) or cells.word(cell))
     table.check(~sides.where((*SIDES, "neutral").__contains__), "side", "must be home, away or neutral")
-    in_order = table.column("team").cast(pl.String) < table.column("opponent").cast(pl.String)
+    in_order = table.text("team") < table.text("opponent")
     at_home = np.where(sides[:] == "neutral", in_order.fill_null(True).to_numpy(), sides[:] == "home")
     own = {name: table.numbers(table.own(name)) for name in extra}
     if "accuratePass" in table:
@@ -37,7 +37,7 @@ def from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns, 
     derived: dict[str, pl.Series] = {}
     mask = pl.Series(at_home)
     for suffix, fields in pairs.items():
-        ours, theirs = (table.column(field).cast(pl.String) for field in fields)
+        ours, theirs = (table.text(field) for field in fields)
         derived[f"home{suffix}"] = ours.zip_with(mask, theirs)
         derived[f"away{suffix}"] = theirs.zip_with(mask, ours)
     home, away = ({key: np.where(on, it, np.nan) for key, it in own.items()} for on in (at_home, ~at_home))
