@@ -4,7 +4,7 @@ from tests.tables.samples import RESULTS, events, records
 from xgstream.errors import InputError, Notice
 from xgstream.events import Odds, Statistics, Tally
 from xgstream.feeds import ReadOptions, load
-from xgstream.feeds.tables import attach
+from xgstream.feeds.joining import attach
 
 ODDS = "Date,Home,Away,Home odds,Draw odds,Away odds\n"
 

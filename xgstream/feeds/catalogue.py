@@ -1,6 +1,6 @@
-"""Any number of matches, to be gone through by kick-off."""
+"""Any number of matches, once each, to be gone through by kick-off."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from msgspec import msgpack
@@ -8,8 +8,12 @@ from msgspec.structs import replace
 
 from xgstream.events import Event, Match
 from xgstream.feeds.record import Record
+from xgstream.feeds.repeats import combined
 from xgstream.feeds.spilled import Spilled
 from xgstream.feeds.spool import Kept, Spool
+from xgstream.match.identity import Identity
+
+_MAX_NAMESAKES = 20  # matches of the same teams and day to compare a record with
 
 
 class Catalogue:
@@ -18,32 +22,46 @@ class Catalogue:
     An id is left to the first match that has it, and the others are numbered: 7, 7~2, 7~3.
     """
 
-    def __init__(self) -> None:
-        packer, self._count = _Packer(), 0
-        self._records = Spilled(packer.pack, packer.unpack, _rank)
+    def __init__(self, aliases: Mapping[str, str]) -> None:
+        packer, self._aliases, self._count = _Packer(), aliases, 0
+        self._records = Spilled(packer.pack, packer.unpack, _rank)  # by their place in the order of adding
+        self._places = Spilled[Sequence[int]]()  # by a hash of teams and day
         self._ids, self._may_share_ids = Spilled[bool](), False
 
     def __len__(self) -> int:
         return self._count
 
-    def __getitem__(self, place: int) -> Record:
-        """By the order of adding."""
-        record = self._records.get(place)
-        assert record
-        return record
+    def add(self, batch: Iterable[Record]) -> None:
+        """Add what one reader gave. A match that is here already is combined with its other account."""
+        batch_start = self._count
+        if isinstance(batch, list):  # it is in memory already, so a file would save nothing
+            for spilled in (self._records, self._places, self._ids):
+                spilled.spare_room = max(spilled.spare_room, len(batch))
+        for record in batch:
+            new = Identity.of(record.match, self._aliases)
+            teams, day = frozenset(new.teams), new.day
+            # One source's local date may be the day before or after another's UTC.
+            keys = [hash((teams, it)) for it in ((new.bare_id,) if day is None else (day, day - 1, day + 1))]
+            for place in (place for key in keys for place in self._places.get(key) or ()):
+                known = Identity.of((earlier := self._records[place]).match, self._aliases)
+                told_apart = place >= batch_start and known.source == new.source and known.id != new.id
+                if not told_apart and (both := combined(earlier, record, known, new)):
+                    self._put(place, both)
+                    break
+            else:
+                self._places.put(keys[0], (*(self._places.get(keys[0]) or ())[-_MAX_NAMESAKES:], self._count))
+                self._put(self._count, record)
+                self._count += 1
 
-    def __setitem__(self, place: int, record: Record) -> None:
+    def revise(self, change: Callable[[list[Record]], list[Record]]) -> None:
+        """Replace the records, one for one, with what `change` makes of them all."""
+        for place, record in enumerate(change([self._records[place] for place in range(self._count)])):
+            self._records.put(place, record)
+
+    def _put(self, place: int, record: Record) -> None:
         self._records.put(place, record)
         self._may_share_ids |= bool(self._ids.get(record.match.match))
         self._ids.put(record.match.match, True)
-
-    def make_room(self, count: int) -> None:
-        """Hold this many more matches than usual in memory."""
-        self._records.spare_room = self._ids.spare_room = count
-
-    def append(self, record: Record) -> None:
-        self[self._count] = record
-        self._count += 1
 
     def __iter__(self) -> Iterator[Record]:
         records = self._records.values()

@@ -17,7 +17,6 @@ from xgstream.feeds.jsonl import encode
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
 from xgstream.feeds.record import Record
-from xgstream.feeds.repeats import once_each
 from xgstream.feeds.spool import Spool
 from xgstream.teams.names import read_aliases
 from xgstream.web.urls import is_url, safe_url
@@ -81,12 +80,13 @@ def _gather(items: list[Any], options: ReadOptions) -> Catalogue:
             if reader not in by_reader:
                 steps.append(partial(_read_provider, reader, by_reader[reader], options))
             by_reader[reader].append(item)
-    records = once_each((step() for step in steps), read_aliases(options.aliases) if options.aliases else {})
+    records = Catalogue(read_aliases(options.aliases) if options.aliases else {})
+    for step in steps:
+        records.add(step())
     if options.odds or options.statistics:
-        from xgstream.feeds.tables import attach
+        from xgstream.feeds.joining import attach
 
-        for place, record in enumerate(attach([records[at] for at in range(len(records))], options)):
-            records[place] = record
+        records.revise(partial(attach, options=options))
     return records
 
 

@@ -1,50 +1,20 @@
-"""A match that comes twice."""
+"""Two accounts of a match as one."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
-from xgstream.events import SIDES, Clock, End, Event, Match, Play, Shot
-from xgstream.feeds.catalogue import Catalogue
+from xgstream.events import SIDES, Clock, End, Event, Match, Play, Shot, Statistics
 from xgstream.feeds.record import Record
-from xgstream.feeds.spilled import Spilled
 from xgstream.match.identity import Identity, same_match
 
 _HEADER_DETAILS = ("competition", "season", "country", "gender", "knockout", "leg")
 _SIDED_DETAILS = ("odds", "opening_odds", "home_colour", "away_colour")
-_MAX_NAMESAKES = 20  # matches of the same teams and day to compare a record with
 
 
-def once_each(batches: Iterable[Iterable[Record]], aliases: Mapping[str, str]) -> Catalogue:
-    """Return one record for each match. A batch is what one reader gave."""
-    kept, places = Catalogue(), Spilled[Sequence[int]]()  # by a hash of teams and day
-    for batch in batches:
-        batch_start = len(kept)
-        if isinstance(batch, list):  # it is in memory already, so a file would save nothing
-            places.spare_room = max(places.spare_room, len(batch))
-            kept.make_room(places.spare_room)
-        for record in batch:
-            new = Identity.of(record.match, aliases)
-            teams, day = frozenset(new.teams), new.day
-            # One source's local date may be the day before or after another's UTC.
-            keys = [hash((teams, it)) for it in ((new.bare_id,) if day is None else (day, day - 1, day + 1))]
-            for at in (at for key in keys for at in places.get(key) or ()):
-                known = Identity.of(kept[at].match, aliases)
-                told_apart = at >= batch_start and known.source == new.source and known.id != new.id
-                if not told_apart and (both := _combined(kept[at], record, known, new)):
-                    kept[at] = both
-                    break
-            else:
-                places.put(keys[0], (*(places.get(keys[0]) or ())[-_MAX_NAMESAKES:], len(kept)))
-                kept.append(record)
-    return kept
-
-
-def _combined(first: Record, second: Record, *identities: Identity) -> Record | None:
+def combined(first: Record, second: Record, one: Identity, another: Identity) -> Record | None:
     """Return two accounts of a match as one, or None if they are of different matches."""
-    one, another = identities
     if not same_match(one, another):
         return None
     accounts = [(first, first.events()), (second, second.events())]
@@ -68,10 +38,29 @@ def _combined(first: Record, second: Record, *identities: Identity) -> Record | 
         if not _stated_end(events):
             return Record(record.match, partial(_ended, best, replace(end, match=best.match.match)))
         if end.statistics:
-            from xgstream.feeds.tables import with_account
-
             return with_account(record, end)
     return record
+
+
+def joined_ends(one: End, other: End) -> End:
+    """Return what two accounts of a match say together, such as each team's own row."""
+    statistics = one.statistics or other.statistics
+    if one.statistics and other.statistics:
+        home, away = one.statistics.home | other.statistics.home, one.statistics.away | other.statistics.away
+        if won := home.get("contests_won", 0) + away.get("contests_won", 0):
+            for side in (home, away):
+                side["contest"] = side.get("contests_won", 0) / won
+        statistics = Statistics(home, away)
+    either = {field: getattr(one, field) or getattr(other, field) for field in ("score", "shots", "xg")}
+    return replace(one, statistics=statistics, **either)
+
+
+def with_account(record: Record, end: End) -> Record:
+    """Return the record with the statistics that another account of its match adds."""
+    more = End(match=end.match, statistics=end.statistics)
+    return Record(
+        record.match, lambda: [joined_ends(it, more) if type(it) is End else it for it in record.events()]
+    )
 
 
 def _stated_end(events: list[Event]) -> End | None:

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from msgspec import msgpack
 
@@ -32,6 +32,9 @@ class Spilled(Generic[Value]):
             return self._recent.get(key)
         row = self._database.execute("SELECT value FROM items WHERE key = ?", (key,)).fetchone()
         return self._unpack(row[0]) if row else None
+
+    def __getitem__(self, key: str | int) -> Value:
+        return cast(Value, self.get(key))
 
     def put(self, key: str | int, value: Value) -> None:
         self._recent[key] = value

@@ -1,26 +1,60 @@
 """Tables of shots, results, fixtures, odds and match statistics."""
 
+from collections.abc import Callable
 from itertools import starmap
+from typing import TypeVar
 
+import numpy as np
+
+from xgstream.errors import InputError, notify
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.record import Record, of_result
-from xgstream.feeds.tables.asking import likely_columns
+from xgstream.feeds.tables.asking import likely_columns, questions
+from xgstream.feeds.tables.deriving import recognised
 from xgstream.feeds.tables.event_rows import holds_events, read_event_rows
 from xgstream.feeds.tables.files import open_table
-from xgstream.feeds.tables.joining import attach, with_account
-from xgstream.feeds.tables.reading import read_with
 from xgstream.feeds.tables.results import read_results
 from xgstream.feeds.tables.shots import read_shots
-from xgstream.feeds.tables.table import Table
+from xgstream.feeds.tables.table import RowError, Table
 
-__all__ = ["attach", "open_table", "read_table", "with_account"]
+__all__ = ["open_table", "read_table", "read_with"]
 
-_GOALS = "home_goals", "goals_for", "score"
+Read = TypeVar("Read")
+
+MAX_FAULTS = 50  # kinds of bad row in one table
 
 
 def read_table(table: Table, options: ReadOptions) -> list[Record]:
     """Return the matches in a table of shots, results or our own events."""
     return read_with(_records, table, options)
+
+
+def read_with(reader: Callable[[Table, ReadOptions], Read], table: Table, options: ReadOptions) -> Read:
+    """Read a table to its end, leaving out bad rows if the user wishes, and asking every question at once."""
+    height, left_out = len(table), list[str]()
+    while True:
+        table.notes.clear()
+        try:
+            table.check_widths()
+            read = reader(recognised(table), options)
+        except InputError as error:
+            if table.questions:
+                raise questions(table, options) from None
+            if not isinstance(error, RowError):
+                raise
+            table = table.filter(~np.isin(table.rows, error.rows))
+            if 2 * len(table) < height or len(left_out) >= MAX_FAULTS:
+                raise InputError(str(error)) from None
+            if not options.skip_bad_rows:
+                raise InputError(f"{error}. To go on without such rows, add --skip-bad-rows") from None
+            others = ", ".join(map(str, error.rows[1:21])) + (", …" if len(error.rows) > 21 else "")
+            left_out.append(f"left out {error}" + (f". So too rows {others}" if others else ""))
+            continue
+        if table.questions:
+            raise questions(table, options)
+        for note in (*left_out, *table.notes):
+            notify(note)
+        return read
 
 
 def _records(table: Table, options: ReadOptions) -> list[Record]:
@@ -29,11 +63,8 @@ def _records(table: Table, options: ReadOptions) -> list[Record]:
     if _holds_shots(table):
         return read_shots(table, options)
     results = read_results(table, options)
-    if (
-        any(end.shots for _, end in results)
-        and "home_shots" in table
-        and not any(it in table for it in _GOALS)
-    ):
+    has_goals = any(field in table for field in ("home_goals", "goals_for", "score"))
+    if not has_goals and "home_shots" in table and any(end.shots for _, end in results):
         home, away = table.column("home_shots").name, table.column("away_shots").name
         table.refuse(
             f"has no goals, and {home} and {away} are read as shots. If they are the scores, "
@@ -43,12 +74,9 @@ def _records(table: Table, options: ReadOptions) -> list[Record]:
 
 
 def _holds_shots(table: Table) -> bool:
-    if (
-        "y" in table
-        or "positions" in table
-        or "playerCoordinates" in table
-        or ("minute" in table and ("team" in table or "side" in table or "home" not in table))
-    ):
+    if any(field in table for field in ("y", "positions", "playerCoordinates")):
+        return True
+    if "minute" in table and ("team" in table or "side" in table or "home" not in table):
         return True
     if "team" not in table:
         is_results = any(field in table for field in ("home", "opponent", "home_goals", "fixture"))

@@ -1,12 +1,15 @@
-"""Columns that a table lacks under any known heading, and those of its own that are likely to be them."""
+"""What to ask the user about a table, with those of its columns that are likely to be the missing ones."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 import polars as pl
 
+from xgstream.errors import InputError
 from xgstream.feeds import words
+from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.headings import KNOWN, core
 from xgstream.feeds.tables.table import Table
@@ -80,3 +83,16 @@ def columns_of_goals(table: Table, *pair: str) -> tuple[str, ...]:
     if "score" in table or likely_columns(table, ["score"]):
         return ("score",)
     return pair if len(likely_columns(table, pair)) == 2 else ()
+
+
+def questions(table: Table, options: ReadOptions) -> InputError:
+    """Return one error with all that was asked about the table, and a command with the likely answers."""
+    given = {name: getattr(options, name) for name in ("origin", "direction", "date_order", "sheet")}
+    given["columns"] = ",".join(map("=".join, (options.columns or {}).items()))
+    given["pitch"] = options.pitch and "x".join(f"{side:g}" for side in options.pitch)
+    command = ["xgstream", "convert", table.name.partition(", sheet ")[0]]
+    command += [part for name, it in given.items() if it for part in (f"--{name.replace('_', '-')}", it)]
+    command += [part for option in table.questions.values() for part in option.split(" ", 1)]
+    return InputError(
+        ".\n".join(table.questions) + f".\nIf these guesses are right, try: {shlex.join(command)}"
+    )

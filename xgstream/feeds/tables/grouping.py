@@ -13,7 +13,7 @@ from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.asking import require
 from xgstream.feeds.tables.clock import clock_spells, is_shuffled
 from xgstream.feeds.tables.dates import kickoffs
-from xgstream.feeds.tables.matches import MatchMaker, details, header_fields, team_names
+from xgstream.feeds.tables.matches import details, header_fields, make_matches, team_names
 from xgstream.feeds.tables.table import Coded, Table, first_rows, group, places_within
 from xgstream.teams.names import team_key
 
@@ -47,15 +47,16 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
     if "date" not in table:
         dates = titles.map(lambda title: title[:10] if _LEADING_DATE.match(title) else None)
     about = details(table)
+    keys = {"match": ids, "fixture": titles, "home": homes, "away": aways, "date": dates}
     if ids.filled.any():
         table.check(~ids.filled, "match", "must name the match, as other rows do")
         groups = group(ids.codes)
     else:
-        keys = {"date": dates.map(lambda date: date[:10]), "home": homes, "away": aways, "fixture": titles}
-        for field, column in keys.items():
+        by_day = keys | {"date": dates.map(lambda date: date[:10])}
+        for field, column in by_day.items():
             table.check(~column.filled & column.filled.any(), field, "must be filled in, as in other rows")
         pairs = _pairs(teams, opponents)
-        groups = group(*(column.codes for column in (*keys.values(), *about.values())), *pairs)
+        groups = group(*(column.codes for column in (by_day | about).values()), *pairs)
         if not dates.filled.any():
             groups = group(groups, _meetings_by_clock(table, teams.otherwise(sides)))
         if not (pairs or homes.filled.any() or titles.filled.any()) and _is_a_heap(groups, teams):
@@ -66,40 +67,45 @@ def find_matches(table: Table, options: ReadOptions) -> tuple[list[Match], np.nd
         elif not dates.filled.any():
             _check_order(table, groups)
 
-    def shared(field: str, column: Coded) -> list:
-        values, clashes = per_match(column, groups)
-        table.check(clashes, field, "differs from another row of the same match")
-        return values
-
-    columns = {"match": ids, "fixture": titles, "home": homes, "away": aways, "date": dates} | about
-    headers = zip(*(shared(field, column) for field, column in columns.items()), strict=True)
     # Rows that agree in match, team, opponent and side are settled together.
     alike = group(groups, teams.codes, opponents.codes, sides.codes)
     samples = first_rows(alike)
     entries: list[list[tuple]] = [[] for _ in range(groups.max() + 1)]
     for entry in zip(samples, teams[samples], opponents[samples], sides[samples], strict=True):
         entries[groups[entry[0]]].append(entry)
-    make, matches, is_away, homeless = MatchMaker(table), [], np.zeros(len(samples), bool), 0
-    for (id, title, home, away, date, *rest), rows in zip(headers, entries, strict=True):
-        fields = header_fields(table, dict(zip(about, rest, strict=True)))
-        if not (home and away):
-            home, away, known = _teams(table, rows, title, home, away)
-            if UNKNOWN_OPPONENT in (home, away):
-                fields["missing"] = ("opponent",)
-            elif not known and not fields.get("neutral"):
-                homeless += 1
-            fields["neutral"] = fields.get("neutral") or not known
-        match = make(rows[0][0], id, home, away, date, fields)
-        matches.append(match)
+    matches = _matches(table, _shared(table, keys, groups), _shared(table, about, groups), entries)
+    is_away = np.zeros(len(samples), bool)
+    for match, rows in zip(matches, entries, strict=True):
         for row, team, _, side in rows:
             is_away[alike[row]] = _is_away(table, match, row, team, side) if team else side == "away"
-    if homeless:
-        table.note("does not say who is at home, so the venue counts as neutral. Add columns home and away")
     if "colour" in table:
-        colours = per_match(table.parsed("colour", colour), 2 * groups + is_away[alike])[0] + [None]
+        colours = [*per_match(table.parsed("colour", colour), 2 * groups + is_away[alike])[0][:], None]
         for at, match in enumerate(matches):
             matches[at] = replace(match, home_colour=colours[2 * at], away_colour=colours[2 * at + 1])
     return matches, groups, is_away[alike]
+
+
+def _shared(table: Table, columns: dict[str, Coded], groups: np.ndarray) -> dict[str, Coded]:
+    """Return each match's value in these columns, on which its rows must agree."""
+    found = {field: per_match(column, groups) for field, column in columns.items()}
+    for field, (_, clashes) in found.items():
+        table.check(clashes, field, "differs from another row of the same match")
+    return {field: values for field, (values, _) in found.items()}
+
+
+def _matches(table: Table, keys: dict[str, Coded], about: dict[str, Coded], entries: list) -> list[Match]:
+    headers, homeless = [], False
+    columns = *(column[:] for column in keys.values()), header_fields(table, about, len(entries)), entries
+    for id, title, home, away, date, fields, rows in zip(*columns, strict=True):
+        if not (home and away):
+            home, away, known = _teams(table, rows, title, home, away)
+            missing = ("opponent",) if UNKNOWN_OPPONENT in (home, away) else ()
+            homeless |= not (known or missing or fields.get("neutral"))
+            fields = fields | {"missing": missing, "neutral": fields.get("neutral") or not known}
+        headers.append((rows[0][0], id, home, away, date, fields))
+    if homeless:
+        table.note("does not say who is at home, so the venue counts as neutral. Add columns home and away")
+    return list(make_matches(table, headers))
 
 
 def _is_a_heap(groups: np.ndarray, teams: Coded) -> bool:
@@ -155,13 +161,13 @@ def _pairs(teams: Coded, opponents: Coded) -> list[np.ndarray]:
     return [np.minimum(one, other), np.maximum(one, other)]
 
 
-def per_match(column: Coded, groups: np.ndarray) -> tuple[list, np.ndarray]:
+def per_match(column: Coded, groups: np.ndarray) -> tuple[Coded, np.ndarray]:
     """Return each match's first value in a column, and the rows that give another."""
     filled = np.flatnonzero(column.filled)
     first = np.full(groups.max() + 1, len(groups))
     np.minimum.at(first, groups[filled], filled)
     codes = np.append(column.codes, 0)[first]
-    return column.values[codes].tolist(), column.filled & (column.codes != codes[groups])
+    return Coded(column.values, codes), column.filled & (column.codes != codes[groups])
 
 
 def _teams(

@@ -8,6 +8,7 @@ import polars as pl
 from xgstream.events import PERIOD_STARTS
 from xgstream.feeds.pitch import METRES, WYSCOUT, Pitch
 from xgstream.feeds.providers import opta_events
+from xgstream.feeds.words import ASSISTS
 
 # Columns to look in, and for each regular expression the word that it stands for. The first that is found
 # in a row, in any case, gives that row's cell, and "$1" is the expression's own group.
@@ -23,6 +24,7 @@ class Layout:
     rules: Mapping[str, list[Rule]] = field(default_factory=dict)  # for columns that it only implies
     formulas: Mapping[str, pl.Expr] = field(default_factory=dict)  # for those that a log's other rows imply
     away_rows: pl.Expr | None = None  # those rows of a log that show their team to be the away side
+    statistics: Mapping[str, pl.Expr] = field(default_factory=dict)  # a team's, from its row's numbers
     pitch: tuple[float, float] | None = None  # unless the shots clearly fit another
     origin: str | None = None
     landmarks: Pitch | None = None  # if they are not the usual ones for that size
@@ -38,7 +40,7 @@ class Layout:
 
 
 _DISMISSED = {"Red|Second": "yes"}
-_EMPTY_IS_NO = {"^$": "no"}
+_EMPTY = "^(|nan|null|<NA>|N/A)$"
 _IF_AGAINST = {r"^a\w* (.+)": "$1"}  # the second of two cells, where the first is A or Against
 _FBREF_ID: list[Rule] = [("match", {r"/matches/(\w+)": "$1"})]
 _LINE_UP = pl.col("type") == "Starting XI"
@@ -57,15 +59,22 @@ def _qualifiers(meanings: Mapping[int, str]) -> dict[str, str]:
     return {rf"qualifierId.: {number}\b": word for number, word in meanings.items()}
 
 
+def _share(part: str, *whole: str) -> pl.Expr:
+    return pl.when(pl.sum_horizontal(whole) >= 1).then(pl.sum_horizontal(part) / pl.sum_horizontal(whole))
+
+
 UNKNOWN = Layout()
-UNDERSTAT = Layout(
-    ("shotType situation xG match_id h_a", "shotType situation provider_xg lastAction",
-     "outcome=missedshots provider_xg"),
-    source="understat", pitch=(1, 1), own_goals="against", first_minute=0,
-)  # fmt: skip
 
 LAYOUTS = (
-    UNDERSTAT,
+    Layout(  # Understat's shots. pandas exports its word None as an empty cell
+        ("shotType situation xG match_id h_a", "shotType situation provider_xg lastAction",
+         "outcome=missedshots provider_xg"),
+        source="understat", pitch=(1, 1), own_goals="against", first_minute=0,
+        rules={
+            "assist": [("assist", {_EMPTY: "none", f"^({'|'.join(ASSISTS)})$": "$1", "": "other"})],
+            "assisted": [("assisted", {_EMPTY: "no"})],
+        },
+    ),
     Layout(  # soccerdata's Understat shots. It has no word for headers and penalties
         ("game location_x location_y body_part xG shot_id",),
         source="understat", pitch=(1, 1), own_goals="against", first_minute=0,
@@ -200,8 +209,8 @@ LAYOUTS = (
                 (f"{offence}_card{name}", _DISMISSED)
                 for offence in ("foul_committed", "bad_behaviour") for name in ("", "_name")
             ],
-            "first_time": [("first_time", _EMPTY_IS_NO)],
-            "under_pressure": [("under_pressure", _EMPTY_IS_NO)],
+            "first_time": [("first_time", {_EMPTY: "no"})],
+            "under_pressure": [("under_pressure", {_EMPTY: "no"})],
             "assisted": [("shot_key_pass_id", {".": "yes", "": "no"})],
         },
     ),
@@ -261,6 +270,14 @@ LAYOUTS = (
         "team": [("For/Against opponent", _IF_AGAINST), ("team", {"(.+)": "$1"}), ("opponent", {"": "Team"})],
         "opponent": [("For/Against team", _IF_AGAINST), ("For/Against", {"^a": "Team"})],
         "side": [("For/Against side", {r"^a\w* h": "away", r"^a\w* a": "home"})],
+    }),
+    Layout(("accuratePass opponent",), statistics={  # the Premier League's counts, where empty is 0
+        "passing": _share("accuratePass", "totalPass"),
+        "aerial": _share("aerialWon", "aerialWon", "aerialLost"),
+        "contests_won": pl.sum_horizontal("wonContest"),
+        "possession": (pl.col("possessionPercentage") / 100).round(6),
+        "attempts": pl.sum_horizontal("totalScoringAtt"),
+        "saves": pl.sum_horizontal("savedIbox", "savedObox"),
     }),
     Layout(("minuto time",), headings={"team": "equipe time", "time": ""}),  # in Portuguese, time is a team
     Layout(("team_a team_b",), headings={

@@ -1,6 +1,7 @@
 """What shot tables and results tables both say about a match."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 from typing import Any
 
@@ -10,7 +11,7 @@ from xgstream.events import Match
 from xgstream.feeds.providers.rounds import colour, country, gender, setting
 from xgstream.feeds.record import made_up_id
 from xgstream.feeds.tables import cells
-from xgstream.feeds.tables.table import Coded, Table
+from xgstream.feeds.tables.table import Coded, Table, first_rows, group
 from xgstream.teams.names import team_key
 
 
@@ -29,12 +30,11 @@ def details(table: Table) -> dict[str, Coded]:
     neutral_venue = table.parsed("side", lambda cell: cells.word(cell) == "neutral" or None)
     competitions = table.parsed("competition")
     countries = competitions.map(lambda code: table.layout.countries.get(code.rstrip("0123")))
+    stated = table.parsed("country" if "competition" in table else "")
     columns = {
         "competition": competitions,
         "season": table.parsed("season", cells.label),
-        "country": countries.otherwise(table.parsed("country" if "competition" in table else "")).map(
-            country
-        ),
+        "country": countries.otherwise(stated).map(country),
         "gender": table.parsed("gender", gender),
         "neutral": table.parsed("neutral", cells.flag).otherwise(neutral_venue),
         "knockout": table.parsed("knockout", cells.flag),
@@ -44,32 +44,27 @@ def details(table: Table) -> dict[str, Coded]:
     return {field: column for field, column in columns.items() if column.filled.any()}
 
 
-class MatchMaker:
-    """Makes a table's matches, with ids for those that have none.
+def header_fields(table: Table, about: dict[str, Coded], count: int) -> list[dict[str, Any]]:
+    """Return the fields of a Match for each row of `details`. Rows that are alike share theirs."""
+    kinds, headers = group(np.zeros(count, int), *(column.codes for column in about.values())), []
+    for row in first_rows(kinds):
+        fields = {field: column[row] for field, column in about.items() if column.codes[row]}
+        place = setting(fields.get("competition"), fields.pop("stage")) if "stage" in fields else {}
+        headers.append({"source": table.layout.source, **place, **fields})
+    return [headers[kind] for kind in kinds.tolist()]
 
-    An undated match is known by its id, which therefore holds the file's name and a `mark` of its content.
+
+def make_matches(table: Table, headers: Iterable[tuple], mark: str = "") -> Iterator[Match]:
+    """Yield a match for each row number, id, home team, away team, kick-off and set of other fields.
+
+    An undated match is known by its id. A made-up one holds the file's name and a `mark` of its content.
     """
-
-    def __init__(self, table: Table, mark: str = ""):
-        self._table = table
-        self._stem = f"{PurePath(table.name).name.partition('.')[0][:30]} {mark}"
-        self._uses: dict[str, int] = {}
-
-    def __call__(
-        self, row: int, id: str | None, home: str, away: str, kickoff: str | None, fields: dict[str, Any]
-    ) -> Match:
+    stem, uses = f"{PurePath(table.name).name.partition('.')[0][:30]} {mark}", dict[str, int]()
+    for row, id, home, away, kickoff, fields in headers:
         if team_key(home) == team_key(away):
-            self._table.refuse(f"{home!r} cannot play {away!r}, which is the same team", row)
+            table.refuse(f"{home!r} cannot play {away!r}, which is the same team", row)
         if id is None:
-            id = made_up_id(kickoff[:10] if kickoff else self._stem, home, away)
-            uses = self._uses[id] = self._uses.get(id, 0) + 1
-            id = f"{id}-{uses}" if uses > 1 else id
-        return Match(match=id, home=home, away=away, kickoff=kickoff, **fields)
-
-
-def header_fields(table: Table, about: dict[str, Any]) -> dict[str, Any]:
-    """Return the fields of a Match, given one row of `details`."""
-    fields = {field: value for field, value in about.items() if value is not None}
-    stage = fields.pop("stage", None)
-    place = setting(about.get("competition"), stage) if stage else {}
-    return {"source": table.layout.source, **place, **fields}
+            id = made_up_id(kickoff[:10] if kickoff else stem, home, away)
+            use = uses[id] = uses.get(id, 0) + 1
+            id = f"{id}-{use}" if use > 1 else id
+        yield Match(match=id, home=home, away=away, kickoff=kickoff, **fields)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from xgstream.feeds import words
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.cells import word
 from xgstream.feeds.tables.headings import KNOWN
-from xgstream.feeds.tables.layouts import UNDERSTAT, UNKNOWN
+from xgstream.feeds.tables.layouts import UNKNOWN
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.feeds.words import GOAL, MISS, OUTCOMES, OWN_GOAL, RED_CARD
 
@@ -88,19 +89,15 @@ def _said(table: Table, field: str, flags: bool = True) -> np.ndarray:
 
 def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
     """Return the columns that say how each shot was taken, under the names of a Shot's fields."""
-    assist, names = table.parsed("assist", word), table.parsed("assisted")  # either may as well hold names
+    names = table.parsed("assisted")  # or else yes and no
     assisted = names.map(lambda name: cells.FLAGS.get(name.lower(), name != "None"))
     assister = names.map(lambda name: None if name.lower() in (*cells.FLAGS, "none") else name)
     assister = assister.otherwise(table.parsed("assister"))
-    if table.layout is UNDERSTAT:  # pandas exports its word None as an empty cell
-        assist = assist.map(lambda it: it if it in words.ASSISTS else "other")
-        assist = assist.map(str, empty="none") if "assist" in table else assist
-        assisted = assisted.map(bool, empty=False) if "assisted" in table else assisted
     return {
         "player": table.parsed("player").map(lambda name: _REMARK.sub("", name)),
         "body": _keyword(table, "body", words.BODIES, "header"),
-        "situation": _keyword(table, "situation", words.SITUATIONS, "penalty"),
-        "assist": assist.map(words.ASSISTS.get),
+        "situation": _situations(table),
+        "assist": _meant(table, "assist", words.ASSISTS),
         "assisted": assisted,
         "assister": Coded(assister.values, assister.codes * assisted.where(bool)),
         "on_target": _on_target(table, kinds),
@@ -112,37 +109,39 @@ def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
 
 def _on_target(table: Table, kinds: np.ndarray) -> Coded:
     """A blocked shot is not on target, although some providers mark it so."""
-    codes = np.where(kinds == GOAL, 1, 2 * _flagged(table, "blocked"))
-    column = Coded(np.array([None, True, False]), codes)
-    for field in ("on_target", *_OUTCOME_COLUMNS, "goal"):
-        if field in table and not column.filled.all():
-            meanings = cells.FLAGS if field == "on_target" else words.ON_TARGET
-            column = column.otherwise(table.parsed(field, word).map(meanings.get))
-    return column
+    certain = Coded(np.array([None, True, False]), np.where(kinds == GOAL, 1, 2 * _flagged(table, "blocked")))
+    said = (_meant(table, field, words.ON_TARGET) for field in (*_OUTCOME_COLUMNS, "goal"))
+    return certain.otherwise(_meant(table, "on_target", cells.FLAGS), *said)
+
+
+def _meant(table: Table, field: str, meanings: Mapping[str, Any]) -> Coded:
+    return table.parsed(field, word).map(meanings.get)
+
+
+def _situations(table: Table) -> Coded:
+    penalties = (
+        table.parsed(field, word).map(lambda said: "penalty" if "penalty" in said else None)
+        for field in ("type", "outcome", "goal")
+    )
+    said = _keyword(table, "situation", words.SITUATIONS, "penalty")
+    return _remarks(table).map(words.SITUATIONS.get).otherwise(said, *penalties)
 
 
 def _keyword(table: Table, field: str, meanings: Mapping[str, str], flag: str = "") -> Coded:
     """Return a column's meanings. A yes in the `flag` column, or a word in another, can stand for one."""
-    column = table.parsed(field, words.body if field == "body" else lambda cell: meanings.get(word(cell)))
+    own = table.parsed(field, words.body) if field == "body" else _meant(table, field, meanings)
     said = table.parsed(field, word)
-    if unknown := sorted(set(said.values[np.unique(said.codes[~column.filled])]) - _EXPECTED):
+    if unknown := sorted(set(said.values[np.unique(said.codes[~own.filled])]) - _EXPECTED):
         choices = ", ".join(dict.fromkeys(meanings.values()))
         table.note(f"took {field} {str(unknown[:5])[1:-1]} as unknown; it can be {choices}")
+    flagged = table.parsed(flag, lambda cell: meanings[flag] if cells.flag(cell) else None)
+    others = ["shot_type"] if field in table else ["shot_type", "body", "type"]
+    named = [_meant(table, other, meanings) for other in others]
+    headings = {word(it.name) for it in table.columns if len(it.name) > 5 and field not in table} - KNOWN
+    ticked = (  # a column of yes and no for each, such as LeftFoot
+        _meant(table, table.own(tick), {mark: meanings[tick] for mark, yes in cells.FLAGS.items() if yes})
+        for tick in sorted(meanings.keys() & headings, key=lambda it: (meanings[it] == "open_play", it))
+    )
     # A shot's type comes first, as a penalty's pattern of play is that of the foul. "Open play" comes last.
-    others = ["shot_type"] if field in table else ["type", "body", "shot_type"]
-    for other in (it for it in others if it in table and it != field):
-        named = table.parsed(other, word).map(meanings.get)
-        column = named.map(lambda it: None if it == "open_play" else it).otherwise(column).otherwise(named)
-    ticks = {word(it.name) for it in table.columns if len(it.name) > 5} - KNOWN if field not in table else ()
-    for tick in sorted(meanings.keys() & ticks, key=lambda it: (meanings[it] == "open_play", it)):  # LeftFoot
-        ticked = table.parsed(table.own(tick), word).where(cells.FLAGS.get)
-        column = column.otherwise(Coded(np.array([None, meanings[tick]]), ticked.astype(np.uint8)))
-    if flag and flag in table:
-        column = table.parsed(flag, lambda it: meanings[flag] if cells.flag(it) else None).otherwise(column)
-    if field == "situation":
-        column = _remarks(table).map(meanings.get).otherwise(column)
-        for other in ("type", "outcome", "goal"):
-            if other in table and not column.filled.all():
-                named = table.parsed(other, lambda cell: "penalty" if "penalty" in word(cell) else None)
-                column = column.otherwise(named)
-    return column
+    specific = (column.map(lambda it: None if it == "open_play" else it) for column in named)
+    return flagged.otherwise(*specific, own, *named, *ticked)

@@ -4,7 +4,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 import polars as pl
@@ -14,12 +14,13 @@ from xgstream.events import MAX_GOALS, End, Match, Statistics, Tally, XgTotals
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.builder import tally
 from xgstream.feeds.providers.rounds import with_first_legs
+from xgstream.feeds.repeats import joined_ends
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.asking import columns_of_goals, require
 from xgstream.feeds.tables.dates import kickoffs, with_times
 from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.headings import HEADINGS
-from xgstream.feeds.tables.matches import MatchMaker, details, header_fields, team_names
+from xgstream.feeds.tables.matches import details, header_fields, make_matches, team_names
 from xgstream.feeds.tables.odds import read_odds
 from xgstream.feeds.tables.table import Coded, Table, first_rows, group
 from xgstream.feeds.tables.team_rows import Columns, from_team_rows
@@ -65,15 +66,13 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     kicks = kicks.map(lambda kicks: kicks if kicks.home != kicks.away else None)
     about = details(table) | {"postponed": statuses.map(lambda status: status == "postponed" or None)}
     about["knockout"] = kicks.map(bool).otherwise(table.parsed("knockout", cells.flag))
-    kinds = group(*(column.codes for column in about.values()))
-    fields = [header_fields(table, {name: it[at] for name, it in about.items()}) for at in first_rows(kinds)]
-    headers = [fields[kind] for kind in kinds.tolist()]
+    headers = header_fields(table, about, len(table))
     for row, (odds, opening_odds) in read_odds(table).items():
         headers[row] = {**headers[row], "odds": odds, "opening_odds": opening_odds}
     # The first rows tell one undated season from another, and stay as they are while the table grows.
     opening = repr([*homes[:3], *aways[:3], *scores[:3]])
-    make, ids = MatchMaker(table, f"{zlib.crc32(opening.encode()):08x}"), table.labels("match")
-    matches = list(map(make, range(len(table)), ids[:], homes[:], aways[:], dates[:], headers))
+    ids, mark = table.labels("match"), f"{zlib.crc32(opening.encode()):08x}"
+    matches = make_matches(table, zip(count(), ids[:], homes[:], aways[:], dates[:], headers), mark)
     endings = zip(
         matches, statuses[:], scores, _tallies(table, "home_shots", "away_shots")[:], _xg_totals(table),
         kicks[:], _by_row(home_statistics, away_statistics, len(table)), strict=True,
@@ -117,22 +116,9 @@ def _once_each(table: Table, results: list[Result], meetings: np.ndarray) -> lis
                 table.refuse(f"an earlier row gives {match.title} another score, under the same id", row)
             key = meeting, end.score
         if earlier := found.get(key):
-            match, end = replace(match, match=earlier[0].match), joined(earlier[1], end)
+            match, end = replace(match, match=earlier[0].match), joined_ends(earlier[1], end)
         found[key] = match, end
     return list(found.values())
-
-
-def joined(one: End, other: End) -> End:
-    """Return what two accounts of a match say together, such as each team's own row."""
-    statistics = one.statistics or other.statistics
-    if one.statistics and other.statistics:
-        home, away = one.statistics.home | other.statistics.home, one.statistics.away | other.statistics.away
-        if won := home.get("contests_won", 0) + away.get("contests_won", 0):
-            for side in (home, away):
-                side["contest"] = side.get("contests_won", 0) / won
-        statistics = Statistics(home, away)
-    either = {field: getattr(one, field) or getattr(other, field) for field in ("score", "shots", "xg")}
-    return replace(one, statistics=statistics, **either)
 
 
 def _with_teams(table: Table) -> Table:

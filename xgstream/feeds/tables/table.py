@@ -52,12 +52,14 @@ class Coded:
             return self
         return self.from_meanings([empty, *map(change, self.values[1:])], self.codes)
 
-    def otherwise(self, other: "Coded") -> "Coded":
-        """Fill the empty rows from another column."""
-        if len(other.values) == 1:
-            return self
-        codes = np.where(self.filled, self.codes, other.codes.astype(int) + len(self.values))
-        return self.from_meanings([*self.values, *other.values], codes)
+    def otherwise(self, *others: "Coded") -> "Coded":
+        """Fill the empty rows from other columns, in turn."""
+        column = self
+        for other in others:
+            if len(other.values) > 1 and not column.filled.all():
+                codes = np.where(column.filled, column.codes, other.codes.astype(int) + len(column.values))
+                column = self.from_meanings([*column.values, *other.values], codes)
+        return column
 
     def where(self, test: Callable[[Any], Any]) -> np.ndarray:
         return np.array([bool(test(value)) for value in self.values]).take(self.codes)
@@ -97,10 +99,6 @@ def places_within(groups: np.ndarray) -> np.ndarray:
     return pl.DataFrame({"group": groups}).select(pl.int_range(pl.len()).over("group")).to_series().to_numpy()
 
 
-def are_numbers(texts: pl.Series) -> bool:
-    return not texts.has_nulls() and texts.str.contains(r"^(0|[1-9][0-9]{0,17})$").all()
-
-
 def first_cell(column: pl.Series) -> str:
     """Return a column's first cell that is not empty."""
     if (cell := column.item(0)) is None:
@@ -134,6 +132,7 @@ class Table:
         self._found: dict[str, list[pl.Series]] = {}
         self._parsed: dict[tuple[str, Callable[[str], Any]], Coded] = {}
         self._free = {*self._exact, *self._loose}.difference(map(cells.word, self.chosen.values()))
+        self._loose.pop("", None)  # which asks for no column, not for one headed "(a remark)"
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -221,7 +220,7 @@ class Table:
 
     def labels(self, field: str) -> Coded:
         """Return a column of ids. Most are plain numbers, which need no parsing however many differ."""
-        if field not in self or not are_numbers(self.column(field).cast(pl.String)):
+        if field not in self or self.text(field).str.contains(r"^(0|[1-9][0-9]{0,17})$").sum() < len(self):
             return self.parsed(field, cells.label)
         distinct, codes = self.distinct(field)
         return Coded(np.array([None, *distinct], object), codes.astype(np.uint32) + 1)

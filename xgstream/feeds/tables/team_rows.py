@@ -17,7 +17,7 @@ Columns = dict[str, np.ndarray]  # statistics, by name
 def from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns, Columns]:
     """Return rows of a team and its opponent as rows of home and away, with that team's statistics."""
     table, goals = _with_own_score(table), ("goals_for", "goals_against")
-    is_statistics = extra or "accuratePass" in table  # whose many counts are no goals
+    is_statistics = extra or table.layout.statistics  # whose many counts are no goals
     needed = () if is_statistics and "goals_for" not in table else columns_of_goals(table, *goals)
     if "team" not in table and ("Match_Report" in table or not likely_columns(table, ["team"])):
         team = PurePath(table.name).name.partition(".")[0]
@@ -29,8 +29,9 @@ def from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns, 
     in_order = table.text("team") < table.text("opponent")
     at_home = np.where(sides[:] == "neutral", in_order.fill_null(True).to_numpy(), sides[:] == "home")
     own = {name: table.numbers(table.own(name)) for name in extra}
-    if "accuratePass" in table:
-        own |= _opta_statistics(table)
+    for name, formula in table.layout.statistics.items():
+        counts = pl.DataFrame({it: table.numbers(it) for it in formula.meta.root_names()}, nan_to_null=True)
+        own[name] = counts.select(formula).to_series().to_numpy()
     pairs = {"": ("team", "opponent")} | ({"_goals": goals} if needed == goals else {})
     if "provider_xg" in table and "xg_against" in table:
         pairs["_xg"] = "provider_xg", "xg_against"
@@ -60,22 +61,3 @@ def _with_own_score(table: Table) -> Table:
         return table.with_columns(goals_for=ours, goals_against=theirs)
     table.note("read each score as home-away. Columns goals_for and goals_against say otherwise")
     return table
-
-
-def _opta_statistics(table: Table) -> Columns:
-    """Return the Rue-Salvesen extension's statistics from the Premier League's counts, where empty is 0."""
-
-    def total(*fields: str) -> np.ndarray:
-        return np.nansum([table.numbers(field) for field in fields], axis=0)
-
-    def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-        return part / np.where(whole >= 1, whole, np.nan)
-
-    return {
-        "passing": share(total("accuratePass"), total("totalPass")),
-        "aerial": share(total("aerialWon"), total("aerialWon", "aerialLost")),
-        "contests_won": total("wonContest"),
-        "possession": (table.numbers("possessionPercentage") / 100).round(6),
-        "attempts": total("totalScoringAtt"),
-        "saves": total("savedIbox", "savedObox"),
-    }

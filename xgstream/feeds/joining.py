@@ -9,14 +9,14 @@ from functools import partial, reduce
 from msgspec.structs import replace
 
 from xgstream.errors import InputError, notify
-from xgstream.events import End, Match
+from xgstream.events import Match
 from xgstream.feeds.documents import find
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
 from xgstream.feeds.record import Record
-from xgstream.feeds.tables.files import open_table
-from xgstream.feeds.tables.reading import read_with
-from xgstream.feeds.tables.results import Result, joined, read_results
+from xgstream.feeds.repeats import joined_ends, with_account
+from xgstream.feeds.tables import open_table, read_with
+from xgstream.feeds.tables.results import Result, read_results
 from xgstream.teams.names import aliased_key, lookalike, read_aliases
 
 LEEWAY = timedelta(days=2)  # sources disagree on time zones, and some give only the day
@@ -36,7 +36,7 @@ def attach(records: list[Record], options: ReadOptions) -> list[Record]:
         measured = [row for row in _read(options.statistics, options) if row[1].statistics]
         found = _find(records, measured, key, "statistics", options.statistics)
         records = [
-            with_account(record, reduce(joined, (end for _, end in rows))) if rows else record
+            with_account(record, reduce(joined_ends, (end for _, end in rows))) if rows else record
             for record, rows in zip(records, found, strict=True)
         ]
     return records
@@ -102,11 +102,3 @@ def _same_match(match: Match, rows: list[Result], meet_once: bool) -> list[Resul
 
 def _with_odds(record: Record, priced: Match) -> Record:
     return Record(replace(record.match, odds=priced.odds, opening_odds=priced.opening_odds), record.events)
-
-
-def with_account(record: Record, end: End) -> Record:
-    """Return the record with the statistics that another account of its match adds."""
-    more = End(match=end.match, statistics=end.statistics)
-    return Record(
-        record.match, lambda: [joined(it, more) if type(it) is End else it for it in record.events()]
-    )
