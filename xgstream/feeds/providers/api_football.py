@@ -7,17 +7,16 @@ from typing import Any
 from xgstream.events import PERIOD_STARTS, SIDES, Match, Side
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import BEFORE_EXTRA_TIME, PENALTIES, When, counted_from_one
-from xgstream.feeds.pitch import METRES
-from xgstream.feeds.providers.builder import Builder, Ending
-from xgstream.feeds.providers.faults import dig, each, expecting
-from xgstream.feeds.providers.rounds import colour, country, setting_without_legs
+from xgstream.feeds.providers.builder import Builder, Status
+from xgstream.feeds.providers.faults import both, dig, each, expecting
+from xgstream.feeds.providers.rounds import country, header, in_competition, in_round_without_legs
 from xgstream.feeds.record import Record
 from xgstream.web.failures import BlockedError, FetchError
 
-_NOT_BEGUN, _POSTPONED, _BEYOND_NORMAL_TIME = ("TBD", "NS"), ("PST", "CANC"), ("ET", "BT", "P", "AET", "PEN")
-_ENDINGS: dict[str, Ending] = {
-    "FT": "finished", "AET": "finished", "PEN": "finished", "ABD": "abandoned", "AWD": "awarded",
-    "WO": "awarded",
+_BEYOND_NORMAL_TIME = "ET", "BT", "P", "AET", "PEN"
+_STATUSES: dict[str, Status] = {
+    "TBD": "scheduled", "NS": "scheduled", "PST": "postponed", "CANC": "postponed", "FT": "finished",
+    "AET": "finished", "PEN": "finished", "ABD": "abandoned", "AWD": "awarded", "WO": "awarded",
 }  # fmt: skip
 
 
@@ -43,46 +42,31 @@ def response(document: Document) -> list[Any]:
 
 def _record(document: Document, fixture: dict[str, Any]) -> Record:
     status = fixture["fixture"]["status"]
-    builder, code = Builder(_header(fixture), METRES), status["short"]
-    if code in _NOT_BEGUN + _POSTPONED:
-        return builder.record()
-    sides: dict[Any, Side] = {fixture["teams"][side]["id"]: side for side in SIDES}
+    went_on, state = status["short"] in _BEYOND_NORMAL_TIME, _STATUSES.get(status["short"])
+    builder = Builder(_header(fixture, went_on), team_ids=[fixture["teams"][it]["id"] for it in SIDES])
     for squad in fixture.get("lineups") or []:
         builder.off_pitch |= {it["player"]["id"] for it in squad.get("substitutes") or []}
         builder.off_pitch.add(dig(squad, "coach.id"))
     builder.lists_goals, numbers = True, Counter[str]()
-    events = _without_cancelled_goals(fixture.get("events") or [], sides, fixture["goals"])
-    each(document, events, lambda it: _event(builder, sides[it["team"]["id"]], it, numbers))
-    if _ENDINGS.get(code) != "finished":
+    events = _without_cancelled_goals(fixture, builder.sides)
+    each(document, events, lambda event: _take(builder, event, numbers))
+    if state != "finished":
         builder.clock(_clock(status))
-    totals = {
-        sides[team["team"]["id"]]: it["value"] or 0
-        for team in fixture.get("statistics") or []
-        for it in team["statistics"]
-        if it["type"] == "Total Shots"
-    }
-    pairs = fixture["goals"], totals, dig(fixture, "score.penalty"), dig(fixture, "score.fulltime")
-    score, shots, kicks, after_90 = ([dig(pair, side) for side in SIDES] for pair in pairs)
-    normal_time = after_90 if code in _BEYOND_NORMAL_TIME else None
-    return builder.record(_ENDINGS.get(code), score, shots=shots, shoot_out=kicks, normal_time=normal_time)
+    rows = ((team["team"]["id"], it) for team in fixture.get("statistics") or [] for it in team["statistics"])
+    totals = {builder.sides[team]: it["value"] or 0 for team, it in rows if it["type"] == "Total Shots"}
+    score, shots, kicks = both(fixture["goals"], "{}"), both(totals, "{}"), both(fixture, "score.penalty.{}")
+    normal_time = both(fixture, "score.fulltime.{}") if went_on else None
+    return builder.record(state, score, shots=shots, shoot_out=kicks, normal_time=normal_time)
 
 
-def _header(fixture: dict[str, Any]) -> Match:
-    league, teams, code = fixture["league"], fixture["teams"], fixture["fixture"]["status"]["short"]
+def _header(fixture: dict[str, Any], went_on: bool) -> Match:
+    about, league = fixture["fixture"], fixture["league"]
     shirts = {it["team"]["id"]: dig(it, "team.colors.player.primary") for it in fixture.get("lineups") or []}
-    return Match(
-        match=str(fixture["fixture"]["id"]),
-        home=teams["home"]["name"],
-        away=teams["away"]["name"],
-        season=str(league["season"]) if league.get("season") else None,
-        kickoff=fixture["fixture"].get("date"),
-        **setting_without_legs(league.get("name"), league.get("round"), code in _BEYOND_NORMAL_TIME),
-        postponed=code in _POSTPONED,
-        country=country((league.get("country") or "").replace("-", " ")),
-        home_colour=colour(shirts.get(teams["home"]["id"])),
-        away_colour=colour(shirts.get(teams["away"]["id"])),
-        source="api_football",
-    )
+    colours = [shirts.get(team) for team in both(fixture, "teams.{}.id")]
+    match = header("api_football", about["id"], both(fixture, "teams.{}.name"), about.get("date"), colours)
+    season, area = str(league.get("season") or "") or None, (league.get("country") or "").replace("-", " ")
+    match = in_competition(match, league.get("name"), season, country(area))
+    return in_round_without_legs(match, league.get("round"), went_on)
 
 
 def _clock(status: dict[str, Any]) -> When:
@@ -98,15 +82,15 @@ def _clock(status: dict[str, Any]) -> When:
     return period, max(minute + 0.5 * (code == "BT"), PERIOD_STARTS[period])
 
 
-def _without_cancelled_goals(events: list[Any], sides: dict[Any, Side], score: dict[Side, Any]) -> list[Any]:
+def _without_cancelled_goals(fixture: dict[str, Any], sides: dict[Any, Side]) -> list[Any]:
     """A goal that is ruled out usually leaves the list. If the score says that it has not, drop it here."""
-    events = list(events)
+    events = list(fixture.get("events") or [])
     for review in [it for it in events if isinstance(it, dict) and it.get("type") == "Var"]:
         team = review["team"]["id"]
         goals = [it for it in events if _is_goal(it) and it["team"]["id"] == team]
         earlier = [it for it in goals if it["time"]["elapsed"] <= review["time"]["elapsed"]]
         cancels = str(review.get("detail")).lower().startswith(("goal cancelled", "goal disallowed"))
-        if cancels and earlier and len(goals) > (score[sides[team]] or 0):
+        if cancels and earlier and len(goals) > (fixture["goals"][sides[team]] or 0):
             events.remove(earlier[-1])
     return events
 
@@ -119,10 +103,10 @@ def _is_kick(event: dict[str, Any]) -> bool:
     return event.get("comments") == "Penalty Shootout"
 
 
-def _event(builder: Builder, team: Side, event: dict[str, Any], numbers: Counter[str]) -> None:
+def _take(builder: Builder, event: dict[str, Any], numbers: Counter[str]) -> None:
     """Events have no ids, so they are numbered by kind and side. An own goal's team is the one credited."""
     kind, detail, player = event["type"], str(event.get("detail")).lower(), event.get("player") or {}
-    other, name = event.get("assist") or {}, player.get("name")
+    team, other, name = builder.sides[event["team"]["id"]], event.get("assist") or {}, player.get("name")
     when = counted_from_one(event["time"]["elapsed"], event["time"].get("extra"))
     label = f"{team}-{'kick' if _is_kick(event) else detail.replace(' ', '-')}"
     numbers[label] += 1

@@ -1,6 +1,6 @@
 """Collects one match's plays in any order, and hands them over in playing order."""
 
-from collections.abc import Container, Hashable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from typing import Any, Literal
 
 import msgspec
@@ -25,12 +25,14 @@ from xgstream.events import (
     is_goal,
 )
 from xgstream.feeds.moments import KICK_OFF, When
-from xgstream.feeds.pitch import OWN_END, PENALTY_SPOT, Pitch
+from xgstream.feeds.pitch import METRES, OWN_END, PENALTY_SPOT, Pitch
 from xgstream.feeds.record import Record
 
-Ending = Literal["finished", "abandoned", "awarded"]
-# The statuses that Stats Perform and Wyscout both use.
-ENDINGS: dict[str, Ending] = {"Played": "finished", "Cancelled": "abandoned", "Awarded": "awarded"}
+Status = Literal["scheduled", "postponed", "finished", "abandoned", "awarded"]  # unless it is in play
+# The words that Stats Perform and Wyscout both use.
+STATUSES: dict[str, Status] = {
+    "Played": "finished", "Cancelled": "abandoned", "Awarded": "awarded", "Postponed": "postponed",
+}  # fmt: skip
 
 OTHER: dict[Side, Side] = {"home": "away", "away": "home"}
 _MANY_EVENTS = 500  # a third of a match, if every pass is listed
@@ -52,9 +54,11 @@ def without_kicks(score: list[Any], shoot_out: list[Any]) -> list[Any]:
 
 
 class Builder:
-    def __init__(self, match: Match, pitch: Pitch) -> None:
-        self.match = _checked(match)
-        self.pitch = pitch
+    """A provider's reader adds its own methods, one for each kind of item that it lists."""
+
+    def __init__(self, match: Match, pitch: Pitch = METRES, team_ids: Iterable[Hashable] = ()) -> None:
+        self.match, self.pitch = _checked(match), pitch
+        self.sides: dict[Any, Side] = dict(zip(team_ids, SIDES, strict=False))
         self.plays: list[Play] = []
         self.off_pitch: set[Hashable] = set()  # players whose red card leaves the team at full strength
         self.lists_goals = False  # true for a full list; otherwise listed goals need the score's support
@@ -62,9 +66,9 @@ class Builder:
         self._clocks: dict[int, float] = {}
         self._added: dict[int, float] = {}
 
-    def shot(self, id: Any, when: When, team: Side, x: Any, y: Any, **fields: Any) -> None:
-        """Add a shot from (x, y) on the provider's pitch, where None means unknown."""
-        self.plays.append(self._shot(id, when, team, x, y, **fields))
+    def shot(self, id: Any, when: When, team: Side, place: Any, **fields: Any) -> None:
+        """Add a shot from an (x, y) on the provider's pitch, where None means unknown."""
+        self.plays.append(self._shot(id, when, team, place, **fields))
 
     def own_goal(self, id: Any, when: When, credited: Side, player: str | None) -> None:
         self.plays.append(self._play(OwnGoal, id, when, team=credited, player=player))
@@ -77,11 +81,11 @@ class Builder:
             self._listed.append(self._play(OwnGoal, id, when, team=credited, player=player))
         else:
             fields |= {"goal": True, "player": player, "situation": "penalty" if penalty else None}
-            self._listed.append(self._shot(id, when, credited, None, None, **fields))
+            self._listed.append(self._shot(id, when, credited, None, **fields))
 
     def kick(self, id: Any, team: Side, player: str | None, scored: bool, minute: float = 120) -> None:
         id = id or f"kick-{len(self.plays)}"  # or two kicks with no taker's name would be one
-        self.shot(id, (SHOOT_OUT, minute), team, None, None, player=player, goal=scored, situation="penalty")
+        self.shot(id, (SHOOT_OUT, minute), team, None, player=player, goal=scored, situation="penalty")
 
     def red_card(self, id: Any, when: When, team: Side, player: str | None, player_id: Hashable) -> None:
         if player_id is None or player_id not in self.off_pitch:
@@ -108,7 +112,7 @@ class Builder:
             raise InputError(f"{far} shots of {self.match.title} are at the shooter's own end")
 
     def record(
-        self, ending: Ending | None = None, score: Any = None, *, shots: Any = None, shoot_out: Any = None,
+        self, status: Status | None = None, score: Any = None, *, shots: Any = None, shoot_out: Any = None,
         normal_time: Any = None,
     ) -> Record:  # fmt: skip
         """Return the match. `score`, `shots` and `shoot_out` are (home, away) as the feed states them now.
@@ -116,8 +120,10 @@ class Builder:
         While the match is in play, they go on its last clock. With no clock and no play, it is scheduled.
         `normal_time` is the score from which it went to extra time.
         """
+        if status in ("scheduled", "postponed"):
+            return Record(replace(self.match, postponed=status == "postponed"), list)
         id, stated = self.match.match, tally(score)
-        if ending == "awarded":
+        if status == "awarded":
             return Record(self.match, lambda: [End(match=id, score=stated, awarded=True)])
         for side in SIDES:
             self._reconcile(side, getattr(stated, side, None))
@@ -125,20 +131,20 @@ class Builder:
         totals = None if lists_misses or tally(shots) == Tally(0, 0) else tally(shots)  # zeros mean uncovered
         latest = max(self.plays, key=lambda play: (play.period, play.minute), default=None)
         for play in self.plays:
-            if play.period in self._clocks or (play is latest and not ending and (stated or totals)):
+            if play.period in self._clocks or (play is latest and not status and (stated or totals)):
                 self.clock((play.period, play.minute))
-        if not (ending or self._clocks) and stated and stated != Tally(0, 0):
+        if not (status or self._clocks) and stated and stated != Tally(0, 0):
             self.clock(KICK_OFF)
         clocks = [
             self._timed(Clock, when, added=self._added.get(when[0])) for when in sorted(self._clocks.items())
         ]
-        if ending and (before := tally(normal_time)) and not self.plays:
+        if status and (before := tally(normal_time)) and not self.plays:
             clocks = [self._timed(Clock, (2, 90), score=before), self._timed(Clock, (4, 120))]
-        if clocks and not ending:
+        if clocks and not status:
             clocks[-1] = replace(clocks[-1], score=stated, shots=totals)
         events: list[Event] = [*sorted([*self.plays, *clocks], key=lambda e: (e.period, e.minute))]
-        if ending:
-            kicks, abandoned = tally(shoot_out), ending == "abandoned"
+        if status:
+            kicks, abandoned = tally(shoot_out), status == "abandoned"
             events.append(End(match=id, score=stated, shots=totals, shoot_out=kicks, abandoned=abandoned))
         return Record(self.match, events.copy)
 
@@ -157,8 +163,8 @@ class Builder:
         if self.lists_goals and list_is_right:  # so what is left was ruled out
             self.plays = [play for play in self.plays if play not in scored]
 
-    def _shot(self, id: Any, when: When, team: Side, x: Any, y: Any, **fields: Any) -> Shot:
-        x, y = (None, None) if x is None or y is None else self.pitch.to_metres(float(x), float(y))
+    def _shot(self, id: Any, when: When, team: Side, place: Any, **fields: Any) -> Shot:
+        x, y = self.pitch.to_metres(*map(float, place)) if place and None not in place else (None, None)
         if fields.get("situation") == "penalty" and (x is None or x < OWN_END):  # some are at the wrong end
             x, y = PENALTY_SPOT
         return self._play(Shot, id, when, team=team, x=x, y=y, located=x is not None, **fields)

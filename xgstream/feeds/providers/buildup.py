@@ -1,10 +1,12 @@
-"""How a shot came about, for providers that do not say. Only earlier events are ever seen."""
+"""Logs of all a match's actions, from which each shot's build-up is told. Only earlier ones are ever seen."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
-from xgstream.events import Side, Situation
+from xgstream.events import Match, Side, Situation
 from xgstream.feeds.moments import When
+from xgstream.feeds.pitch import Pitch
+from xgstream.feeds.providers.builder import Builder
 
 _PASSES = {"pass", "cross", "chipped", "through_ball", "head_pass", "lay_off"}
 _ACTION_SECONDS = 10
@@ -20,46 +22,37 @@ class _Noted(NamedTuple):
         return self.when[0] == now[0] and 60 * (now[1] - self.when[1]) <= seconds
 
 
-class Buildup:
+class Buildup(Builder):
     """Tell it of each action and each shot, in playing order."""
 
-    def __init__(self) -> None:
+    def __init__(self, match: Match, pitch: Pitch, team_ids: Iterable[Hashable]) -> None:
+        super().__init__(match, pitch, team_ids)
         self._action: dict[Side, _Noted] = {}
         self._passer: dict[Side, _Noted] = {}
         self._restart: dict[Side, _Noted] = {}
-        self.names: dict[Any, str | None] = {}  # of players, by the ids that it is told
+        self.names: dict[Any, str | None] = {}  # of players, by their ids
+        self.reached: dict[int, float] = {}  # the latest minute in each period
 
-    def note(
-        self, when: When, team: Side, player: Hashable, action: str, restart: Situation | None = None
-    ) -> None:
+    def note(self, when: When, team: Side, who: Any, action: str, restart: Situation | None = None) -> None:
         """Take an action, one of `events.ASSISTS`."""
         if action in _PASSES or action == "rebound":  # the ball has moved on
-            self._action.clear()
-            self._passer.clear()
-        if action in _PASSES:
-            self._passer[team] = _Noted(when, player)
+            self._action, self._passer = {}, {team: _Noted(when, who)} if action in _PASSES else {}
         self._action[team] = _Noted(when, action)
         if restart:
             self._restart = {team: _Noted(when, restart)}
 
-    def shot(self, when: When, team: Side, player: Hashable, situation: Situation | None) -> dict[str, Any]:
-        """Take a shot, and return its `situation`, unless that is known already, and what led to it."""
-        described = self._describe(when, team, player, situation)
-        self.note(when, team, player, "rebound", "set_piece" if situation == "free_kick" else None)
-        return described
-
-    def _describe(
-        self, when: When, team: Side, player: Hashable, situation: Situation | None
-    ) -> dict[str, Any]:
-        if situation in ("penalty", "free_kick"):
-            return {"situation": situation, "assist": "dead_ball", "assisted": False}
+    def describe_shot(self, when: When, team: Side, who: Any, situation: Situation | None) -> dict[str, Any]:
+        """Note a shot, and return its `situation`, unless that is known already, and what led to it."""
         action, passer, restart = self._action.get(team), self._passer.get(team), self._restart.get(team)
+        self.note(when, team, who, "rebound", "set_piece" if situation == "free_kick" else None)
+        if situation in ("penalty", "free_kick"):
+            return {"situation": situation, "assist": "dead_ball", "assisted": False, "assister": None}
         lasts = _REBOUND_SECONDS if action and action.what == "rebound" else _ACTION_SECONDS
-        assisted = passer is not None and passer.what != player and passer.within(_ACTION_SECONDS, when)
+        assisted = passer is not None and passer.what != who and passer.within(_ACTION_SECONDS, when)
         from_restart = restart.what if restart and restart.within(_SET_PIECE_SECONDS, when) else "open_play"
         return {
             "situation": situation or from_restart,
             "assist": action.what if action and action.within(lasts, when) else "none",
             "assisted": assisted,
-            **({"assister": self.names.get(passer.what)} if passer and assisted and self.names else {}),
+            "assister": self.names.get(passer.what) if passer and assisted else None,
         }

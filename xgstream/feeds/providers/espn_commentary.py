@@ -12,8 +12,9 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT, SIDES, Body, Side, Situation
+from xgstream.events import PERIOD_STARTS, SHOOT_OUT, SIDES, Body, Match, Side, Situation
 from xgstream.feeds.moments import When, counted_from_one
+from xgstream.feeds.pitch import OPTA
 from xgstream.feeds.providers.builder import Builder, first
 from xgstream.feeds.providers.faults import dig
 
@@ -76,14 +77,13 @@ def _position(play: dict[str, Any]) -> tuple[float, float]:
     return 0, 0
 
 
-class Commentary:
+class Commentary(Builder):
     """Takes one match's lines in order."""
 
-    def __init__(self, builder: Builder, lines: list[Any]) -> None:
-        self.builder, self.lists_shots = builder, False
-        self._names: dict[str, Side] = {builder.match.home: "home", builder.match.away: "away"}
+    def __init__(self, match: Match, lines: list[Any]) -> None:
+        super().__init__(match, OPTA, (match.home, match.away))
         self._restart: _Restart | None = None
-        self._in_shoot_out, self._ids = False, set[str]()
+        self._in_shoot_out, self.shot_ids = False, set[str]()
         typed = [line for line in lines if isinstance(line, dict) and isinstance(line.get("play"), dict)]
         self._learn_names(typed)
         self._is_opta_frame = any(max(_position(line["play"])) > 2 for line in typed)
@@ -93,14 +93,14 @@ class Commentary:
         if text.startswith("Penalty Shootout begins"):
             self._in_shoot_out = True
         elif _SHOT.match(text):
-            self._shot(line, text, play)
+            self._take_shot(line, text, play)
         elif text.startswith("Own Goal") and play:
-            self.builder.own_goal(play.get("id"), self._when(line), self._side(play), participant(play))
+            self.own_goal(play.get("id"), self._when(line), self._side(play), participant(play))
         elif _RED_CARD.match(text):
             team, player = self._actor(text.removeprefix("Second yellow card to "), play)
-            self.builder.red_card(play.get("id"), self._when(line), team, player, player)
+            self.red_card(play.get("id"), self._when(line), team, player, player)
         elif text.startswith("Substitution") or str(dig(play, "type.id")) == "76":
-            self.builder.substitute(participant(play, 1), participant(play))
+            self.substitute(participant(play, 1), participant(play))
         elif text.startswith("Corner,"):
             team = self._named(text.removeprefix("Corner,").partition(". Conceded")[0].strip(" ."))
             self._restart = _Restart(self._when(line), team, is_corner=True)
@@ -110,17 +110,17 @@ class Commentary:
         elif text.startswith("Offside"):
             self._restart = None
         elif announced := _ANNOUNCED.match(text):
-            self.builder.clock(self._when(line), added=int(announced[1]))
+            self.clock(self._when(line), added=int(announced[1]))
         elif _PERIOD_OVER.match(text) and line["time"].get("displayValue"):
-            self.builder.clock(self._when(line))
+            self.clock(self._when(line))
 
     def _learn_names(self, lines: list[dict[str, Any]]) -> None:
         """The words may call a team by another name, such as Inter Milan for Internazionale."""
         for line in lines:
             text, team = str(line.get("text"))[:_LONGEST_LINE], line["play"].get("team")
-            side = self._names.get(str(team.get("displayName"))) if isinstance(team, dict) else None
+            side = self.sides.get(str(team.get("displayName"))) if isinstance(team, dict) else None
             if side and (found := _FOUL.match(text) or (_SHOT.match(text) and _TEAM.search(text))):
-                self._names.setdefault(found[1], side)
+                self.sides.setdefault(found[1], side)
 
     def _when(self, line: dict[str, Any]) -> When:
         play = line.get("play") or {}
@@ -128,7 +128,7 @@ class Commentary:
         clock = line.get("time") or {}
         return moment(clock if clock.get("displayValue") else play["clock"], period)
 
-    def _shot(self, line: dict[str, Any], text: str, play: dict[str, Any]) -> None:
+    def _take_shot(self, line: dict[str, Any], text: str, play: dict[str, Any]) -> None:
         when, (team, player) = self._when(line), self._actor(text, play)
         how = _TEAM.split(text, maxsplit=1)[-1]
         assister = _ASSISTER.search(how)
@@ -139,10 +139,10 @@ class Commentary:
         situation = "penalty" if is_penalty else self._situation(when, team, could_be_direct)
         assist = first(_ASSISTS, how) or ("pass" if assister else None)
         id = str(play.get("id") or "")
-        if not id or id in self._ids:
-            id = f"line-{line.get('sequence', len(self._ids))}"
-        self.builder.shot(
-            id, when, team, x, y,
+        if not id or id in self.shot_ids:
+            id = f"line-{line.get('sequence', len(self.shot_ids))}"
+        self.shot(
+            id, when, team, (x, y),
             player=player,
             goal=text.startswith("Goal!"),
             body=body,
@@ -152,8 +152,8 @@ class Commentary:
             assister=assister and assister[1],
             on_target=text.startswith(("Goal!", "Attempt saved", "Penalty saved")),
         )  # fmt: skip
-        self._ids.add(id)
-        self._restart, self.lists_shots = self._restart and self._restart._replace(is_taken=True), True
+        self.shot_ids.add(id)
+        self._restart = self._restart and self._restart._replace(is_taken=True)
 
     def _situation(self, when: When, team: Side, could_be_direct: bool) -> Situation:
         restart = self._restart
@@ -186,7 +186,7 @@ class Commentary:
         return self._named(play["team"]["displayName"])
 
     def _named(self, name: str) -> Side:
-        match = self.builder.match
-        return self._names.get(name) or max(
+        match = self.match
+        return self.sides.get(name) or max(
             SIDES, key=lambda side: SequenceMatcher(None, name, getattr(match, side)).ratio()
         )

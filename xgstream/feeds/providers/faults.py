@@ -1,12 +1,13 @@
-"""What happens when a provider's data is not as expected: a few items are left out, more is an error."""
+"""Reading a provider's data, which may not be as expected: a few items are left out, more is an error."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import msgspec
 
 from xgstream.errors import InputError, notify
+from xgstream.events import SIDES
 from xgstream.feeds.documents import Document
 
 Item = TypeVar("Item")
@@ -29,11 +30,23 @@ def expecting(document: Document, what: str) -> Iterator[None]:
             raise InputError(f"cannot be read as {what}: {_cause(error)}") from None
 
 
-def dig(data: Any, path: str) -> Any:
-    """Return the field at a path such as "venue.address.country", or None if any step is absent or null."""
+def only(*keys: str, **shapes: Any) -> Any:
+    """Return a shape for `Document.json` that skips all other keys of an object, or of a list's objects."""
+    part: Any = TypedDict("part", dict.fromkeys(keys, Any) | shapes, total=False)  # type: ignore[misc]
+    return part | list[part | None] | None
+
+
+def dig(data: Any, path: str, *others: str) -> Any:
+    """Return the field at a path such as "venue.address.country", or if it is empty, at one of the others."""
+    found = data
     for key in path.split("."):
-        data = (data or {}).get(key)
-    return data
+        found = (found or {}).get(key)
+    return dig(data, *others) if others and not found else found
+
+
+def both(data: Any, path: str) -> list[Any]:
+    """Return the home and away sides' fields, at a path such as "{}Team.name"."""
+    return [dig(data, path.format(side)) for side in SIDES]
 
 
 def each(document: Document, items: Iterable[Item], handle: Callable[[Item], Result]) -> list[Result]:

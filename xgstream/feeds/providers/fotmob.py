@@ -2,177 +2,127 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
-from msgspec import Raw, Struct
-
-from xgstream.events import PERIOD_ENDS, SHOOT_OUT, SIDES, Match, Side
+from xgstream.events import PERIOD_ENDS, SHOOT_OUT, Match, Side
 from xgstream.feeds import moments
 from xgstream.feeds.documents import Document
-from xgstream.feeds.pitch import METRES
-from xgstream.feeds.providers.builder import OTHER, Builder, Ending
-from xgstream.feeds.providers.faults import dig, each, expecting
-from xgstream.feeds.providers.rounds import colour, first_leg, setting
+from xgstream.feeds.providers.builder import OTHER, Builder, Status
+from xgstream.feeds.providers.faults import both, dig, each, expecting, only
+from xgstream.feeds.providers.rounds import header, in_competition, in_round, with_aggregate
 from xgstream.feeds.record import Record
 from xgstream.feeds.words import BODIES, PERIODS, SITUATIONS, meaning
 
 # By the clock's caption.
 _BREAKS = {"HT": moments.HALF_TIME, "FT": (2, 90), "ET": moments.BEFORE_EXTRA_TIME, "Pen": moments.PENALTIES}
-
-
-class _Facts(Struct, rename="camel"):
-    events: dict[str, Any] | None = None
-    info_box: dict[str, Any] | None = None
-
-
-class _Content(Struct, rename="camel"):
-    shotmap: Any = None
-    match_facts: _Facts | None = None
-    lineup: Any = None
-    stats: Any = None
-
-
-class _Details(Struct):
-    general: dict[str, Any]
-    header: dict[str, Any]
-    content: _Content | None = None
+_CONTENT = only("shotmap", "lineup", "stats", matchFacts=only("events", "infoBox"))
+_DETAILS = only("general", "header", content=_CONTENT)
+_SAVED_PAGE = only(pageProps=_DETAILS, props=only(pageProps=_DETAILS))
 
 
 def read(documents: list[Document]) -> Iterator[Record]:
-    return map(_record, documents)
+    for document in documents:
+        with expecting(document, "FotMob match details"):
+            whole = document.json(_SAVED_PAGE if document.role == "page" else _DETAILS)
+            yield _record(document, dig(whole, "props.pageProps", "pageProps") or whole)
 
 
-def _record(document: Document) -> Record:
-    with expecting(document, "FotMob match details"):
-        details = _details(document)
-        general, status, content = details.general, details.header["status"], details.content or _Content()
-        score = [team.get("score") for team in details.header["teams"]]
-        builder = Builder(_header(general, status, content, score), METRES)
-        if builder.match.postponed:
-            return builder.record()
-        bench = [it for side in SIDES for it in dig(content.lineup, f"{side}Team.subs") or []]
-        builder.off_pitch = {str(player.get("id")) for player in bench}
-        sides: dict[str, Side] = {str(general[f"{side}Team"]["id"]): side for side in SIDES}
-        events = content.match_facts and content.match_facts.events
-        facts, builder.lists_goals = dig(events, "events") or [], bool(events)
-        assisters = {_shot_id(it): it.get("assistInput") for it in facts if isinstance(it, dict)}
-        each(document, dig(content.shotmap, "shots") or [], partial(_shot, builder, sides, assisters))
-        if all(play.period != SHOOT_OUT for play in builder.plays):
-            each(document, dig(events, "penaltyShootoutEvents") or [], partial(_kick, builder))
-        each(document, facts, partial(_fact, builder))
-        ending = _ending(status)
-        if status.get("started") and not ending:
-            live = status.get("liveTime") or {}
-            builder.clock(_live_clock(live), added=live.get("addedTime") or None)
-        kicks = dig(status, "reason.penalties")
-        return builder.record(ending, score, shots=_total_shots(content.stats), shoot_out=kicks)
-
-
-def _ending(status: dict[str, Any]) -> Ending | None:
-    if status.get("awarded"):
-        return "awarded"
-    return "abandoned" if status.get("cancelled") else "finished" if status.get("finished") else None
-
-
-def _details(document: Document) -> _Details:
-    """A saved page holds the same data, wrapped in `pageProps`, and perhaps in `props` too."""
-    if document.role != "page":
-        return document.json(_Details)
-    page = document.json(dict[str, Raw])
-    page = document.json(dict[str, Raw], page["props"]) if "props" in page else page
-    return document.json(_Details, page["pageProps"])
-
-
-def _header(general: dict[str, Any], status: dict[str, Any], content: _Content, score: list[Any]) -> Match:
-    competition = general.get("parentLeagueName") or general.get("leagueName")
-    facts = (content.match_facts and content.match_facts.info_box) or {}
-    at_home = dig(facts, "Stadium.country") == general["homeTeam"]["name"]
-    leg = re.search(r"(?i)(1st|first|2nd|second)[ _]leg", str(facts.get("legInfo")))
-    stage = ", ".join(filter(None, [str(general.get("leagueRoundName") or ""), leg and leg[0]]))
-    place = setting(competition, stage, at_home)
-    aggregate = re.findall(r"\d+", status.get("aggregatedStr") or "")
-    return Match(
-        match=str(general["matchId"]),
-        home=general["homeTeam"]["name"],
-        away=general["awayTeam"]["name"],
-        season=general.get("parentLeagueSeason"),
-        kickoff=general.get("matchTimeUTCDate") or status.get("utcTime"),
-        **place,
-        first_leg=first_leg(aggregate[:2], score) if place["leg"] == 2 else None,
-        postponed=bool(status.get("cancelled") and not (status.get("started") or status.get("awarded"))),
-        gender="women" if general.get("gender") == "female" else None,
-        home_colour=colour(dig(general, "teamColors.lightMode.home")),
-        away_colour=colour(dig(general, "teamColors.lightMode.away")),
-        source="fotmob",
+def _record(document: Document, details: dict[str, Any]) -> Record:
+    status, content = details["header"]["status"], details.get("content")
+    score = [team.get("score") for team in details["header"]["teams"]]
+    ids = [str(details["general"][team]["id"]) for team in ("homeTeam", "awayTeam")]
+    reader = _Reader(_header(details, score), team_ids=ids)
+    reader.off_pitch = {
+        str(it.get("id")) for subs in both(content, "lineup.{}Team.subs") for it in subs or []
+    }
+    events = dig(content, "matchFacts.events")
+    facts, reader.lists_goals = dig(events, "events") or [], bool(events)
+    assisters = {_shot_id(it): it.get("assistInput") for it in facts if isinstance(it, dict)}
+    each(document, dig(content, "shotmap.shots") or [], lambda shot: reader.take_shot(shot, assisters))
+    if all(play.period != SHOOT_OUT for play in reader.plays):
+        each(document, dig(events, "penaltyShootoutEvents") or [], reader.take_kick)
+    each(document, facts, reader.take_fact)
+    if status.get("started") and not _status(status):
+        reader.clock(_live_clock(status.get("liveTime") or {}), dig(status, "liveTime.addedTime") or None)
+    rows = (
+        row for group in dig(content, "stats.Periods.All.stats") or [] for row in group.get("stats") or []
     )
+    shots = next((row["stats"] for row in rows if row.get("key") == "total_shots"), None)
+    return reader.record(_status(status), score, shots=shots, shoot_out=dig(status, "reason.penalties"))
+
+
+def _status(status: dict[str, Any]) -> Status | None:
+    if status.get("cancelled") and not status.get("awarded"):
+        return "abandoned" if status.get("started") else "postponed"
+    return "awarded" if status.get("awarded") else "finished" if status.get("finished") else None
+
+
+def _header(details: dict[str, Any], score: list[Any]) -> Match:
+    general, facts = details["general"], dig(details, "content.matchFacts.infoBox")
+    kickoff = dig(details, "general.matchTimeUTCDate", "header.status.utcTime")
+    colours = both(general, "teamColors.lightMode.{}")
+    match = header("fotmob", general["matchId"], both(general, "{}Team.name"), kickoff, colours)
+    name, season = dig(general, "parentLeagueName", "leagueName"), general.get("parentLeagueSeason")
+    match = in_competition(match, name, season, gender="women" if general.get("gender") == "female" else None)
+    leg = re.search(r"(?i)(1st|first|2nd|second)[ _]leg", str(dig(facts, "legInfo")))
+    stage = ", ".join(filter(None, [str(general.get("leagueRoundName") or ""), leg and leg[0]]))
+    match = in_round(match, stage, at_home=dig(facts, "Stadium.country") == match.home)
+    aggregate = re.findall(r"\d+", dig(details, "header.status.aggregatedStr") or "")
+    return with_aggregate(match, aggregate[:2], score)
 
 
 def _live_clock(live: dict[str, Any]) -> moments.When:
     """`long` is such as 87:30, `short` such as 45+2’ or HT, and `maxTime` where the period should end."""
     short = str(live.get("short") or "").strip()
-    if exact := re.findall(r"\d+:\d\d", str(live.get("long"))):
-        minute = sum(map(moments.minutes, exact))
-    elif not (shown := re.findall(r"\d+", short)):
-        return _BREAKS.get(short, moments.KICK_OFF)
-    else:
-        return moments.counted_from_one(*map(int, shown[:2]))
-    by_end = {end: period for period, end in PERIOD_ENDS.items()}
-    announced = re.findall(r"\d+", short) or [minute]
-    return by_end.get(live.get("maxTime", 0)) or moments.counted_from_one(float(announced[0]))[0], minute
-
-
-def _total_shots(statistics: Any) -> list[int] | None:
-    rows = (row for group in dig(statistics, "Periods.All.stats") or [] for row in group.get("stats") or [])
-    return next((row["stats"] for row in rows if row.get("key") == "total_shots"), None)
+    shown, exact = [*map(int, re.findall(r"\d+", short))], re.findall(r"\d+:\d\d", str(live.get("long")))
+    if not exact:
+        return moments.counted_from_one(*shown[:2]) if shown else _BREAKS.get(short, moments.KICK_OFF)
+    minute, by_end = sum(map(moments.minutes, exact)), {end: period for period, end in PERIOD_ENDS.items()}
+    return by_end.get(live.get("maxTime", 0)) or moments.counted_from_one([*shown, minute][0])[0], minute
 
 
 def _shot_id(fact: dict[str, Any]) -> Any:
-    return dig(fact, "shotmapEvent.id") or fact.get("eventId")
+    return dig(fact, "shotmapEvent.id", "eventId")
 
 
-def _shot(builder: Builder, sides: dict[str, Side], assisters: dict[Any, Any], shot: dict[str, Any]) -> None:
-    period, minute = moments.counted_from_one(shot["min"], shot.get("minAdded"))
-    when, team = (meaning(PERIODS, shot.get("period")) or period, minute), sides[str(shot["teamId"])]
-    if shot.get("isOwnGoal"):
-        builder.own_goal(shot.get("id"), when, OTHER[team], shot.get("playerName"))
-        return
-    builder.shot(
-        shot.get("id"), when, team, shot.get("x"), shot.get("y"),
-        player=shot.get("playerName"),
-        goal=shot["eventType"] == "Goal",
-        body=meaning(BODIES, shot.get("shotType")),
-        situation=meaning(SITUATIONS, shot.get("situation")),
-        provider_xg=shot.get("expectedGoals"),
-        assister=assisters.get(shot["id"]) if shot.get("id") else None,
-        on_target=shot["eventType"] in ("Goal", "AttemptSaved") and not shot.get("isBlocked"),
-    )  # fmt: skip
+class _Reader(Builder):
+    def take_shot(self, shot: dict[str, Any], assisters: dict[Any, Any]) -> None:
+        period, minute = moments.counted_from_one(shot["min"], shot.get("minAdded"))
+        when, team = (meaning(PERIODS, shot.get("period")) or period, minute), self.sides[str(shot["teamId"])]
+        if shot.get("isOwnGoal"):
+            self.own_goal(shot.get("id"), when, OTHER[team], shot.get("playerName"))
+            return
+        self.shot(
+            shot.get("id"), when, team, (shot.get("x"), shot.get("y")),
+            player=shot.get("playerName"),
+            goal=shot["eventType"] == "Goal",
+            body=meaning(BODIES, shot.get("shotType")),
+            situation=meaning(SITUATIONS, shot.get("situation")),
+            provider_xg=shot.get("expectedGoals"),
+            assister=assisters.get(shot["id"]) if shot.get("id") else None,
+            on_target=shot["eventType"] in ("Goal", "AttemptSaved") and not shot.get("isBlocked"),
+        )  # fmt: skip
 
+    def take_kick(self, kick: dict[str, Any]) -> None:
+        team: Side = "home" if kick["isHome"] else "away"
+        self.kick(_shot_id(kick), team, dig(kick, "player.name"), kick["type"] == "Goal")
 
-def _kick(builder: Builder, kick: dict[str, Any]) -> None:
-    team: Side = "home" if kick["isHome"] else "away"
-    builder.kick(_shot_id(kick), team, dig(kick, "player.name"), kick["type"] == "Goal")
-
-
-def _fact(builder: Builder, fact: dict[str, Any]) -> None:
-    kind, player = fact["type"], fact.get("player") or {}
-    if kind == "Substitution":
-        joining, leaving = (str(player.get("id")) for player in fact["swap"])
-        builder.substitute(leaving, joining)
-    if kind not in ("Goal", "Card", "Half", "AddedTime") or fact.get("isPenaltyShootoutEvent"):
-        return
-    when = moments.counted_from_one(fact["time"], fact.get("overloadTime"))
-    team: Side = "home" if fact.get("isHome") else "away"
-    if kind == "Half":
-        builder.clock((when[0], fact["time"]))
-    elif kind == "AddedTime":
-        builder.clock(when, added=fact.get("minutesAddedInput"))
-    elif kind == "Goal":
-        own, penalty = bool(fact.get("ownGoal")), fact.get("goalDescriptionKey") == "penalty"
-        assister = fact.get("assistInput")
-        builder.listed_goal(_shot_id(fact), when, team, player.get("name"), own, penalty, assister=assister)
-    elif fact.get("card") in ("Red", "YellowRed") and fact["time"] > 0:
-        described = str(fact.get("cardDescription")).lower()
-        if not any(word in described for word in ("coach", "manager", "bench")):
-            who = str(player["id"]) if player.get("id") else None
-            builder.red_card(fact.get("eventId"), when, team, player.get("name"), who)
+    def take_fact(self, fact: dict[str, Any]) -> None:
+        kind, name, who = fact["type"], dig(fact, "player.name"), dig(fact, "player.id")
+        if kind == "Substitution":
+            joining, leaving = (str(player.get("id")) for player in fact["swap"])
+            self.substitute(leaving, joining)
+        if kind not in ("Goal", "Card", "Half", "AddedTime") or fact.get("isPenaltyShootoutEvent"):
+            return
+        when = moments.counted_from_one(fact["time"], fact.get("overloadTime"))
+        team: Side = "home" if fact.get("isHome") else "away"
+        is_on_bench = re.search("(?i)coach|manager|bench", str(fact.get("cardDescription")))
+        if kind == "Half":
+            self.clock((when[0], fact["time"]))
+        elif kind == "AddedTime":
+            self.clock(when, added=fact.get("minutesAddedInput"))
+        elif kind == "Goal":
+            own, penalty = bool(fact.get("ownGoal")), fact.get("goalDescriptionKey") == "penalty"
+            self.listed_goal(_shot_id(fact), when, team, name, own, penalty, assister=fact.get("assistInput"))
+        elif fact.get("card") in ("Red", "YellowRed") and fact["time"] > 0 and not is_on_bench:
+            self.red_card(fact.get("eventId"), when, team, name, str(who) if who else None)

@@ -7,13 +7,14 @@ from typing import Any
 from kloppy.domain import CounterAttackQualifier, EventDataset, Ground, Orientation, VerticalOrientation
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, PITCH_WIDTH, SHOOT_OUT, Match, Side
+from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, PITCH_WIDTH, SHOOT_OUT, Side
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import METRES
-from xgstream.feeds.providers.builder import OTHER, Builder, first
+from xgstream.feeds.providers.builder import OTHER, first
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.providers.rounds import header
 from xgstream.feeds.record import Record
 from xgstream.feeds.words import BODIES, DEAD_BALLS, RESTARTS, meaning
 
@@ -29,36 +30,27 @@ def read_dataset(dataset: Any) -> Record:
     with expecting(document, "one match's events"):
         if not isinstance(dataset, EventDataset):
             raise InputError(f"is a {type(dataset).__name__}, and only an EventDataset holds shots")
-        about = dataset.metadata
-        reader = _Reader(dataset)
+        about, reader = dataset.metadata, _Reader(dataset)
         each(document, dataset.events, reader.take)
-        reader.builder.check(len(dataset.events))
+        reader.check(len(dataset.events))
         lengths = {it.id: it.duration.seconds / 60 for it in about.periods if it.end_timestamp is not None}
         for period in lengths.keys() & {1, 2, 3, 4}:
-            reader.builder.clock((period, PERIOD_STARTS[period] + lengths[period]))
+            reader.clock((period, PERIOD_STARTS[period] + lengths[period]))
         # kloppy has no final whistle, and its score is only sometimes the provider's own.
         finished = lengths.get(2, 0) >= 44
         score = (about.score.home, about.score.away) if about.score and SHOOT_OUT not in lengths else None
-        return reader.builder.record("finished", score) if finished else reader.builder.record()
+        return reader.record("finished", score) if finished else reader.record()
 
 
-class _Reader:
+class _Reader(Buildup):
     def __init__(self, dataset: Any) -> None:
-        about = dataset.metadata
-        teams = {team.ground: team.name for team in about.teams}
-        home, away = teams[Ground.HOME], teams[Ground.AWAY]
-        provider = about.provider.value if about.provider else None
-        match = Match(
-            match=str(about.game_id or f"{home} v {away}"),
-            home=home,
-            away=away,
-            kickoff=re.sub("T00:00:00.*", "", about.date.isoformat()) if about.date else None,
-            source="opta" if provider == "statsperform" else provider,
-        )
-        self.builder = Builder(match, METRES)
+        about, grounds = dataset.metadata, (Ground.HOME, Ground.AWAY)
+        teams = [{team.ground: team.name for team in about.teams}[ground] for ground in grounds]
+        source = about.provider and about.provider.value.replace("statsperform", "opta")
+        kickoff = about.date and re.sub("T00:00:00.*", "", about.date.isoformat())
+        super().__init__(header(source, about.game_id or " v ".join(teams), teams, kickoff), METRES, grounds)
         squads = [team.players for team in about.teams if any(it.starting for it in team.players)]
-        self.builder.off_pitch = {it.player_id for squad in squads for it in squad if not it.starting}
-        self.buildup = Buildup()
+        self.off_pitch = {it.player_id for squad in squads for it in squad if not it.starting}
         self.has_passes = any(event.event_type.name == "PASS" for event in dataset.events)
         self.last_own_goal: When | None = None
         self.places = _places(dataset)
@@ -66,35 +58,34 @@ class _Reader:
     def take(self, event: Any) -> None:
         if event.team is None:
             return
-        kind = event.event_type.name
-        team: Side = "home" if event.team.ground == Ground.HOME else "away"
+        kind, team = event.event_type.name, self.sides.get(event.team.ground, "away")
         when = event.period.id, PERIOD_STARTS[event.period.id] + event.timestamp.total_seconds() / 60
         who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
-        self.buildup.names[who] = player
+        self.names[who] = player
         marks = [getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or []]
         if _is_own_goal(event):
             if when != self.last_own_goal:  # kloppy may make two events of one
-                self.builder.own_goal(event.event_id, when, OTHER[team], player)
+                self.own_goal(event.event_id, when, OTHER[team], player)
             self.last_own_goal = when
         elif kind == "SHOT":
-            self._shot(event, when, team, who, marks)
+            self._take_shot(event, when, team, who, marks)
         elif kind == "CARD" and event.card_type.name in ("RED", "SECOND_YELLOW") and who:
-            self.builder.red_card(event.event_id, when, team, player, who)
+            self.red_card(event.event_id, when, team, player, who)
         elif kind == "SUBSTITUTION":
-            self.builder.substitute(who, event.replacement_player and event.replacement_player.player_id)
+            self.substitute(who, event.replacement_player and event.replacement_player.player_id)
         elif kind == "PASS":
-            self.buildup.note(when, team, who, first(_PASSES, marks) or "pass", meaning(RESTARTS, *marks))
+            self.note(when, team, who, first(_PASSES, marks) or "pass", meaning(RESTARTS, *marks))
         elif kind in _ACTIONS:
-            self.buildup.note(when, team, who, _ACTIONS[kind])
+            self.note(when, team, who, _ACTIONS[kind])
 
-    def _shot(self, event: Any, when: When, team: Side, who: str | None, marks: list[Any]) -> None:
+    def _take_shot(self, event: Any, when: When, team: Side, who: str | None, marks: list[Any]) -> None:
         result = getattr(event.result, "name", None)
         counter = event.get_qualifier_value(CounterAttackQualifier)
         situation: Any = meaning(DEAD_BALLS, *marks) or ("counter" if counter else None)
-        described = self.buildup.shot(when, team, who, situation)
-        self.builder.shot(
-            event.event_id, when, team, *self.places.get(event.event_id, (None, None)),
-            player=self.buildup.names[who],
+        described = self.describe_shot(when, team, who, situation)
+        self.shot(
+            event.event_id, when, team, self.places.get(event.event_id),
+            player=self.names[who],
             goal=result == "GOAL",
             on_target=result and result in ("GOAL", "SAVED"),
             body=meaning(BODIES, *marks),

@@ -1,53 +1,29 @@
 """Opta's files: F24 with F7 in XML, and Stats Perform's MA3 with MA1 in JSON or XML."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import msgspec
-from msgspec import Raw, Struct
 
 from xgstream.errors import InputError
-from xgstream.events import SIDES, Match
 from xgstream.feeds.documents import Document
-from xgstream.feeds.providers import rounds
-from xgstream.feeds.providers.builder import ENDINGS
-from xgstream.feeds.providers.faults import decode_each, dig, each, expecting
-from xgstream.feeds.providers.opta_events import OptaEvent, Qualifier, play
+from xgstream.feeds.providers.builder import STATUSES, Status
+from xgstream.feeds.providers.faults import both, decode_each, dig, each, expecting, only
+from xgstream.feeds.providers.opta_events import OptaEvent, Qualifier, Reader
+from xgstream.feeds.providers.rounds import country, gender, header, in_competition, in_round, with_aggregate
 from xgstream.feeds.record import Record
 
-
-@dataclass
-class _Results:
-    """What an F7 adds to the events."""
-
-    kickoff: str | None = None  # with a time zone, which F24 lacks
-    score: list[str | None] | None = None
-    finished: bool = False
-    outcome: str | None = None  # such as Abandoned or Postponed
-    stage: str = ""
-    country: str | None = None
-    players: dict[str, str] = field(default_factory=dict)
-
-
-class _LiveData(Struct, rename="camel"):
-    match_details: dict[str, Any] = {}
-    event: Raw = Raw()
-
-
-class _Feed(Struct, rename="camel"):
-    match_info: dict[str, Any]
-    live_data: _LiveData = msgspec.field(default_factory=_LiveData)
+_MA3 = only("matchInfo", liveData=only("matchDetails", event=msgspec.Raw))
+_NOT_PLAYED_OUT: dict[str | None, Status] = {"Postponed": "postponed", "Abandoned": "abandoned"}  # in F7
 
 
 def read(documents: list[Document]) -> list[Record]:
-    results: dict[str, _Results] = {}
+    results: dict[str, Element] = {}
     records: list[Record] = []
     for document in sorted(documents, key=lambda document: document.role != "f7"):
         with expecting(document, "an Opta feed"):
             if document.role == "f7":
-                results |= dict(map(_f7, document.xml().iter("SoccerDocument")))
+                results |= {it.attrib["uID"]: it for it in document.xml().iter("SoccerDocument")}
             elif document.role == "f24":
                 records += [_f24(document, game, results) for game in document.xml().iter("Game")]
             elif record := _ma3(document):
@@ -57,48 +33,30 @@ def read(documents: list[Document]) -> list[Record]:
     return records
 
 
-def _f7(match: Element) -> tuple[str, _Results]:
-    info, result = (
-        getattr(match.find(f"MatchData/{path}"), "attrib", {}) for path in ("MatchInfo", "MatchInfo/Result")
-    )
-    date = match.findtext("MatchData/MatchInfo/Date")
-    scores = {team.get("Side"): team.get("Score") for team in match.iterfind("MatchData/TeamData")}
-    players = {
-        player.attrib["uID"].removeprefix("p"): player.findtext("PersonName/Known")
-        or f"{player.findtext('PersonName/First', '')} {player.findtext('PersonName/Last', '')}".strip()
-        for player in match.iterfind("Team/Player")
-    }
-    return match.attrib["uID"].removeprefix("f"), _Results(
-        kickoff=datetime.fromisoformat(date).isoformat() if date else None,
-        score=[scores.get("Home"), scores.get("Away")],
-        finished=info.get("Period") == "FullTime",
-        outcome=result.get("Type") or info.get("Period"),
-        stage=", ".join(filter(None, (info.get("MatchType"), match.findtext("Competition/Round/Name")))),
-        country=rounds.country(match.findtext("Competition/Country")),
-        players=players,
-    )
+def _f24(document: Document, game: Element, results: dict[str, Element]) -> Record:
+    """The match's F7, if it is among the `results`, adds names, the round and a time with a zone."""
+    about = game.attrib
+    f7 = results.get(f"f{about['id']}", results.get(about["id"], Element("none")))
+    info = _as_json(next(f7.iter("MatchInfo"), Element("none")))
+    kickoff = dig(info, "Date.name") or about.get("game_date")
+    match = header("opta", about["id"], both(about, "{}_team_name"), kickoff)
+    season, area = about.get("season_name", "").removeprefix("Season "), f7.findtext("Competition/Country")
+    match = in_competition(match, about.get("competition_name"), season or None, country(area))
+    stage = ", ".join(filter(None, (info.get("MatchType"), f7.findtext("Competition/Round/Name"))))
+    reader = Reader(in_round(match, stage), [about["home_team_id"], about["away_team_id"]])
+    players = {it.get("uID", "").removeprefix("p"): _name(it) for it in f7.iterfind("Team/Player")}
+    reader.read(document, each(document, game.iter("Event"), lambda event: _from_xml(event, players)))
+    finished, score = reader.finished, both(about, "{}_score")
+    if info.get("Period") == "FullTime" and (finished or 2 in reader.reached):
+        scores = {team.get("Side"): team.get("Score") for team in f7.iterfind("MatchData/TeamData")}
+        finished, score = True, [scores.get("Home"), scores.get("Away")]
+    outcome = _NOT_PLAYED_OUT.get(dig(info, "Result.Type", "Period"))
+    return reader.record(outcome or ("finished" if finished else None), score)
 
 
-def _f24(document: Document, game: Element, results: dict[str, _Results]) -> Record:
-    about, known = game.attrib, results.get(game.attrib["id"], _Results())
-    match = Match(
-        match=about["id"],
-        home=about["home_team_name"],
-        away=about["away_team_name"],
-        season=about.get("season_name", "").removeprefix("Season ") or None,
-        kickoff=known.kickoff or about.get("game_date"),
-        country=known.country,
-        postponed=known.outcome == "Postponed",
-        source="opta",
-        **rounds.setting(about.get("competition_name"), known.stage),
-    )
-    events = each(document, game.iter("Event"), lambda event: _from_xml(event, known.players))
-    reader = play(document, match, {about["home_team_id"]: "home", about["away_team_id"]: "away"}, events)
-    finished = reader.finished or (known.finished and 2 in reader.reached)
-    score = known.score if finished and known.finished else [about.get("home_score"), about.get("away_score")]
-    if known.outcome == "Abandoned":
-        return reader.builder.record("abandoned", score)
-    return reader.builder.record("finished" if finished else None, score)
+def _name(player: Element) -> str:
+    known, first, last = (player.findtext(f"PersonName/{part}", "") for part in ("Known", "First", "Last"))
+    return known or f"{first} {last}".strip()
 
 
 def _from_xml(event: Element, players: dict[str, str]) -> OptaEvent:
@@ -119,7 +77,7 @@ def _from_xml(event: Element, players: dict[str, str]) -> OptaEvent:
 
 
 def _as_json(element: Element) -> dict[str, Any]:
-    """Return an element of MA3's XML as its JSON has it."""
+    """Return an element as MA3's JSON has it, with its text as its `name`."""
     fields: dict[str, Any] = {"name": (element.text or "").strip(), **element.attrib}
     for child in element:
         if child.tag in ("contestants", "events"):
@@ -133,32 +91,21 @@ def _as_json(element: Element) -> dict[str, Any]:
 
 def _ma3(document: Document) -> Record | None:
     content = msgspec.json.encode(_as_json(document.xml())) if document.role == "xml" else None
-    feed = document.json(_Feed, content)
-    info, live, details = feed.match_info, feed.live_data, feed.live_data.match_details
-    status = details.get("matchStatus")
-    if not live.event and status in (None, "Playing", "Played"):  # an MA1, and MA3 names the players too
+    feed = document.json(_MA3, content)
+    info, details, events = feed["matchInfo"], dig(feed, "liveData.matchDetails"), dig(feed, "liveData.event")
+    status, score = dig(details, "matchStatus"), both(details, "scores.total.{}")
+    if not events and status in (None, "Playing", "Played"):  # an MA1, and MA3 names the players too
         return None
     teams = {team["position"]: team for team in info["contestant"]}
-    score, kicks, aggregate = (
-        [dig(details, f"scores.{name}.{side}") for side in SIDES] for name in ("total", "pen", "aggregate")
-    )
-    stage = f"{dig(info, 'stage.name')} leg {details['leg']}" if "leg" in details else dig(info, "stage.name")
+    kickoff = "T".join(filter(None, (info.get("date", "").removesuffix("Z"), info.get("time")))) or None
+    match = header("opta", info["id"], both(teams, "{}.name"), kickoff)
+    name, season = dig(info, "competition.name"), dig(info, "tournamentCalendar.name")
+    area, squad = dig(info, "competition.country.name"), dig(info, "ruleset.name")
+    match = in_competition(match, name, season, country(area), gender(squad))
     neutral = {"yes": True, "no": False}.get(dig(info, "venue.neutral"))
-    setting = rounds.setting(dig(info, "competition.name"), stage, neutral=neutral)
-    match = Match(
-        match=info["id"],
-        home=teams["home"]["name"],
-        away=teams["away"]["name"],
-        season=dig(info, "tournamentCalendar.name"),
-        country=rounds.country(dig(info, "competition.country.name")),
-        gender=rounds.gender(dig(info, "ruleset.name")),
-        kickoff="T".join(filter(None, (info.get("date", "").removesuffix("Z"), info.get("time")))) or None,
-        first_leg=rounds.first_leg(aggregate, score) if setting["leg"] != 1 else None,
-        postponed=status == "Postponed",
-        source="opta",
-        **setting,
-    )
-    events = decode_each(document, live.event, OptaEvent) if live.event else []
-    reader = play(document, match, {teams["home"]["id"]: "home", teams["away"]["id"]: "away"}, events)
-    ending = ENDINGS.get(status or ("Played" if reader.finished else ""))
-    return reader.builder.record(ending, score, shoot_out=kicks)
+    match = in_round(match, dig(info, "stage.name"), dig(details, "leg"), neutral=neutral)
+    match = with_aggregate(match, both(details, "scores.aggregate.{}"), score, unmarked_leg=2)
+    reader = Reader(match, [teams["home"]["id"], teams["away"]["id"]])
+    reader.read(document, decode_each(document, events, OptaEvent) if events else [])
+    state = STATUSES.get(status or ("Played" if reader.finished else ""))
+    return reader.record(state, score, shoot_out=both(details, "scores.pen.{}"))

@@ -11,7 +11,7 @@ from xgstream.events import MAX_MINUTE, SHOOT_OUT, Body, Match, Side, Situation
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import OPTA, OWN_END
-from xgstream.feeds.providers.builder import OTHER, Builder, first
+from xgstream.feeds.providers.builder import OTHER, first
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.providers.faults import each
 
@@ -57,67 +57,61 @@ class OptaEvent(Struct, rename="camel", gc=False):
         return 0 if self.period_id == _BEFORE_MATCH else self.period_id, self.time_min, self.time_sec
 
 
-def play(document: Document, match: Match, sides: dict[str, Side], events: list[OptaEvent]) -> "Reader":
-    reader = Reader(Builder(match, OPTA), sides)
-    each(document, sorted(events, key=OptaEvent.order), reader.take)
-    for when in (reader.reached | reader.ended).items():
-        reader.builder.clock(when)
-    reader.builder.check(len(events))
-    return reader
-
-
-class Reader:
-    def __init__(self, builder: Builder, sides: dict[Any, Side]) -> None:
-        self.builder = builder
-        self.sides = sides
-        self.buildup = Buildup()
-        self.reached: dict[int, float] = {}  # the latest minute in each period
-        self.ended: dict[int, float] = {}
+class Reader(Buildup):
+    def __init__(self, match: Match, team_ids: list[str]) -> None:
+        super().__init__(match, OPTA, team_ids)
+        self.ended: dict[int, float] = {}  # the minute of each period's whistle
         self.finished = False
+
+    def read(self, document: Document, events: list[OptaEvent]) -> None:
+        each(document, sorted(events, key=OptaEvent.order), self.take)
+        for when in (self.reached | self.ended).items():
+            self.clock(when)
+        self.check(len(events))
 
     def take(self, event: OptaEvent) -> None:
         kind, who = event.type_id, event.player_id
         marks = {qualifier.qualifier_id: qualifier.value for qualifier in event.qualifier}
         if kind == _LINE_UP:
             squad, places = (str(marks.get(q, "")).replace(" ", "").split(",") for q in (_SQUAD, _PLACES))
-            self.builder.off_pitch |= {id for id, place in zip(squad, places, strict=False) if place == "0"}
+            self.off_pitch |= {id for id, place in zip(squad, places, strict=False) if place == "0"}
         is_last_whistle = kind == _END and (_GAME_END in marks or event.period_id == _AFTER_MATCH)
         self.finished |= is_last_whistle or kind == _COLLECTION_END
         if not 1 <= event.period_id <= SHOOT_OUT or kind in _REMOVED:
             return
         when = event.period_id, event.time_min + event.time_sec / 60
         (self.ended if kind == _END else self.reached)[event.period_id] = min(when[1], MAX_MINUTE)
-        self.buildup.names[who] = event.player_name
+        self.names[who] = event.player_name
         if kind == _ADDED_TIME:
-            self.builder.clock(when, marks.get(_MINUTES_ADDED))
+            self.clock(when, marks.get(_MINUTES_ADDED))
         elif kind in _SHOTS:
-            self._shot(event, when, self.sides[event.contestant_id], marks)
+            self._take_shot(event, when, self.sides[event.contestant_id], marks)
         elif kind == _CARD and _DISMISSALS & marks.keys() and who and _COACH not in marks:
-            self.builder.red_card(event.id, when, self.sides[event.contestant_id], event.player_name, who)
+            self.red_card(event.id, when, self.sides[event.contestant_id], event.player_name, who)
         elif kind in (_PLAYER_OFF, _PLAYER_ON):
-            self.builder.substitute(*((who, None) if kind == _PLAYER_OFF else (None, who)))
+            self.substitute(*((who, None) if kind == _PLAYER_OFF else (None, who)))
         elif action := first(_PASSES, marks) or "pass" if kind == _PASS else _ACTIONS.get(kind):
-            self.buildup.note(when, self.sides[event.contestant_id], who, action)
+            self.note(when, self.sides[event.contestant_id], who, action)
 
-    def _shot(self, event: OptaEvent, when: When, team: Side, marks: dict[int, Any]) -> None:
+    def _take_shot(self, event: OptaEvent, when: When, team: Side, marks: dict[int, Any]) -> None:
         kind, located = event.type_id, bool(event.x or event.y)
         goal, detailed = kind in (_GOAL, _EARLY_GOAL), kind not in (_EARLY_GOAL, _EARLY_SHOT)
         if _OWN_GOAL in marks or (kind == _EARLY_GOAL and located and (event.x or 0) < OWN_END):
             if goal:
-                self.builder.own_goal(event.id, when, OTHER[team], event.player_name)
+                self.own_goal(event.id, when, OTHER[team], event.player_name)
             return
         saved = kind == _SAVED and (_BLOCKED not in marks or _CLEARED_OFF_LINE in marks)
         situation = first(SITUATIONS, marks)
-        described = self.buildup.shot(when, team, event.player_id, situation)
-        self.builder.shot(
-            event.id, when, team, *((event.x, event.y) if located else (None, None)),
+        described = self.describe_shot(when, team, event.player_id, situation)
+        self.shot(
+            event.id, when, team, (event.x, event.y) if located else None,
             player=event.player_name,
             goal=goal,
             body=first(BODIES, marks),
             situation=situation,
             assist=described["assist"],
             assisted=_ASSISTED in marks if detailed else None,
-            assister=described.get("assister") if _ASSISTED in marks else None,
+            assister=described["assister"] if _ASSISTED in marks else None,
             on_target=None if kind == _EARLY_SHOT else goal or saved,
             technique="volley" if _VOLLEY in marks else None,
         )  # fmt: skip

@@ -1,4 +1,4 @@
-"""What the names of a competition and a round say about a match."""
+"""A match's header, and what the names of its competition and round say about it."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -39,6 +39,31 @@ COUNTRIES = {
 }  # fmt: skip
 
 
+def header(source: str | None, id: Any, teams: Any, kickoff: str | None, colours: Any = (None,) * 2) -> Match:
+    """Return the start of a header. `teams` and `colours` are (home, away), as the provider gives them."""
+    if id is None or None in teams:
+        raise KeyError("id" if id is None else "team name")
+    match = Match(match=str(id), home=teams[0], away=teams[1], kickoff=kickoff, source=source)
+    return replace(match, home_colour=colour(colours[0]), away_colour=colour(colours[1]))
+
+
+def in_competition(match: Match, name: Any, season: Any, country: Any = None, gender: Any = None) -> Match:
+    return replace(match, competition=name, season=season, country=country, gender=gender)
+
+
+def in_round(match: Match, stage: Any, leg: Any = None, at_home: bool = False, neutral: Any = None) -> Match:
+    """Add the round of the match's competition, and its `leg` unless the round's name has that."""
+    stage = f"{stage}, leg {leg}" if leg else stage
+    return replace(match, **setting(match.competition, stage, at_home, neutral))
+
+
+def in_round_without_legs(match: Match, stage: str | None, went_on: bool) -> Match:
+    """Where legs are not marked, a match settles a tie if it can have no other, or went past normal time."""
+    match = in_round(match, stage)
+    is_only_leg = (match.knockout and match.neutral) or _ONE_MATCH.match(f"{match.competition} {stage}")
+    return replace(match, knockout=bool(is_only_leg or went_on))
+
+
 def setting(
     competition: str | None, stage: str | None, at_home: bool = False, neutral: bool | None = None
 ) -> dict[str, Any]:
@@ -50,19 +75,12 @@ def setting(
     return {"competition": competition, "neutral": neutral, "knockout": knockout, "leg": leg}
 
 
-def setting_without_legs(competition: str | None, stage: str | None, went_on: bool) -> dict[str, Any]:
-    """Where legs are not marked, a match settles a tie if it can have no other, or went past normal time."""
-    place = setting(competition, stage)
-    is_only_leg = (place["knockout"] and place["neutral"]) or _ONE_MATCH.match(f"{competition} {stage}")
-    return place | {"knockout": bool(is_only_leg or went_on)}
-
-
-def first_leg(aggregate: Any, score: Any) -> Tally | None:
-    """Return the earlier leg's goals, from (home, away) pairs of the aggregate and today's score."""
-    if not aggregate or None in aggregate:
-        return None
+def with_aggregate(match: Match, aggregate: Any, score: Any, unmarked_leg: int = 1) -> Match:
+    """Give a second leg the goals of its first, from (home, away) pairs of the aggregate and today's."""
+    if (match.leg or unmarked_leg) != 2 or not aggregate or None in aggregate:
+        return match
     goals = [int(total) - int(today or 0) for total, today in zip(aggregate, score, strict=True)]
-    return Tally(*goals) if min(goals) >= 0 else None
+    return replace(match, first_leg=Tally(*goals)) if min(goals) >= 0 else match
 
 
 def with_first_legs(results: Iterable[tuple[Match, End]]) -> Iterator[tuple[Match, End]]:

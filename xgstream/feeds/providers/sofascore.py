@@ -7,47 +7,40 @@ from functools import partial
 from typing import Any
 
 from xgstream.errors import InputError
-from xgstream.events import SHOOT_OUT, SIDES, Match, Side
+from xgstream.events import SHOOT_OUT, Match, Side
 from xgstream.feeds import moments
 from xgstream.feeds.documents import Document
+from xgstream.feeds.moments import BEFORE_EXTRA_TIME, EXTRA_HALF_TIME, HALF_TIME, PENALTIES
 from xgstream.feeds.pitch import OPTA
-from xgstream.feeds.providers.builder import Builder, Ending, without_kicks
+from xgstream.feeds.providers.builder import Builder, Status, without_kicks
 from xgstream.feeds.providers.companion_files import partner
-from xgstream.feeds.providers.faults import dig, each, expecting
-from xgstream.feeds.providers.rounds import colour, first_leg, setting
+from xgstream.feeds.providers.faults import both, dig, each, expecting
+from xgstream.feeds.providers.rounds import header, in_competition, in_round, with_aggregate
 from xgstream.feeds.record import Record
 from xgstream.feeds.words import BODIES, SITUATIONS, meaning
 
 _PERIOD_ENDS = {"HT": (1, 45), "FT": (2, 90), "ET": (4, 120)}
 # By the status's code: the period whose clock is running, or where the clock has stopped.
 _RUNNING = {6: 1, 7: 2, 41: 3, 42: 4}
-_STOPPED = {
-    31: moments.HALF_TIME,
-    32: moments.BEFORE_EXTRA_TIME,
-    33: moments.EXTRA_HALF_TIME,
-    34: moments.PENALTIES,
-    50: moments.PENALTIES,
-}
-_ENDINGS: dict[str, Ending] = {"Abandoned": "abandoned", "Walkover": "awarded", "Awarded": "awarded"}
+_STOPPED = {31: HALF_TIME, 32: BEFORE_EXTRA_TIME, 33: EXTRA_HALF_TIME, 34: PENALTIES, 50: PENALTIES}
+_STATUSES: dict[str, Status] = {"Abandoned": "abandoned", "Walkover": "awarded", "Awarded": "awarded"}
 _MOST_ADDED_MINUTES = 20
 _EVENTS = "event", "bare_event"
 
 
 def read(documents: list[Document]) -> Iterator[Record]:
     events = {}
-    for document in documents:
-        if document.role in _EVENTS:
-            with expecting(document, "a Sofascore event"):
-                events[str(_parts(document)["event"]["id"])] = document
+    for document in (it for it in documents if it.role in _EVENTS):
+        with expecting(document, "a Sofascore event"):
+            events[str(_parts(document)["event"]["id"])] = document
     files = {id: {"event": document} for id, document in events.items()}
-    for document in documents:
-        if document.role not in _EVENTS:
-            id = partner(document, events)
-            if id is None or files[id].setdefault(document.role, document).content() != document.content():
-                raise InputError(
-                    f"{document.name}: does not say which match it is of. Give it with the "
-                    "match's event file, both named after the id: 123_event.json, 123_shotmap.json"
-                )
+    for document in (it for it in documents if it.role not in _EVENTS):
+        id = partner(document, events)
+        if id is None or files[id].setdefault(document.role, document).content() != document.content():
+            raise InputError(
+                f"{document.name}: does not say which match it is of. Give it with the "
+                "match's event file, both named after the id: 123_event.json, 123_shotmap.json"
+            )
     return map(_record, files.values())
 
 
@@ -60,29 +53,33 @@ def running_clocks(document: Document, now: float) -> dict[str, moments.When]:
 
 def _parts(document: Document) -> dict[str, Any]:
     """One file may hold all three."""
-    whole = {"event": document.json(dict)} if document.role == "bare_event" else document.json(dict)
-    return {part: whole[part] for part in ("event", "incidents", "shotmap") if part in whole}
+    return {"event": document.json(dict)} if document.role == "bare_event" else document.json(dict)
 
 
 def _record(files: dict[str, Document]) -> Record:
     with expecting(files["event"], "a Sofascore match"):
         parts = {name: part for document in files.values() for name, part in _parts(document).items()}
         event, status = parts["event"], parts["event"]["status"]
-        builder = Builder(_header(event), OPTA)
-        if builder.match.postponed:
-            return builder.record()
+        score, penalties = both(event, "{}Score.display"), both(event, "{}Score.penalties")
+        if None in score:  # `current` includes the shoot-out
+            score = without_kicks(both(event, "{}Score.current"), penalties)
+        builder = Builder(with_aggregate(_header(event), both(event, "{}Score.aggregated"), score), OPTA)
         # The lists run newest first.
         incidents, shots = (list(reversed(parts.get(part) or [])) for part in ("incidents", "shotmap"))
-        builder.lists_goals = "incidents" in parts
-        kicks = _shoot_out(event, incidents, shots)
+        builder.lists_goals, kicks = "incidents" in parts, _shoot_out(event, incidents, shots)
         goals = [it for it in incidents if isinstance(it, dict) and it.get("assist1")]
         each(files.get("shotmap", files["event"]), shots, lambda it: _shot(builder, it, it in kicks, goals))
         each(files.get("incidents", files["event"]), incidents, partial(_incident, builder, event, kicks))
         if status["type"] == "inprogress":  # a saved reply shows only that the clock reached its last change
             builder.clock(_clock(event, dig(event, "changes.changeTimestamp") or 0) or moments.KICK_OFF)
-        ending = _ENDINGS.get(status.get("description"), "finished" if status["type"] == "finished" else None)
-        ending = "awarded" if event.get("isAwarded") else ending
-        return builder.record(ending, _goals(event), shoot_out=_by_side(event, "penalties"))
+        return builder.record(_status(event), score, shoot_out=penalties)
+
+
+def _status(event: dict[str, Any]) -> Status | None:
+    kind, described = event["status"]["type"], _STATUSES.get(event["status"].get("description"))
+    if kind in ("postponed", "canceled") and described != "abandoned":
+        return "postponed"
+    return "awarded" if event.get("isAwarded") else described or ("finished" if kind == "finished" else None)
 
 
 def _clock(event: dict[str, Any], now: float) -> moments.When | None:
@@ -93,37 +90,14 @@ def _clock(event: dict[str, Any], now: float) -> moments.When | None:
 
 
 def _header(event: dict[str, Any]) -> Match:
-    tournament, stage = event.get("tournament") or {}, dig(event, "roundInfo.name")
-    competition = (tournament.get("uniqueTournament") or tournament).get("name")
-    start, status = event.get("startTimestamp"), event["status"]
-    home, away = event["homeTeam"], event["awayTeam"]
-    if event.get("previousLegEventId") or event.get("cupMatchesInRound") == 2:
-        stage = f"{stage}, {'2nd' if event.get('previousLegEventId') else '1st'} leg"
-    place = setting(competition, stage, at_home=dig(event, "venue.country.name") == home["name"])
-    return Match(
-        match=str(event["id"]),
-        home=home["name"],
-        away=away["name"],
-        season=dig(event, "season.year"),
-        kickoff=(datetime(1970, 1, 1) + timedelta(seconds=start)).isoformat() if start else None,
-        **place,
-        first_leg=first_leg(_by_side(event, "aggregated"), _goals(event)) if place["leg"] == 2 else None,
-        postponed=status["type"] in ("postponed", "canceled") and status.get("description") != "Abandoned",
-        gender="women" if home.get("gender") == "F" else None,
-        home_colour=colour(dig(home, "teamColors.primary")),
-        away_colour=colour(dig(away, "teamColors.primary")),
-        source="sofascore",
-    )
-
-
-def _by_side(event: dict[str, Any], score: str) -> list[Any]:
-    return [dig(event, f"{side}Score.{score}") for side in SIDES]
-
-
-def _goals(event: dict[str, Any]) -> list[Any]:
-    """`current` includes the shoot-out."""
-    shown, current, kicks = (_by_side(event, score) for score in ("display", "current", "penalties"))
-    return without_kicks(current, kicks) if None in shown else shown
+    start, colours = event.get("startTimestamp"), both(event, "{}Team.teamColors.primary")
+    kickoff = (datetime(1970, 1, 1) + timedelta(seconds=start)).isoformat() if start else None
+    match = header("sofascore", event["id"], both(event, "{}Team.name"), kickoff, colours)
+    name = dig(dig(event, "tournament.uniqueTournament", "tournament"), "name")
+    gender = "women" if dig(event, "homeTeam.gender") == "F" else None
+    match = in_competition(match, name, dig(event, "season.year"), gender=gender)
+    leg = 2 if event.get("previousLegEventId") else 1 if event.get("cupMatchesInRound") == 2 else None
+    return in_round(match, dig(event, "roundInfo.name"), leg, dig(event, "venue.country.name") == match.home)
 
 
 def _shoot_out(event: dict[str, Any], incidents: list[Any], shots: list[Any]) -> list[dict[str, Any]]:
@@ -168,7 +142,7 @@ def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool, assisted: 
     goals = [it for it in assisted if _taker(it) == _taker(shot) and abs(it["time"] - shot["time"]) <= 1]
     place = shot.get("playerCoordinates")  # from the goal attacked, and from the shooter's left
     builder.shot(
-        shot.get("id"), when, _side(shot), *((100 - place["x"], 100 - place["y"]) if place else (None, None)),
+        shot.get("id"), when, _side(shot), place and (100 - place["x"], 100 - place["y"]),
         player=player,
         goal=shot["shotType"] == "goal",
         body=meaning(BODIES, shot.get("bodyPart")),
@@ -182,23 +156,21 @@ def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool, assisted: 
 
 def _incident(builder: Builder, event: dict[str, Any], mapped_kicks: list[Any], incident: Any) -> None:
     kind, detail = incident["incidentType"], incident.get("incidentClass")
-    id, player = incident.get("id"), incident.get("player") or {}
+    id, name = incident.get("id"), dig(incident, "player.name", "playerName")
     if kind == "period" and incident.get("text") in _PERIOD_ENDS:
         period, minute = _PERIOD_ENDS[incident["text"]]
         builder.clock((period, minute + (dig(event, f"time.injuryTime{period}") or 0)))
     elif kind == "injuryTime":
         builder.clock(moments.counted_from_one(incident["time"]), added=incident["length"])
     elif kind == "penaltyShootout" and not mapped_kicks:
-        builder.kick(id, _side(incident), player.get("name"), detail == "scored")
+        builder.kick(id, _side(incident), name, detail == "scored")
     elif kind == "substitution":
         builder.substitute(dig(incident, "playerOut.id"), dig(incident, "playerIn.id"))
     elif kind == "goal":
         when = moments.counted_from_one(incident["time"], incident.get("addedTime"))
-        own, penalty = detail == "ownGoal", detail == "penalty"
-        scorer, assister = player.get("name"), dig(incident, "assist1.name")
-        builder.listed_goal(id, when, _side(incident), scorer, own, penalty, assister=assister)
+        own, penalty, assister = detail == "ownGoal", detail == "penalty", dig(incident, "assist1.name")
+        builder.listed_goal(id, when, _side(incident), name, own, penalty, assister=assister)
     elif kind == "card" and detail in ("red", "yellowRed") and not incident.get("rescinded"):
         when = moments.counted_from_one(incident["time"], incident.get("addedTime"))
-        name = player.get("name") or incident.get("playerName")
         if incident["time"] >= 0 and not incident.get("manager"):  # the bench's cards have time -5
-            builder.red_card(id, when, _side(incident), name, player.get("id"))
+            builder.red_card(id, when, _side(incident), name, dig(incident, "player.id"))

@@ -6,69 +6,59 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Match, Side
+from xgstream.events import PERIOD_STARTS, SHOOT_OUT
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import measured
-from xgstream.feeds.providers.builder import OTHER, Builder
+from xgstream.feeds.providers.builder import OTHER
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.providers.companion_files import with_events
-from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import colour, setting
+from xgstream.feeds.providers.faults import dig, each, expecting
+from xgstream.feeds.providers.rounds import header, in_competition, in_round
 from xgstream.feeds.record import Record
 from xgstream.feeds.words import BODIES, DEAD_BALLS, PERIODS, RESTARTS, meaning
 
 
 def read(documents: list[Document]) -> Iterator[Record]:
     information = {}
-    for document in documents:
-        if document.role == "information":
-            with expecting(document, "Sportec match information"):
-                information[_child(document.xml(), "General").attrib["MatchId"]] = document
+    for document in (it for it in documents if it.role == "information"):
+        with expecting(document, "Sportec match information"):
+            information[_child(document.xml(), "General").attrib["MatchId"]] = document
     for document in with_events(documents, ("events",), "Sportec's match information"):
         with expecting(document, "Sportec events"):
             root = document.xml()
             id = _child(root, "Event").attrib["MatchId"]
             if id not in information:
                 raise InputError(f"does not name its teams; add the match information file of {id[:40]}")
-            yield _Reader(information[id].xml()).record(document, root)
+            yield _Reader(information[id].xml()).read(document, root)
 
 
 def _child(element: Element, tag: str) -> Element:
-    found = element.find(f".//{tag}")
-    if found is None:
+    if (found := element.find(f".//{tag}")) is None:
         raise KeyError(tag)
     return found
 
 
-class _Reader:
+class _Reader(Buildup):
     def __init__(self, information: Element) -> None:
         general, ground = _child(information, "General").attrib, _child(information, "Environment").attrib
-        shirts = {it.get("TeamId"): colour(it.get("PlayerShirtMainColor")) for it in information.iter("Team")}
-        match = Match(
-            match=general["MatchId"],
-            home=general["HomeTeamName"],
-            away=general["GuestTeamName"],
-            season=general.get("Season"),
-            kickoff=general.get("PlannedKickoffTime") or general.get("KickoffTime"),
-            **setting(general.get("CompetitionName"), None, neutral=ground.get("NeutralVenue") == "true"),
-            home_colour=shirts.get(general["HomeTeamId"]),
-            away_colour=shirts.get(general["GuestTeamId"]),
-            source="sportec",
-        )
+        ids, teams = ([general[f"{side}Team{key}"] for side in ("Home", "Guest")] for key in ("Id", "Name"))
+        shirts = {it.get("TeamId"): it.get("PlayerShirtMainColor") for it in information.iter("Team")}
+        kickoff = dig(general, "PlannedKickoffTime", "KickoffTime")
+        match = header("sportec", general["MatchId"], teams, kickoff, [shirts.get(id) for id in ids])
+        match = in_competition(match, general.get("CompetitionName"), general.get("Season"))
+        match = in_round(match, None, neutral=ground.get("NeutralVenue") == "true")
         self.length, self.width = float(ground.get("PitchX", 105)), float(ground.get("PitchY", 68))
         if not (90 <= self.length <= 120 and 45 <= self.width <= 90):
             raise InputError(f"a pitch of {self.length:g} × {self.width:g} m is outside the Laws")
-        self.builder = Builder(match, measured(self.length, self.width))
-        self.buildup = Buildup()
-        self.sides: dict[str, Side] = {general["HomeTeamId"]: "home", general["GuestTeamId"]: "away"}
+        super().__init__(match, measured(self.length, self.width), ids)
         players = [player.attrib for player in information.iter("Player")]
         self.names = {player.get("PersonId"): player.get("Shortname") for player in players}
-        self.builder.off_pitch = {p.get("PersonId") for p in players if p.get("Starting") == "false"}
+        self.off_pitch = {p.get("PersonId") for p in players if p.get("Starting") == "false"}
         self.period, self.started, self.on_left = 0, datetime.min, ""
         self.whistle: dict[str, str] | None = None  # of the current period
 
-    def record(self, document: Document, root: Element) -> Record:
+    def read(self, document: Document, root: Element) -> Record:
         events = (event for event in root.iter("Event") if len(event) and event[0].tag != "Delete")
         timed = each(document, events, lambda it: (datetime.fromisoformat(it.attrib["EventTime"]), it))
         each(document, sorted(timed, key=lambda pair: pair[0]), lambda pair: self._take(*pair))
@@ -78,9 +68,8 @@ class _Reader:
         score = whistle["FinalResult"].split(":") if "FinalResult" in whistle else None
         may_go_on = root.get("DataStatus", "postmatch") != "postmatch" and score and score[0] == score[1]
         finished = self.whistle is not None and self.period in (2, 4) and not may_go_on
-        if whistle.get("BreakingOff") == "true":
-            return self.builder.record("abandoned", score)
-        return self.builder.record("finished" if finished else None, score)
+        broken_off = whistle.get("BreakingOff") == "true"
+        return self.record("abandoned" if broken_off else "finished" if finished else None, score)
 
     def _take(self, time: datetime, event: Element) -> None:
         id, kind, about = event.get("EventId"), event[0].tag, event[0].attrib
@@ -88,35 +77,35 @@ class _Reader:
         if kind == "KickOff" and self.period < period < SHOOT_OUT:
             self.period, self.started, self.whistle, self.on_left = period, time, None, about["TeamLeft"]
         if kind == "Substitution":
-            self.builder.substitute(about.get("PlayerOut"), about.get("PlayerIn"))
+            self.substitute(about.get("PlayerOut"), about.get("PlayerIn"))
         if not self.period or kind == "GoalDisallowed":
             return
         minute = PERIOD_STARTS[self.period] + (time - self.started).total_seconds() / 60
         when = self.period, minute
         if self.whistle is None:
-            self.builder.clock(when)
+            self.clock(when)
         elif kind == "Penalty" and self.period in (2, 4):
             when = SHOOT_OUT, minute
         elif kind == "Caution" and self.period in (1, 3):  # shown during the break
             when = self.period + 1, 0
         if (shot := event.find(".//ShotAtGoal")) is not None:
-            self._shot(event, shot, when)
+            self._take_shot(event, shot, when)
         elif (own := event.find(".//OwnGoal")) is not None:
             stated = self.sides.get(own.get("TeamOwnGoalCountsFor", ""))
             credited = stated or OTHER[self.sides[own.attrib["Team"]]]
-            self.builder.own_goal(id, when, credited, self.names.get(own.get("Player")))
+            self.own_goal(id, when, credited, self.names.get(own.get("Player")))
         elif kind == "Caution" and about.get("CardColor") in ("red", "yellowRed"):
             who = about.get("Player")
-            self.builder.red_card(id, when, self.sides[about["Team"]], self.names.get(who), who)
+            self.red_card(id, when, self.sides[about["Team"]], self.names.get(who), who)
         elif kind == "FinalWhistle" and self.whistle is None:
             self.whistle = about
         elif (play := event.find(".//Play")) is not None:
             lofted = "chipped" if play.get("Height") == "high" else "pass"
             action = "cross" if play.find("Cross") is not None else lofted
             team = self.sides[play.attrib["Team"]]
-            self.buildup.note(when, team, play.get("Player"), action, meaning(RESTARTS, kind))
+            self.note(when, team, play.get("Player"), action, meaning(RESTARTS, kind))
 
-    def _shot(self, event: Element, shot: Element, when: When) -> None:
+    def _take_shot(self, event: Element, shot: Element, when: When) -> None:
         team, who = self.sides[shot.attrib["Team"]], shot.get("Player")
         is_counter = shot.get("CounterAttack") == "true"
         situation: Any = meaning(DEAD_BALLS, event[0].tag) or ("counter" if is_counter else None)
@@ -126,13 +115,13 @@ class _Reader:
         elif shot.get("Team") != self.on_left:
             place = self.length - float(place[0]), self.width - float(place[1])
         scored = shot.find("SuccessfulShot")
-        self.builder.shot(
-            event.get("EventId"), when, team, *place,
+        assister = None if scored is None else self.names.get(scored.get("Assist", ""))
+        self.shot(
+            event.get("EventId"), when, team, place,
             player=self.names.get(who),
             goal=scored is not None,
-            assister=None if scored is None else self.names.get(scored.get("Assist", "")),
             on_target=scored is not None or shot.find("SavedShot") is not None,
             body=meaning(BODIES, shot.get("TypeOfShot")),
             provider_xg=float(shot.attrib["xG"]) if shot.get("xG") else None,
-            **self.buildup.shot(when, team, who, situation),
+            **self.describe_shot(when, team, who, situation) | {"assister": assister},
         )  # fmt: skip

@@ -9,16 +9,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from xgstream.errors import InputError, LimitError, notify
 from xgstream.events import SIDES, Match
 from xgstream.feeds import moments
 from xgstream.feeds.documents import MAX_SEASON_BYTES, MB, Document
-from xgstream.feeds.pitch import PERCENT
-from xgstream.feeds.providers.builder import Builder, Ending
-from xgstream.feeds.providers.faults import dig, each, expecting
-from xgstream.feeds.providers.rounds import first_leg, setting
+from xgstream.feeds.providers.builder import Builder, Status
+from xgstream.feeds.providers.faults import both, dig, each, expecting
+from xgstream.feeds.providers.rounds import header, in_competition, in_round, with_aggregate
 from xgstream.feeds.providers.sportradar_events import Reader
 from xgstream.feeds.record import Record
 from xgstream.feeds.words import PERIODS, meaning
@@ -28,7 +25,7 @@ _BREAKS = {
     "extra_time_halftime": moments.EXTRA_HALF_TIME, "awaiting_penalties": moments.PENALTIES,
     "penalties": moments.PENALTIES,
 }  # fmt: skip
-_ENDINGS: dict[str, Ending] = {"ended": "finished", "closed": "finished", "abandoned": "abandoned"}
+_ENDINGS: dict[str, Status] = {"ended": "finished", "closed": "finished", "abandoned": "abandoned"}
 _MAX_MESSAGE_CHARACTERS = MB
 _PUSH_START = re.compile(r'\{\s*"(heartbeat|payload|metadata)"')
 
@@ -48,8 +45,7 @@ class Account:
     def unnamed(cls, document: Document, id: str) -> "Account":
         """Start on a match whose teams are not given, as in push messages and live timelines."""
         number = number_of(id)
-        home, away = f"Home {number}", f"Away {number}"
-        match = Match(match=f"sr:sport_event:{number}", home=home, away=away, source="sportradar")
+        match = header("sportradar", f"sr:sport_event:{number}", (f"Home {number}", f"Away {number}"), None)
         return cls(document, match, is_named=False)
 
     @property
@@ -156,57 +152,44 @@ def _timeline(document: Document, whole: dict[str, Any]) -> Account:
 
 
 def _header(event: dict[str, Any], conditions: dict[str, Any] | None) -> Match:
+    """Where there are two names for a field, the second is version 3's."""
     teams = {team["qualifier"]: team["name"] for team in event["competitors"]}
+    match = header("sportradar", event["id"], both(teams, "{}"), dig(event, "start_time", "scheduled"))
     context = event.get("sport_event_context") or event
-    competition = context.get("competition") or context.get("tournament") or {}
-    stage = context.get("round") or context.get("tournament_round") or {}
-    legs = stage.get("cup_round_number_of_sport_events") or stage.get("cup_round_matches")
-    leg = stage.get("cup_round_sport_event_number") or stage.get("cup_round_match_number")
-    at_home = dig(event, "venue.country_name") == teams["home"]
-    name = f"{stage.get('name')}, leg {leg}" if legs == 2 else stage.get("name")
+    competition, stage = dig(context, "competition", "tournament"), dig(context, "round", "tournament_round")
+    category = context.get("category") or dig(competition, "category")
+    country = category.get("name") if dig(category, "country_code") else None
+    gender = "women" if dig(competition, "gender") == "women" else None
+    match = in_competition(match, dig(competition, "name"), dig(context, "season.year"), country, gender)
+    legs = dig(stage, "cup_round_number_of_sport_events", "cup_round_matches")
+    leg = dig(stage, "cup_round_sport_event_number", "cup_round_match_number") if legs == 2 else None
     neutral = dig(event.get("sport_event_conditions") or conditions, "ground.neutral")
-    category = context.get("category") or competition.get("category") or {}
-    return Match(
-        match=event["id"],
-        home=teams["home"],
-        away=teams["away"],
-        season=dig(context, "season.year"),
-        kickoff=event.get("start_time") or event.get("scheduled"),
-        **setting(competition.get("name"), name, at_home, neutral),
-        gender="women" if competition.get("gender") == "women" else None,
-        country=category.get("name") if category.get("country_code") else None,
-        source="sportradar",
-    )
+    return in_round(match, dig(stage, "name"), leg, dig(event, "venue.country_name") == match.home, neutral)
 
 
 def record(account: Account) -> Record:
     with expecting(account.document, "a Sportradar timeline"):
         status, (score, kicks) = account.status, _scores(account.status)
-        aggregate = [status.get(f"aggregate_{side}_score") for side in SIDES]
-        match = replace(
-            account.match,
-            postponed=status.get("status") in ("postponed", "cancelled"),
-            first_leg=first_leg(aggregate, score) if account.match.leg == 2 else None,
-        )
-        builder = Builder(match, PERCENT)
-        if match.postponed:
-            return builder.record()
-        reader = Reader(builder)
+        reader = Reader(with_aggregate(account.match, both(status, "aggregate_{}_score"), score))
+        if status.get("status") in ("postponed", "cancelled"):
+            return reader.record("postponed")
         each(account.document, account.events.values(), reader.take)
         reader.finish(score)
-        _clock(builder, status)
+        _clock(reader, status)
+        teams = dig(account.statistics, "totals.competitors", "teams") or []
+        shots = both({team.get("qualifier"): team for team in teams}, "{}.statistics.shots_total")
         ending = "awarded" if status.get("decided_by_fed") else _ENDINGS.get(status.get("status", ""))
-        return builder.record(ending, score, shots=_total_shots(account.statistics), shoot_out=kicks)
+        return reader.record(ending, score, shots=shots, shoot_out=kicks)
 
 
 def _scores(status: dict[str, Any]) -> tuple[list[Any], list[Any] | None]:
     """Return the goals, and those of the shoot-out, which the status's own score may include."""
-    keys, periods = ("home_score", "away_score"), status.get("period_scores") or []
+    periods = status.get("period_scores") or []
     played = [period for period in periods if period.get("type") != "penalties"]
     kicks = next((period for period in periods if period.get("type") == "penalties"), None)
     if kicks is None:
-        return [status.get(key) for key in keys], None
-    return [sum(period[key] for period in played) for key in keys], [kicks.get(key) for key in keys]
+        return both(status, "{}_score"), None
+    return [sum(period[f"{side}_score"] for period in played) for side in SIDES], both(kicks, "{}_score")
 
 
 def _clock(builder: Builder, status: dict[str, Any]) -> None:
@@ -214,15 +197,9 @@ def _clock(builder: Builder, status: dict[str, Any]) -> None:
     if phase in _BREAKS:
         builder.clock(_BREAKS[phase])
     elif period := meaning(PERIODS, phase):
-        shown = moments.minutes(clock.get("played") or clock.get("match_time") or 0)
-        stoppage = moments.minutes(clock.get("stoppage_time_played") or clock.get("stoppage_time") or 0)
+        shown = moments.minutes(dig(clock, "played", "match_time") or 0)
+        stoppage = moments.minutes(dig(clock, "stoppage_time_played", "stoppage_time") or 0)
         announced = moments.minutes(clock.get("stoppage_time_announced") or 0)
         builder.clock((period, shown + stoppage), added=announced or None)
     elif status.get("status") == "live":
         builder.clock(moments.KICK_OFF)
-
-
-def _total_shots(statistics: dict[str, Any]) -> list[Any]:
-    teams = dig(statistics, "totals.competitors") or statistics.get("teams") or []
-    totals = {team.get("qualifier"): dig(team, "statistics.shots_total") for team in teams}
-    return [totals.get(side) for side in SIDES]

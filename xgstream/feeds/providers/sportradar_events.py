@@ -6,8 +6,9 @@ A goal's `method` is known only because it was scored, so only "penalty" and "ow
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from xgstream.events import SIDES, Side
+from xgstream.events import SIDES, Match, Side
 from xgstream.feeds.moments import PENALTIES, When, counted_from_one, minutes
+from xgstream.feeds.pitch import PERCENT
 from xgstream.feeds.providers.builder import Builder
 from xgstream.feeds.words import BODIES, meaning
 
@@ -46,9 +47,9 @@ def _method(event: dict[str, Any]) -> str | None:
     return event.get("method") or _player(event).get("method")
 
 
-class Reader:
-    def __init__(self, builder: Builder) -> None:
-        self.builder = builder
+class Reader(Builder):
+    def __init__(self, match: Match) -> None:
+        super().__init__(match, PERCENT)
         self.shots: list[_Entry] = []
         self.goals: list[_Entry] = []
         self.missed_penalties: list[_Entry] = []
@@ -62,22 +63,22 @@ class Reader:
             if event.get("period_type") != "penalties" and event.get("outcome") != "own_goal":
                 lists.get(kind, self.shots).append(_Entry(_when(event), team, event))
         elif kind == "penalty_shootout" and event.get("status") in ("scored", "missed"):
-            self.builder.kick(event.get("id"), team, _player(event).get("name"), event["status"] == "scored")
+            self.kick(event.get("id"), team, _player(event).get("name"), event["status"] == "scored")
         elif kind == "injury_time_shown" and ("match_time" in event or "match_clock" in event):
-            self.builder.clock(_when(event), added=event.get("injury_time_announced"))
+            self.clock(_when(event), added=event.get("injury_time_announced"))
         elif kind == "substitution":
             players = {player.get("type"): player for player in event.get("players", [])}
             leaving = players.get("substituted_out") or event.get("player_out") or {}
-            self.builder.substitute(leaving.get("id"), None)
+            self.substitute(leaving.get("id"), None)
         elif kind in ("red_card", "yellow_red_card") and event.get("card_description") not in _NOT_IN_PLAY:
             player = _player(event)
-            self.builder.red_card(event.get("id"), _when(event), team, player.get("name"), player.get("id"))
+            self.red_card(event.get("id"), _when(event), team, player.get("name"), player.get("id"))
 
     def finish(self, stated: list[Any]) -> None:
         for goal in self._standing_goals(stated):
             method, scorer = _method(goal.event), _player(goal.event).get("name")
             if method == "own_goal":
-                self.builder.own_goal(goal.event.get("id"), goal.when, goal.team, scorer)
+                self.own_goal(goal.event.get("id"), goal.when, goal.team, scorer)
             else:
                 self._add(goal, self._claim(goal, _went_in), goal=True, penalty=method == "penalty")
         for missed in self.missed_penalties:
@@ -117,11 +118,10 @@ class Reader:
 
     def _add(self, entry: _Entry, shot: _Entry, goal: bool, penalty: bool) -> None:
         about = shot.event
-        x, y = (None, None) if penalty else _place(shot)
         pattern = "counter" if about.get("counterattack") else _SITUATIONS.get(about.get("type_of_play", ""))
         assists = [it.get("name") for it in entry.event.get("players", []) if it.get("type") == "assist"]
-        self.builder.shot(
-            entry.event.get("id"), shot.when, entry.team, x, y,
+        self.shot(
+            entry.event.get("id"), shot.when, entry.team, None if penalty else _place(shot),
             player=_player(entry.event).get("name"),
             goal=goal,
             body=meaning(BODIES, about.get("body_type")),

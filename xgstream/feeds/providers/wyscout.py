@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Raw, Struct, convert, field
+from msgspec import Raw, Struct, field
+from msgspec.structs import replace
 
 from xgstream.errors import InputError, notify
-from xgstream.events import Match, Side
+from xgstream.events import Side
 from xgstream.feeds.documents import MAX_SEASON_BYTES, Document
-from xgstream.feeds.pitch import WYSCOUT
-from xgstream.feeds.providers.builder import ENDINGS, Builder
+from xgstream.feeds.providers.builder import STATUSES
 from xgstream.feeds.providers.companion_files import with_events
-from xgstream.feeds.providers.faults import decode_each, each, expecting
-from xgstream.feeds.providers.rounds import is_neutral
+from xgstream.feeds.providers.faults import decode_each, dig, each, expecting
+from xgstream.feeds.providers.rounds import header, in_competition, in_round
 from xgstream.feeds.providers.wyscout_events import Reader, WyscoutEvent
 from xgstream.feeds.record import Record
 
@@ -42,16 +42,6 @@ class _Fixture(Struct, rename="camel"):
     gameweek: int | None = None
 
 
-class _Entry(Struct, rename="camel"):
-    """A team, a player or a competition."""
-
-    wy_id: int
-    name: str | None = None
-    short_name: str | None = None
-    official_name: str | None = None
-    format: str | None = None
-
-
 class _Bundle(Struct):
     events: Raw
     match: _Fixture | None = None
@@ -64,86 +54,69 @@ class _Directory:
 
     def __init__(self) -> None:
         self.fixtures: dict[int, _Fixture] = {}
-        self.teams: dict[int, str] = {}
-        self.players: dict[int, str] = {}
-        self.competitions = dict(_COMPETITIONS)
+        self.names: dict[str, dict[int, str]] = {"team": {}, "player": {}, "competition": dict(_COMPETITIONS)}
 
-    def add(self, entry: _Entry, names: dict[int, str] | None = None) -> None:
-        if names is None:
-            names = self.competitions if entry.format else self.teams if entry.official_name else self.players
-        if name := entry.name or entry.short_name:
-            names[entry.wy_id] = _unescaped(name)
+    def add(self, entry: dict[str, Any], kind: str = "") -> None:
+        kind = kind or ("competition" if entry.get("format") else "team" if entry.get("officialName") else "")
+        if name := dig(entry, "name", "shortName"):
+            self.names[kind or "player"][int(entry["wyId"])] = _unescaped(name)
 
 
 def read(documents: list[Document]) -> Iterator[Record]:
     directory = _Directory()
     for document in documents:
         if document.role == "names":
-            each(document, decode_each(document, document.content(), _Entry), directory.add)
+            each(document, document.json(list), directory.add)
         elif document.role == "matches":
             directory.fixtures |= {f.wy_id: f for f in decode_each(document, document.content(), _Fixture)}
         elif document.role == "match":
             fixture = document.json(_Fixture)
             directory.fixtures[fixture.wy_id] = fixture
     for document in with_events(documents, ("events", "bundle"), "a Wyscout list"):
-        yield from _records(document, directory)
+        with expecting(document, "Wyscout events"):
+            yield from _records(document, directory)
 
 
 def _records(document: Document, directory: _Directory) -> Iterator[Record]:
-    with expecting(document, "Wyscout events"):
-        is_bare = document.role == "events"
-        bundle = _Bundle(Raw(document.content(MAX_SEASON_BYTES))) if is_bare else document.json(_Bundle)
-        for key, names, entries in (
-            ("team", directory.teams, dict(bundle.teams).values()),
-            ("player", directory.players, [it for squad in dict(bundle.players).values() for it in squad]),
-        ):
-            for entry in filter(None, (it.get(key, it) for it in entries if it)):  # wrapped in some copies
-                directory.add(convert(entry, _Entry), names)
-        matches: defaultdict[int, list[WyscoutEvent]] = defaultdict(list)
-        if bundle.match:
-            directory.fixtures[bundle.match.wy_id] = bundle.match
-            matches[bundle.match.wy_id] = []
-        for event in decode_each(document, bundle.events, WyscoutEvent):
-            matches[event.match_id].append(event)
-        if not matches:
-            raise InputError("holds no events")
-        for id, events in matches.items():
-            yield _record(document, id, events, list(bundle.teams), directory)
+    is_bare = document.role == "events"
+    bundle = _Bundle(Raw(document.content(MAX_SEASON_BYTES))) if is_bare else document.json(_Bundle)
+    players = [player for squad in dict(bundle.players).values() for player in squad]
+    for kind, entries in (("team", dict(bundle.teams).values()), ("player", players)):
+        for entry in filter(None, entries):
+            directory.add(entry.get(kind, entry) or {}, kind)  # wrapped in some copies
+    matches: defaultdict[int, list[WyscoutEvent]] = defaultdict(list)
+    if bundle.match:
+        directory.fixtures[bundle.match.wy_id], matches[bundle.match.wy_id] = bundle.match, []
+    for event in decode_each(document, bundle.events, WyscoutEvent):
+        matches[event.match_id].append(event)
+    if not matches:
+        raise InputError("holds no events")
+    return (_record(document, id, events, list(bundle.teams), directory) for id, events in matches.items())
 
 
-def _record(
-    document: Document, id: int, events: list[WyscoutEvent], teams: list[int], directory: _Directory
-) -> Record:
-    names = {event.team.id: event.team.name for event in events if event.team and event.team.name}
-    header: dict[str, Any] = {}
-    score = None
-    if fixture := directory.fixtures.get(id):
-        sides = sorted(fixture.teams_data.items(), key=lambda item: item[1].side != "home")
-        teams = [team for team, _ in sides]
-        score = [None if side.score is None else max(side.score, side.score_et or 0) for _, side in sides]
-        labelled = re.split(r"\s[-–]\s", _unescaped(fixture.label).rpartition(",")[0])
-        names = dict(zip(teams, labelled, strict=False)) | names
-        competition = directory.competitions.get(fixture.competition_id or 0)
-        neutral = is_neutral(competition, None)
-        header = {"kickoff": fixture.dateutc, "competition": competition, "neutral": neutral}
-        header |= {"knockout": neutral and fixture.gameweek == 0, "postponed": fixture.status == "Postponed"}
-        header["country"] = _COUNTRIES.get(fixture.competition_id or 0)
-    elif not teams:
-        teams = list(dict.fromkeys(event.by_team for event in events if event.by_team))
-        header = {"neutral": True}
+def _record(document: Document, id: int, events: list[WyscoutEvent], ids: list, known: _Directory) -> Record:
+    """`ids` are those of the teams that the events' own file lists."""
+    fixture = known.fixtures.get(id) or _Fixture(id, {})
+    sides = dict(sorted(fixture.teams_data.items(), key=lambda item: item[1].side != "home"))
+    teams = list(sides or ids or dict.fromkeys(event.by_team for event in events if event.by_team))
+    if home_is_unknown := not (sides or ids):
         notify(f"{document.name} does not say who is at home, so the ground counts as neutral; add its match")
     if len(teams) != 2:
         raise InputError(f"match {id} has {len(teams)} teams, not two")
-    home, away = (directory.teams.get(team) or names.get(team) or f"Team {team}" for team in teams)
-    builder = Builder(Match(match=str(id), home=home, away=away, source="wyscout", **header), WYSCOUT)
-    reader = Reader(builder, {teams[0]: "home", teams[1]: "away"}, directory.players)
-    each(document, events, reader.take)
-    reader.finish()
-    builder.check(len(events))
-    if fixture is None:  # no event marks the end
-        return builder.record("finished" if reader.reached.get(2, 0) >= 89 else None)
+    labelled = re.split(r"\s[-–]\s", _unescaped(fixture.label).rpartition(",")[0])
+    names = {event.team.id: event.team.name for event in events if event.team and event.team.name}
+    names = dict(zip(teams, labelled, strict=False)) | names | known.names["team"]
+    match = header("wyscout", id, [names.get(team) or f"Team {team}" for team in teams], fixture.dateutc)
+    number = fixture.competition_id or 0
+    match = in_competition(match, known.names["competition"].get(number), None, _COUNTRIES.get(number))
+    match = in_round(match, None, neutral=home_is_unknown or None)
+    reader = Reader(replace(match, knockout=match.neutral and fixture.gameweek == 0), teams)
+    reader.read(document, events, known.names["player"])
+    if not sides:  # no event marks the end
+        return reader.record("finished" if reader.reached.get(2, 0) >= 89 else None)
+    score = [None if side.score is None else max(side.score, side.score_et or 0) for side in sides.values()]
     has_score = fixture.status in ("Played", "Playing", "Awarded")
-    return builder.record(ENDINGS.get(fixture.status), score if has_score else None)
+    return reader.record(STATUSES.get(fixture.status), score if has_score else None)
 
 
 def _unescaped(name: str) -> str:

@@ -7,10 +7,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from xgstream.events import ASSISTS, MAX_MINUTE, PERIOD_STARTS, SHOOT_OUT, Body, Side, Situation
+from xgstream.events import MAX_MINUTE, PERIOD_STARTS, SHOOT_OUT, Body, Match, Side, Situation
+from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import When
-from xgstream.feeds.providers.builder import OTHER, Builder, first
+from xgstream.feeds.pitch import WYSCOUT
+from xgstream.feeds.providers.builder import OTHER, first
 from xgstream.feeds.providers.buildup import Buildup
+from xgstream.feeds.providers.faults import each
 from xgstream.feeds.words import BODIES, DEAD_BALLS, PERIODS, RESTARTS, meaning, word
 
 _GOAL, _OWN_GOAL, _THROUGH, _INTERCEPTION, _COUNTER = 101, 102, 901, 1401, 1901
@@ -100,16 +103,20 @@ class _Act(Struct, gc=False):
     shot: dict[str, Any] = {}
 
 
-class Reader:
-    def __init__(self, builder: Builder, sides: dict[Any, Side], players: dict[Any, str]) -> None:
-        self.builder = builder
-        self.sides = sides
-        self.players = players
-        self.buildup = Buildup()
-        self.reached: dict[int, float] = {}
+class Reader(Buildup):
+    def __init__(self, match: Match, team_ids: list[int]) -> None:
+        super().__init__(match, WYSCOUT, team_ids)
         self._dismissals: dict[int | None, tuple[int, When, Side, str | None]] = {}
 
-    def take(self, event: WyscoutEvent) -> None:
+    def read(self, document: Document, events: list[WyscoutEvent], players: dict[Any, str]) -> None:
+        each(document, events, lambda event: self._take(event, players))
+        for who, card in self._dismissals.items():
+            self.red_card(*card, who)
+        for when in self.reached.items():
+            self.clock(when)
+        self.check(len(events))
+
+    def _take(self, event: WyscoutEvent, players: dict[Any, str]) -> None:
         period = PERIODS[word(event.match_period)]
         if event.type and event.minute is not None:
             when = period, event.minute + event.second / 60
@@ -121,33 +128,27 @@ class Reader:
         if not event.by_team:
             return
         who = event.player.id if event.player else event.player_id
-        player = self.buildup.names[who] = event.player.name if event.player else self.players.get(who)
+        player = self.names[who] = event.player.name if event.player else players.get(who)
         card = self._dismissals.get(who)
         if who and card and when[1] > card[1][1] + 2:  # he plays on, so it was a yellow tagged wrongly
             del self._dismissals[who]
         team = self.sides[event.by_team]
-        act = _version_3(event, event.type, period) if event.type else _version_2(event)
+        act = _version_3(event, event.type, period) if event.type else _version_2(event, period)
         if act.kind == "own_goal":
-            self.builder.own_goal(event.id, when, OTHER[team], player)
+            self.own_goal(event.id, when, OTHER[team], player)
         elif act.kind == "shot":
             place = event.location or (event.positions[0] if event.positions else _Point())
-            fields = act.shot | self.buildup.shot(when, team, who, act.situation)
-            self.builder.shot(event.id, when, team, place.x, place.y, player=player, **fields)
-        elif act.kind == "beaten" and period != SHOOT_OUT:  # a keeper, in case the goal's shot is missing
-            self.builder.listed_goal(event.id, when, OTHER[team], None, own=False, penalty=False)
+            fields = act.shot | self.describe_shot(when, team, who, act.situation)
+            self.shot(event.id, when, team, (place.x, place.y), player=player, **fields)
+        elif act.kind == "beaten":  # a keeper, in case the goal's shot is missing
+            self.listed_goal(event.id, when, OTHER[team], None, own=False, penalty=False)
         elif act.kind == "red_card":
             self._dismissals.setdefault(who or -event.id, (event.id, when, team, player))
-        elif act.kind in ASSISTS:
-            self.buildup.note(when, team, who, act.kind, act.situation)
-
-    def finish(self) -> None:
-        for who, card in self._dismissals.items():
-            self.builder.red_card(*card, who)
-        for when in self.reached.items():
-            self.builder.clock(when)
+        elif act.kind:
+            self.note(when, team, who, act.kind, act.situation)
 
 
-def _version_2(event: WyscoutEvent) -> _Act:
+def _version_2(event: WyscoutEvent, period: int) -> _Act:
     if event.sub_event_id is None and event.sub_event_name is None:
         raise KeyError("subEventId")
     tags, named = {tag.id for tag in event.tags}, str(event.sub_event_id or event.sub_event_name)
@@ -160,7 +161,7 @@ def _version_2(event: WyscoutEvent) -> _Act:
         shot = {"goal": goal, "body": first(_V2_BODIES, tags), "on_target": goal or _ACCURATE in tags}
         return _Act("shot", situation, shot)
     if goal and kind in _V2_SAVES:
-        return _Act("beaten")
+        return _Act(None if period == SHOOT_OUT else "beaten")
     if action and _THROUGH in tags:
         action = "through_ball"
     elif action == "touch" and _INTERCEPTION in tags:

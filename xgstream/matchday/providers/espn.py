@@ -21,28 +21,28 @@ ZONE = timezone(timedelta(hours=-4))  # its dates are New York's; this is their 
 
 def matches(ask: Ask, league: str, day: Day) -> Iterator[Record]:
     """With no date, the scoreboard is of the nearest match day. The dated ones make up any gap."""
-    for record in _records(_board(ask, league)):
+    for record in scoreboard(_board(ask, league)):
         if _is_unfinished(record) or (record.match.starts or day.now) >= day.start:
             yield record
     for when in day.dates(ZONE):
         with suppress(InputError):
-            yield from _records(_board(ask, league, when))
+            yield from scoreboard(_board(ask, league, when))
 
 
 def next_match(ask: Ask, league: str, day: Day) -> datetime | date | None:
     board = _board(ask, league)
-    if kickoff := first_kickoff(_records(board), day):
+    if kickoff := first_kickoff(scoreboard(board), day):
         return kickoff
     when = min((it for it in _calendar(board) if it > day.now.date()), default=None)
     with suppress(InputError):
-        return when and (first_kickoff(_records(_board(ask, league, when)), day) or when)
+        return when and (first_kickoff(scoreboard(_board(ask, league, when)), day) or when)
     return when
 
 
 def results(ask: Ask, league: str, after: date, day: Day) -> Results:
     for when in _calendar(_board(ask, league)):
         if after < when < day.dates(ZONE)[0]:
-            yield when, _records(_board(ask, league, when))
+            yield when, scoreboard(_board(ask, league, when))
 
 
 def path(league: str | None, match: Match) -> str:
@@ -51,11 +51,6 @@ def path(league: str | None, match: Match) -> str:
 
 def _board(ask: Ask, league: str, when: date | None = None) -> Document:
     return ask(f"{SOCCER}/{league}/scoreboard" + (f"?dates={when:%Y%m%d}" if when else ""))
-
-
-def _records(board: Document) -> list[Record]:
-    with expecting(board, "an ESPN scoreboard"):
-        return scoreboard(board)
 
 
 def _calendar(board: Document) -> list[date]:

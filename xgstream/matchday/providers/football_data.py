@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from xgstream.events import Match
 from xgstream.feeds import Record
-from xgstream.feeds.providers import football_data as reader
+from xgstream.feeds.providers.football_data import read
 from xgstream.matchday.day import Day
 from xgstream.matchday.providers import Ask, Key, Provider, Results, first_kickoff
 from xgstream.web.budget import Rate
@@ -13,7 +13,7 @@ from xgstream.web.budget import Rate
 
 def matches(ask: Ask, league: str, day: Day) -> list[Record]:
     dates = day.dates()
-    return reader.matches(ask(_between(league, dates[0], dates[-1])))
+    return list(read([ask(_between(league, dates[0], dates[-1]))]))
 
 
 def next_match(ask: Ask, league: str, day: Day) -> datetime | None:
@@ -36,7 +36,7 @@ def _between(league: str, first: date, last: date) -> str:
 
 
 def _season(ask: Ask, league: str) -> list[Record]:
-    return reader.matches(ask(f"/v4/competitions/{league}/matches"))
+    return list(read([ask(f"/v4/competitions/{league}/matches")]))
 
 
 PROVIDER = Provider(
