@@ -32,7 +32,7 @@ from xgstream.cli import scoreboard
 from xgstream.events import Retract
 from xgstream.feeds import ReadOptions, read
 from xgstream.feeds.live.lines import events_of
-from xgstream.feeds.live.sources import once
+from xgstream.feeds.live.sources import Feed
 from xgstream.model import Model
 from xgstream.tracking.tracker import Tracker
 
@@ -79,13 +79,13 @@ def test_any_format_is_read_as_by_other_commands(write, tmp_path):
     for number, payload in enumerate(write([Act("goal", 1, 30, "home")], True)):
         (tmp_path / f"match.{number}").write_bytes(payload)
     paths = sorted(map(str, tmp_path.iterdir()))
-    assert list(events_of(once(paths, ReadOptions()))) == list(read(*paths))
+    assert list(events_of(Feed(paths, ReadOptions()).once())) == list(read(*paths))
 
 
 @pytest.mark.parametrize("saved", [gzip.compress, lambda text: text.decode().encode("utf-16"), bytes])
 def test_our_own_lines_are_read_however_they_were_saved(saved, tmp_path):
     (path := tmp_path / "feed").write_bytes(saved(lines(*FEED)))
-    assert list(events_of(once([str(path)], ReadOptions()))) == FEED
+    assert list(events_of(Feed([str(path)], ReadOptions()).once())) == FEED
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

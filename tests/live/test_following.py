@@ -10,7 +10,7 @@ from tests.feeds import made_up
 from tests.feeds.script import Act
 from tests.live.helpers import END, HEADER, lines, shot, updates
 from xgstream.errors import InputError, Notice
-from xgstream.feeds.live import follow, growing, sources, watching
+from xgstream.feeds.live import follow, following
 from xgstream.feeds.live.lines import Lines
 
 A, B, C = shot("a", 5), shot("b", 12), shot("c", 30, True)
@@ -32,8 +32,7 @@ def followed(monkeypatch):
                 raise FinishedError
             left.pop(0)()
 
-        for module in (growing, sources, watching):
-            monkeypatch.setattr(module, "time", SimpleNamespace(sleep=sleep))
+        monkeypatch.setattr(following, "time", SimpleNamespace(sleep=sleep))
         with pytest.raises(FinishedError):
             for event in follow(path):
                 events.append(event)

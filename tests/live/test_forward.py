@@ -9,7 +9,6 @@ from tests.live.helpers import END, HEADER, clock, in_turn, mock, shot
 from xgstream.errors import InputError, Notice
 from xgstream.events import End, Retract, Tally
 from xgstream.feeds.jsonl import parse_line
-from xgstream.feeds.live import forward
 from xgstream.feeds.live.forward import Forwarder
 from xgstream.feeds.live.snapshots import Snapshot
 from xgstream.feeds.live.versions import Versioner
@@ -84,7 +83,7 @@ def test_it_posts_to_events_with_the_token(given, path, monkeypatch):
 
 
 def test_a_failed_post_is_sent_again_unchanged(monkeypatch):
-    monkeypatch.setattr(forward.time, "sleep", (waits := []).append)
+    monkeypatch.setattr("time.sleep", (waits := []).append)
     answer = in_turn(None, (500, {}, b""), (429, {"Retry-After": 40}, b""), b"{}")
     with mock(answer) as (url, requests), Forwarder(url) as server, pytest.warns(Notice):
         server.send([HEADER, shot("a", 1)])

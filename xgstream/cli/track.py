@@ -82,7 +82,7 @@ def command(
     warnings.filterwarnings("default", category=Notice, module=r"xgstream\.feeds\.(?!live)")
     with Stop() as stop, ExitStack() as stack:
         from xgstream.cli.tracking import Run
-        from xgstream.feeds.live.sources import live, once
+        from xgstream.feeds.live.sources import Feed
         from xgstream.tracking.backfill import reading_for
         from xgstream.web.keys import from_command
 
@@ -95,18 +95,8 @@ def command(
             if choice != ModelChoice() or scoring != "quadrature":
                 notify("the numbers shown are the server's, so choose the model where it is started")
         keys = from_command(headers_command) if headers_command else None
-        if follow or poll is not None:
-            batches = live(
-                sources,
-                options,
-                every=poll,
-                linger=linger,
-                headers=keys,
-                recall=run.recall,
-                bookmark=run.bookmark,
-            )
-        else:
-            batches = once(sources, options, run.bookmark, headers=keys, recall=run.recall)
+        feed = Feed(sources, options, poll, linger, keys, run.recall, run.bookmark)
+        batches = feed.live() if follow or poll is not None else feed.once()
         run.save()  # now too, so that a path that cannot be written is found before any work is done
         stack.callback(run.save)
         if "-" in sources and sys.stdin.isatty():

@@ -15,7 +15,7 @@ from xgstream.feeds.live.snapshots import Snapshots
 from xgstream.matchday.outlet import Outlet
 from xgstream.matchday.pace import Progress
 from xgstream.web.client import Client
-from xgstream.web.endpoint import LONGEST_WAIT, Endpoint
+from xgstream.web.endpoint import LONGEST_WAIT, Endpoint, distrusting
 from xgstream.web.failures import BlockedError
 
 _FAILURES_BEFORE_FALLBACK = 5
@@ -110,14 +110,11 @@ class Follower:
         return on_beat if on_beat > asked + interval / 10 else due
 
     def _read(self) -> None:
-        try:
+        with distrusting([self._endpoint]):
             reading = self._replies.read([self._endpoint.fetch()])
             ours = [it for it in reading.matches if it.header.match in self._listed]
             if not ours:
                 raise InputError("the reply is of another match")
-        except InputError:
-            self._endpoint.distrust()
-            raise
         for snapshot in ours:
             self._pass_on(snapshot)
         self._fall_back(self._listed.keys() - {it.header.match for it in ours}, for_good=True)

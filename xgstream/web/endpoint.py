@@ -1,8 +1,8 @@
 """One URL, asked again and again."""
 
 import itertools
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from typing import TypeVar
 
@@ -67,6 +67,17 @@ class Endpoint:
     def distrust(self) -> None:
         """Ask for the whole content next time, as what is held could not be read."""
         self._conditions, self._modified = {}, None
+
+
+@contextmanager
+def distrusting(endpoints: Iterable[Endpoint]) -> Iterator[None]:
+    """If what they gave cannot be read, ask for their whole content next time."""
+    try:
+        yield
+    except InputError:
+        for endpoint in endpoints:
+            endpoint.distrust()
+        raise
 
 
 class Persistence:

@@ -1,8 +1,8 @@
 """Sending events to a server, so that each counts once whatever fails on the way."""
 
+import math
 import os
 import re
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Self
@@ -24,7 +24,9 @@ from xgstream.web.urls import safe_url
 
 TOKEN_VARIABLE = "XGSTREAM_TOKEN"
 _BATCH_EVENTS = 500
+_JSON_LINES = "application/x-ndjson"
 _FIRST_WAIT, _LONGEST_WAIT = 0.1, 5.0
+_WRONG_ADDRESS = "is that the address of `xgstream serve`?"
 _NOT_THE_EVENTS = (405, 407, 421)  # statuses that every other request would get too
 
 _decode_events = msgspec.json.Decoder(Event).decode_lines
@@ -50,8 +52,7 @@ class Forwarder:
         token = checked_header("Authorization", token or os.getenv(TOKEN_VARIABLE, ""), TOKEN_VARIABLE)
         self._client = Client({"Authorization": f"Bearer {token}"} if token else None)
         self._versioner = Versioner(self.recall)
-        self._patience: float | None = patience
-        self._markets = markets
+        self._patience, self._markets = patience, markets
 
     def __enter__(self) -> Self:
         return self
@@ -90,17 +91,13 @@ class Forwarder:
         return self._request(f"matches/{quote(match, safe='').replace('.', '%2E')}/{view}")
 
     def _deliver(self, batch: list[Event]) -> list[Update]:
+        lines = b"".join(map(encode, batch))
         try:
-            receipt = self._request("events", b"".join(map(encode, batch)))
+            return msgspec.json.decode(self._request("events", lines), type=_Receipt).results
+        except msgspec.DecodeError:
+            raise InputError(f"{self.name}: gave no receipt; {_WRONG_ADDRESS}") from None
         except FetchError as error:
             reason = self._fault_of_events(error)
-        else:
-            try:
-                return msgspec.json.decode(receipt, type=_Receipt).results
-            except msgspec.DecodeError:
-                raise InputError(
-                    f"{self.name}: gave no receipt; is that the address of `xgstream serve`?"
-                ) from None
         if len(batch) > 1:  # none of it was kept, so halve it until the bad event stands alone
             return self._deliver(batch[: len(batch) // 2]) + self._deliver(batch[len(batch) // 2 :])
         self.refused += 1
@@ -120,42 +117,30 @@ class Forwarder:
         if error.status in _NOT_THE_EVENTS:
             raise InputError(f"{self.name}: {reason}") from None
         if not 400 <= (error.status or 0) < 500 or (error.status == 404 and "line" not in reason):
-            raise InputError(
-                f"{self.name}: {error.cause}; is that the address of `xgstream serve`?"
-            ) from None
+            raise InputError(f"{self.name}: {error.cause}; {_WRONG_ADDRESS}") from None
         return reason
 
     def _request(self, path: str, content: bytes | None = None) -> bytes:
         """Return the answer, waiting out every failure that may pass."""
-        url, started = self._root.join(path).copy_with(query=self._root.query or None), time.monotonic()
+        url = self._root.join(path).copy_with(query=self._root.query or None)
 
-        def attempt() -> bytes:
-            if content is None:
-                return self._client.get(str(url), attempts=1).body
-            described = {"Content-Type": "application/x-ndjson"}
-            return self._client.post(
-                str(url.copy_merge_params({"results": 1})), content, headers=described
-            ).body
-
-        def should_retry(error: BaseException) -> bool:
+        def should_retry(state: tenacity.RetryCallState) -> bool:
+            error, is_first = state.outcome and state.outcome.exception(), state.attempt_number == 1
+            if error is None or getattr(error, "status", None):
+                self._patience = math.inf
+            if error is None and not is_first:
+                notify(f"{self.name} is answering again")
             if not isinstance(error, FetchError):
                 return False
-            self._patience = None if error.status else self._patience
-            if self._patience is not None and time.monotonic() - started >= self._patience:
+            if (state.seconds_since_start or 0) >= self._patience:
                 raise InputError(f"{self.name}: {error.cause}; is `xgstream serve` running there?")
-            return error.may_pass and not (content is None and error.status == 500)
-
-        def report(state: tenacity.RetryCallState) -> None:
-            error = state.outcome and state.outcome.exception()
-            if state.attempt_number == 1 and isinstance(error, FetchError):
+            may_pass = error.may_pass and not (content is None and error.status == 500)
+            if may_pass and is_first:
                 notify(f"{self.name} {error.cause}; holding the events and trying again")
+            return may_pass
 
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(should_retry),
-            wait=backoff(_FIRST_WAIT, _LONGEST_WAIT),
-            before_sleep=report,
-        )
-        answer, self._patience = retrying(attempt), None
-        if retrying.statistics["attempt_number"] > 1:
-            notify(f"{self.name} is answering again")
-        return answer
+        retrying = tenacity.Retrying(retry=should_retry, wait=backoff(_FIRST_WAIT, _LONGEST_WAIT))
+        if content is None:
+            return retrying(self._client.get, str(url), attempts=1).body
+        address = str(url.copy_merge_params({"results": 1}))
+        return retrying(self._client.post, address, content, headers={"Content-Type": _JSON_LINES}).body

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO, NamedTuple
+from typing import IO, Literal, NamedTuple
 
 from xgstream.errors import InputError, notify
 from xgstream.events import Event
@@ -13,6 +13,7 @@ from xgstream.feeds.jsonl import MAX_LINE_BYTES, parse_line
 
 CHUNK_BYTES = 1 << 16
 HEAD_BYTES = 2 * MAX_LINE_BYTES  # enough to tell a format by
+SUFFIXES = ".jsonl", ".ndjson"
 
 _BINARY_OR_LIST = re.compile(rb"\x1f\x8b|PK\x03|PAR1|\xd0\xcf|\xff\xfe|\xfe\xff|\[\s*\{")
 _OUR_FIRST_KEY = re.compile(rb'\{[ \t]*"(type|id|version|match"[ \t]*:[ \t]*["\d])')
@@ -26,6 +27,11 @@ class Arrival(NamedTuple):
 
 
 Batch = list[Arrival]  # what came at one time
+
+
+def refusal(name: str, error: InputError) -> Batch:
+    """Return an error that spoils no more than its own part of a feed."""
+    return [Arrival(name, InputError(str(error).removeprefix(f"{name}: ")))]
 
 
 def events_of(batches: Iterable[Batch]) -> Iterator[Event]:
@@ -49,9 +55,6 @@ class Bookmark:
     def advance(self, data: bytes, lines: int) -> None:
         self.size, self.lines, self.checksum = self.size + len(data), lines, zlib.crc32(data, self.checksum)
 
-    def rewind(self) -> None:
-        self.size = self.lines = self.checksum = 0
-
     def seek(self, file: IO[bytes]) -> None:
         """Go to the mark, or to the start if the file no longer begins as it did."""
         file.seek(0)
@@ -59,7 +62,7 @@ class Bookmark:
         while chunk := file.read(min(CHUNK_BYTES, self.size - file.tell())):
             checksum = zlib.crc32(chunk, checksum)
         if (file.tell(), checksum) != (self.size, self.checksum):
-            self.rewind()
+            self.size = self.lines = self.checksum = 0
             file.seek(0)
 
 
@@ -117,29 +120,22 @@ def _is_event(line: bytes) -> bool:
     return False
 
 
-def starts_as_lines(head: bytes) -> bool:
-    """Whether these first bytes are surely our own events, though some lines may be bad."""
-    head = _trimmed(head)
+def starts_as(head: bytes) -> Literal["lines", "document"] | None:
+    """Tell from the first bytes our own events, though some may be bad, from a file that is read whole."""
+    is_full, head = len(head) >= HEAD_BYTES, _trimmed(head)
     if _BINARY_OR_LIST.match(head):
-        return False
-    return bool(_OUR_FIRST_KEY.match(head)) or any(map(_is_event, head.splitlines()))
+        return "document"
+    if _OUR_FIRST_KEY.match(head) or any(map(_is_event, head.splitlines())):
+        return "lines"
+    if re.match(rb'\{\s*"[^"]*"\s*:\s*\S', head):
+        return "document" if not is_full or head.count(b":") > 100 else None  # or it is one endless value
+    is_table = sum(bool(re.search(rb"[,;\t|]", line)) for line in head.splitlines()) > 1
+    return "document" if is_table or head.startswith(b"<") else None
 
 
 def starts_as_push(head: bytes) -> bool:
-    """Whether they are Sportradar's push messages."""
+    """Whether these first bytes are Sportradar's push messages."""
     return bool(re.match(rb'\{\s*"(heartbeat|payload|metadata)"', _trimmed(head)))
-
-
-def starts_as_document(head: bytes) -> bool:
-    """Whether they may be a provider's file or a table, which is read whole."""
-    is_full, head = len(head) >= HEAD_BYTES, _trimmed(head)
-    if starts_as_lines(head):
-        return False
-    if _BINARY_OR_LIST.match(head) or head.startswith(b"<"):
-        return True
-    if re.match(rb'\{\s*"[^"]*"\s*:\s*\S', head):
-        return not is_full or head.count(b":") > 100  # or it is one endless value
-    return sum(bool(re.search(rb"[,;\t|]", line)) for line in head.splitlines()) > 1
 
 
 def _trimmed(head: bytes) -> bytes:

@@ -11,15 +11,13 @@ from urllib.parse import urlsplit
 
 from xgstream.errors import InputError, notify
 from xgstream.feeds.documents import Document
-from xgstream.feeds.live.lines import Arrival, Batch, starts_as_lines, starts_as_push
-from xgstream.feeds.live.replies import Reading, Replies
+from xgstream.feeds.live.lines import refusal, starts_as, starts_as_push
+from xgstream.feeds.live.replies import News, Reading, Replies
 from xgstream.feeds.live.snapshot import Damage
-from xgstream.feeds.live.snapshots import Snapshots
-from xgstream.feeds.live.versions import Recall
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import recognise
 from xgstream.web.client import Client
-from xgstream.web.endpoint import Endpoint, Persistence
+from xgstream.web.endpoint import Endpoint, Persistence, distrusting
 from xgstream.web.failures import BlockedError, FetchError
 from xgstream.web.handover import Handover
 from xgstream.web.keys import HEADERS_VARIABLE
@@ -29,12 +27,32 @@ _FIRST_RETRY_SECONDS = 2.0  # at most, for a URL that has yet to answer
 _COMPANION_SECONDS = 2.0  # for which a match's first poll waits for its other URLs
 
 
-@dataclass(eq=False)
-class _Part:
-    endpoint: Endpoint
-    persistence: Persistence
-    payload: bytes = b""  # the last that was in a known format
-    is_fresh: bool = False  # fetched, and not yet read
+class _Part(Endpoint):
+    """A URL that gives a match, or a part of one."""
+
+    def __init__(self, client: Client, url: str) -> None:
+        super().__init__(client, url, starts_as_push)
+        self.persistence = Persistence(self.name, client)
+        self.payload = b""  # the last that was in a known format
+        self.is_fresh = False  # fetched, and not yet read
+
+    def refresh(self) -> Hashable:
+        """Fetch it, and return a key that it shares with the other URLs of its match."""
+        payload = self.fetch()
+        with distrusting([self]):
+            key = self._key(payload)
+        self.payload, self.is_fresh = payload, True
+        return key
+
+    def _key(self, payload: bytes) -> Hashable:
+        if starts_as(payload) == "lines":
+            return _first_value(b"match", payload)
+        reader = recognise(document := Document.of(payload, self.name))
+        if reader in _SELF_CONTAINED:
+            return self.url
+        if reader == "sofascore":  # only its URLs say which match a list of shots is of
+            return reader, max(re.findall(r"\d+", urlsplit(self.url).path), key=len, default=None)
+        return reader, _first_value(b"id", payload) if document.role == "json" else None
 
 
 @dataclass
@@ -46,35 +64,60 @@ class _Group:
     asked_at: float = 0.0
     stops_at: float = math.inf
 
+    def read(self, replies: Replies) -> Reading:
+        """Read them together. While others answer, one that fails gives its last reply."""
+        parts, failures, self.asked_at = self.parts, {}, time.monotonic()
+        for part in parts:
+            try:
+                if not part.is_fresh:
+                    part.refresh()
+            except InputError as error:
+                failures[part] = error
+            part.is_fresh = False
+        if len(failures) == len(parts):
+            raise failures[parts[0]]
+        for part in parts:
+            part.persistence.failed(failures[part]) if part in failures else part.persistence.answered()
+        with distrusting(parts):
+            reading = replies.read([part.payload for part in parts])
+        return reading._replace(damage=Damage.EMPTY_PART) if failures else reading
 
-def poll_urls(
-    client: Client, urls: Sequence[str], every: float, linger: float, options: ReadOptions,
-    recall: Recall | None = None,
-) -> Iterator[Batch]:  # fmt: skip
-    """Yield what each poll adds, until every match has been over for `linger` seconds."""
-    told = Snapshots(recall)
-    for reading in _Poller(client, urls, every, linger, options).start():
-        yield reading.news(told)
+    def is_past_stop(self, _error: InputError) -> bool:
+        return time.monotonic() > self.stops_at
 
 
-class _Poller:
-    """A thread for each URL finds out which match it is of. The first to find a match goes on to poll it."""
+def fetch_once(client: Client, urls: Sequence[str]) -> list[bytes]:
+    """Return the payloads. A further part, such as a list of shots, may not exist before kick-off."""
+    payloads: list[bytes] = []
+    for part in [_Part(client, url) for url in urls]:
+        try:
+            payloads.append(part.fetch())
+        except FetchError as error:
+            if error.status != 404 or not payloads:
+                raise
+    return payloads
+
+
+class Poller:
+    """Yields each poll, until every match has been over for `linger` seconds.
+
+    A thread for each URL finds out which match it is of. The first to find a match goes on to poll it.
+    """
 
     def __init__(
         self, client: Client, urls: Sequence[str], every: float, linger: float, options: ReadOptions
     ) -> None:
         self._client, self._every, self._linger, self._options = client, every, linger, options
-        endpoints = [Endpoint(client, url, starts_as_push) for url in dict.fromkeys(urls)]
-        self._parts = [_Part(it, Persistence(it.name, client)) for it in endpoints]
-        self._readings = Handover[Reading](client.closed)
+        self._parts = [_Part(client, url) for url in dict.fromkeys(urls)]
+        self._news = Handover[News](client.closed)
         self._groups: dict[Hashable, _Group] = {}
         self._untried, self._refused = set(self._parts), 0
         self._changed = threading.Condition()
 
-    def start(self) -> Handover[Reading]:
+    def __iter__(self) -> Iterator[News]:
         for part in self._parts:
-            self._readings.start(self._follow, part)
-        return self._readings
+            self._news.start(self._follow, part)
+        return iter(self._news)
 
     def _follow(self, part: _Part) -> None:
         try:
@@ -98,13 +141,12 @@ class _Poller:
             self._refused += 1
             if self._refused == len(self._parts):
                 raise error
-        cause = InputError(str(error).removeprefix(f"{part.endpoint.name}: "))
-        self._readings.put(Reading(part.endpoint.name, [], bad_lines=[Arrival(part.endpoint.name, cause)]))
+        self._news.put(refusal(part.name, error))
 
     def _join(self, part: _Part) -> _Group | None:
         """Add the URL to its match's group, and return that if nobody is polling it."""
         try:
-            key = _fetch(part)
+            key = part.refresh()
             with self._changed:
                 group = self._groups.setdefault(key, _Group())
                 group.parts = sorted([*group.parts, part], key=self._parts.index)
@@ -117,19 +159,15 @@ class _Poller:
 
     def _poll(self, group: _Group) -> None:
         with self._changed:
-            if not self._groups.keys() & {part.endpoint.url for part in group.parts}:
+            if not self._groups.keys() & {part.url for part in group.parts}:
                 self._changed.wait_for(lambda: not self._untried, _COMPANION_SECONDS)
-        name, group.stops_at = group.parts[0].endpoint.name, math.inf
+        name, group.stops_at = group.parts[0].name, math.inf
         replies, persistence = Replies(name, self._options), Persistence(name, self._client)
         while True:
             parts = group.parts
             with suppress(InputError):  # raised only once the match is over anyway
-                reading = persistence.insist(
-                    lambda: self._read(group, replies),
-                    self._every,
-                    lambda _: time.monotonic() > group.stops_at,
-                )
-                self._readings.put(reading)
+                reading = persistence.insist(lambda: group.read(replies), self._every, group.is_past_stop)
+                self._news.put(reading)
                 self._set_stop(group, reading.is_over and not any(it.persistence.failure for it in parts))
             due = group.asked_at + self._every
             with self._changed:
@@ -143,52 +181,6 @@ class _Poller:
         if is_over and group.stops_at == math.inf and 0 < self._linger < math.inf:
             notify(f"play is over; polling for corrections for another {self._linger:g} seconds")
         group.stops_at = min(group.stops_at, group.asked_at + self._linger) if is_over else math.inf
-
-    def _read(self, group: _Group, replies: Replies) -> Reading:
-        """Read the group's URLs together. While others answer, one that fails gives its last reply."""
-        parts, failures, group.asked_at = group.parts, {}, time.monotonic()
-        for part in parts:
-            try:
-                if not part.is_fresh:
-                    _fetch(part)
-            except InputError as error:
-                failures[part] = error
-            part.is_fresh = False
-        if len(failures) == len(parts):
-            raise failures[parts[0]]
-        for part in parts:
-            part.persistence.failed(failures[part]) if part in failures else part.persistence.answered()
-        try:
-            reading = replies.read([part.payload for part in parts])
-        except InputError:
-            for part in parts:
-                part.endpoint.distrust()
-            raise
-        return reading._replace(damage=Damage.EMPTY_PART) if failures else reading
-
-
-def _fetch(part: _Part) -> Hashable:
-    """Fetch a URL, and return a key that it shares with the other URLs of its match."""
-    payload = part.endpoint.fetch()
-    try:
-        key = _key(part.endpoint, payload)
-    except InputError:
-        part.endpoint.distrust()
-        raise
-    part.payload, part.is_fresh = payload, True
-    return key
-
-
-def _key(endpoint: Endpoint, payload: bytes) -> Hashable:
-    if starts_as_lines(payload):
-        return _first_value(b"match", payload)
-    document = Document.of(payload, endpoint.name)
-    reader = recognise(document)
-    if reader in _SELF_CONTAINED:
-        return endpoint.url
-    if reader == "sofascore":  # only its URLs say which match a list of shots is of
-        return reader, max(re.findall(r"\d+", urlsplit(endpoint.url).path), key=len, default=None)
-    return reader, _first_value(b"id", payload) if document.role == "json" else None
 
 
 def _first_value(name: bytes, payload: bytes) -> bytes | None:

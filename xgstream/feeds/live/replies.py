@@ -10,7 +10,7 @@ from typing import NamedTuple
 from xgstream.errors import InputError
 from xgstream.events import End, Event, Match
 from xgstream.feeds.documents import Document
-from xgstream.feeds.live.lines import Arrival, Batch, Lines, starts_as_lines
+from xgstream.feeds.live.lines import Arrival, Batch, Lines, starts_as
 from xgstream.feeds.live.snapshot import Damage, Snapshot, snapshots_of
 from xgstream.feeds.live.snapshots import Snapshots
 from xgstream.feeds.loading import parse_snapshot
@@ -38,6 +38,9 @@ class Reading(NamedTuple):
         return [*self.bad_lines, *(Arrival(self.name, event) for event in events)]
 
 
+News = Reading | Batch  # what a source gives: matches as they now stand, or events as they are
+
+
 class Replies:
     """Reads one source's replies, sparing the work if a reply is the same as the last.
 
@@ -55,7 +58,8 @@ class Replies:
         """Take in one poll, or raise InputError and change nothing."""
         bad_lines: Batch = []
         if payloads != self._payloads:
-            reading = self._lines(payloads) if all(map(starts_as_lines, payloads)) else self._files(payloads)
+            are_ours = all(starts_as(payload) == "lines" for payload in payloads)
+            reading = self._lines(payloads) if are_ours else self._files(payloads)
             bad_lines = [it for it in reading.bad_lines if f"{it.place}: {it.event}" not in self._reported]
             self._reported = {f"{place}: {error}" for place, error in reading.bad_lines}
             self._payloads, self._reading = payloads, reading

@@ -1,12 +1,14 @@
 """Which plays of a new snapshot are those of the last, when ids may not have survived."""
 
+import hashlib
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from msgspec.structs import replace
 
-from xgstream.events import Play, RedCard, Shot, is_goal
+from xgstream.events import MAX_TEXT, Play, RedCard, Shot, is_goal
 from xgstream.feeds.jsonl import encode
 
 _NEAR_MINUTES = 1.5
@@ -52,6 +54,13 @@ def pair(known: Mapping[str, Play], plays: Iterable[Play]) -> tuple[dict[str, Pl
         if key not in paired and at in new:
             paired[key] = new.pop(at)
     return paired, list(new.values())
+
+
+def free_key(play: Play, known: Mapping[str, Play]) -> str:
+    """Return an id for a new play to go out under."""
+    id = play.id or hashlib.blake2b(content(play), digest_size=6).hexdigest()
+    others = (f"{id[: MAX_TEXT - 10]}~{number}" for number in itertools.count(2))
+    return next(key for key in itertools.chain([id], others) if key not in known)
 
 
 def _are_alike(old: Play, new: Play) -> bool:

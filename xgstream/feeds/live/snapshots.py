@@ -8,30 +8,15 @@ It is retracted only on evidence that the provider means it. Three kinds of repl
 - a *hollow* one: a whole part of it, such as the list of shots, has dropped out.
 """
 
-import hashlib
-import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from xgstream.errors import notify
-from xgstream.events import (
-    MAX_TEXT,
-    PERIOD_ENDS,
-    Clock,
-    End,
-    Event,
-    LiveOdds,
-    Match,
-    Odds,
-    Play,
-    RedCard,
-    Retract,
-    is_goal,
-)
+from xgstream.events import PERIOD_ENDS, Clock, End, Event, LiveOdds, Match, Play, RedCard, Retract, is_goal
 from xgstream.feeds.live.snapshot import Damage, Snapshot, latest, moment
-from xgstream.feeds.live.snapshot_matching import content, pair, position
+from xgstream.feeds.live.snapshot_matching import content, free_key, pair, position
 from xgstream.feeds.live.ticks import Ticks
 from xgstream.feeds.live.versions import Recall, Stamps
 from xgstream.feeds.moments import KICK_OFF, When
@@ -51,7 +36,7 @@ class _Told:
     end: End | None = None
     clock: When = KICK_OFF  # of the last reply that was believed
     ticks: Ticks = field(default_factory=Ticks)
-    prices: dict[When, Odds] = field(default_factory=dict)
+    prices: dict[When, object] = field(default_factory=dict)  # the odds at each moment
     retracted: dict[str, int] = field(default_factory=dict)
     believed: list[int] = field(default_factory=list)  # fingerprints, the present one last
     run: tuple[int, int] = 0, 0  # the last fingerprint, and how many polls in a row have had it
@@ -163,7 +148,7 @@ class _Told:
             elif content(self.plays[key]) == content(play):
                 self.plays[key] = play  # for its id or version
         for play in new:
-            key = self._free_id(play)
+            key = free_key(play, self.plays)
             self.plays[key], changed[key] = play, None
         timed: list[Play | Clock | LiveOdds] = [replace(self.plays[key], id=key) for key in changed]
         prices = [it for it in snapshot.prices if self.prices.get(moment(it)) != it.odds]
@@ -178,11 +163,6 @@ class _Told:
             events.append(snapshot.end)
         self.recalled = False
         return events
-
-    def _free_id(self, play: Play) -> str:
-        id = play.id or hashlib.blake2b(content(play), digest_size=6).hexdigest()
-        others = (f"{id[: MAX_TEXT - 10]}~{number}" for number in itertools.count(2))
-        return next(key for key in itertools.chain([id], others) if key not in self.plays)
 
 
 def _with_what_was_known(header: Match, earlier: Match | None) -> Match:
