@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import xgstream
-from tests.tables.samples import RESULTS, SHOTS, events, records, shots
+from tests.tables.samples import RESULTS, SHOTS, events, goals, records, shots
 from xgstream.errors import InputError, Notice
 from xgstream.events import End, OwnGoal, Tally, XgTotals
 
@@ -216,3 +216,72 @@ def test_a_shoot_out_in_columns_of_its_own():
 def test_fbrefs_schedule_in_spanish_without_its_last_columns():
     _, end = events("Fecha,Hora,Local,xG,Marcador,xG,Visitante\n2026-08-15,19:30,Norte,1.4,0–2,2.1,Este")
     assert end.xg == XgTotals(1.4, 2.1)
+
+
+def test_an_unplaced_goal_without_the_xg_that_misses_have_is_an_own_goal():
+    table = "teamName,venue,min,xG,eventType\nNorth,H,7,{},AttemptSaved\nNorth,H,65,,Goal\nEast,A,70,0.3,Goal"
+    with pytest.warns(Notice, match="row 3: took the goal with no xG"):
+        [record] = records(table.format(0.07))
+    assert goals(record.events()) == (0, 2)
+    assert goals(events(table.format(""))) == (1, 1)  # this match's shots may simply be unrated
+
+
+@pytest.mark.parametrize(
+    ("minutes", "periods"),
+    [((7, 45, 49, 46, 80), [1, 1, 1, 2, 2]), ((7, 80, 20, 49, 46), [1, 1, 2, 2, 2])],
+    ids=["in order of play", "side by side"],
+)
+def test_the_order_of_statsbombs_shots_shows_first_half_stoppage_time(minutes, periods):
+    rows = (f"1,{'AB'[at > 1]},{minute},108,35,Off T" for at, minute in enumerate(minutes))
+    read = shots("\n".join(["match_id,team,minute,x,y,outcome", *rows]))
+    assert [shot.period for shot in read] == periods
+
+
+@pytest.mark.parametrize(
+    ("headings", "home", "away"),
+    [
+        ("adversario,local,gols_pro,gols_contra", "casa", "fora"),
+        ("rival,condicion,goles_a_favor,goles_en_contra", "Local", "Visita"),
+        ("Adversaire,Lieu,Buts pour,Buts contre", "Domicile", "Extérieur"),
+        ("Gegner,Ort,Tore,Gegentore", "H", "A"),
+        ("Opponent,Location,Goals,Conceded", "Home", "Away"),
+    ],
+)
+def test_one_teams_results_in_any_language(headings, home, away):
+    first, one, second, other = events(f"{headings}\nEast,{home},2,1\nWest,{away},0,3")
+    assert (first.away, one.score, second.home, other.score) == ("East", Tally(2, 1), "West", Tally(3, 0))
+
+
+@pytest.mark.parametrize(
+    ("heading", "played", "not_yet"),
+    [("Estado", "Final", "Pendiente"), ("status", "Encerrado", "Agendado"), ("Jugado", "True", "False")],
+)
+def test_a_fixture_listed_as_goalless_is_known_in_any_language(heading, played, not_yet):
+    read = records(f"Local,Visita,Goles Local,Goles Visita,{heading}\nA,B,0,0,{played}\nB,C,0,0,{not_yet}")
+    assert [len(record.events()) for record in read] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("start", "kickoff"), [("2026-08-15T21:30", "2026-08-15T21:30:00Z"), ("21:30", None)]
+)
+def test_a_start_time_gives_the_date_if_it_holds_one(start, kickoff):
+    assert events(f"home_name,away_name,start_time,score\nA,B,{start},2 : 0")[0].kickoff == kickoff
+
+
+def test_a_heading_that_is_all_in_brackets_is_no_column_of_ours():
+    assert events("home,away,score,(remarks)\nA,B,2-0,wet")[0].country is None
+
+
+def test_each_of_metricas_matches_times_its_own_second_half():
+    rows = (
+        f"{match},{team},{kind},{subtype},2,{start + after},Player1,0.9,0.5"
+        for match, start in ((1, 2800), (2, 2950))
+        for team, kind, subtype, after in (("Home", "SET PIECE", "KICK OFF", 0), ("Away", "SHOT", "OUT", 60))
+    )
+    read = shots("\n".join(["match_id,Team,Type,Subtype,Period,Start Time [s],From,Start X,Start Y", *rows]))
+    assert [shot.minute for shot in read] == [46, 46]
+
+
+@pytest.mark.parametrize("headings", ["Local,Goles,Goles,Visita", "equipo1,goles1,goles2,equipo2"])
+def test_goals_under_a_repeated_or_numbered_heading(headings):
+    assert events(f"{headings}\nNorte,2,1,Este")[1].score == Tally(2, 1)

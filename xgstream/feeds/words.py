@@ -59,9 +59,9 @@ NOT_PLAYS = {
 BODIES = _meanings(
     {
         "right_foot": "rightfoot rightleg right r rf footright rightfooted derecha derecho direito droit "
-        "rechts destro",
+        "rechts destro diestro",
         "left_foot": "leftfoot leftleg left l lf footleft leftfooted izquierda izquierdo esquerdo gauche "
-        "links sinistro",
+        "links sinistro zurdo",
         "foot": "foot feet",
         "head": "head header headed h headorother headother cabeza cabeca tete kopf testa",
         "other": "other otherbodypart otherbodyparts chest knee thigh body upperbody lowerbody",
@@ -70,10 +70,11 @@ BODIES = _meanings(
 SITUATIONS = _meanings(
     {
         "open_play": "openplay open regularplay regular op assisted individualplay fromthrowin fromgoalkick "
-        "fromkeeper fromkickoff",
+        "fromkeeper fromkickoff juegoabierto jeuouvert",
         "counter": "counter counterattack fromcounter fastbreak contraataque konter contropiede",
         "corner": "corner fromcorner cornerkick escanteio ecke calciodangolo",
-        "set_piece": "setpiece setplay indirectfreekick fromfreekick throwin throwinsetpiece",
+        "set_piece": "setpiece setplay indirectfreekick fromfreekick throwin throwinsetpiece balonparado "
+        "bolaparada",
         "free_kick": "freekick directfreekick fk tirolibre coupfranc freistoss punizione",
         "penalty": "penalty pen pk penaltykick shootout penal penalti elfmeter rigore",
     }
@@ -83,7 +84,8 @@ DEAD_BALLS = _meanings({"penalty": "penalty", "free_kick": "freekick", "corner":
 RESTARTS = _meanings({"set_piece": "freekick", "corner": "corner cornerkick"})
 SIDE_WORDS = {
     "home": "home h local mandante casa domicile dom heim",
-    "away": "away a v visitor visiting visitante fuera fora exterieur ext gast auswarts ospite trasferta",
+    "away": "away a v visitor visiting visitante visita fuera fora exterieur ext gast auswarts ospite "
+    "trasferta",
 }
 SIDES = _meanings(SIDE_WORDS)
 TECHNIQUES = {word(technique): technique for technique in OUR_TECHNIQUES} | {"overheadkick": "overhead"}

@@ -81,4 +81,5 @@ def _holds_shots(table: Table) -> bool:
     if "team" not in table:
         is_results = any(field in table for field in ("home", "opponent", "home_goals", "fixture"))
         return not is_results and len(likely_columns(table, ("x", "y", "minute"))) == 3
-    return "goals_for" not in table and ("goal" in table or not ("opponent" in table or "home" in table))
+    has_totals = "goals_for" in table or "xg_against" in table
+    return not has_totals and ("goal" in table or not ("opponent" in table or "home" in table))

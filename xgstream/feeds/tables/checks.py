@@ -6,7 +6,7 @@ from xgstream.events import PITCH_LENGTH, SHOOT_OUT
 from xgstream.feeds.pitch import OWN_END, PENALTY_SPOT
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table
-from xgstream.feeds.words import GOAL, OWN_GOAL, OWN_GOAL_AGAINST, OWN_GOAL_FOR
+from xgstream.feeds.words import GOAL, MISS, OWN_GOAL, OWN_GOAL_AGAINST, OWN_GOAL_FOR
 
 # A run of this many penalties is a shoot-out. After minute 120, one team's three kicks will do.
 _FEWEST_KICKS, _FEWEST_LATE_KICKS = 5, 3
@@ -46,16 +46,21 @@ def shoot_out_kicks(
     return kicks
 
 
-def with_own_goals(table: Table, kinds: np.ndarray, x: np.ndarray, xg: np.ndarray) -> np.ndarray:
+def with_own_goals(
+    table: Table, kinds: np.ndarray, groups: np.ndarray, x: np.ndarray, xg: np.ndarray
+) -> np.ndarray:
     """Return the outcomes, with each own goal as for or against its row's team."""
     far = (kinds == GOAL) & (x < OWN_END) & ~(xg > 0)
+    if table.layout.own_goals == "against":  # with no position, only the xG that the misses all have shows it
+        misses, rated = (np.bincount(groups, (kinds == MISS) & rows)[groups] for rows in (True, xg >= 0))
+        far |= (kinds == GOAL) & np.isnan(x) & np.isnan(xg) & (rated == misses) & (misses > 0)
     if far.any():
         far &= ~table.parsed("own_goal", cells.flag).filled
         # Providers give an own goal no xG, and most list it as a goal of the side that conceded it.
         unrated = far & ((xg > 0).any() or table.layout.own_goals == "against")
         cause = 'puts a goal at the scorer\'s own end. Write "own goal", or no in an own_goal column'
         table.check(far & ~unrated, "x", cause)
-        table.note("took the goal with no xG, at its team's own end, as an own goal", unrated)
+        table.note("took the goal with no xG, at its team's own end or unplaced, as an own goal", unrated)
         kinds = np.where(unrated, OWN_GOAL_AGAINST, kinds)
     unsaid = kinds == OWN_GOAL
     against = table.layout.own_goals == "against" if table.layout.own_goals else x < PITCH_LENGTH / 2

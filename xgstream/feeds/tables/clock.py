@@ -57,11 +57,13 @@ def read_clock(
         minutes = minutes + _STARTS[periods] * (restarts | untimed[matches])
         table.check(minutes < _STARTS[periods], field, "is before its period starts")
     elif sequence is not None and not added.any():
-        periods = _periods_by_order(minutes, matches, sequence)
+        periods = 2 - ((minutes < 45) | _before_half_time(minutes, matches, sequence))
     else:
         misplaced = (added > 0) & ~np.isin(regular, _ENDS) & ~kicks
         table.check(misplaced, field, "adds time to a minute that ends no period")
         periods = _periods_by_notation(regular, added, matches, table.layout.first_minute == 1)
+        if table.layout.first_minute == 0 and not added.any():  # such a clock runs on through stoppage time
+            periods[_before_half_time(minutes, matches, None)] = 1
     table.check(minutes > MAX_MINUTE, field, f"is past minute {MAX_MINUTE:g}")
     if table.layout.first_minute is not None and "second" not in table and not (minutes % 1).any():
         middles = np.clip(minutes + 0.5 - table.layout.first_minute, _STARTS[periods], MAX_MINUTE)
@@ -134,15 +136,21 @@ def _period(cell: str) -> int:
     return words.PERIODS[cells.word(cell)]
 
 
-def _periods_by_order(minutes: np.ndarray, matches: np.ndarray, sequence: np.ndarray) -> np.ndarray:
-    """From minute 45 a shot is in the second half, unless the clock later falls back to start that half."""
-    order = np.lexsort((sequence, matches))
-    match, minute = matches[order], minutes[order]
-    before, after = minute[:-1], minute[1:]
-    falls = (match[:-1] == match[1:]) & (after < before) & (after >= 45) & (before <= _LONGEST_FIRST_HALF)
+def _before_half_time(minutes: np.ndarray, matches: np.ndarray, sequence: np.ndarray | None) -> np.ndarray:
+    """Return the rows that come before the clock falls back to start the second half.
+
+    With no `sequence` the rows' own order is taken, in the matches whose clock falls no further back.
+    """
+    places = np.arange(len(minutes)) if sequence is None else sequence
+    order = np.lexsort((places, matches))
+    match, before, after = matches[order][1:], minutes[order][:-1], minutes[order][1:]
+    falls = (match == matches[order][:-1]) & (after < before)
+    restarts = falls & (after >= 45) & (before <= _LONGEST_FIRST_HALF)
     half_time = np.full(matches.max() + 1, -np.inf)
-    np.maximum.at(half_time, match[:-1][falls], sequence[order][:-1][falls])
-    return 2 - ((minutes < 45) | ((sequence <= half_time[matches]) & (minutes <= _LONGEST_FIRST_HALF)))
+    np.maximum.at(half_time, match[restarts], places[order][:-1][restarts])
+    if sequence is None:
+        half_time[match[falls & (after < 45)]] = -np.inf
+    return (places <= half_time[matches]) & (minutes <= _LONGEST_FIRST_HALF)
 
 
 def _periods_by_notation(

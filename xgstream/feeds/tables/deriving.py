@@ -101,6 +101,13 @@ def _with_sides(table: Table) -> Table:
                 return table.without(*hidden).with_columns(side=side.series())
             if field != "side" and said <= {"true", "false"}:
                 table.refuse(f"column {table.column(field).name!r} holds true and false, not teams")
+    if "opponent" in table and "side" not in table:  # whatever its heading, such as Local or Lieu
+        for column in (it for it in table.columns if cells.side(first_cell(it))):
+            said = {
+                cells.side(cell) or cells.word(cell) for cell in table.distinct(table.own(column.name))[0]
+            }
+            if said - {"neutral"} == set(SIDES):
+                return replace(table, chosen={**table.chosen, "side": column.name})
     if "home" not in table and "team" not in table and "home_id" in table and "away_id" in table:
         table = table.with_columns(**{it: table.parsed(f"{it}_id", cells.label).series() for it in SIDES})
     if "team_id" in table and "home_id" in table and "side" not in table:

@@ -28,7 +28,8 @@ _SPELLINGS = {
     "matchurl gameurl partido partida jogo spiel partita",
     "fixture": "fixture game",
     "date": "date kickoff matchdate gamedate datetime kickofftime utcdate dateutc kickoffdate startdate "
-    "matchtimeutcdate matchtimeutc starttimestamp dategmt dateevent data fecha diapartido datum",
+    "matchtimeutcdate matchtimeutc starttimestamp dategmt dateevent matchdatetime data fecha diapartido "
+    "datum",
     "time": "time kickofftime kickoff ko hora horario heure uhrzeit ora",
     "competition": "competition div division league tournament comp liga competicion torneo campeonato "
     "competitioncompetition competicao divisao ligue championnat wettbewerb campionato",
@@ -38,11 +39,11 @@ _SPELLINGS = {
     "stage": "stage competitionstage round leagueround",
     "neutral": "neutral neutralvenue",
     "knockout": "knockout",
-    "home": "home team1 hometeamhometeam local mandante casa domicile heim",
-    "away": "away visitor visitors team2 awayteamawayteam visitante fora exterieur gast auswarts ospite "
-    "trasferta",
-    "home_goals": "fthg score1 scorefthometeam",
-    "away_goals": "ftag score2 scoreftawayteam",
+    "home": "home team1 hometeamhometeam local mandante casa domicile heim equipo1 equipe1 squadra1",
+    "away": "away visitor visitors team2 awayteamawayteam visitante visita fora exterieur gast auswarts "
+    "ospite trasferta equipo2 equipe2 squadra2",
+    "home_goals": "fthg score1 scorefthometeam pointsteam1 goals1 goles1 gols1 buts1",
+    "away_goals": "ftag score2 scoreftawayteam pointsteam2 goals2 goles2 gols2 buts2",
     "team": "team teamname teamfor shootingteam attackingteam club squad equipo equipe equipa clube "
     "mannschaft verein squadra",
     "team_id": "teamid contestantid",
@@ -53,7 +54,8 @@ _SPELLINGS = {
     # Shots
     "id": "shotid eventid id",
     "type": "type event eventtype action evento accion acao evenement ereignis azione",
-    "shot_type": "shottype subtype",  # may hold the outcome, the body part or the situation
+    # This one may hold the outcome, the body part or the situation.
+    "shot_type": "shottype subtype tipodisparo tipotiro",
     "period": "period half periodid matchperiod matchhalf periodo periode mitemps halbzeit",
     "minute": "minute min mins minutes matchminute timemin gameclock matchclock minuto minutos spielminute",
     "added": "added addedtime minadded minuteadded addedminute stoppage stoppagetime",
@@ -81,18 +83,20 @@ _SPELLINGS = {
     "provider_xg": "providerxg xg expectedgoals xgoal",
     # Results
     "score": "score ft ftscore finalscore result marcador placar resultado resultat ergebnis risultato",
-    "status": "status statustype statusshort",
-    "finished": "finished isfinished statusfinished isresult played completed",
+    "status": "status statustype statusshort estado statut stato",
+    "finished": "finished isfinished statusfinished isresult played completed jugado jogado gespielt",
     "home_shots": "hs",
     "away_shots": "as",
     "home_xg": "xg1",
     "away_xg": "xg2",
-    "goals_for": "goalsfor gf goalsscored teamscore teamgoals",
-    "goals_against": "goalsagainst ga goalsconceded goalsallowed opponentscore opponentgoals oppscore",
+    "goals_for": "goalsfor gf goalsscored teamscore teamgoals golesfavor golspro golosmarcados butspour "
+    "golfatti",
+    "goals_against": "goalsagainst ga goalsconceded goalsallowed opponentscore opponentgoals oppscore "
+    "conceded golescontra golsadversario golscontra golossofridos butscontre gegentore golsubiti",
     "xg_against": "xgagainst xga",
-    "home_odds": "homeclose homeodds oddshome oddhome oddsh oddh odds1 1",
-    "draw_odds": "drawclose drawodds oddsdraw odddraw oddsd oddd oddsx draw x",
-    "away_odds": "awayclose awayodds oddsaway oddaway oddsa odda odds2 2",
+    "home_odds": "homeclose homeodds oddshome oddhome oddsh oddh odds1 quota1 cuota1 cote1 1",
+    "draw_odds": "drawclose drawodds oddsdraw odddraw oddsd oddd oddsx quotax cuotax coten draw x",
+    "away_odds": "awayclose awayodds oddsaway oddaway oddsa odda odds2 quota2 cuota2 cote2 2",
     "over_odds": "over25close over25 overodds oddsover25",
     "under_odds": "under25close under25 underodds oddsunder25",
     "home_open": "homeopen",
@@ -117,7 +121,23 @@ _PROVIDERS = {"understat", "statsbomb", "sb", "fotmob", "sofascore", "whoscored"
 _PREFIXES = {"shot", "shots", "event", "match", "game", "fixture", "general", "info", "data", "ft"}
 _PREFIXES |= {"str", "int"}  # TheSportsDB's types
 _SUFFIXES = {"name", "short", "shortname", "display", "title", "label", "utc", "m", "norm", "pct", "ft"}
-_FILLERS = {"team", "club", "equipa", "equipo", "of", "a", "l", "da", "de", "del", "di", "do", "du", "in"}
+_FILLERS = {
+    "team",
+    "club",
+    "equipa",
+    "equipo",
+    "of",
+    "a",
+    "l",
+    "da",
+    "de",
+    "del",
+    "di",
+    "do",
+    "du",
+    "en",
+    "in",
+}
 
 
 @lru_cache(maxsize=4096)

@@ -244,8 +244,8 @@ LAYOUTS = (
         },
     ),
     # The goals stand under one heading twice, or under Home and Away.
-    Layout(("Score Score1 home", "Goals Goals1 home"),
-           headings={"home_goals": "score goals", "away_goals": "score1 goals1"}),
+    *(Layout((f"{it.title()} {it}1 home",), headings={"home_goals": it, "away_goals": f"{it}1"})
+      for it in ("score", "goals", "goles", "gols", "buts", "tore")),
     Layout(("HomeTeam AwayTeam Home Away date",), headings={"home_goals": "home", "away_goals": "away"}),
     Layout(  # football-data.co.uk
         ("Div home", "League Res", "game FTHG"),
@@ -280,8 +280,14 @@ LAYOUTS = (
         "saves": pl.sum_horizontal("savedIbox", "savedObox"),
     }),
     Layout(("minuto time",), headings={"team": "equipe time", "time": ""}),  # in Portuguese, time is a team
+    Layout(("opponent goals_against goal", "opponent goals_against Tore"), headings={  # one team's results
+        "goals_for": "goalsfor gf goalsscored goals scored tore",
+    }),
     Layout(("team_a team_b",), headings={
         "home": "teama", "away": "teamb", "home_goals": "scorea goalsa teamascore teamagoals",
         "away_goals": "scoreb goalsb teambscore teambgoals",
+    }),
+    Layout(("start_time home",), rules={  # WhoScored's matches. Elsewhere that is only a time of day
+        "date": [("date", {"(.+)": "$1"}), ("start_time", {r"^(\d{4}-.*)": "$1"})],
     }),
 )  # fmt: skip

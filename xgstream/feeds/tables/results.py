@@ -32,9 +32,10 @@ _UNPLAYED = {"v", "vs", "x", "-:-", "p", "pp", "ppd", "tbc", "tbd"}
 _A_ROUND = 8  # matches, with as many home sides
 _STATUSES = {
     "postponed": "postp|aplazad|adiad|verschoben|rinviat|^(pst|pp|ppd|reporte)$",
-    "abandoned": "cancel|abandon|^(canc|abd)$",
+    "abandoned": "cancel|abandon|anulad|annul|abgesagt|abgebrochen|^(canc|abd)$",
     "awarded": "award|walkover|^awd$",
-    "unfinished": "scheduled|notstarted|in(play|progress|complete)|^(timed|ns|fixture|live|paused|[12]h|ht)$",
+    "unfinished": "scheduled|notstarted|in(play|progress|complete)|^(timed|ns|fixture|live|paused|[12]h|ht)$"
+    "|upcoming|pend[ie]|suspen[ds]|sospes|program|agendad|porjugar|avenir|geplant",
 }
 _FOOTBALL_DATA = {
     "half_time_goals": ("HTHG", "HTAG"), "shots_on_target": ("HST", "AST"), "corners": ("HC", "AC"),

@@ -45,7 +45,7 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     x, y = positions.in_metres(np.where(penalties, positions.along < 0.5, turned))
     unplaced = penalties & np.isnan(x)
     x[unplaced], y[unplaced] = PENALTY_SPOT
-    kinds = checks.with_own_goals(table, kinds, x, xg)
+    kinds = checks.with_own_goals(table, kinds, groups, x, xg)
     shots, away = kinds <= GOAL, away ^ (kinds == OWN_GOAL_AGAINST)
 
     order = np.lexsort((*([] if sequence is None else [sequence]), minutes, periods, groups))
