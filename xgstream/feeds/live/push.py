@@ -73,11 +73,10 @@ class _Pushed:
         return number
 
     def _heard(self, number: str, payload: Any) -> str:
+        """Note a payload of the match, and forget old payloads and silent matches."""
         now, recent = time.monotonic(), self._recent
-        recent[number] = [
-            *(it for it in recent.get(number, ()) if now - it[0] < _LAG_SECONDS),
-            (now, payload),
-        ]
+        recent[number] = [it for it in recent.get(number, ()) if now - it[0] < _LAG_SECONDS]
+        recent[number].append((now, payload))
         for old in [it for it, heard in recent.items() if now - heard[-1][0] > _FORGOTTEN_AFTER_SECONDS]:
             del self._accounts[old], recent[old]
         return number
@@ -97,10 +96,8 @@ class PushStream(_Pushed):
     def __init__(self, client: Client, stream: IsStream, urls: Sequence[str], every: float | None) -> None:
         super().__init__(safe_url(stream.url))
         self._client, self._stream, self._every = client, stream, every or _CATCH_UP_SECONDS
-        self._timelines, self._inbox = (
-            [url for url in urls if url != stream.url],
-            Handover[Any](client.closed),
-        )
+        self._timelines = [url for url in urls if url != stream.url]
+        self._inbox = Handover[Any](client.closed)
         self._connected = threading.Event()  # again, since the last catch-up began
         self._is_awaited: dict[str, bool] = {}  # of each match whose timeline has been looked up
 

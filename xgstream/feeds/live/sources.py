@@ -108,9 +108,8 @@ class Feed:
             kind = lines.starts_as(file.read(HEAD_BYTES))
             if kind == "lines" or (kind is None and document.suffix in lines.SUFFIXES):
                 self.bookmark.seek(file)
-                yield from Lines(document.name, self.bookmark).read(
-                    iter(partial(file.read, CHUNK_BYTES), b"")
-                )
+                chunks = iter(partial(file.read, CHUNK_BYTES), b"")
+                yield from Lines(document.name, self.bookmark).read(chunks)
                 return
         yield from _merged(document.name, survey(source, options=self.options))
 

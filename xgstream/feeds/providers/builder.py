@@ -1,6 +1,6 @@
 """Collects one match's plays in any order, and hands them over in playing order."""
 
-from collections.abc import Container, Hashable, Iterable, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -24,8 +24,10 @@ from xgstream.events import (
     Tally,
     is_goal,
 )
+from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import KICK_OFF, When
 from xgstream.feeds.pitch import METRES, OWN_END, PENALTY_SPOT, Pitch
+from xgstream.feeds.providers.faults import Item, each
 from xgstream.feeds.record import Record
 
 Status = Literal["scheduled", "postponed", "finished", "abandoned", "awarded"]  # unless it is in play
@@ -62,34 +64,39 @@ class Builder:
         self.plays: list[Play] = []
         self.off_pitch: set[Hashable] = set()  # players whose red card leaves the team at full strength
         self.lists_goals = False  # true for a full list; otherwise listed goals need the score's support
+        self.reached: dict[int, float] = {}  # by a log's events, in each period
         self._listed: list[Play] = []
         self._clocks: dict[int, float] = {}
         self._added: dict[int, float] = {}
 
-    def shot(self, id: Any, when: When, team: Side, place: Any, **fields: Any) -> None:
+    def shot(self, id: Any, when: When, team: Side, player: str | None, place: Any, **fields: Any) -> None:
         """Add a shot from an (x, y) on the provider's pitch, where None means unknown."""
-        self.plays.append(self._shot(id, when, team, place, **fields))
+        x, y = self.pitch.to_metres(*map(float, place)) if place and None not in place else (None, None)
+        if fields.get("situation") == "penalty" and (x is None or x < OWN_END):  # some are at the wrong end
+            x, y = PENALTY_SPOT
+        self._add_play(Shot, id, when, team=team, player=player, x=x, y=y, located=x is not None, **fields)
 
     def own_goal(self, id: Any, when: When, credited: Side, player: str | None) -> None:
-        self.plays.append(self._play(OwnGoal, id, when, team=credited, player=player))
+        self._add_play(OwnGoal, id, when, team=credited, player=player)
 
     def listed_goal(
         self, id: Any, when: When, credited: Side, player: str | None, own: bool, penalty: bool, **fields: Any
     ) -> None:
         """Add a goal from a list that the provider keeps beside its shots. It counts if no shot does."""
         if own:
-            self._listed.append(self._play(OwnGoal, id, when, team=credited, player=player))
+            self.own_goal(id, when, credited, player)
         else:
-            fields |= {"goal": True, "player": player, "situation": "penalty" if penalty else None}
-            self._listed.append(self._shot(id, when, credited, None, **fields))
+            situation = "penalty" if penalty else None
+            self.shot(id, when, credited, player, None, goal=True, situation=situation, **fields)
+        self._listed.append(self.plays.pop())
 
     def kick(self, id: Any, team: Side, player: str | None, scored: bool, minute: float = 120) -> None:
         id = id or f"kick-{len(self.plays)}"  # or two kicks with no taker's name would be one
-        self.shot(id, (SHOOT_OUT, minute), team, None, player=player, goal=scored, situation="penalty")
+        self.shot(id, (SHOOT_OUT, minute), team, player, None, goal=scored, situation="penalty")
 
     def red_card(self, id: Any, when: When, team: Side, player: str | None, player_id: Hashable) -> None:
         if player_id is None or player_id not in self.off_pitch:
-            self.plays.append(self._play(RedCard, id, when, team=team, player=player))
+            self._add_play(RedCard, id, when, team=team, player=player)
             self.off_pitch.add(player_id)
 
     def substitute(self, leaving: Hashable, joining: Hashable) -> None:
@@ -103,11 +110,14 @@ class Builder:
         if clock.added is not None:
             self._added[clock.period] = clock.added
 
-    def check(self, events: int) -> None:
-        """Refuse what football rules out, once a feed's `events` of all kinds have been read."""
+    def read_log(self, document: Document, events: Sequence[Item], take: Callable[[Item], None]) -> None:
+        """Take each of a match's events of all kinds, and refuse what football rules out."""
+        each(document, events, take)
+        for when in self.reached.items():
+            self.clock(when)
         along = [play.x for play in self.plays if isinstance(play, Shot) and play.x is not None]
-        if events >= _MANY_EVENTS and not self.plays:
-            raise InputError(f"{self.match.title} has {events:,} events, but none that is known as a shot")
+        if (count := len(events)) >= _MANY_EVENTS and not self.plays:
+            raise InputError(f"{self.match.title} has {count:,} events, but none that is known as a shot")
         if (far := sum(x < OWN_END for x in along)) > max(2, len(along) / 5):
             raise InputError(f"{far} shots of {self.match.title} are at the shooter's own end")
 
@@ -163,16 +173,10 @@ class Builder:
         if self.lists_goals and list_is_right:  # so what is left was ruled out
             self.plays = [play for play in self.plays if play not in scored]
 
-    def _shot(self, id: Any, when: When, team: Side, place: Any, **fields: Any) -> Shot:
-        x, y = self.pitch.to_metres(*map(float, place)) if place and None not in place else (None, None)
-        if fields.get("situation") == "penalty" and (x is None or x < OWN_END):  # some are at the wrong end
-            x, y = PENALTY_SPOT
-        return self._play(Shot, id, when, team=team, x=x, y=y, located=x is not None, **fields)
-
-    def _play(self, kind: type, id: Any, when: When, **fields: Any) -> Any:
+    def _add_play(self, kind: type, id: Any, when: When, **fields: Any) -> None:
         if len(self.plays) + len(self._listed) >= MAX_PLAYS:
             raise LimitError(f"a match holds at most {MAX_PLAYS} shots, goals and cards")
-        return _checked(self._timed(kind, when, id=None if id is None else str(id), **fields))
+        self.plays.append(_checked(self._timed(kind, when, id=None if id is None else str(id), **fields)))
 
     def _timed(self, kind: type, when: When, **fields: Any) -> Any:
         period, minute = when

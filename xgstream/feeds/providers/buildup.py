@@ -31,7 +31,6 @@ class Buildup(Builder):
         self._passer: dict[Side, _Noted] = {}
         self._restart: dict[Side, _Noted] = {}
         self.names: dict[Any, str | None] = {}  # of players, by their ids
-        self.reached: dict[int, float] = {}  # the latest minute in each period
 
     def note(self, when: When, team: Side, who: Any, action: str, restart: Situation | None = None) -> None:
         """Take an action, one of `events.ASSISTS`."""

@@ -142,8 +142,7 @@ class Commentary(Builder):
         if not id or id in self.shot_ids:
             id = f"line-{line.get('sequence', len(self.shot_ids))}"
         self.shot(
-            id, when, team, (x, y),
-            player=player,
+            id, when, team, player, (x, y),
             goal=text.startswith("Goal!"),
             body=body,
             situation=situation,

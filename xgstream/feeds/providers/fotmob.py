@@ -93,8 +93,7 @@ class _Reader(Builder):
             self.own_goal(shot.get("id"), when, OTHER[team], shot.get("playerName"))
             return
         self.shot(
-            shot.get("id"), when, team, (shot.get("x"), shot.get("y")),
-            player=shot.get("playerName"),
+            shot.get("id"), when, team, shot.get("playerName"), (shot.get("x"), shot.get("y")),
             goal=shot["eventType"] == "Goal",
             body=meaning(BODIES, shot.get("shotType")),
             situation=meaning(SITUATIONS, shot.get("situation")),

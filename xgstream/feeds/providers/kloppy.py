@@ -13,7 +13,7 @@ from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import METRES
 from xgstream.feeds.providers.builder import OTHER, first
 from xgstream.feeds.providers.buildup import Buildup
-from xgstream.feeds.providers.faults import each, expecting
+from xgstream.feeds.providers.faults import expecting
 from xgstream.feeds.providers.rounds import header
 from xgstream.feeds.record import Record
 from xgstream.feeds.words import BODIES, DEAD_BALLS, RESTARTS, meaning
@@ -31,8 +31,7 @@ def read_dataset(dataset: Any) -> Record:
         if not isinstance(dataset, EventDataset):
             raise InputError(f"is a {type(dataset).__name__}, and only an EventDataset holds shots")
         about, reader = dataset.metadata, _Reader(dataset)
-        each(document, dataset.events, reader.take)
-        reader.check(len(dataset.events))
+        reader.read_log(document, dataset.events, reader.take)
         lengths = {it.id: it.duration.seconds / 60 for it in about.periods if it.end_timestamp is not None}
         for period in lengths.keys() & {1, 2, 3, 4}:
             reader.clock((period, PERIOD_STARTS[period] + lengths[period]))
@@ -84,8 +83,7 @@ class _Reader(Buildup):
         situation: Any = meaning(DEAD_BALLS, *marks) or ("counter" if counter else None)
         described = self.describe_shot(when, team, who, situation)
         self.shot(
-            event.event_id, when, team, self.places.get(event.event_id),
-            player=self.names[who],
+            event.event_id, when, team, self.names[who], self.places.get(event.event_id),
             goal=result == "GOAL",
             on_target=result and result in ("GOAL", "SAVED"),
             body=meaning(BODIES, *marks),

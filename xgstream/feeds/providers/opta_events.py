@@ -13,7 +13,6 @@ from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import OPTA, OWN_END
 from xgstream.feeds.providers.builder import OTHER, first
 from xgstream.feeds.providers.buildup import Buildup
-from xgstream.feeds.providers.faults import each
 
 # Event types
 _PASS, _GOAL, _CARD, _PLAYER_OFF, _PLAYER_ON, _END, _LINE_UP, _COLLECTION_END = 1, 16, 17, 18, 19, 30, 34, 37
@@ -60,14 +59,10 @@ class OptaEvent(Struct, rename="camel", gc=False):
 class Reader(Buildup):
     def __init__(self, match: Match, team_ids: list[str]) -> None:
         super().__init__(match, OPTA, team_ids)
-        self.ended: dict[int, float] = {}  # the minute of each period's whistle
-        self.finished = False
+        self.finished, self._periods_ended = False, set[int]()
 
     def read(self, document: Document, events: list[OptaEvent]) -> None:
-        each(document, sorted(events, key=OptaEvent.order), self.take)
-        for when in (self.reached | self.ended).items():
-            self.clock(when)
-        self.check(len(events))
+        self.read_log(document, sorted(events, key=OptaEvent.order), self.take)
 
     def take(self, event: OptaEvent) -> None:
         kind, who = event.type_id, event.player_id
@@ -80,9 +75,12 @@ class Reader(Buildup):
         if not 1 <= event.period_id <= SHOOT_OUT or kind in _REMOVED:
             return
         when = event.period_id, event.time_min + event.time_sec / 60
-        (self.ended if kind == _END else self.reached)[event.period_id] = min(when[1], MAX_MINUTE)
+        if kind == _END or event.period_id not in self._periods_ended:  # the clock stops at the whistle
+            self.reached[event.period_id] = min(when[1], MAX_MINUTE)
         self.names[who] = event.player_name
-        if kind == _ADDED_TIME:
+        if kind == _END:
+            self._periods_ended.add(event.period_id)
+        elif kind == _ADDED_TIME:
             self.clock(when, marks.get(_MINUTES_ADDED))
         elif kind in _SHOTS:
             self._take_shot(event, when, self.sides[event.contestant_id], marks)
@@ -104,8 +102,7 @@ class Reader(Buildup):
         situation = first(SITUATIONS, marks)
         described = self.describe_shot(when, team, event.player_id, situation)
         self.shot(
-            event.id, when, team, (event.x, event.y) if located else None,
-            player=event.player_name,
+            event.id, when, team, event.player_name, (event.x, event.y) if located else None,
             goal=goal,
             body=first(BODIES, marks),
             situation=situation,

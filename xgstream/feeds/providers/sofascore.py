@@ -142,8 +142,7 @@ def _shot(builder: Builder, shot: dict[str, Any], in_shoot_out: bool, assisted: 
     goals = [it for it in assisted if _taker(it) == _taker(shot) and abs(it["time"] - shot["time"]) <= 1]
     place = shot.get("playerCoordinates")  # from the goal attacked, and from the shooter's left
     builder.shot(
-        shot.get("id"), when, _side(shot), place and (100 - place["x"], 100 - place["y"]),
-        player=player,
+        shot.get("id"), when, _side(shot), player, place and (100 - place["x"], 100 - place["y"]),
         goal=shot["shotType"] == "goal",
         body=meaning(BODIES, shot.get("bodyPart")),
         situation=meaning(SITUATIONS, shot.get("situation")),

@@ -117,8 +117,7 @@ class _Reader(Buildup):
         scored = shot.find("SuccessfulShot")
         assister = None if scored is None else self.names.get(scored.get("Assist", ""))
         self.shot(
-            event.get("EventId"), when, team, place,
-            player=self.names.get(who),
+            event.get("EventId"), when, team, self.names.get(who), place,
             goal=scored is not None,
             on_target=scored is not None or shot.find("SavedShot") is not None,
             body=meaning(BODIES, shot.get("TypeOfShot")),

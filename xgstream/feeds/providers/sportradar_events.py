@@ -117,12 +117,11 @@ class Reader(Builder):
         return shot
 
     def _add(self, entry: _Entry, shot: _Entry, goal: bool, penalty: bool) -> None:
-        about = shot.event
+        about, player = shot.event, _player(entry.event).get("name")
         pattern = "counter" if about.get("counterattack") else _SITUATIONS.get(about.get("type_of_play", ""))
         assists = [it.get("name") for it in entry.event.get("players", []) if it.get("type") == "assist"]
         self.shot(
-            entry.event.get("id"), shot.when, entry.team, None if penalty else _place(shot),
-            player=_player(entry.event).get("name"),
+            entry.event.get("id"), shot.when, entry.team, player, None if penalty else _place(shot),
             goal=goal,
             body=meaning(BODIES, about.get("body_type")),
             situation="penalty" if penalty else pattern,

@@ -102,8 +102,7 @@ def read(documents: list[Document]) -> Iterator[Record]:
             match, score = _header(document, teams, listed)
             is_reversed = teams[0] == match.away or teams[1] == match.home
             reader = _Reader(match, teams[::-1] if is_reversed else teams, events, usual_names)
-            each(document, range(len(events)), reader.take)
-            reader.check(len(events))
+            reader.read_log(document, range(len(events)), reader.take)
             last = max(reversed(events), key=attrgetter("period"))
             reader.clock((last.period, last.seconds / 60))
             finished = last.period in reader.periods_ended & {2, 4, SHOOT_OUT}
@@ -176,8 +175,7 @@ class _Reader(Builder):
             raise KeyError("shot")
         key_pass, dead_ball = self.passes.get(shot.key_pass_id or ""), meaning(DEAD_BALLS, shot.type.name)
         self.shot(
-            event.id, when, self.sides[event.team.name], (event.location or ())[:2],
-            player=self._name(event),
+            event.id, when, self.sides[event.team.name], self._name(event), (event.location or ())[:2],
             goal=shot.outcome.name == "Goal",
             body=meaning(BODIES, shot.body_part.name),
             situation=dead_ball or self._situation(at),

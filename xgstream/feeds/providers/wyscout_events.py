@@ -13,7 +13,6 @@ from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import WYSCOUT
 from xgstream.feeds.providers.builder import OTHER, first
 from xgstream.feeds.providers.buildup import Buildup
-from xgstream.feeds.providers.faults import each
 from xgstream.feeds.words import BODIES, DEAD_BALLS, PERIODS, RESTARTS, meaning, word
 
 _GOAL, _OWN_GOAL, _THROUGH, _INTERCEPTION, _COUNTER = 101, 102, 901, 1401, 1901
@@ -109,12 +108,9 @@ class Reader(Buildup):
         self._dismissals: dict[int | None, tuple[int, When, Side, str | None]] = {}
 
     def read(self, document: Document, events: list[WyscoutEvent], players: dict[Any, str]) -> None:
-        each(document, events, lambda event: self._take(event, players))
+        self.read_log(document, events, lambda event: self._take(event, players))
         for who, card in self._dismissals.items():
             self.red_card(*card, who)
-        for when in self.reached.items():
-            self.clock(when)
-        self.check(len(events))
 
     def _take(self, event: WyscoutEvent, players: dict[Any, str]) -> None:
         period = PERIODS[word(event.match_period)]
@@ -139,7 +135,7 @@ class Reader(Buildup):
         elif act.kind == "shot":
             place = event.location or (event.positions[0] if event.positions else _Point())
             fields = act.shot | self.describe_shot(when, team, who, act.situation)
-            self.shot(event.id, when, team, (place.x, place.y), player=player, **fields)
+            self.shot(event.id, when, team, player, (place.x, place.y), **fields)
         elif act.kind == "beaten":  # a keeper, in case the goal's shot is missing
             self.listed_goal(event.id, when, OTHER[team], None, own=False, penalty=False)
         elif act.kind == "red_card":
