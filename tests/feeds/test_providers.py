@@ -123,3 +123,13 @@ def test_a_season_of_openfootball_reads_with_no_note(tmp_path):
 def test_openfootball_s_year_turns_in_a_season_that_spans_two(season, kickoff):
     entry = {"date": "2025-01-10", "team1": "Northbridge", "team2": "Eastvale", "score": {"ft": [1, 0]}}
     assert snapshot({"name": f"Demo League {season}", "matches": [entry]}).match.kickoff == kickoff
+
+
+def test_openfootball_s_extra_time_is_told_from_normal_time(tmp_path):
+    entry = {"date": "2026-05-16", "team1": "Northbridge", "team2": "Eastvale"}
+    listed = snapshot({"name": "Demo Cup 2026", "matches": [entry | {"score": {"ft": [1, 1], "et": [3, 1]}}]})
+    text = tmp_path / "cup.txt"
+    text.write_text("= Demo Cup 2026\nMay/16 2026\nNorthbridge v Eastvale 3-1 a.e.t. (1-1, 0-1)\n")
+    for record in (listed, *load(text)):
+        stated = [(getattr(it, "period", None), it.score) for it in record.events()]
+        assert stated == [(2, Tally(1, 1)), (4, None), (None, Tally(3, 1))]

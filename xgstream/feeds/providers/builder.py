@@ -55,6 +55,11 @@ def without_kicks(score: list[Any], shoot_out: list[Any]) -> list[Any]:
     return [total and int(total) - int(kicks or 0) for total, kicks in zip(score, shoot_out, strict=True)]
 
 
+def extra_time(id: str, before: Tally) -> list[Clock]:
+    """Return the clocks that say of a bare result that it went to extra time, and from what score."""
+    return [Clock(match=id, period=2, minute=90.0, score=before), Clock(match=id, period=4, minute=120.0)]
+
+
 class Builder:
     """A provider's reader adds its own methods, one for each kind of item that it lists."""
 
@@ -149,7 +154,7 @@ class Builder:
             self._timed(Clock, when, added=self._added.get(when[0])) for when in sorted(self._clocks.items())
         ]
         if status and (before := tally(normal_time)) and not self.plays:
-            clocks = [self._timed(Clock, (2, 90), score=before), self._timed(Clock, (4, 120))]
+            clocks = extra_time(id, before)
         if clocks and not status:
             clocks[-1] = replace(clocks[-1], score=stated, shots=totals)
         events: list[Event] = [*sorted([*self.plays, *clocks], key=lambda e: (e.period, e.minute))]

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from itertools import starmap
+from functools import partial
 from typing import Any
 
-from xgstream.events import End, Match
+from xgstream.events import Clock, End, Match
 from xgstream.feeds.documents import Document
-from xgstream.feeds.providers.builder import tally
+from xgstream.feeds.providers.builder import extra_time, tally
 from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.rounds import COUNTRIES, is_knockout, is_neutral, with_first_legs
 from xgstream.feeds.record import Record, made_up_id, of_result
@@ -21,7 +21,7 @@ _DAY = re.compile(
     rf"(?:\(\d+\) +)?\[?(?:({'|'.join(_WEEKDAYS)})\w* )?"
     rf"({'|'.join(_MONTHS)})\w*[/ ](\d\d?)\b(?: (\d{{4}}))?\]?"
 )
-_SCORE = r"(?:(?P<p>\d+-\d+) pen\.? +)?(?P<ft>\d+-\d+)(?: a\.e\.t\.?)?(?: *\([-\d, ]+\))?"
+_SCORE = r"(?:(?P<p>\d+-\d+) pen\.? +)?(?P<ft>\d+-\d+)(?P<aet> a\.e\.t\.?)?(?: *\((?P<before>[-\d, ]+)\))?"
 _TIME = r"(?:\d\d?[.:]\d\d(?: UTC\S*)? +)?"
 _LINES = [
     re.compile(
@@ -36,8 +36,10 @@ def read(documents: list[Document]) -> Iterator[Record]:
         with expecting(document, "openfootball's results"):
             title, entries = _from_text(document) if document.role == "text" else _from_json(document)
             country = COUNTRIES.get(document.stem.partition(".")[0])  # a league's file is such as en.1.json
-            results = each(document, entries, _Season(title, country, entries).result)
-        yield from starmap(of_result, with_first_legs(filter(None, results)))
+            results = each(document, entries, (season := _Season(title, country, entries)).result)
+        for match, end in with_first_legs(filter(None, results)):
+            clocks = season.extra_time.get(match.match)
+            yield Record(match, partial(list, [*clocks, end])) if clocks else of_result(match, end)
 
 
 def _from_json(document: Document) -> tuple[str, list[Entry]]:
@@ -59,7 +61,9 @@ def _from_text(document: Document) -> tuple[str, list[Entry]]:
         if line[0] in "»▪" or not (found := _LINES[0].fullmatch(line) or _LINES[1].fullmatch(line)):
             stage = line.lstrip("»▪ ")
         else:
-            score = {name: found[name].split("-") for name in ("ft", "p") if found[name]}
+            score: dict[str, Any] = {name: found[name].split("-") for name in ("ft", "p") if found[name]}
+            if found["aet"] and (before := re.match(r" *(\d+)-(\d+)", found["before"] or "")):
+                score |= {"et": score["ft"], "ft": before.groups()}
             entries.append(found.groupdict() | {"round": stage, "date": day, "score": score})
     return title, entries
 
@@ -84,6 +88,7 @@ class _Season:
         self._ties = {
             (_stage(entry), _name(entry.get("team1")), _name(entry.get("team2"))) for entry in entries
         }
+        self.extra_time: dict[str, list[Clock]] = {}  # by the id of each match that had any
         self._listed: set[tuple[str, str, str]] = set()
         # A club's country, as in Nacional (URU), is dropped unless only that tells two clubs apart.
         names = {name for _, *pair in self._ties for name in pair}
@@ -120,6 +125,8 @@ class _Season:
             leg=leg,
             postponed=status == "postponed" and not score,
         )
+        if scores.get("et") and score and (before := tally(scores.get("ft"))):
+            self.extra_time[match.match] = extra_time(match.match, before)
         called_off = status in ("cancelled", "canceled", "abandoned")
         return match, End(
             match=match.match, score=score, shoot_out=kicks, abandoned=called_off, awarded=status == "awarded"
