@@ -295,3 +295,16 @@ def test_a_shoot_out_is_followed_kick_by_kick_without_a_shot_map():
 
 def test_a_bare_list_of_api_footballs_fixtures_is_read():
     assert shown(last(api_football("2H", 88)["response"])) == ("live", 87.5, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("code", "gender"),
+    [
+        *((code, "women") for code in ("eng.w.1", "fifa.friendly.w", "fifa.wworldq.uefa", "usa.nwsl.cup")),
+        *((code, "women") for code in ("esp.copa_de_la_reina", "conmebol.america.femenina", "uefa.weuro")),
+        *((code, None) for code in ("eng.1", "fifa.world", "fifa.worldq.uefa", "wal.1")),
+    ],
+)
+def test_espns_code_for_a_competition_says_whether_it_is_womens(code, gender):
+    board = espn("REGULATION", 2, "90'", "1") | {"leagues": [{"slug": code}]}
+    assert parse_snapshot([encoded(board)], "feed")[0].match.gender == gender

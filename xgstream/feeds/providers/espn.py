@@ -16,7 +16,7 @@ from xgstream.feeds.providers.faults import both, dig, each, expecting, only
 from xgstream.feeds.providers.rounds import COUNTRIES, header, in_competition, in_round, with_aggregate
 from xgstream.feeds.record import Record
 
-_WOMEN = re.compile(r"\.(w\.|wwc|weuro|nwsl|wchampions)|\.w$")
+_WOMEN = re.compile(r"\.w(\b|wc|world|euro|champions|omen)|nwsl|femenin|reina|shebelieves|clark|pinatar")
 _PERIOD_OVER = {"HALFTIME": 1, "END_OF_REGULATION": 2, "HALFTIME_ET": 3, "END_OF_EXTRATIME": 4}
 _STATUSES: dict[str, Status] = {"FORFEIT": "awarded", "ABANDONED": "abandoned"}
 _OWN_GOAL, _PENALTY_GOAL, _RED_CARD, _POSTPONED = "97", "98", "93", "6"
