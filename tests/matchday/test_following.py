@@ -11,6 +11,7 @@ from xgstream.errors import InputError, Notice
 from xgstream.feeds.documents import Document
 from xgstream.matchday import providers
 from xgstream.matchday.catch_up import catch_up
+from xgstream.matchday.day import Day
 from xgstream.matchday.stand_in import Faults, StandIn
 from xgstream.server.highlights import Watcher
 
@@ -170,6 +171,23 @@ def test_api_footballs_rate_limit_is_waited_out_and_its_refusal_of_the_next_matc
     ):
         list(following(server, url, ["39"], "api-football", said))
     assert "no match today, and the next could not be found" in said[0] and "Not on this plan" in said[0]
+
+
+def test_api_footballs_free_plan_still_tells_of_a_match_tomorrow():
+    day = Day(datetime(2026, 8, 14, 12, tzinfo=UTC))
+    fixture = {
+        "fixture": {"id": 1, "date": "2026-08-15T14:00:00+00:00", "status": {"short": "NS"}},
+        "league": {"id": 39},
+        "teams": {"home": {"id": 1, "name": "North"}, "away": {"id": 2, "name": "South"}},
+        "goals": {"home": None, "away": None},
+    }
+
+    def ask(path):
+        is_allowed = path == "/fixtures?date=2026-08-15"
+        reply = {"response": [fixture]} if is_allowed else {"errors": {"plan": "Not on this plan"}}
+        return Document.of(json.dumps(reply).encode(), path)
+
+    assert providers.named("api-football").next_match(ask, "39", day) == datetime(2026, 8, 15, 14, tzinfo=UTC)
 
 
 def test_a_past_result_after_extra_time_is_a_draw_in_normal_time_and_no_news(tmp_path):

@@ -1,6 +1,6 @@
 """API-Football (v3). Its free plan has 100 requests a day, and its replies count them down."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 from urllib.parse import quote
 
 from xgstream.events import Match
@@ -10,6 +10,7 @@ from xgstream.feeds.providers.faults import expecting
 from xgstream.matchday.day import Day
 from xgstream.matchday.providers import Ask, Key, Provider, Results, first_kickoff
 from xgstream.web.budget import Rate
+from xgstream.web.failures import BlockedError
 
 
 def matches(ask: Ask, league: str, day: Day) -> list[Record]:
@@ -18,7 +19,13 @@ def matches(ask: Ask, league: str, day: Day) -> list[Record]:
 
 
 def next_match(ask: Ask, league: str, day: Day) -> datetime | None:
-    return first_kickoff(fixtures(ask(f"/fixtures?league={league}&next=1")), day)
+    try:
+        return first_kickoff(fixtures(ask(f"/fixtures?league={league}&next=1")), day)
+    except BlockedError:  # the free plan has no `next`, and lists no date beyond tomorrow
+        tomorrow = day.now.astimezone(UTC).date() + timedelta(days=1)
+        if kickoff := first_kickoff(fixtures(ask(f"/fixtures?date={tomorrow}"), league), day):
+            return kickoff
+        raise
 
 
 def results(ask: Ask, league: str, after: date, day: Day) -> Results:
