@@ -23,7 +23,6 @@ from xgstream.updates import (
     Handicap,
     Markets,
     NextGoal,
-    Result,
     ResultOdds,
     Sides,
     Total,
@@ -46,17 +45,6 @@ def price(
     home side's final goals.
     """
     grids = forecast.grids()
-    return read_grids(forecast, grids, forecast.summary(grids)[0], totals, handicaps)
-
-
-def read_grids(
-    forecast: Forecast,
-    grids: Floats,
-    result: Result,
-    totals: Sequence[float] | None = None,
-    handicaps: Sequence[float] = HANDICAPS,
-) -> Markets:
-    """Return the same from a forecast whose grids and result are at hand."""
     (home_now, away_now), (rows, columns, _) = forecast.score, grids.shape
     if totals is None:
         totals = _usual_totals(home_now + away_now)
@@ -87,7 +75,7 @@ def read_grids(
     grid[home_now:, away_now:] = chances.reshape(rows, columns)
     return Markets(
         expected_goals=Sides(*forecast.bands(sums[-2:], bounded=False)),
-        result=result,
+        result=forecast.result,
         fair_odds=ResultOdds(home[3], draw[3], away[3]),
         both_score=BothScore(both[0], *both[2:]),
         totals=[Total(line, *bet) for line, bet in zip(totals, lines, strict=False)],

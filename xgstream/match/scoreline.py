@@ -15,6 +15,7 @@ from xgstream.storage.play_settings import PlaySettings
 from xgstream.updates import Band, Result
 
 _OVER = Outlook(0.0, 0.0, (0.0, 0.0, 0.0), early=0.0, late=0.0)
+_LONGEST_COMEBACK = 6  # goals beyond those that cover all but the rarest scores
 
 
 class Forecast(Struct, frozen=True, gc=False):
@@ -34,9 +35,13 @@ class Forecast(Struct, frozen=True, gc=False):
 
         The last row and column also hold the rare scores beyond them.
         """
-        rows, columns = chain.goals_needed(self.outlook)
-        states = chain.score_states(rows, columns, self.score[0] - self.score[1])
-        return chain.solve(states, self.outlook, self.effects).reshape(rows, columns, NODES)
+        (rows, columns), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
+        # Each side has room to catch up with the other, so that the cells add up to the `result`.
+        rows, columns = (
+            min(max(rows, columns - lead), rows + _LONGEST_COMEBACK),
+            min(max(columns, rows + lead), columns + _LONGEST_COMEBACK),
+        )
+        return self._grids(rows, columns)
 
     @property
     def grid(self) -> Floats:
@@ -46,7 +51,7 @@ class Forecast(Struct, frozen=True, gc=False):
     @property
     def result(self) -> Result:
         """The chances of a home win, a draw and an away win."""
-        return self.summary()[0]
+        return Result(*self.bands(self.results_by_node()))
 
     def probabilities(self) -> Floats:
         """Return the chances of a home win, a draw and an away win, without bands."""
@@ -57,10 +62,9 @@ class Forecast(Struct, frozen=True, gc=False):
         """Return the chances of the three results, of each side scoring again, and of over 2.5 goals."""
         return self.headlines_by_node() @ WEIGHTS
 
-    def summary(self, grids: Floats | None = None) -> tuple[Result, Band, Band]:
+    def summary(self) -> tuple[Result, Band, Band]:
         """Return the result, and the chances that the home and the away side score again."""
-        by_node = self.headlines_by_node(grids)
-        home, draw, away, home_scores, away_scores = self.bands(by_node[:5])
+        home, draw, away, home_scores, away_scores = self.bands(self.headlines_by_node()[:5])
         return Result(home, draw, away), home_scores, away_scores
 
     def chance(self, happens: Callable[[Ints, Ints], ArrayLike]) -> Band:
@@ -85,17 +89,29 @@ class Forecast(Struct, frozen=True, gc=False):
         """Return the band of each row of values at the quadrature nodes."""
         return [Band(*band) for band in bands(by_node, chain.knowable(self.outlook), bounded).tolist()]
 
-    def headlines_by_node(self, grids: Floats | None = None) -> Floats:
-        """Return the `headlines` at each node, from the `grids` if they are at hand."""
-        grids = self.grids() if grids is None else grids
-        (home, away), (rows, columns, _) = self.score, grids.shape
-        return _questions(rows, columns, home - away, min(home + away, 3)) @ grids.reshape(-1, NODES)
+    def headlines_by_node(self) -> Floats:
+        """Return the `headlines` at each node."""
+        home, away = self.score
+        # A corner of the grid is enough: up to three more goals each, or until a side leads by two, after
+        # which further goals change neither side's rate.
+        rows, columns = max(4, 3 + away - home), max(4, 3 + home - away)
+        cells = self._grids(rows, columns).reshape(-1, NODES)
+        goals = _goal_questions(rows, columns, min(home + away, 3)).dot(cells)
+        return np.concatenate((self.results_by_node(), goals))
+
+    def _grids(self, rows: int, columns: int) -> Floats:
+        states = chain.score_states(rows, columns, self.score[0] - self.score[1])
+        return chain.solve(states, self.outlook, self.effects).reshape(rows, columns, NODES)
 
     def _leads(self, carried: int = 0) -> tuple[Floats, Floats]:
         """Return which final leads count towards each result, and their chances by [lead, node]."""
-        (rows, columns), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
-        states = chain.lead_states(rows, columns, lead)  # far fewer than the grid has
-        return _results(rows, columns, lead + carried), chain.solve(states, self.outlook, self.effects)
+        (ups, downs), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
+        if lead > 0:
+            downs += min(lead, _LONGEST_COMEBACK)
+        elif lead < 0:
+            ups += min(-lead, _LONGEST_COMEBACK)
+        states = chain.lead_states(ups, downs, lead)  # far fewer than the grid has
+        return _results(ups, downs, lead + carried), chain.solve(states, self.outlook, self.effects)
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
         grids = self.grids()
@@ -105,11 +121,10 @@ class Forecast(Struct, frozen=True, gc=False):
 
 
 @functools.lru_cache(maxsize=512)
-def _questions(rows: int, columns: int, lead: int, goals: int) -> Floats:
-    """Return which cells of a grid of further goals count towards each of the headlines."""
+def _goal_questions(rows: int, columns: int, goals: int) -> Floats:
+    """Return in which cells of a grid of further goals each side scores, and the total is over 2.5."""
     home, away = np.indices((rows, columns)).reshape(2, -1)
-    margin = lead + home - away
-    return np.array((margin > 0, margin == 0, margin < 0, home > 0, away > 0, goals + home + away > 2), float)
+    return np.array((home > 0, away > 0, goals + home + away > 2), float)
 
 
 @functools.lru_cache(maxsize=512)

@@ -15,7 +15,7 @@ from xgstream.match.clock import FULL_TIME, Moment
 from xgstream.match.cumulative import NOTHING, ScoringMethod
 from xgstream.match.evidence import evidence_of
 from xgstream.match.form import ShotSums
-from xgstream.match.markets import price, read_grids
+from xgstream.match.markets import price
 from xgstream.match.odds import repriced
 from xgstream.match.rates import Rates, Situation
 from xgstream.match.scoreline import Forecast
@@ -194,8 +194,7 @@ class MatchState(Struct, frozen=True, eq=False):
         """Return the update that reports this state, as the result of the event."""
         tally, end = self.tally, self.end
         forecast = self.forecast()
-        grids = forecast.grids()
-        result, *scores_again = forecast.summary(grids)
+        result, *scores_again = forecast.summary()
         shots = tally.shot_totals.shots if tally.shot_totals and not self.shots_known else tally.shots
         sides = []
         for side, (xg, scoring) in enumerate(self.shot_xg.side_bands(tally.shots_at_last_goal, self.method)):
@@ -233,7 +232,7 @@ class MatchState(Struct, frozen=True, eq=False):
             added=None if end else tally.added,
             qualify=self.qualify(),
             deserved=self.deserved() if self.complete else None,
-            markets=read_grids(forecast, grids, result) if markets else None,
+            markets=price(forecast) if markets else None,
             missing=self.header.missing,
         )
 
