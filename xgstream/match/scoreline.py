@@ -105,13 +105,9 @@ class Forecast(Struct, frozen=True, gc=False):
 
     def _leads(self, carried: int = 0) -> tuple[Floats, Floats]:
         """Return which final leads count towards each result, and their chances by [lead, node]."""
-        (ups, downs), lead = chain.goals_needed(self.outlook), self.score[0] - self.score[1]
-        if lead > 0:
-            downs += min(lead, _LONGEST_COMEBACK)
-        elif lead < 0:
-            ups += min(-lead, _LONGEST_COMEBACK)
-        states = chain.lead_states(ups, downs, lead)  # far fewer than the grid has
-        return _results(ups, downs, lead + carried), chain.solve(states, self.outlook, self.effects)
+        lead = self.score[0] - self.score[1]
+        states, results = _lead_chain(lead, lead + carried, min(chain.goals_needed(self.outlook)))
+        return results, chain.solve(states, self.outlook, self.effects)
 
     def _average(self, function: Callable[[Ints, Ints], ArrayLike], bounded: bool) -> Band:
         grids = self.grids()
@@ -128,10 +124,14 @@ def _goal_questions(rows: int, columns: int, goals: int) -> Floats:
 
 
 @functools.lru_cache(maxsize=512)
-def _results(ups: int, downs: int, lead: int) -> Floats:
-    """Return which of the leads around the present one count towards each result."""
-    leads = chain.lead_states(ups, downs, lead).leads
-    return np.array((leads > 0, leads == 0, leads < 0), float)
+def _lead_chain(lead: int, overall: int, safe: int) -> tuple[chain.States, Floats]:
+    """Return the leads that matter, and which of them count towards each result.
+
+    They run from the present one to a `safe` overall lead for either side, which is all but never lost.
+    """
+    states = chain.lead_states(safe + max(-overall, 0), safe + max(overall, 0), lead)
+    margins = states.leads - lead + overall
+    return states, np.array((margins > 0, margins == 0, margins < 0), float)
 
 
 @functools.lru_cache(maxsize=16)
