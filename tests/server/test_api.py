@@ -6,7 +6,7 @@ from msgspec import json as typed
 
 from tests.server.feeds import header, of_match, season, shot, take, tracked
 from tests.server.rig import body, eventually, path_of
-from xgstream import simulate
+from xgstream import End, simulate
 from xgstream.feeds import merge
 from xgstream.model import Model
 from xgstream.server.reports import Report
@@ -53,13 +53,24 @@ def test_the_list_is_newest_first_and_pages_through_saved_and_unsaved_matches(se
     eventually(lambda: server.metric("xgstream_tail_events") == 0)
     server.send([shot("m2"), header("m7"), shot("m5")])
 
-    pages, link = [], "?limit=3"
-    while link:
-        reply = server.get(f"/matches{link}")
-        pages.append([update["match"] for update in reply.json()])
-        link = reply.links.get("next", {}).get("url")
-    assert pages == [["m5", "m7", "m2"], ["m6", "m4", "m3"], ["m1", "m0"]]
+    assert pages(server, "/matches", "?limit=3") == [["m5", "m7", "m2"], ["m6", "m4", "m3"], ["m1", "m0"]]
     assert server.get("/matches").json()[0] == server.get("/matches/m5").json()
+
+
+@pytest.mark.parametrize("path", ["/matches", "/headers"])
+def test_every_page_of_unfinished_matches_leaves_out_those_that_have_ended(serve, path):
+    server = serve()
+    server.send([header("m0"), header("over"), End(match="over"), header("m1"), header("m2")])
+    assert pages(server, path, "?unfinished&limit=2") == [["m2", "m1"], ["m0"]]
+
+
+def pages(server, path, link):
+    found = []
+    while link:
+        reply = server.get(path + link)
+        found.append([it["match"] for it in reply.json()])
+        link = reply.links.get("next", {}).get("url")
+    return found
 
 
 @pytest.mark.parametrize(

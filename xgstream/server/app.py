@@ -132,10 +132,13 @@ class Api:
         if not 0 < (limit := MAX_LISTED if limit is None else limit) <= MAX_LISTED:
             raise InputError(f"limit must lie between 1 and {MAX_LISTED}")
         await self._replica.catch_up()
-        find = self._board.newest_unfinished if "unfinished" in request.query_params else self._board.newest
+        unfinished = "unfinished" in request.query_params
+        find = self._board.newest_unfinished if unfinished else self._board.newest
         found = await find(10**15 if before is None else before, limit + 1)
-        more = found[limit:] and {"link": f'<?limit={limit}&before={found[limit - 1].id}>; rel="next"'}
-        return found[:limit], more or None
+        if len(found) <= limit:
+            return found, None
+        query = f"limit={limit}&before={found[limit - 1].id}" + "&unfinished" * unfinished
+        return found[:limit], {"link": f'<?{query}>; rel="next"'}
 
     async def match(self, request: Request) -> Response:
         # The path as it was sent, for once decoded an id's own slashes look like ours.
