@@ -84,6 +84,19 @@ def test_the_demo_gives_the_same_numbers_without_compiling():
     assert numbers("1") == pytest.approx(compiled, rel=0, abs=1e-9)
 
 
+def test_a_replay_compiles_each_kernel_for_one_set_of_types():
+    script = (
+        "import gc, sys\n"
+        "from xgstream.cli import main\n"
+        "from xgstream.numerics.jit import _Kernel\n"
+        "main(['replay', '--json', '--markets'], standalone_mode=False)\n"
+        "used = [it for it in gc.get_objects() if type(it) is _Kernel and it._dispatcher]\n"
+        "print(*{len(it._dispatcher.signatures) for it in used})"
+    )
+
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-1] == "1"
+
+
 def test_nothing_uses_numbas_internals():
     sources = {path: path.read_text("utf-8") for path in Path(xgstream.__file__).parent.rglob("*.py")}
 

@@ -25,9 +25,11 @@ _TECHNIQUES, _SOURCES, _FRAME = (VARIABLES.index(it[0]) for it in (TECHNIQUES, S
 
 def variables_of(shots: Floats, provider_xg: bool, users: int, spare: int) -> Floats:
     """Return a row for each encoded shot: its VARIABLES, the user's own features, and `spare` zeros."""
-    rows = np.zeros((len(shots), len(VARIABLES) + users + spare))
+    # A view of one row would count as contiguous, for which numba would compile the kernel again.
+    padded = np.zeros((max(len(shots), 2), len(VARIABLES) + users + spare))
+    by_name = np.ndarray(len(padded), _RECORD, padded, strides=padded.strides[:1])  # its first columns
+    rows = padded[: len(shots)]
     rows[:, _FRAME : len(VARIABLES) + users] = shots[:, field.FRAME : field.EXTRA + users]
-    by_name = np.ndarray(len(rows), _RECORD, rows, strides=rows.strides[:1])  # a view of the first columns
     _compute(shots, provider_xg, by_name, rows)
     return rows
 
