@@ -15,7 +15,7 @@ from xgstream.feeds.tables.cells import word
 from xgstream.feeds.words import GOAL, OUTCOMES
 from xgstream.learning import frames
 from xgstream.model import Model
-from xgstream.numerics.jit import Floats
+from xgstream.numerics.jit import THREADS, Floats
 from xgstream.shots import encoding as field
 from xgstream.shots import laplace, stored
 from xgstream.shots.encoding import UNKNOWN
@@ -184,10 +184,8 @@ class XGClassifier(ClassifierMixin, BaseEstimator):
     def _bands(self, X: Any, level: float) -> Floats:
         check_is_fitted(self)
         features, sds = self.model_.options.features, NormalDist().inv_cdf((1 + level) / 2)
-        parts = frames.encoded_parts(self._columns(X, features), features)
-        return np.concatenate(
-            [np.empty((0, 3)), *(self.model_.xg_bands(self._filled(it), sds) for it in parts)]
-        )
+        shots = self._columns(X, features)
+        return frames.bands_of(shots, features, lambda part: self.model_.xg_bands(self._filled(part), sds))
 
 
 def _labels(y: ArrayLike) -> NDArray[Any]:
@@ -213,7 +211,7 @@ def _fitted(prior: ShotModel, parts: list[Floats], scored: NDArray[np.bool_]) ->
     model, start = prior, None
     # The row of a shot of unknown type is a tangent, which is taken again at the first fit's mean.
     for _ in range(2 if any((types_of(part) == UNKNOWN).any() for part in parts) else 1):
-        with ThreadPoolExecutor(laplace.THREADS) as threads:
+        with ThreadPoolExecutor(THREADS) as threads:
             rows = threads.map(model.rows, parts)
         posterior = laplace.fit(prior.posterior, list(zip(rows, goals, strict=True)), start)
         model, start = ShotModel.of(posterior, prior.options, prior.settings), posterior.mean

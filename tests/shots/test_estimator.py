@@ -198,3 +198,13 @@ def test_it_beats_boosted_trees_on_real_shots(columns):
     theirs = trees.fit(for_trees(shots), train["goal"]).predict_proba(for_trees(later))
 
     assert log_loss(test["goal"], ours) < log_loss(test["goal"], theirs)
+
+
+def test_a_long_frame_keeps_its_order_and_names_its_first_bad_row():
+    shots = simulated(70_000).select("x", "y", "body")  # which threads share
+    rows = [0, 32_767, 32_768, 69_999]
+
+    assert BUNDLED.xg(shots)[rows].equals(BUNDLED.xg(shots[rows]))
+    shots[69_000, "x"] = shots[40_000, "x"] = 140.0
+    with pytest.raises(InputError, match="row 40000: x is 140"):
+        BUNDLED.xg(shots)

@@ -1,6 +1,7 @@
 """Encodes a data frame of shots a column at a time, as `shots.encoding` does a match's events."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from xgstream.errors import InputError
 from xgstream.events import MAX_GOALS, MAX_MINUTE, PITCH_LENGTH, PITCH_WIDTH
 from xgstream.feeds import words
 from xgstream.feeds.tables.cells import word
-from xgstream.numerics.jit import Floats
+from xgstream.numerics.jit import THREADS, Floats
 from xgstream.shots import encoding as field
 from xgstream.shots.encoding import UNKNOWN
 from xgstream.shots.features import SHOTS_AT_ONCE
@@ -79,15 +80,28 @@ def xg_table(model: ShotModel, frame: Any, source: str | None = None) -> pl.Data
     features = model.options.features
     shots = shot_columns(frame, features)
     shots = shots.with_columns(source=pl.lit(source)) if source else shots
-    bands = [model.xg_bands(part) for part in encoded_parts(shots, features)]
-    return pl.DataFrame(np.concatenate([np.empty((0, 3)), *bands]), ["xg", "xg_low", "xg_high"], orient="row")
+    return pl.DataFrame(bands_of(shots, features, model.xg_bands), ["xg", "xg_low", "xg_high"], orient="row")
+
+
+def bands_of(shots: pl.DataFrame, features: Sequence[str], xg_bands: Callable[[Floats], Floats]) -> Floats:
+    """Return what `xg_bands` makes of the encoded shots, sharing a long frame between threads."""
+
+    def from_row(start: int) -> Floats:
+        return np.concatenate([xg_bands(part) for part in _encoded_from(start, shots, features)])
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        return np.concatenate([np.empty((0, 3)), *threads.map(from_row, range(0, len(shots), _ROWS_AT_ONCE))])
 
 
 def encoded_parts(shots: pl.DataFrame, features: Sequence[str] = ()) -> Iterator[Floats]:
     """Yield the encoded shots, a part at a time. A null, a NaN, an empty text or no column means unknown."""
     for start in range(0, len(shots), _ROWS_AT_ONCE):
-        encoded = _encode(shots.slice(start, _ROWS_AT_ONCE), features, start)
-        yield from np.split(encoded, range(SHOTS_AT_ONCE, len(encoded), SHOTS_AT_ONCE))
+        yield from _encoded_from(start, shots, features)
+
+
+def _encoded_from(start: int, shots: pl.DataFrame, features: Sequence[str]) -> list[Floats]:
+    encoded = _encode(shots.slice(start, _ROWS_AT_ONCE), features, start)
+    return np.split(encoded, range(SHOTS_AT_ONCE, len(encoded), SHOTS_AT_ONCE))
 
 
 def _encode(shots: pl.DataFrame, features: Sequence[str], first_row: int) -> Floats:

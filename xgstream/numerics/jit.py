@@ -6,6 +6,7 @@ With `NUMBA_DISABLE_JIT=1` nothing is compiled, so a debugger can step through e
 import contextlib
 import functools
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -22,6 +23,8 @@ Ints = NDArray[np.int64]
 Indices = NDArray[np.uint64]  # being unsigned, they spare a kernel its check for negative ones
 Records = Any  # an array of named fields, or one item of it
 Function = TypeVar("Function", bound=Callable[..., object])
+
+THREADS = min(os.cpu_count() or 1, 4)  # for threaded kernels; more would only queue for Python
 
 # No fastmath: with it, a first run rounds differently from a cached one.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy"}

@@ -106,7 +106,7 @@ def zones_of(shots: Floats) -> Floats:
     return _zone_design().variable_products(shots)
 
 
-@kernel
+@threaded_kernel
 def _evaluate_splines(basis: Floats, first: int, inputs: Ints, knot_starts: Ints, knots: Floats) -> None:
     """Share a weight of 1 between the knots on either side of each value. Past the ends, splines are flat."""
     for shot in range(len(basis)):

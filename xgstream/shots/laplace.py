@@ -8,7 +8,6 @@ The approximation is N(β̂, H⁻¹) at the mode β̂, which Newton's method fin
 """
 
 import math
-import os
 from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 
@@ -16,7 +15,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from threadpoolctl import threadpool_limits
 
-from xgstream.numerics.jit import Floats, Indices, Ints, threaded_kernel
+from xgstream.numerics.jit import THREADS, Floats, Indices, Ints, threaded_kernel
 from xgstream.shots.posterior import IGNORED, Gaussian
 from xgstream.shots.rows import Rows
 
@@ -25,7 +24,6 @@ _CLOSE_ENOUGH = 1e-2  # the squared distance left to the mode, in posterior stan
 _SLOW_PROGRESS = 0.2  # the Hessian, which costs most, is kept while each step cuts that to less than this
 _PILOT_EVERY = 8  # a fit to this fraction of the parts gives a start near the mode
 _SHARES = 4  # of the shots, summed side by side; fixed, so that the rounding is the same on every machine
-THREADS = min(os.cpu_count() or 1, _SHARES)
 
 Part = tuple[Rows, Floats]  # some shots, and their outcomes: 1, 0 or IGNORED
 

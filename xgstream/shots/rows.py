@@ -109,7 +109,7 @@ def _add_moments(
             shared[other, shot] += total
 
 
-@kernel
+@threaded_kernel
 def _add_quadratic_forms(
     starts: Ints, columns: Indices, values: Floats, matrix: Floats, forms: Floats
 ) -> None:

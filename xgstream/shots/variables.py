@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from xgstream.events import PITCH_LENGTH, PITCH_WIDTH, TECHNIQUES
-from xgstream.numerics.jit import Floats, Records, kernel
+from xgstream.numerics.jit import Floats, Records, threaded_kernel
 from xgstream.shots import encoding as field
 from xgstream.shots.blocks import TYPICAL_LOG_ODDS
 from xgstream.shots.encoding import FRAME_FEATURES, GOAL_WIDTH, SITUATION_CODES, SOURCES, UNKNOWN
@@ -34,7 +34,7 @@ def variables_of(shots: Floats, provider_xg: bool, users: int, spare: int) -> Fl
     return rows
 
 
-@kernel
+@threaded_kernel
 def _compute(shots: Floats, use_provider_xg: bool, variables: Records, rows: Floats) -> None:
     for index in range(len(shots)):
         shot, it = shots[index], variables[index]
