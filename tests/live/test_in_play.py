@@ -246,6 +246,25 @@ def test_a_push_stream_catches_up_on_what_it_missed_while_reconnecting(monkeypat
     ]
 
 
+def test_a_damaged_push_message_spoils_only_itself():
+    chunks = [encoded(pushed(GOAL)), b'{"payload": {"ev', encoded(pushed(EQUALISER, away=1))]
+    first, [(_, error)], second = push.piped("pipe", chunks)
+    assert str(error) == "a push message is damaged"
+    assert [len(reading.matches[0].plays) for reading in (first, second)] == [1, 2]
+
+
+def test_a_pushed_match_whose_timeline_cannot_be_had_is_followed_without_names():
+    def answer(request):
+        is_stream = "subscribe" in request.path
+        return (200, {"Content-Length": None}, encoded(pushed(GOAL))) if is_stream else (404, {}, b"")
+
+    with mock(answer) as (url, _):
+        events = poll(f"{url}/stream/events/subscribe")
+        header, goal = next(events), next(events)
+        events.close()
+    assert (header.home, goal.goal) == ("Home 1", True)
+
+
 def finished(number):
     whole = timeline(status="closed")
     return encoded(whole | {"sport_event": whole["sport_event"] | {"id": f"sr:sport_event:{number}"}})

@@ -61,7 +61,7 @@ def extra_time(id: str, before: Tally) -> list[Clock]:
 
 
 class Builder:
-    """A provider's reader adds its own methods, one for each kind of item that it lists."""
+    """A provider's reader may extend it with its own methods. `team_ids` are (home, away)."""
 
     def __init__(self, match: Match, pitch: Pitch = METRES, team_ids: Iterable[Hashable] = ()) -> None:
         self.match, self.pitch = _checked(match), pitch

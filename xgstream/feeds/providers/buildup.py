@@ -35,7 +35,8 @@ class Buildup(Builder):
     def note(self, when: When, team: Side, who: Any, action: str, restart: Situation | None = None) -> None:
         """Take an action, one of `events.ASSISTS`."""
         if action in _PASSES or action == "rebound":  # the ball has moved on
-            self._action, self._passer = {}, {team: _Noted(when, who)} if action in _PASSES else {}
+            self._action.clear()
+            self._passer = {team: _Noted(when, who)} if action in _PASSES else {}
         self._action[team] = _Noted(when, action)
         if restart:
             self._restart = {team: _Noted(when, restart)}

@@ -76,7 +76,7 @@ def setting(
 
 
 def with_aggregate(match: Match, aggregate: Any, score: Any, unmarked_leg: int = 1) -> Match:
-    """Give a second leg the goals of its first, from (home, away) pairs of the aggregate and today's."""
+    """Give a second leg the goals of its first, from the (home, away) aggregate and today's score."""
     if (match.leg or unmarked_leg) != 2 or not aggregate or None in aggregate:
         return match
     goals = [int(total) - int(today or 0) for total, today in zip(aggregate, score, strict=True)]

@@ -97,16 +97,20 @@ def read(documents: list[Document]) -> Iterator[Record]:
             each(document, document.json(list), lambda squad: usual_names.update(_usual_names(squad)))
     for document in with_events(documents, ("events",), "a StatsBomb list"):
         with expecting(document, "StatsBomb events"):
-            events = sorted(decode_each(document, document.content(), _Event), key=attrgetter("index"))
-            teams = list(dict.fromkeys(event.team.name for event in events))
-            match, score = _header(document, teams, listed)
-            is_reversed = teams[0] == match.away or teams[1] == match.home
-            reader = _Reader(match, teams[::-1] if is_reversed else teams, events, usual_names)
-            reader.read_log(document, range(len(events)), reader.take)
-            last = max(reversed(events), key=attrgetter("period"))
-            reader.clock((last.period, last.seconds / 60))
-            finished = last.period in reader.periods_ended & {2, 4, SHOOT_OUT}
-            yield reader.record("finished", score) if finished else reader.record()
+            yield _record(document, listed, usual_names)
+
+
+def _record(document: Document, listed: dict[str, _Listing], usual_names: dict[str, str]) -> Record:
+    events = sorted(decode_each(document, document.content(), _Event), key=attrgetter("index"))
+    teams = list(dict.fromkeys(event.team.name for event in events))
+    match, score = _header(document, teams, listed)
+    is_reversed = teams[0] == match.away or teams[1] == match.home
+    reader = _Reader(match, teams[::-1] if is_reversed else teams, events, usual_names)
+    reader.read_log(document, range(len(events)), reader.take)
+    last = max(reversed(events), key=attrgetter("period"))
+    reader.clock((last.period, last.seconds / 60))
+    finished = last.period in reader.periods_ended & {2, 4, SHOOT_OUT}
+    return reader.record("finished", score) if finished else reader.record()
 
 
 def _usual_names(squad: dict[str, Any]) -> dict[str, str]:

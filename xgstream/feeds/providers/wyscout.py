@@ -13,7 +13,7 @@ from xgstream.events import Side
 from xgstream.feeds.documents import MAX_SEASON_BYTES, Document
 from xgstream.feeds.providers.builder import STATUSES
 from xgstream.feeds.providers.companion_files import with_events
-from xgstream.feeds.providers.faults import decode_each, dig, each, expecting
+from xgstream.feeds.providers.faults import decode_each, dig, each, expecting, only
 from xgstream.feeds.providers.rounds import header, in_competition, in_round
 from xgstream.feeds.providers.wyscout_events import Reader, WyscoutEvent
 from xgstream.feeds.record import Record
@@ -24,6 +24,7 @@ _COMPETITIONS = {
     426: "Bundesliga", 524: "Serie A", 795: "La Liga",
 }  # fmt: skip
 _COUNTRIES = {364: "England", 412: "France", 426: "Germany", 524: "Italy", 795: "Spain"}
+_ENTRY = only("wyId", "name", "shortName", "officialName", "format")  # a team, a player or a competition
 
 
 class _Side(Struct, rename="camel"):
@@ -66,7 +67,7 @@ def read(documents: list[Document]) -> Iterator[Record]:
     directory = _Directory()
     for document in documents:
         if document.role == "names":
-            each(document, document.json(list), directory.add)
+            each(document, decode_each(document, document.content(), _ENTRY), directory.add)
         elif document.role == "matches":
             directory.fixtures |= {f.wy_id: f for f in decode_each(document, document.content(), _Fixture)}
         elif document.role == "match":
