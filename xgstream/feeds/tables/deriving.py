@@ -89,7 +89,7 @@ def _looked_up(columns: list[tuple[list[str], np.ndarray]], meanings: Mapping[st
 
 
 def _with_sides(table: Table) -> Table:
-    """Turn a column that says whether the team is at home, or the home team's id, into `side`."""
+    """Find `side` in a column that says whether the team is at home, or in the home team's id."""
     for field in ("side", "home", "team"):
         if field in table and cells.word(first_cell(table.column(field))) in cells.FLAGS:
             said = {cells.word(cell) for cell in table.distinct(field)[0]} - {""}
@@ -103,10 +103,8 @@ def _with_sides(table: Table) -> Table:
                 table.refuse(f"column {table.column(field).name!r} holds true and false, not teams")
     if "opponent" in table and "side" not in table:  # whatever its heading, such as Local or Lieu
         for column in (it for it in table.columns if cells.side(first_cell(it))):
-            said = {
-                cells.side(cell) or cells.word(cell) for cell in table.distinct(table.own(column.name))[0]
-            }
-            if said - {"neutral"} == set(SIDES):
+            said = {cells.side(it) or cells.word(it) for it in column.cast(pl.String).drop_nulls().unique()}
+            if said - {"neutral", ""} == set(SIDES):
                 return replace(table, chosen={**table.chosen, "side": column.name})
     if "home" not in table and "team" not in table and "home_id" in table and "away_id" in table:
         table = table.with_columns(**{it: table.parsed(f"{it}_id", cells.label).series() for it in SIDES})
@@ -122,16 +120,12 @@ def with_context(log: Table) -> Table:
     if "team" not in log and "team_id" in log and not ("side" in log and "home" in log):
         log = log.with_columns(team=log.parsed("team_id", cells.label).series())
     if layout.away_rows is not None and "side" not in log and "home" not in log:
-        away = pl.when(team.drop_nulls().n_unique() == 2).then(team.filter(pl.col("is_away")).first())
-        home = team.filter(team != pl.col("away")).first()
-        log = log.derive(
-            {"is_away": layout.away_rows, "away": away.over("match"), "home": home.over("match")}
-        )
+        away = pl.when(team.drop_nulls().n_unique() == 2).then(team.filter(pl.col("is_away")).last())
+        home = team.filter(team != pl.col("away")).first().over("match")
+        log = log.derive({"is_away": layout.away_rows, "away": away.over("match"), "home": home})
     if layout.assister and all(name in log for name in (*layout.assister, "player")):
         pointers, keys = (log.text(name).str.strip_suffix(".0") for name in layout.assister)
         wanted = keys.is_in(pointers.drop_nulls().implode())
         players = dict(zip(keys.filter(wanted), log.text("player").filter(wanted), strict=True))
-        log = log.with_columns(
-            assister=pointers.replace_strict(players, default=None, return_dtype=pl.String)
-        )
+        log = log.with_columns(assister=pointers.replace_strict(players, default=None))
     return log.derive(layout.formulas, seconds=60 * read_times(log, "elapsed")[0]) if layout.formulas else log

@@ -22,7 +22,8 @@ class Layout:
     source: str | None = None
     headings: Mapping[str, str] = field(default_factory=dict)  # in place of the usual ones; "" for none
     rules: Mapping[str, list[Rule]] = field(default_factory=dict)  # for columns that it only implies
-    formulas: Mapping[str, pl.Expr] = field(default_factory=dict)  # for those that a log's other rows imply
+    # For those that a log's other rows imply. Columns are text, except for `seconds`, the elapsed time.
+    formulas: Mapping[str, pl.Expr] = field(default_factory=dict)
     away_rows: pl.Expr | None = None  # those rows of a log that show their team to be the away side
     statistics: Mapping[str, pl.Expr] = field(default_factory=dict)  # a team's, from its row's numbers
     pitch: tuple[float, float] | None = None  # unless the shots clearly fit another
@@ -47,8 +48,8 @@ _LINE_UP = pl.col("type") == "Starting XI"
 _AT_LEFT_END = pl.col("x").str.extract(r"(\d+)").cast(pl.Float64) < 53
 _IS_SHOT = pl.col("type").is_in(["goal", "no goal"])
 _PERIOD_START = 60 * pl.col("period").cast(pl.Float64, strict=False).replace(PERIOD_STARTS)  # in seconds
-_RESTARTS_PLAY = (pl.col("subtype") == "KICK OFF") & (_PERIOD_START > 0)
-_OVERRUN = pl.when(_RESTARTS_PLAY).then(pl.col("seconds") - _PERIOD_START).otherwise(0)
+_LATER_KICK_OFF = (pl.col("subtype") == "KICK OFF") & (_PERIOD_START > 0)
+_OVERRUN = pl.when(_LATER_KICK_OFF).then(pl.col("seconds") - _PERIOD_START).otherwise(0)  # of earlier periods
 _DIVISIONS = {
     "E": "England", "EC": "England", "SC": "Scotland", "D": "Germany", "I": "Italy", "SP": "Spain",
     "F": "France", "N": "Netherlands", "B": "Belgium", "P": "Portugal", "T": "Turkey", "G": "Greece",
@@ -203,7 +204,7 @@ LAYOUTS = (
          "outcome=wayward", "shot_outcome location_x", "shot_outcome shot_body_part"),
         source="statsbomb", pitch=(120, 80), origin="top-left", first_minute=0,
         headings={"time": "", "location": "location"}, assister=("shot_key_pass_id", "id"),
-        away_rows=_LINE_UP & (_LINE_UP.cum_sum().over("match") == 2),
+        away_rows=_LINE_UP & _LINE_UP.shift(),  # the home side's comes first
         rules={
             "red_card": [
                 (f"{offence}_card{name}", _DISMISSED)

@@ -99,6 +99,11 @@ def places_within(groups: np.ndarray) -> np.ndarray:
     return pl.DataFrame({"group": groups}).select(pl.int_range(pl.len()).over("group")).to_series().to_numpy()
 
 
+def _distinct(texts: pl.Series) -> tuple[list[str], np.ndarray]:
+    distinct = texts.unique(maintain_order=True)
+    return distinct.to_list(), texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
+
+
 def first_cell(column: pl.Series) -> str:
     """Return a column's first cell that is not empty."""
     if (cell := column.item(0)) is None:
@@ -185,10 +190,10 @@ class Table:
     def derive(self, formulas: Mapping[str, pl.Expr], **given: np.ndarray) -> "Table":
         """Add the columns that formulas find, in turn, from the table's text and the given arrays."""
         names = {name for formula in formulas.values() for name in formula.meta.root_names()}
-        frame = pl.LazyFrame({name: self.text(name) for name in names} | given, nan_to_null=True)
+        frame = pl.DataFrame({name: self.text(name) for name in names} | given, nan_to_null=True)
         for name, formula in formulas.items():
             frame = frame.with_columns(formula.alias(name))
-        return self.with_columns(**{it.name: it for it in frame.select(*formulas).collect() if it.count()})
+        return self.with_columns(**{it.name: it for it in frame.select(*formulas) if it.count()})
 
     def without(self, *fields: str) -> "Table":
         return replace(self, chosen={**self.chosen, **dict.fromkeys(fields, "")})
@@ -220,19 +225,19 @@ class Table:
 
     def labels(self, field: str) -> Coded:
         """Return a column of ids. Most are plain numbers, which need no parsing however many differ."""
-        if field not in self or self.text(field).str.contains(r"^(0|[1-9][0-9]{0,17})$").sum() < len(self):
-            return self.parsed(field, cells.label)
-        distinct, codes = self.distinct(field)
-        return Coded(np.array([None, *distinct], object), codes.astype(np.uint32) + 1)
+        if field in self:
+            texts = self.text(field).str.strip_suffix(".0")
+            if texts.str.contains(r"^(0|[1-9][0-9]{0,17})$").sum() == len(self):
+                distinct, codes = _distinct(texts)
+                return Coded(np.array([None, *distinct], object), codes.astype(np.uint32) + 1)
+        return self.parsed(field, cells.label)
 
     def distinct(self, field: str) -> tuple[list[str], np.ndarray]:
         """Return a column's distinct cells, and each row's place among them."""
         column = self.column(field)
         if id(column) not in self._coded:
             texts = column.cast(pl.String).fill_null("") if column.has_nulls() else column.cast(pl.String)
-            distinct = texts.unique(maintain_order=True)
-            codes = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
-            self._coded[id(column)] = column, distinct.to_list(), codes
+            self._coded[id(column)] = column, *_distinct(texts)
         return self._coded[id(column)][1:]
 
     def numbers(self, field: str) -> np.ndarray:
