@@ -47,9 +47,10 @@ _FBREF_ID: list[Rule] = [("match", {r"/matches/(\w+)": "$1"})]
 _LINE_UP = pl.col("type") == "Starting XI"
 _AT_LEFT_END = pl.col("x").str.extract(r"(\d+)").cast(pl.Float64) < 53
 _IS_SHOT = pl.col("type").is_in(["goal", "no goal"])
-_PERIOD_START = 60 * pl.col("period").cast(pl.Float64, strict=False).replace(PERIOD_STARTS)  # in seconds
-_LATER_KICK_OFF = (pl.col("subtype") == "KICK OFF") & (_PERIOD_START > 0)
-_OVERRUN = pl.when(_LATER_KICK_OFF).then(pl.col("seconds") - _PERIOD_START).otherwise(0)  # of earlier periods
+# Over a period's rows: the seconds by which its clock is ahead of the match clock.
+_PERIOD_START = 60 * pl.col("period").first().cast(pl.Float64, strict=False).replace(PERIOD_STARTS)
+_LATER_KICK_OFF = (pl.col("subtype").first() == "KICK OFF") & (_PERIOD_START > 0)
+_OVERRUN = pl.when(_LATER_KICK_OFF).then(pl.col("seconds").first() - _PERIOD_START).otherwise(0)
 _DIVISIONS = {
     "E": "England", "EC": "England", "SC": "Scotland", "D": "Germany", "I": "Italy", "SP": "Spain",
     "F": "France", "N": "Netherlands", "B": "Belgium", "P": "Portugal", "T": "Turkey", "G": "Greece",
@@ -110,8 +111,8 @@ LAYOUTS = (
         headings={"player": "from fromname", "shot_type": "", "subtype": "subtype subtypesname",
                   "elapsed": "starttime"},
         formulas={  # a set piece has a row before its shot's, and the clock runs on from the first half's end
-            "situation": pl.col("subtype").shift().str.extract("^(PENALTY|FREE KICK)$"),
-            "elapsed": pl.col("seconds") - _OVERRUN.first().over("match", "period"),
+            "situation": pl.when(pl.col("subtype").is_in(["PENALTY", "FREE KICK"])).then("subtype").shift(),
+            "elapsed": pl.col("seconds") - _OVERRUN.over("match", "period"),
         },
         rules={
             "type": [("type subtype", {
