@@ -10,7 +10,7 @@ import pytest
 
 from tests.engine.made_up import follow, header, shot
 from tests.real_data import real
-from xgstream import Band, Clock, End, Odds
+from xgstream import Band, Clock, End, Odds, Tracker
 from xgstream.events import Tally
 from xgstream.match import knockout
 
@@ -112,3 +112,26 @@ def test_kicking_first_is_no_clear_advantage_in_international_shoot_outs():
     known = pl.read_csv(real("world/shootouts.csv.gz")).drop_nulls("first_shooter")
 
     assert (known["first_shooter"] == known["winner"]).mean() == pytest.approx(0.5, abs=len(known) ** -0.5)
+
+
+@pytest.mark.parametrize(
+    ("at_90", "heard_at", "later", "first_leg", "normal_time"),
+    [
+        ((1, 1), (4, 120), (3, 2), None, (1, 1)),
+        ((0, 0), (4, 120), (1, 1), None, (0, 0)),
+        ((1, 0), (4, 120), (3, 1), Tally(0, 1), (1, 0)),
+        ((1, 0), (3, 95), (1, 1), None, (1, 1)),  # only an equaliser explains extra time
+        ((1, 1), (3, 90), (2, 2), None, (2, 2)),  # and nobody has scored in it yet
+    ],
+)
+def test_goals_after_a_level_score_at_90_are_those_of_extra_time(
+    at_90, heard_at, later, first_leg, normal_time
+):
+    match, tracker = header(knockout=True, first_leg=first_leg), Tracker()
+    clocks = [
+        Clock(match=match.match, period=period, minute=minute, score=Tally(*score))
+        for (period, minute), score in (((2, 90), at_90), (heard_at, later))
+    ]
+    tracker.learn([match, *clocks, End(match=match.match, score=Tally(*later))])
+
+    assert tracker[match.match].state.normal_time_goals == normal_time

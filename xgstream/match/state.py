@@ -20,7 +20,16 @@ from xgstream.match.odds import repriced
 from xgstream.match.rates import Rates, Situation
 from xgstream.match.scoreline import Forecast
 from xgstream.match.shot_xg import ShotXg
-from xgstream.match.tally import Counts, MatchTally, Quote, Timed, shots_with_leads, side_of, step
+from xgstream.match.tally import (
+    Counts,
+    MatchTally,
+    Quote,
+    Timed,
+    at_kick_off,
+    shots_with_leads,
+    side_of,
+    step,
+)
 from xgstream.shots.model import ShotModel
 from xgstream.shots.posterior import Factors
 from xgstream.teams.evidence import Evidence, Fixture
@@ -57,8 +66,7 @@ class MatchState(Struct, frozen=True, eq=False):
         if earlier and events[: len(earlier.events)] == earlier.events:
             tallies, new = earlier.tallies.copy(), events[len(earlier.events) :]
         else:
-            first_leg = header.first_leg
-            tallies, new = [MatchTally(first_leg.home - first_leg.away if first_leg else 0)], events
+            tallies, new = [at_kick_off(header)], events
         done = len(tallies) - 1
         tallies[done:] = itertools.accumulate(new, step, initial=tallies[done])
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, assert_never
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.events import SHOOT_OUT, Clock, End, LiveOdds, Odds, OwnGoal, Play, RedCard, Shot, Tally
+from xgstream.events import SHOOT_OUT, Clock, End, LiveOdds, Match, Odds, OwnGoal, Play, RedCard, Shot, Tally
 from xgstream.match.clock import FULL_TIME, KICK_OFF
 from xgstream.teams.odds import is_market
 
@@ -18,6 +18,7 @@ Timed = Play | Clock | LiveOdds
 _SAME_GOAL_MINUTES = 1.0
 _SHOTS_YET_TO_BE_LISTED = 3  # totals may likewise run ahead of the list
 _NONE: Counts = (0, 0)
+_BEFORE_EXTRA_TIME = (3, 90.0)
 
 
 class Spell(Struct, frozen=True, gc=False, array_like=True):
@@ -69,6 +70,7 @@ class MatchTally(Struct, frozen=True, gc=False, array_like=True):
     unlisted_goals: tuple[StatedGoal, ...] = ()
     quote: Quote | None = None  # the latest
     extra_time: bool = False
+    stated_level: bool = False  # a score stated from minute 90 on has the tie level after normal time
     kicks: tuple[tuple[int, bool], ...] = ()  # of a shoot-out: the side, and whether it scored
 
     @property
@@ -82,6 +84,11 @@ class MatchTally(Struct, frozen=True, gc=False, array_like=True):
     def added(self) -> float | None:
         """The added time announced for the present period."""
         return self.announced[1] if self.announced and self.announced[0] == self.now[0] else None
+
+
+def at_kick_off(match: Match) -> MatchTally:
+    """Return the tally before any event."""
+    return MatchTally(match.first_leg.home - match.first_leg.away if match.first_leg else 0)
 
 
 def step(tally: MatchTally, event: Timed | End) -> MatchTally:
@@ -167,6 +174,9 @@ def _clock(tally: MatchTally, clock: Clock) -> MatchTally:
         tally = replace(tally, announced=(clock.period, clock.added))
     if clock.score:
         tally = _stated(tally, clock.score)
+        if tally.now >= FULL_TIME:
+            home, away = tally.normal_time_goals
+            tally = replace(tally, stated_level=home + tally.first_leg_lead == away)
     return _counted(tally, clock.shots) if clock.shots else tally
 
 
@@ -218,10 +228,15 @@ def _missing(tally: MatchTally, score: Tally) -> Counts:
 
 
 def _before_extra_time(tally: MatchTally, missing: Counts) -> Counts:
-    """Return the score after normal time. Goals first heard of later belong to it if they level the tie."""
+    """Return the score after normal time.
+
+    Goals first heard of later belong to it if they level the tie, unless the feed had stated it as level
+    and extra time is under way.
+    """
     counted, carried = tally.normal_time_goals, tally.first_leg_lead
     home, away = max(counted[0] + missing[0], 0), max(counted[1] + missing[1], 0)
     level = min(home, away - carried), min(away, home + carried)
-    if level[0] >= counted[0] and level[1] >= counted[1]:
+    is_settled = tally.stated_level and tally.now > _BEFORE_EXTRA_TIME
+    if level[0] >= counted[0] and level[1] >= counted[1] and not is_settled:
         return level
     return min(counted[0], tally.goals[0] + missing[0]), min(counted[1], tally.goals[1] + missing[1])
