@@ -1,5 +1,6 @@
 """Fits how team strengths move and what counts as evidence of them."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -8,9 +9,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from xgstream import feeds
-from xgstream.events import End
 from xgstream.feeds.record import Record
+from xgstream.match.log import MatchLog
 from xgstream.match.rates import Rates
+from xgstream.match.tally import at_kick_off, step
 from xgstream.model import Model
 from xgstream.numerics.jit import Floats
 from xgstream.numerics.metrics import result_outcomes
@@ -148,16 +150,14 @@ def taught(settings: Settings, matches: Iterable[Evidence]) -> TeamRatings:
 
 def results(records: Iterable[Record]) -> list[Evidence]:
     """Return the evidence of the bare results that were played out."""
-    ends = ((it.match, end) for it in records for end in it.events() if isinstance(end, End))
-    return [
-        Evidence(
-            Fixture.of(match, {}),
-            (end.score.home, end.score.away),
-            xg=(end.xg.home, end.xg.away) if end.xg else None,
-        )
-        for match, end in ends
-        if end.score and not (end.abandoned or end.awarded)
-    ]
+    found = []
+    for record in records:
+        log = MatchLog.of(record.match, record.events())
+        if (end := log.end) and end.score and not (end.abandoned or end.awarded):
+            tally = functools.reduce(step, [*log.timed(), end], at_kick_off(record.match))
+            xg = (end.xg.home, end.xg.away) if end.xg else None
+            found.append(Evidence(Fixture.of(record.match, {}), tally.normal_time_goals, xg=xg))
+    return found
 
 
 def world_results(sources: Sources, name: str) -> list[Evidence]:
