@@ -23,11 +23,11 @@ class Plays:
 
     numbers: np.ndarray  # the minute, x, y and the provider's xG
     words: np.ndarray  # the outcome, the period, the team, and each of DESCRIBED
-    ids: Coded | None
+    ids: Coded | np.ndarray | None
     extra: dict[str, np.ndarray]
 
     def events(self, match: str, rows: slice, score: Tally | None, finished: bool) -> list[Event]:
-        ids = map("s{}".format, count(1)) if self.ids is None else self.ids[rows]
+        ids = map("s{}".format, count(1)) if self.ids is None else map(str, self.ids[rows].tolist())
         events: list[Event] = [
             Shot(
                 match=match, id=id, period=period, minute=minute, team=team, player=player, goal=kind == GOAL,

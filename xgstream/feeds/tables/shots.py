@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import polars as pl
 from msgspec.structs import replace
 
 from xgstream.events import SHOOT_OUT, SIDES, Match, Missing, Tally
@@ -17,7 +18,7 @@ from xgstream.feeds.tables.grouping import find_matches, per_match
 from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, read_outcomes
 from xgstream.feeds.tables.plays import DESCRIBED, Plays
 from xgstream.feeds.tables.positions import attacks_left, read_positions
-from xgstream.feeds.tables.table import Coded, Table, first_rows, group
+from xgstream.feeds.tables.table import Coded, Table, are_numbers, first_rows, group
 from xgstream.feeds.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
 
 _TELLING_ROWS_APART = "type", "red_card"
@@ -36,10 +37,10 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     nearest_goal = positions.in_metres(turned=positions.along < 0.5)
     described["situation"] = checks.with_penalties(table, described, shots, *nearest_goal, xg)
     penalties = described["situation"].where(lambda situation: situation == "penalty")
-    ids = table.labels("id")
-    has_ids = ids.filled.all()
-    is_numbered = layout.source == "understat" and has_ids and all(map(str.isdecimal, ids.values[1:]))
-    sequence = ids.floats() if is_numbered else None  # its ids rise in playing order
+    ids = _ids(table)
+    sequence = (
+        ids if layout.source == "understat" and isinstance(ids, np.ndarray) else None
+    )  # as its ids rise
     periods, minutes, untimed = read_clock(table, groups, sequence, shots, penalties)
     turned = attacks_left(table, positions.along, kinds, (groups * 6 + periods) * 2 + away, options)
     x, y = positions.in_metres(np.where(penalties, positions.along < 0.5, turned))
@@ -50,13 +51,13 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
 
     order = np.lexsort((*([] if sequence is None else [sequence]), minutes, periods, groups))
     order = order[~checks.twin_own_goals(kinds, groups * 2 + away, minutes)[order]]
-    if has_ids:
+    if ids is not None:
         order = order[~_repeats(table, groups, ids, [kinds, away, minutes, np.nan_to_num(x)])[order]]
     teams = np.array(SIDES, object)[away.astype(int)]
     plays = Plays(
         np.column_stack([minutes, x, y, xg])[order],
         np.column_stack([kinds, periods, teams, *(described[field][:] for field in DESCRIBED)])[order],
-        ids.take(order) if has_ids else None,
+        None if ids is None else ids.take(order),
         {name: table.numbers(table.own(name))[order] for name in options.extra},
     )
     goals = (kinds >= GOAL) & (kinds != RED_CARD) & (periods != SHOOT_OUT)
@@ -114,9 +115,23 @@ def _with_missing(table: Table, matches: list[Match], lacks: dict[Missing, np.nd
     ]
 
 
-def _repeats(table: Table, groups: np.ndarray, ids: Coded, facts: list[np.ndarray]) -> np.ndarray:
+def _ids(table: Table) -> Coded | np.ndarray | None:
+    """Return the rows' ids, as numbers if they all are: those take far less memory, and have an order."""
+    if "id" not in table:
+        return None
+    if not are_numbers(texts := table.text("id").str.strip_suffix(".0")):
+        if not (ids := table.parsed("id", cells.label)).filled.all():
+            return None
+        if not are_numbers(texts := ids.series()):
+            return ids
+    return texts.cast(pl.Int64).to_numpy()
+
+
+def _repeats(
+    table: Table, groups: np.ndarray, ids: Coded | np.ndarray, facts: list[np.ndarray]
+) -> np.ndarray:
     """Return the rows that repeat an earlier one, as where exports overlap."""
-    plays = group(groups, ids.codes)
+    plays = group(groups, ids.codes if isinstance(ids, Coded) else ids)
     first = first_rows(plays)[plays]
     differs = np.any([fact != fact[first] for fact in facts], axis=0)
     table.check(differs, "id", "is also another shot's id. If it names the match, use --columns match=…")

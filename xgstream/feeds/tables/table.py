@@ -99,6 +99,11 @@ def places_within(groups: np.ndarray) -> np.ndarray:
     return pl.DataFrame({"group": groups}).select(pl.int_range(pl.len()).over("group")).to_series().to_numpy()
 
 
+def are_numbers(texts: pl.Series) -> bool:
+    """Whether every cell is a whole number that would be written back the same."""
+    return texts.str.contains(r"^(0|[1-9][0-9]{0,17})$").sum() == len(texts)
+
+
 def _distinct(texts: pl.Series) -> tuple[list[str], np.ndarray]:
     distinct = texts.unique(maintain_order=True)
     return distinct.to_list(), texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
@@ -225,11 +230,9 @@ class Table:
 
     def labels(self, field: str) -> Coded:
         """Return a column of ids. Most are plain numbers, which need no parsing however many differ."""
-        if field in self:
-            texts = self.text(field).str.strip_suffix(".0")
-            if texts.str.contains(r"^(0|[1-9][0-9]{0,17})$").sum() == len(self):
-                distinct, codes = _distinct(texts)
-                return Coded(np.array([None, *distinct], object), codes.astype(np.uint32) + 1)
+        if field in self and are_numbers(texts := self.text(field).str.strip_suffix(".0")):
+            distinct, codes = _distinct(texts)
+            return Coded(np.array([None, *distinct], object), codes.astype(np.uint32) + 1)
         return self.parsed(field, cells.label)
 
     def distinct(self, field: str) -> tuple[list[str], np.ndarray]:
