@@ -46,13 +46,16 @@ def solved(situations, matches):
 def test_batches_give_each_forecasts_own_numbers_in_order(matches):
     asked = list(situations(4200))  # more than two batches
     forecasts = [it.forecast(SETTINGS) for it in asked]
-    alone = [(*it.headlines(), it.result.home.low, it.result.home.high) for it in forecasts]
+    alone = [
+        (situation.now[1], *it.score, *it.headlines(), it.result.home.low, it.result.home.high)
+        for situation, it in zip(asked, forecasts, strict=True)
+    ]
 
     np.testing.assert_allclose(solved(asked, matches), alone, rtol=0, atol=1e-12)
 
 
 def test_no_forecasts_give_no_rows():
-    assert solved([], 0).shape == (0, 8)
+    assert solved([], 0).shape == (0, 11)
 
 
 @pytest.mark.parametrize("ending", ["", "os.kill(os.getpid(), 9)"])

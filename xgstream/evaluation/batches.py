@@ -11,16 +11,17 @@ from xgstream.numerics.jit import Floats
 from xgstream.storage.files import pack, unpack
 from xgstream.storage.play_settings import PlaySettings
 
+_WHEN = ("minute", "home_goals", "away_goals")
 _HEADLINES = ("home", "draw", "away", "home_again", "away_again", "over")
 _BAND = ("home_low", "home_high")
 _BATCH = 2048
 
 
 class HeadlineBatches:
-    """Takes situations, and gives their forecasts' headlines and, if `banded`, the home win's band."""
+    """Takes situations, and gives each one's minute, score, headlines and, if `banded`, home win's band."""
 
     def __init__(self, settings: PlaySettings, beside: Beside, banded: bool = False) -> None:
-        self.columns = _HEADLINES + _BAND * banded
+        self.columns = _WHEN + _HEADLINES + _BAND * banded
         self._settings, self._beside, self._banded = settings, beside, banded
         self._waiting: list[Situation] = []
         self._batches: list[Future[Floats]] = []
@@ -42,13 +43,12 @@ class HeadlineBatches:
 
 
 def _solve(packed: bytes, settings: PlaySettings, banded: bool) -> Floats:
-    situations = unpack(packed, list[Situation])
-    rows = np.empty((len(situations), len(_HEADLINES + _BAND * banded)))
-    for row, situation in zip(rows, situations, strict=True):
-        forecast = situation.forecast(settings)
+    rows: list[float] = []
+    for situation in unpack(packed, list[Situation]):
+        forecast, (_, minute) = situation.forecast(settings), situation.now or situation.tally.now
         by_node = forecast.headlines_by_node()
-        row[: len(_HEADLINES)] = by_node @ WEIGHTS
+        rows += minute, *forecast.score, *by_node.dot(WEIGHTS).tolist()
         if banded:
             (home,) = forecast.bands(by_node[:1])
-            row[len(_HEADLINES) :] = home.low, home.high
-    return rows
+            rows += home.low, home.high
+    return np.reshape(rows, (-1, len(_WHEN + _HEADLINES + _BAND * banded)))

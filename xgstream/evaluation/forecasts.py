@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from xgstream.errors import InputError
 from xgstream.evaluation.batches import HeadlineBatches
@@ -31,19 +32,9 @@ SHORT_HANDED, OPPONENT = -1, 1  # in `scores_again`: the side that has just lost
 
 _EVERY_MOMENT = sorted({*MOMENTS, *SCORING_MOMENTS})
 _PEERS = [f"{odds}_{result}" for odds in ("closing", "opening") for result in RESULTS]
-_NUMBERS = {
-    "shots": ("order", "outcome", "xg", "provider_xg"),
-    "kick_offs": ("order", "outcome", "went_over", *_PEERS, "closing_over", "opening_over"),
-    # `card` is the home side's, or 0 at a set minute.
-    "moments": ("order", "outcome", "home_final", "away_final", "minute", "card", "home_goals", "away_goals"),
-}
-_WHOLE_NUMBERS = {
-    "order": pl.Int32,
-    "outcome": pl.Int8,
-    "went_over": pl.Int8,
-    "minute": pl.Int32,
-    "card": pl.Int8,
-}
+_MATCH_NUMBERS = (
+    "order", "outcome", "home_final", "away_final", *_PEERS, "closing_over", "opening_over",
+)  # fmt: skip
 
 
 class Forecasts(NamedTuple):
@@ -83,7 +74,7 @@ def forecast_everything(
     for state in backfill(model, map(listed, records)):
         order = orders[state.header.match]
         rows.add(state, order, headers[order])
-    for batches in rows.forecasts.values():
+    for batches in (rows.kick_offs, rows.moments):
         batches.send()  # the last are solved while the matches are described
     matches, tables = _describe(headers, model), rows.tables()
     # Among bare results, only the goalless have in-play rows, and they alone would be no fair sample.
@@ -96,16 +87,17 @@ def forecast_everything(
 
 
 class _Rows:
-    """Each table's numbers, row after row, with NaN for what is unknown."""
+    """The tables' columns, match after match, with NaN for what is unknown."""
 
     def __init__(self, settings: PlaySettings, beside: Beside) -> None:
-        self.forecasts = {  # one for every row of its table
-            "kick_offs": HeadlineBatches(settings, beside, banded=True),
-            "moments": HeadlineBatches(settings, beside),
-        }
-        self.numbers = {task: array("d") for task in _NUMBERS}
-        self.shot_ids: list[str] = []
+        self.kick_offs = HeadlineBatches(settings, beside, banded=True)
+        self.moments = HeadlineBatches(settings, beside)
         self.timed: list[int] = []  # the matches that are more than a bare result
+        self._matches = array("d")  # a row of _MATCH_NUMBERS for each kick-off
+        self._moment_counts = array("i")  # for each kick-off
+        self._cards = array("b")  # for each moment: the home side's, or 0 at a set minute
+        self._shot_orders, self._shot_ids = array("i"), list[str]()
+        self._goals, self._xg, self._provider_xg = array("b"), array("d"), array("d")
 
     def add(self, state: MatchState, order: int, priced: Match) -> None:
         """Add a match's rows. `priced` is its header with any odds, which are peers."""
@@ -114,70 +106,71 @@ class _Rows:
         is_bare_result = not state.has_plays and state.end and state.end.score
         if not is_bare_result:
             self.timed.append(order)
+        before = len(self._cards)
         if not (is_bare_result and any(state.goals)):  # at 0–0, the score at every minute is known
-            self._add_in_play(state, order)
+            self._add_in_play(state)
+        self._moment_counts.append(len(self._cards) - before)
 
     def _add_shots(self, state: MatchState, order: int) -> None:
         if not state.shots_known:  # its goals alone would be a sample of sure things
             return
         shots, _, filtered = state.shot_xg
-        self.shot_ids += [shot.id or f"{shot.match}:{at}" for at, shot in enumerate(shots, 1)]
-        numbers = self.numbers["shots"]
-        for shot, xg in zip(shots, filtered.xg.tolist(), strict=True):
-            numbers.fromlist(
-                [order, shot.goal, xg, math.nan if shot.provider_xg is None else shot.provider_xg]
-            )
+        self._shot_orders.fromlist([order] * len(shots))
+        self._shot_ids += [shot.id or f"{shot.match}:{at}" for at, shot in enumerate(shots, 1)]
+        self._goals.fromlist([1 if shot.goal else 0 for shot in shots])
+        self._xg.frombytes(filtered.xg.tobytes())
+        self._provider_xg.fromlist([math.nan if it.provider_xg is None else it.provider_xg for it in shots])
 
     def _add_prematch(self, state: MatchState, order: int, priced: Match) -> None:
-        self.forecasts["kick_offs"].add([Situation(state.rates.expectation)])  # without its own odds
-        went_over = sum(state.normal_time_goals) > 2 if state.complete else math.nan
-        numbers, books = self.numbers["kick_offs"], (priced.odds, priced.opening_odds)
-        numbers.fromlist([order, _result(state), went_over])
+        self.kick_offs.add([Situation(state.rates.expectation)])  # without its own odds
+        numbers, books = self._matches, (priced.odds, priced.opening_odds)
+        numbers.fromlist([order, _result(state), *state.normal_time_goals])
         for odds in books:
             numbers.extend((odds and fair_result(odds)) or [math.nan] * 3)
         numbers.fromlist([(odds and fair_over(odds)) or math.nan for odds in books])
 
-    def _add_in_play(self, state: MatchState, order: int) -> None:
-        moments = _EVERY_MOMENT[: bisect.bisect(_EVERY_MOMENT, state.now)]
-        numbers, situations = self.numbers["moments"], list(map(state.situation_at, moments))
-        ending = order, _result(state), *state.normal_time_goals
-        for moment, situation in zip(moments, situations, strict=True):
-            numbers.fromlist([*ending, moment.minute, 0, *situation.tally.normal_time_goals])
+    def _add_in_play(self, state: MatchState) -> None:
+        situations = list(map(state.situation_at, _EVERY_MOMENT[: bisect.bisect(_EVERY_MOMENT, state.now)]))
+        self._cards.frombytes(bytes(len(situations)))
         for card, situation in state.situations_after_cards():
-            home_is = SHORT_HANDED if card.team == "home" else OPPONENT
-            numbers.fromlist([*ending, card.minute, home_is, *situation.tally.normal_time_goals])
+            self._cards.append(SHORT_HANDED if card.team == "home" else OPPONENT)
             situations.append(situation)
-        self.forecasts["moments"].add(situations)
+        self.moments.add(situations)
 
     def tables(self) -> Forecasts:
         """Return the rows, which know their match only by its `order`."""
-        kick_offs, moments = (
-            self._frame(task).hstack(_named(batches.gather(), batches.columns))
-            for task, batches in self.forecasts.items()
+        matches = _named(np.reshape(self._matches, (-1, len(_MATCH_NUMBERS))), _MATCH_NUMBERS)
+        matches = matches.cast({"order": pl.Int32, "outcome": pl.Int8})
+        kick_offs = matches.hstack(_named(self.kick_offs.gather(), self.kick_offs.columns))
+        endings = matches["order", "outcome", "home_final", "away_final"]
+        moments = (
+            endings[np.arange(len(endings)).repeat(self._moment_counts)]
+            .hstack(_frame(card=self._cards))
+            .hstack(_named(self.moments.gather(), self.moments.columns).cast({"minute": pl.Int32}))
+        )
+        shots = _frame(
+            order=self._shot_orders, outcome=self._goals, xg=self._xg, provider_xg=self._provider_xg
         )
         lead = (pl.col("home_goals") - pl.col("away_goals")).cast(pl.Int32).alias("lead")
         results, after_card = ("order", "outcome", "minute", lead, *RESULTS), pl.col("card") != 0
+        is_over = (pl.col("home_final") + pl.col("away_final") > 2).cast(pl.Int8)
+        went_over = pl.when(pl.col("outcome").is_not_null()).then(is_over).alias("outcome")
         return Forecasts(
-            shots=self._frame("shots").insert_column(2, pl.Series("shot_id", self.shot_ids, pl.String)),
+            shots=shots.insert_column(2, pl.Series("shot_id", self._shot_ids, pl.String)),
             prematch=kick_offs.select("order", "outcome", *RESULTS, "home_low", "home_high", *_PEERS),
             inplay=moments.filter(~after_card & _is_among(MOMENTS)).select(results),
-            totals=kick_offs.select(
-                "order", pl.col("went_over").alias("outcome"), "over", "closing_over", "opening_over"
-            ),
+            totals=kick_offs.select("order", went_over, "over", "closing_over", "opening_over"),
             red_cards=moments.filter(after_card).select(results),
             scores_again=_scores_again(moments.filter(after_card | _is_among(SCORING_MOMENTS))),
         )
 
-    def _frame(self, task: str) -> pl.DataFrame:
-        names = _NUMBERS[task]
-        frame = _named(np.array(self.numbers[task]).reshape(-1, len(names)), names)
-        return frame.with_columns(
-            pl.col(name).cast(kind) for name, kind in _WHOLE_NUMBERS.items() if name in names
-        )
+
+def _frame(**columns: ArrayLike) -> pl.DataFrame:
+    return pl.DataFrame({name: np.array(column) for name, column in columns.items()}, nan_to_null=True)
 
 
 def _named(rows: Floats, names: tuple[str, ...]) -> pl.DataFrame:
-    return pl.DataFrame(dict(zip(names, rows.T, strict=True)), nan_to_null=True)
+    return _frame(**dict(zip(names, rows.T, strict=True)))
 
 
 def _is_among(moments: Iterable[Moment]) -> pl.Expr:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct, msgpack
 
-from xgstream.events import OwnGoal, RedCard, Shot, plain
+from xgstream.events import Play, Shot, plain
 from xgstream.match.identity import Identity, is_date_fix, same_squads
 from xgstream.match.state import MatchState
 from xgstream.teams.evidence import Evidence
@@ -29,7 +29,7 @@ class Account(Struct, frozen=True, gc=False, array_like=True):
     @classmethod
     def of(cls, identity: Identity, state: MatchState, evidence: Evidence) -> "Account":
         shots, fixture = _packed(state.shot_xg.shots), evidence.fixture
-        plays = [it for it in state.events if isinstance(it, (OwnGoal, RedCard))]
+        plays = [it for it in state.events if not isinstance(it, Shot) and isinstance(it, Play)]
         others = [(type(it).__name__, it.team, float(it.minute)) for it in plays]
         # The least telling come first.
         extras = evidence.statistics, evidence.shots, evidence.market, evidence.xg, len(shots) or None

@@ -2,7 +2,6 @@
 
 import math
 import struct
-from array import array
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -51,7 +50,6 @@ FRAME_FEATURES = (
 EXTRA = FRAME + len(FRAME_FEATURES)
 
 FOLLOW_UP_MINUTES = 1 / 3  # a shot this soon after a miss is part of the same move
-_NO_FRAME = bytes(8 * len(FRAME_FEATURES))
 _FIELDS = struct.Struct(f"{FRAME}d")
 
 
@@ -63,12 +61,15 @@ def encode(
     `extra` names the user's own features.
     """
     source_code = SOURCE_CODES.get(source or "", UNKNOWN)
-    numbers, missed_by, last_lead, last_minute = bytearray(), None, 0, 0.0
-    for shot, lead in zip(shots, leads, strict=True):
+    rows, missed_by, last_lead, last_minute = np.zeros((len(shots), EXTRA + len(extra))), None, 0, 0.0
+    buffer, row_bytes = rows.data, rows.strides[0]
+    for row, (shot, lead) in enumerate(zip(shots, leads, strict=True)):
         x, y, minute = shot.x, shot.y, shot.minute
         if x is None or y is None:
             x = y = UNKNOWN
-        numbers += _FIELDS.pack(
+        _FIELDS.pack_into(
+            buffer,
+            row * row_bytes,
             x,
             y,
             BODY_CODES[shot.body] if shot.body else UNKNOWN,
@@ -84,11 +85,12 @@ def encode(
             lead,
             shot.team == missed_by and lead == last_lead and abs(minute - last_minute) < FOLLOW_UP_MINUTES,
         )
-        numbers += _frame_features(x, y, shot.freeze_frame) if shot.freeze_frame else _NO_FRAME
-        if extra:
-            numbers += array("d", [(shot.extra or {}).get(name, 0.0) for name in extra])
+        if shot.freeze_frame:
+            rows[row, FRAME:EXTRA] = _frame_features(x, y, shot.freeze_frame)
+        if extra and shot.extra:
+            rows[row, EXTRA:] = [shot.extra.get(name, 0.0) for name in extra]
         missed_by, last_lead, last_minute = None if shot.goal else shot.team, lead, minute
-    return np.frombuffer(numbers).reshape(-1, EXTRA + len(extra))
+    return rows
 
 
 def outcomes(shots: Iterable[Shot]) -> Floats:
@@ -96,7 +98,7 @@ def outcomes(shots: Iterable[Shot]) -> Floats:
     return np.array([IGNORED if shot.x is None or shot.y is None else shot.goal for shot in shots], float)
 
 
-def _frame_features(x: float, y: float, frame: Iterable[Bystander]) -> bytes:
+def _frame_features(x: float, y: float, frame: Iterable[Bystander]) -> tuple[float, ...]:
     """Summarise who stands between the shooter and the goal, each number near zero for a typical shot."""
     depth = max(PITCH_LENGTH - x, 0.1)
     to_posts = [math.atan2((PITCH_WIDTH + side * GOAL_WIDTH) / 2 - y, depth) for side in (-1, 1)]
@@ -133,7 +135,7 @@ def _frame_features(x: float, y: float, frame: Iterable[Bystander]) -> bytes:
             nearest_ahead = min(nearest_ahead, gap)
         in_cone += off_aim < mouth / 2
         clear *= 1 - 0.8 * hidden
-    features = (
+    return (
         3.0,  # has_frame is scaled up, so that it absorbs the others' mean and the source's offset need not
         *keeper,
         3 * (0.75 - clear),
@@ -143,4 +145,3 @@ def _frame_features(x: float, y: float, frame: Iterable[Bystander]) -> bytes:
         min(crowd, 4) - 1,
         math.log1p(goal_side) - 1.4,
     )
-    return array("d", features).tobytes()
