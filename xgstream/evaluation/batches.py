@@ -14,7 +14,7 @@ from xgstream.storage.play_settings import PlaySettings
 _WHEN = ("minute", "home_goals", "away_goals")
 _HEADLINES = ("home", "draw", "away", "home_again", "away_again", "over")
 _BAND = ("home_low", "home_high")
-_BATCH = 2048
+_MATCHES_A_BATCH = 128
 
 
 class HeadlineBatches:
@@ -23,17 +23,18 @@ class HeadlineBatches:
     def __init__(self, settings: PlaySettings, beside: Beside, banded: bool = False) -> None:
         self.columns = _WHEN + _HEADLINES + _BAND * banded
         self._settings, self._beside, self._banded = settings, beside, banded
-        self._waiting: list[Situation] = []
+        self._waiting: list[bytes] = []
         self._batches: list[Future[Floats]] = []
 
     def add(self, situations: list[Situation]) -> None:
-        self._waiting += situations
-        if len(self._waiting) >= _BATCH:
+        """Add one match's situations."""
+        self._waiting.append(pack(situations))  # many times faster than pickling them
+        if len(self._waiting) >= _MATCHES_A_BATCH:
             self.send()
 
     def send(self) -> None:
         """Pass on the situations that are waiting."""
-        packed, self._waiting = pack(self._waiting), []  # many times faster than pickling them
+        packed, self._waiting = self._waiting, []
         self._batches.append(self._beside(_solve, packed, self._settings, self._banded))
 
     def gather(self) -> Floats:
@@ -42,9 +43,9 @@ class HeadlineBatches:
         return np.concatenate([batch.result() for batch in self._batches])
 
 
-def _solve(packed: bytes, settings: PlaySettings, banded: bool) -> Floats:
+def _solve(packed: list[bytes], settings: PlaySettings, banded: bool) -> Floats:
     rows: list[float] = []
-    for situation in unpack(packed, list[Situation]):
+    for situation in (it for match in packed for it in unpack(match, list[Situation])):
         forecast, (_, minute) = situation.forecast(settings), situation.now or situation.tally.now
         by_node = forecast.headlines_by_node()
         rows += minute, *forecast.score, *by_node.dot(WEIGHTS).tolist()

@@ -218,7 +218,8 @@ def _peers(competition: Competition, team: str) -> list[str]:
 
 def _spread(world: World, peers: list[str]) -> float:
     """Return how unequal a league is, against a top division. In an even one, newcomers lag less."""
-    return float(np.clip(world.strengths.joint(peers)[0].std() / _TOP_DIVISION_SD, 0.6, 1.0))
+    sd = float(np.std([world.strengths.of(peer).mean for peer in peers]))
+    return min(max(sd / _TOP_DIVISION_SD, 0.6), 1.0)
 
 
 def _has_moved(world: World, team: Team, fixture: Fixture, id: str) -> bool:
