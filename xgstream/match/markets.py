@@ -1,4 +1,4 @@
-"""Every market of a match, read from its one score grid: before kick-off or in play.
+"""Every market of a match, read from its score grid: before kick-off or in play.
 
 A bet with margin m on the final score wins the share clip(2m, 0, 1) of its stake and loses clip(−2m, 0, 1),
 which covers whole, half and quarter lines alike. Its fair odds are (won + lost) / won.
@@ -23,6 +23,7 @@ from xgstream.updates import (
     Handicap,
     Markets,
     NextGoal,
+    Result,
     ResultOdds,
     Sides,
     Total,
@@ -44,6 +45,16 @@ def price(
     The totals are by default 0.5 to 5.5, and on to 2.5 above the goals so far. A handicap is added to the
     home side's final goals.
     """
+    return markets_beside(forecast.result, forecast, totals, handicaps)
+
+
+def markets_beside(
+    result: Result,
+    forecast: Forecast,
+    totals: Sequence[float] | None = None,
+    handicaps: Sequence[float] = HANDICAPS,
+) -> Markets:
+    """Return the same for a forecast whose result is at hand."""
     grids = forecast.grids()
     (home_now, away_now), (rows, columns, _) = forecast.score, grids.shape
     if totals is None:
@@ -75,7 +86,7 @@ def price(
     grid[home_now:, away_now:] = chances.reshape(rows, columns)
     return Markets(
         expected_goals=Sides(*forecast.bands(sums[-2:], bounded=False)),
-        result=forecast.result,
+        result=result,
         fair_odds=ResultOdds(home[3], draw[3], away[3]),
         both_score=BothScore(both[0], *both[2:]),
         totals=[Total(line, *bet) for line, bet in zip(totals, lines, strict=False)],

@@ -15,7 +15,7 @@ from xgstream.match.clock import FULL_TIME, Moment
 from xgstream.match.cumulative import NOTHING, ScoringMethod
 from xgstream.match.evidence import evidence_of
 from xgstream.match.form import ShotSums
-from xgstream.match.markets import price
+from xgstream.match.markets import markets_beside, price
 from xgstream.match.odds import repriced
 from xgstream.match.rates import Rates, Situation
 from xgstream.match.scoreline import Forecast
@@ -240,7 +240,7 @@ class MatchState(Struct, frozen=True, eq=False):
             added=None if end else tally.added,
             qualify=self.qualify(),
             deserved=self.deserved() if self.complete else None,
-            markets=price(forecast) if markets else None,
+            markets=markets_beside(result, forecast) if markets else None,
             missing=self.header.missing,
         )
 
