@@ -12,12 +12,13 @@ from xgstream.learning.undo import UndoLog
 from xgstream.match.identity import Identity, same_match
 
 _KEYS_A_DAY = 4  # for two clubs' men's, women's and youth sides; any more take the next day's
+_KEYS_A_FORTNIGHT = 14 * _KEYS_A_DAY
 UNDESCRIBED = b""  # the account of a match that a version 1 model learned
 
 _decode = msgpack.Decoder(Account).decode
 
 
-class Ledger(Struct):
+class Ledger(Struct, dict=True):
     """Accounts are kept packed, under a key that is a hash of their clubs plus a count of their day.
 
     So the keys of two clubs' meetings on nearby days are near. An undated match's id goes into the hash.
@@ -26,6 +27,10 @@ class Ledger(Struct):
     accounts: dict[int, bytes] = {}
     other_keys: dict[int, int] = {}  # from a hash of teams with an id or shots, to the account's key
     has_version_1: bool = False
+
+    def __post_init__(self) -> None:
+        # Those in which two clubs have met. Most matches are new, which this shows without trying each day.
+        self._fortnights = {key // _KEYS_A_FORTNIGHT for key in self.accounts}
 
     def copy(self) -> "Ledger":
         return Ledger(dict(self.accounts), dict(self.other_keys), self.has_version_1)
@@ -82,6 +87,7 @@ class Ledger(Struct):
 
     def add(self, key: int, account: Account, undo: UndoLog) -> None:
         undo.put(self.accounts, key, msgpack.encode(account))
+        self._fortnights.add(key // _KEYS_A_FORTNIGHT)
         for other in _other_keys(account.identity, account.shots):
             undo.put(self.other_keys, other, key)
 
@@ -108,8 +114,11 @@ class Ledger(Struct):
     def _near(self, identity: Identity, days: int) -> list[int]:
         """Return the keys of the same clubs' matches within some days, the nearest first."""
         first = _first_key(identity)
-        keys = self.accounts.keys() & range(first - days * _KEYS_A_DAY, first + (days + 1) * _KEYS_A_DAY)
-        return sorted(keys, key=lambda key: (abs((key - first) // _KEYS_A_DAY), key)) if keys else []
+        low, high = first - days * _KEYS_A_DAY, first + (days + 1) * _KEYS_A_DAY
+        if self._fortnights.isdisjoint((low // _KEYS_A_FORTNIGHT, high // _KEYS_A_FORTNIGHT)):
+            return []
+        keys = self.accounts.keys() & range(low, high)
+        return sorted(keys, key=lambda key: (abs((key - first) // _KEYS_A_DAY), key))
 
     def _alike(self, identity: Identity, shots: int | None) -> list[int]:
         """Return the keys of the matches that are near, or that share its id or its shots."""
