@@ -61,7 +61,9 @@ class Ledger(Struct, dict=True):
         """
         identity = account.identity
         alike = self._alike(identity, account.shots)
-        for key, held in self._same(identity, account.score) if alike else ():
+        if not alike:
+            return self.version_1_key(identity)
+        for key, held in self._same(identity, account.score):
             if is_unclaimed(key) or not account.is_rematch(held):
                 return key
         for key, held in self.described(alike).items():

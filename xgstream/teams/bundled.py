@@ -15,7 +15,7 @@ from xgstream.storage.settings import DATA
 from xgstream.teams.evidence import Fixture, date_of
 from xgstream.teams.membership import competition_id
 from xgstream.teams.squads import plain_name
-from xgstream.teams.terms import CLUBS, NATIONS, aged, days_off
+from xgstream.teams.terms import CLUBS, NATIONS, aged_to, days_off
 from xgstream.teams.world import SavedWorld, World
 
 PATH = DATA / "ratings.xgs"
@@ -66,12 +66,8 @@ def adopt(world: World, key: str, id: str, bundled_id: str, day: float | None) -
     """Let a team go on from its bundled rating or, if its own is better founded, take only its scale."""
     own, bundled = world.teams.get(id), world.teams[bundled_id]
     if own is not None:
-        known, drift = (
-            world.strengths.of(bundled_id),
-            aged(bundled, days_off(bundled, day), world.settings.teams),
-        )
-        stale = aged(own, days_off(own, day), world.settings.teams).drift
-        world.strengths.observe({id: 1.0}, known.widened(drift.drift + stale + _AGREEMENT_SD**2))
+        drift = sum(aged_to(team, day, world.settings.teams).drift for team in (bundled, own))
+        world.strengths.observe({id: 1.0}, world.strengths.of(bundled_id).widened(drift + _AGREEMENT_SD**2))
         world.strengths.share_scale(id, bundled_id)
     if own is not None and own.matches >= _OWN_MATCHES and days_off(own, day) <= _OWN_DAYS:
         world.teams[id] = replace(own, bundled=bundled.bundled, country=own.country or bundled.country)

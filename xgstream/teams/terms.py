@@ -108,7 +108,6 @@ class Aged(Struct, frozen=True, gc=False):
     finishing: Normal
 
 
-@functools.lru_cache(maxsize=512)  # a match is forecast before it is learned, and lists repeat their teams
 def aged(team: Team, days: float, settings: TeamSettings) -> Aged:
     motion = settings if team.league else settings.without_league
     drift = motion.drift**2 * days / DAYS_A_YEAR + motion.break_sd**2 * (days > BREAK_DAYS)
@@ -118,6 +117,11 @@ def aged(team: Team, days: float, settings: TeamSettings) -> Aged:
         team.form.faded(math.exp(-days / settings.form_days), settings.form_sd),
         team.finishing.faded(math.exp(-days / FINISHING_DAYS), settings.finishing_sd),
     )
+
+
+@functools.lru_cache(maxsize=512)  # a match is forecast before it is learned, and lists repeat their teams
+def aged_to(team: Team, day: float | None, settings: TeamSettings) -> Aged:
+    return aged(team, days_off(team, day), settings)
 
 
 def days_off(team: Team, day: float | None) -> float:

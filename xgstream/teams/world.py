@@ -24,9 +24,8 @@ from xgstream.teams.terms import (
     Aged,
     Competition,
     Team,
-    aged,
+    aged_to,
     days_between,
-    days_off,
 )
 
 _MATCHES_REMEMBERED = {"statistics": 10, "scales": 200}
@@ -148,8 +147,7 @@ class World:
         """Return the sums that bear on a match, the competition's base and both teams' terms, on its day."""
         competition, day = self.competitions[meeting.competition], fixture.day
         home_team, away_team = self.teams[meeting.home], self.teams[meeting.away]
-        home = aged(home_team, days_off(home_team, day), settings)
-        away = aged(away_team, days_off(away_team, day), settings)
+        home, away = aged_to(home_team, day, settings), aged_to(away_team, day, settings)
         base, hosting, conversion = competition.aged(day, settings)
         strength = self.strengths.difference(meeting.home, meeting.away)
         edge = strength.mean + home.form.mean - away.form.mean
@@ -185,7 +183,7 @@ class World:
         competition.table, competition.day = competition.table_for(fixture), day or competition.day
         for id in (meeting.home, meeting.away):
             team = self.teams[id]
-            now = aged(team, days_off(team, day), settings)
+            now = aged_to(team, day, settings)
             self.strengths.widen(id, now.drift)
             self.teams[id] = replace(
                 team, openness=now.openness, form=now.form, finishing=now.finishing, day=day or team.day
