@@ -2,7 +2,6 @@
 
 import math
 from datetime import date
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,7 +22,7 @@ def date_of(day: float | None) -> str | None:
     return None if day is None else date.fromordinal(_EPOCH + math.floor(day)).isoformat()
 
 
-class Chances(NamedTuple):
+class Chances(Struct, frozen=True, array_like=True, gc=False):
     """One side's chances in normal time, and the share of a match in which it made them."""
 
     shots: float
