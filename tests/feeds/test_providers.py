@@ -133,3 +133,18 @@ def test_openfootball_s_extra_time_is_told_from_normal_time(tmp_path):
     for record in (listed, *load(text)):
         stated = [(getattr(it, "period", None), it.score) for it in record.events()]
         assert stated == [(2, Tally(1, 1)), (4, None), (None, Tally(3, 1))]
+
+
+@pytest.mark.parametrize(
+    ("visitors", "expected"), [("Northbridge", (True, 2, Tally(2, 5))), ("Westford", (False, None, None))]
+)
+def test_openfootball_s_play_off_over_two_matchdays_is_a_tie_unless_it_is_a_league(
+    visitors, expected, tmp_path
+):
+    text = tmp_path / "europe.txt"
+    text.write_text(
+        "= Demo Champions League 2025/26\n» Playoffs, Matchday 1\nFeb/17 2026\nNorthbridge v Eastvale 5-2\n"
+        f"» Playoffs, Matchday 2\nFeb/25 2026\nEastvale v {visitors} 1-0\n"
+    )
+    second = load(text)[1].match
+    assert (second.knockout, second.leg, second.first_leg) == expected

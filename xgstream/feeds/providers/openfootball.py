@@ -29,6 +29,7 @@ _LINES = [
     ),
     re.compile(rf"{_TIME}(?P<team1>\S.*?) +(?:{_SCORE}|-) +(?P<team2>\S.*?)(?: +\[(?P<status>\w+)\])?"),
 ]
+_LEGS_AS_MATCHDAYS = re.compile(r"(?i)(.*play.?offs?, Matchday )([12])")  # if the same two sides meet on both
 
 
 def read(documents: list[Document]) -> Iterator[Record]:
@@ -104,9 +105,11 @@ class _Season:
         score, kicks = tally(scores.get("et") or scores.get("ft")), tally(scores.get("p"))
         in_cup = re.search("Cup|Pokal|Quali", self.competition or "") and not re.search("Gr|Matchday", stage)
         knockout = is_knockout(stage) or bool(kicks or in_cup)
-        leg = None
+        leg, part = None, _LEGS_AS_MATCHDAYS.fullmatch(stage)
         if (stage, away, home) in self._ties and knockout:
             leg = 2 if (stage, away, home) in self._listed else 1
+        elif part and (f"{part[1]}{3 - int(part[2])}", away, home) in self._ties:
+            knockout, leg = True, int(part[2])
         self._listed.add((stage, home, away))
         home, away, status = self._names[home], self._names[away], entry.get("status")
         day, first_year = entry.get("date"), (self.season or "")[:4]
