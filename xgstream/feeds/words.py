@@ -115,14 +115,25 @@ def meaning(meanings: dict, *said: str | None) -> Any:
 
 def outcome(cell: str) -> int | None:
     """Return what a cell says happened, even in a phrase such as "missed wide left" or "goal (header)"."""
-    parts = {word(part) for part in cell.split() if part not in "-–,"} - BARE_SHOTS
+    parts = _parts(cell) - BARE_SHOTS
     named = {OUTCOMES[part] for part in parts & OUTCOMES.keys()}
     # Any other word beside "goal" may say that it was disallowed.
-    is_goal = named == {GOAL} and parts <= {*OUTCOMES, *BODIES, *TECHNIQUES, "penalty", "pen"}
+    is_goal = named == {GOAL} and parts <= {*OUTCOMES, *BODIES, *TECHNIQUES, "penalty", "pen", "freekick"}
     return OUTCOMES.get(word(cell), MISS if named == {MISS} else GOAL if is_goal else None)
+
+
+def play(cell: str) -> int | None:
+    """Return the outcome in the name of any event. A miss must be called a shot, unlike "blocked pass"."""
+    said, is_shot = outcome(cell), _parts(cell) & {*BARE_SHOTS, "attempt", "penalty"}
+    return None if said == MISS and not is_shot and word(cell) not in OUTCOMES else said
+
+
+def _parts(phrase: str) -> set[str]:
+    joined = re.sub(r"(?i)\b(own|free|no|non)\W+", r"\1", phrase)
+    return set(map(word, re.findall(r"[^\s_,:()–-]+", joined)))
 
 
 def body(cell: str) -> str | None:
     """Return the body part, which may be one word of several, as in "pie derecho"."""
-    parts = [BODIES.get(word(part)) for part in (cell, *re.split(r"[ /]", cell))]
+    parts = [BODIES.get(word(part)) for part in (cell, *re.split(r"[ /-]", cell))]
     return next(filter(None, parts), None)

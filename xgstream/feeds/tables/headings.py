@@ -66,6 +66,7 @@ _SPELLINGS = {
     "xlocation coordx coordinatesx playercoordinatesx positionsx posorigx coordenadax xinicial",
     "goal": "goal isgoal scored goalscored goals gol golo but tor rete",
     "outcome": "outcome shotoutcome shotresult result resultado resultat ergebnis esito risultato",
+    "goal_type": "goaltype tipogol",
     "own_goal": "owngoal isowngoal goalown og autogol eigentor",
     "red_card": "redcard sentoff",
     "on_target": "ontarget isontarget",

@@ -195,10 +195,7 @@ LAYOUTS = (
         source="sofascore", pitch=(100, 100), direction="left", own_goals="for", first_minute=1,
         headings={"id": "shotid id", "match": "matchid gameid eventid match", "minute": "minute time",
                   "player": "playername player name1 name"},
-        rules={
-            "own_goal": [("goalType", {"^own": "yes"})],
-            "period": [("situation", {"shootout": "5"})],
-        },
+        rules={"period": [("situation", {"shootout": "5"})]},
     ),
     Layout(  # StatsBomb, as statsbombpy, StatsBombR and mplsoccer flatten it
         ("statsbomb_xg", "shot_statsbomb_xg", "shot.statsbomb_xg", "play_pattern", "outcome=offt",

@@ -14,8 +14,9 @@ from xgstream.feeds.tables.layouts import UNKNOWN
 from xgstream.feeds.tables.table import Coded, Table
 from xgstream.feeds.words import GOAL, MISS, OUTCOMES, OWN_GOAL, RED_CARD
 
-_OUTCOME_COLUMNS = "outcome", "shot_type", "type"
+_OUTCOME_COLUMNS = "outcome", "shot_type", "type", "goal_type"
 _REMARK = re.compile(r"(?i) \((pen\.?|penalty|o\.?g\.?|own goal)\)$")  # after a player's name
+_FLAGGED = {mark: GOAL if yes else MISS for mark, yes in cells.FLAGS.items()}
 _EXPECTED = {None, "unknown", "none", *words.BODIES, *words.SITUATIONS, *words.TECHNIQUES}
 
 
@@ -23,7 +24,8 @@ def only_plays(table: Table) -> Table:
     """Drop the rows of a match log that are no shot, goal or red card."""
     keep = np.ones(len(table), bool)
     types = table.parsed("type", word)
-    if named := OUTCOMES.keys() & set(types.values):  # so it tells shots from other events
+    plays = (it for it in table.parsed("type").values[1:] if words.play(it))
+    if named := set(map(word, plays)):  # so it tells shots from other events
         if any("shot" in kind or "attempt" in kind or kind in words.BARE_SHOTS for kind in named):
             named -= words.DEFENCES
         if named & words.ON_TARGET.keys() and not _said(table, "outcome", flags=False).any():
@@ -56,9 +58,11 @@ def _remarks(table: Table) -> Coded:
 
 def has_outcomes(table: Table) -> bool:
     """Whether any row says more than that it is a shot."""
-    said = {it for field in _OUTCOME_COLUMNS for it in table.parsed(field, word).values[1:]}
+    said = {it for field in _OUTCOME_COLUMNS for it in table.parsed(field).values[1:]}
     judged = "goal" in table or bool(table.parsed("outcome").filled.any())
-    return judged or any(OUTCOMES.get(it, RED_CARD) != RED_CARD for it in said - words.BARE_SHOTS)
+    return judged or any(
+        words.play(it) not in (None, RED_CARD) for it in said if word(it) not in words.BARE_SHOTS
+    )
 
 
 def read_outcomes(table: Table) -> np.ndarray:
@@ -82,8 +86,9 @@ def read_outcomes(table: Table) -> np.ndarray:
 
 def _said(table: Table, field: str, flags: bool = True) -> np.ndarray:
     """Return the outcome that a column gives each row, or 0."""
-    meanings = OUTCOMES | {mark: GOAL if yes else MISS for mark, yes in cells.FLAGS.items() if flags}
-    said = table.parsed(field, lambda it: meanings.get(word(it)) or (words.outcome(it) if flags else None))
+    said = table.parsed(
+        field, (lambda it: _FLAGGED.get(word(it)) or words.outcome(it)) if flags else words.play
+    )
     return np.array([0, *said.values[1:]], np.uint8)[said.codes]
 
 
@@ -121,7 +126,7 @@ def _meant(table: Table, field: str, meanings: Mapping[str, Any]) -> Coded:
 def _situations(table: Table) -> Coded:
     penalties = (
         table.parsed(field, word).map(lambda said: "penalty" if "penalty" in said else None)
-        for field in ("type", "outcome", "goal")
+        for field in ("type", "outcome", "goal", "goal_type")
     )
     said = _keyword(table, "situation", words.SITUATIONS, "penalty")
     return _remarks(table).map(words.SITUATIONS.get).otherwise(said, *penalties)
