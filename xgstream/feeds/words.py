@@ -118,8 +118,9 @@ def outcome(cell: str) -> int | None:
     parts = _parts(cell) - BARE_SHOTS
     named = {OUTCOMES[part] for part in parts & OUTCOMES.keys()}
     # Any other word beside "goal" may say that it was disallowed.
-    is_goal = named == {GOAL} and parts <= {*OUTCOMES, *BODIES, *TECHNIQUES, "penalty", "pen", "freekick"}
-    return OUTCOMES.get(word(cell), MISS if named == {MISS} else GOAL if is_goal else None)
+    is_plain = parts <= {*OUTCOMES, *BODIES, *TECHNIQUES, "penalty", "pen", "freekick"}
+    is_clear = named == {MISS} or (is_plain and named in ({GOAL}, {OWN_GOAL}))
+    return OUTCOMES.get(word(cell), named.pop() if is_clear else None)
 
 
 def play(cell: str) -> int | None:

@@ -10,6 +10,7 @@ from xgstream.feeds.words import GOAL, MISS, OWN_GOAL, OWN_GOAL_AGAINST, OWN_GOA
 
 # A run of this many penalties is a shoot-out. After minute 120, one team's three kicks will do.
 _FEWEST_KICKS, _FEWEST_LATE_KICKS = 5, 3
+CLOSE_XG = 0.1  # more than a shot from its team's own half is given
 _PENALTY_XG = 0.7, 0.82  # what providers give one
 
 
@@ -18,9 +19,12 @@ def with_penalties(
 ) -> Coded:
     """Return the situations. In a table that marks no penalty, a shot from the spot is one."""
     situations = described["situation"]
-    if "penalty" in situations.values or "penalty" in table:
-        return situations
     gap = np.hypot(x - PENALTY_SPOT[0], y - PENALTY_SPOT[1])
+    if "penalty" in situations.values or "penalty" in table:
+        marked = shots & situations.where(lambda it: it == "penalty")
+        if not (marked & (gap < 4)).any():
+            table.note("has no penalty on the spot, so check --pitch and --origin", marked & (gap >= 4))
+        return situations
     likely = np.where(np.isnan(xg), gap < 0.2, (gap < 2) & (xg >= _PENALTY_XG[0]) & (xg <= _PENALTY_XG[1]))
     likely &= shots & ~situations.filled & ~described["body"].where(lambda body: body == "head")
     table.note("took the shot from the penalty spot as a penalty. A penalty column says otherwise", likely)
@@ -50,14 +54,14 @@ def with_own_goals(
     table: Table, kinds: np.ndarray, groups: np.ndarray, x: np.ndarray, xg: np.ndarray
 ) -> np.ndarray:
     """Return the outcomes, with each own goal as for or against its row's team."""
-    far = (kinds == GOAL) & (x < OWN_END) & ~(xg > 0)
+    far = (kinds == GOAL) & (x < OWN_END) & ~((xg > 0) & (xg < CLOSE_XG))
     if table.layout.own_goals == "against":  # with no position, only the xG that the misses all have shows it
         misses, rated = (np.bincount(groups, (kinds == MISS) & rows)[groups] for rows in (True, xg >= 0))
         far |= (kinds == GOAL) & np.isnan(x) & np.isnan(xg) & (rated == misses) & (misses > 0)
     if far.any():
         far &= ~table.parsed("own_goal", cells.flag).filled
         # Providers give an own goal no xG, and most list it as a goal of the side that conceded it.
-        unrated = far & ((xg > 0).any() or table.layout.own_goals == "against")
+        unrated = far & ~(xg > 0) & ((xg > 0).any() or table.layout.own_goals == "against")
         cause = 'puts a goal at the scorer\'s own end. Write "own goal", or no in an own_goal column'
         table.check(far & ~unrated, "x", cause)
         table.note("took the goal with no xG, at its team's own end or unplaced, as an own goal", unrated)

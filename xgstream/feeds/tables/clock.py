@@ -12,6 +12,7 @@ from xgstream.feeds.tables.checks import shoot_out_kicks
 from xgstream.feeds.tables.table import Table, places_within
 
 _MINUTE = re.compile(r"(\d+(?:[.,]\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?:\+(\d+(?:[.,]\d+)?)(?::([0-5]\d))?)?\.?")
+_TIME_OF_DAY = re.compile(r"(?!0?[01]:\d\d:(?!00))([01]?\d|2[0-3]):|\d{4}-")  # no match kicks off at 00:41:02
 _STARTS = np.array([0, *PERIOD_STARTS.values()])
 _ENDS = np.array([*PERIOD_ENDS.values()])
 _LONGEST_FIRST_HALF = 65
@@ -111,7 +112,7 @@ def _minute_column(table: Table) -> str:
         return "elapsed"
     if "minute" not in table and "time" in table:
         times = [time for time in table.parsed("time").values[1:] if time]
-        if not all(re.match(r"([01]?\d|2[0-3]):|\d{4}-", time) for time in times):  # not times of day
+        if not all(map(_TIME_OF_DAY.match, times)):
             return "time"
     is_total = "minute" not in table and "second" in table and (read_times(table, "second")[0] >= 1).any()
     return "second" if is_total else "minute"
@@ -124,6 +125,7 @@ def _minute(cell: str) -> tuple[float, float]:
     plain = re.sub(r"['’′ ()]|min(ute)?s?|(?<=\d)(st|nd|rd|th)", "", normalize("NFKC", cell).lower())
     if re.fullmatch(r"[\d.]+e[-+]?\d+", plain):
         return cells.number(plain), 0.0
+    plain = re.sub(r"^0?([012]):(\d\d)(?=:)", lambda it: str(60 * int(it[1]) + int(it[2])), plain)
     if not (found := _MINUTE.fullmatch(plain)):
         raise ValueError("is not a minute, such as 23, 45+2 or 67:30")
     minute, second, added, added_second = (float((part or "0").replace(",", ".")) for part in found.groups())

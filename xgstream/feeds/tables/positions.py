@@ -125,11 +125,17 @@ def _evident_size(table: Table, x: np.ndarray, y: np.ndarray, likely: list[Size]
 
 
 def attacks_left(
-    table: Table, along: np.ndarray, kinds: np.ndarray, spells: np.ndarray, options: ReadOptions
+    table: Table,
+    along: np.ndarray,
+    kinds: np.ndarray,
+    spells: np.ndarray,
+    near: np.ndarray,
+    options: ReadOptions,
 ) -> np.ndarray:
     """Return the rows whose team attacks x = 0.
 
-    Rows with equal `spells` are one team's in one period, and its opponent's differ in the last bit.
+    Rows with equal `spells` are one team's in one period, and its opponent's differ in the last bit. Where
+    teams change ends, the shots marked `near` are towards the nearer goal.
     """
     direction = _choice("direction", options.direction, DIRECTIONS)
     lean = np.where(kinds <= GOAL, np.nan_to_num(along - 0.5), 0)
@@ -149,6 +155,7 @@ def attacks_left(
         turned = np.bincount(spells, np.sign(lean) + lean / 100)[spells] < 0
         astray = (kinds == MISS) & (np.where(turned, -lean, lean) < -0.25)
         turned ^= astray  # as in stoppage time that is taken for the next half
+        turned = np.where(near & (lean != 0), lean < 0, turned)
         if not (direction or table.layout.direction == "both"):
             opposed = np.isin(spells[turned & (lean != 0)] ^ 1, spells[~turned & (lean != 0)]).sum()
             if len(misses) < 8 or astray.sum() > 0.05 * len(misses) or opposed < 0.7 * (lean < 0).sum():

@@ -42,7 +42,8 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
         ids if layout.source == "understat" and isinstance(ids, np.ndarray) else None
     )  # as its ids rise
     periods, minutes, untimed = read_clock(table, groups, sequence, shots, penalties)
-    turned = attacks_left(table, positions.along, kinds, (groups * 6 + periods) * 2 + away, options)
+    spells, near = (groups * 6 + periods) * 2 + away, untimed[groups] | (xg >= checks.CLOSE_XG)
+    turned = attacks_left(table, positions.along, kinds, spells, near, options)
     x, y = positions.in_metres(np.where(penalties, positions.along < 0.5, turned))
     unplaced = penalties & np.isnan(x)
     x[unplaced], y[unplaced] = PENALTY_SPOT
