@@ -84,3 +84,27 @@ def test_a_table_of_our_own_events_reads_back():
     original = events(SHOTS)
     frame = pl.read_ndjson(io.BytesIO(msgspec.json.Encoder().encode_lines(original)))
     assert events(frame) == events(frame.write_csv()) == original
+
+
+@pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
+def test_365scores_positions_are_side_and_line():
+    read = shots(
+        "key,competitorNum,time,line,side,type,subType,xg,bodyPart,y,id,shot_outcome,x\n"
+        "11,1,8',78.9,83,0,4,0.03,Cabeza,38.4,3,Bloqueado,86\n"
+        "12,2,45 + 2',50,88.5,0,9,0.79,Pie derecho,52,3,Gol,100"
+    )
+    assert [(it.team, it.period, it.x, it.goal) for it in read] == [
+        ("home", 1, 88.5, False),
+        ("away", 1, 94, True),
+    ]
+    assert (read[0].body, read[1].situation) == ("head", "penalty")
+
+
+@pytest.mark.parametrize("places", [("0.23,0.5", "0.34,0.211"), ("88.5,50", "83,78.9")], ids=["old", "new"])
+def test_espns_plays_in_either_frame(places):
+    read = shots(
+        "type,team,minute,text,fieldPositionX,fieldPositionY\n"
+        "penalty---scored,home,5',North 9 right footed shot,{}\n"
+        "shot-off-target,away,9',East 9 header,{}".format(*places)
+    )
+    assert [(it.x, it.y, it.body) for it in read] == [(94, 34, "right_foot"), (88.5, 54.16, "head")]

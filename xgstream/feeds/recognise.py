@@ -69,6 +69,7 @@ SIGNATURES = (
     ("wyscout", "bundle", "events"),
     (TABLE, "rows", "dates teams"),
     (TABLE, "rows", "[] h a goals"),
+    (TABLE, "rows", "[] competitorNum line side"),
     (TABLE, "rows", "data metadata"),
     (TABLE, "rows", "shots"),
 )

@@ -15,7 +15,9 @@ from xgstream.feeds.tables.event_rows import holds_events, read_event_rows
 from xgstream.feeds.tables.files import open_table
 from xgstream.feeds.tables.results import read_results
 from xgstream.feeds.tables.shots import read_shots
-from xgstream.feeds.tables.table import RowError, Table
+from xgstream.feeds.tables.table import RowError, Table, first_cell
+from xgstream.feeds.tables.team_rows import are_team_rows
+from xgstream.feeds.words import OUTCOMES, word
 
 __all__ = ["open_table", "read_table", "read_with"]
 
@@ -63,7 +65,7 @@ def _records(table: Table, options: ReadOptions) -> list[Record]:
     if _holds_shots(table):
         return read_shots(table, options)
     results = read_results(table, options)
-    has_goals = any(field in table for field in ("home_goals", "goals_for", "score"))
+    has_goals = _has_goals(table) or "score" in table
     if not has_goals and "home_shots" in table and any(end.shots for _, end in results):
         home, away = table.column("home_shots").name, table.column("away_shots").name
         table.refuse(
@@ -73,13 +75,22 @@ def _records(table: Table, options: ReadOptions) -> list[Record]:
     return list(starmap(of_result, results))
 
 
+def _has_goals(table: Table) -> bool:
+    return "home_goals" in table or "goals_for" in table
+
+
 def _holds_shots(table: Table) -> bool:
     if any(field in table for field in ("y", "positions", "playerCoordinates")):
         return True
     if "minute" in table and ("team" in table or "side" in table or "home" not in table):
         return True
+    said = (word(first_cell(table.column(it))) for it in ("type", "outcome", "shot_type") if it in table)
+    if any(len(it) > 1 and it in OUTCOMES for it in said) and not _has_goals(table):
+        return True
     if "team" not in table:
-        is_results = any(field in table for field in ("home", "opponent", "home_goals", "fixture"))
-        return not is_results and len(likely_columns(table, ("x", "y", "minute"))) == 3
+        is_results = any(it in table for it in ("home", "opponent", "home_goals", "fixture", "xg_against"))
+        return not is_results and ("player" in table or len(likely_columns(table, ("x", "y", "minute"))) == 3)
+    if "opponent" not in table and are_team_rows(table):
+        return False
     has_totals = "goals_for" in table or "xg_against" in table
     return not has_totals and ("goal" in table or not ("opponent" in table or "home" in table))

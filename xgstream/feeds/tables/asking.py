@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 import polars as pl
 
 from xgstream.errors import InputError
+from xgstream.events import SIDES
 from xgstream.feeds import words
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.tables import cells
@@ -25,25 +26,32 @@ _LOOKS = {
     "minute": r"1?\d?\d([+:'’]\d*)*",
     **dict.fromkeys(("x", "y"), _NUMBER),
 }
+_FEW = 5  # among more columns that suit, the first is seldom the right one
 _NO_MEASURE = "(?i)round|roda|jornada|week|wk|day|num|id$|attend|year|month|index|order|unnamed|dist|angle|xg"
 
 
-def likely_columns(table: Table, fields: Sequence[str]) -> dict[str, str]:
-    """Return, for the absent fields, unused columns whose cells suit: a like heading, or else the first."""
+def likely_columns(table: Table, fields: Sequence[str], choosy: bool = False) -> dict[str, str]:
+    """Return, for the absent fields, unused columns whose cells suit.
+
+    Like headings come first, and teams that play in two columns. If `choosy`, no other is taken from many.
+    """
     absent = [field for field in _LOOKS if field in fields and field not in table]
-    taken = set(table.chosen.values())
+    taken = {*table.chosen.values(), *("12" if "draw_odds" in table else "")}  # as in 1, X and 2
     unused = {
         column.name: column.head(200).cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
         for column in table.columns
         if core(column.name) not in KNOWN and column.name not in taken
         if absent and not re.search(_NO_MEASURE, column.name)
     }
-    pairs = [
-        (_likeness(field, heading), field, heading)
-        for field in absent
-        for heading, sample in unused.items()
-        if sample.str.contains(f"(?i)^({_LOOKS[field]})$").sum() > 0.7 * len(sample)
-    ]
+    pairs = []
+    for field in absent:
+        look, is_side = f"(?i)^({_LOOKS[field]})$", field in SIDES
+        suited = {name: set(it) for name, it in unused.items() if it.str.contains(look).sum() > 0.7 * len(it)}
+        for heading, values in suited.items():
+            is_shared = is_side and sum(bool(values & others) for others in suited.values()) > 1
+            likeness = _likeness(field, heading) + is_shared
+            if likeness or not choosy or len(suited) <= (2 if is_side else _FEW):
+                pairs.append((likeness, field, heading))
     found: dict[str, str] = {}
     for _, field, heading in sorted(pairs, key=lambda pair: -pair[0]):
         if heading not in found.values():
@@ -64,7 +72,9 @@ def require(table: Table, *needed: str, also: Sequence[str] = ()) -> Table:
     """
     if all(field in table for field in needed):
         return table
-    likely = likely_columns(table, [*needed, *also])
+    if len(table.columns) == 1:
+        table.refuse("has only one column. Cells must be separated by commas, semicolons, tabs or bars")
+    likely = likely_columns(table, [*needed, *also], choosy=True)
     missing = [field for field in needed if field not in table] + [field for field in also if field in likely]
     pairs = ",".join(f"{field}={likely.get(field, 'HEADING')}" for field in missing)
     table.ask(

@@ -10,7 +10,8 @@ from dateutil.tz import gettz
 
 from xgstream.errors import InputError
 from xgstream.feeds.tables import cells
-from xgstream.feeds.tables.table import Coded, Table
+from xgstream.feeds.tables.asking import likely_columns
+from xgstream.feeds.tables.table import Coded, Table, first_cell
 
 DATE_ORDERS = ("dmy", "mdy")
 _NUMERIC = re.compile(r"(?:[^\W\d]+[.,]* )?(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)(?!\d),?(.*)")
@@ -34,6 +35,17 @@ def kickoffs(table: Table, order: str | None) -> Coded:
     # Understat gives every time, so there midnight is one.
     timed = table.layout.source == "understat" and any(it.time() != time() for it in moments.values[1:])
     return moments.map(lambda it: (it if timed or it.time() != time() else it.date()).isoformat())
+
+
+def with_dates(table: Table) -> Table:
+    """Go by the cells, as "fecha" may be the round, "kick-off" a time of day, and "time" the whole date."""
+    if "date" in table and all(re.fullmatch(r"\d?\d?(:\d\d)*", it) for it in table.distinct("date")[0]):
+        table = table.without("date")
+    if "date" not in table and re.search(r"\d{4}[-/.]\d|\d[-/.]\d{4}", first_cell(table.column("time"))):
+        return table.with_columns(date=table.column("time"))
+    if likely := likely_columns(table, ["date"]):
+        table.note(f"has no dates, so its matches go in file order. Try --columns date={likely['date']}")
+    return table
 
 
 def with_times(table: Table, dated: Coded) -> Coded:
@@ -71,6 +83,7 @@ def _order(table: Table) -> str | None:
 
 
 def _year_first(cell: str, order: str | None) -> str:
+    cell = re.sub(r" (à|às|a las|um|alle) ", " ", cell)
     if not (found := _NUMERIC.match(cell)):
         return cell
     day, month, year = map(int, found.group(2, 1, 3) if order == "mdy" else found.group(1, 2, 3))

@@ -12,10 +12,11 @@ from xgstream.feeds.words import SIDE_WORDS
 
 # Each of these goes before or after a side, as in HomeGoals, goals.h and mandante_placar.
 _SIDED = {
-    "": "team name title teams club equipo time equipe equipa clube mannschaft squadra",
+    "": "team name title teams club equipo seleccion time equipe equipa clube selecao mannschaft squadra",
     "_goals": "goals goal score scored ft g scoreft goalcount goles marcador gols golos placar buts tore gol "
     "reti",
     "_kicks": "scorepenalties penaltyscore penscore shootout shootoutscore",
+    "_penalties": "penalties penalty pens pen pk penales penaltis rigori elfmeter",
     "_id": "id apiid",
     "_shots": "shots shot totalshots tiros remates chutes tirs schusse tiri",
     "_xg": "xg expectedgoals xgoals",
@@ -29,8 +30,8 @@ _SPELLINGS = {
     "fixture": "fixture game",
     "date": "date kickoff matchdate gamedate datetime kickofftime utcdate dateutc kickoffdate startdate "
     "matchtimeutcdate matchtimeutc starttimestamp dategmt dateevent matchdatetime data fecha diapartido "
-    "datum",
-    "time": "time kickofftime kickoff ko hora horario heure uhrzeit ora",
+    "fechapartido datajogo datapartida datum",
+    "time": "time kickofftime kickoff ko matchtime hora horario heure horaire uhrzeit ora",
     "competition": "competition div division league tournament comp liga competicion torneo campeonato "
     "competitioncompetition competicao divisao ligue championnat wettbewerb campionato",
     "season": "season parentleagueseason leagueseason seasonseason seasonendyear temporada saison stagione",
@@ -39,13 +40,15 @@ _SPELLINGS = {
     "stage": "stage competitionstage round leagueround",
     "neutral": "neutral neutralvenue",
     "knockout": "knockout",
-    "home": "home team1 hometeamhometeam local mandante casa domicile heim equipo1 equipe1 squadra1",
+    "home": "home team1 hometeamhometeam local mandante casa domicile heim equipo1 time1 equipe1 squadra1",
     "away": "away visitor visitors team2 awayteamawayteam visitante visita fora exterieur gast auswarts "
-    "ospite trasferta equipo2 equipe2 squadra2",
+    "ospite trasferta equipo2 time2 equipe2 squadra2",
+    "home_id": "team1id idteam1 idequipo1 idequipe1",
+    "away_id": "team2id idteam2 idequipo2 idequipe2",
     "home_goals": "fthg score1 scorefthometeam pointsteam1 goals1 goles1 gols1 buts1",
     "away_goals": "ftag score2 scoreftawayteam pointsteam2 goals2 goles2 gols2 buts2",
-    "team": "team teamname teamfor shootingteam attackingteam club squad equipo equipe equipa clube "
-    "mannschaft verein squadra",
+    "team": "team teamname teamfor playerteam shootingteam attackingteam club squad equipo equipe equipa "
+    "clube mannschaft verein squadra",
     "team_id": "teamid contestantid",
     "opponent": "opponent opposition opponents opp opponentteam oppositionteam opposingteam concededby "
     "vsteam rival adversario adversaire gegner avversario",
@@ -63,7 +66,8 @@ _SPELLINGS = {
     "elapsed": "timeseconds eventsec",
     "location": "location coordinates playercoordinates position positions point xy",
     "x": "x locationx startx shotx posx xpos positionx xposition xcoord xcoordinate x1 xstart locx xloc "
-    "xlocation coordx coordinatesx playercoordinatesx positionsx posorigx coordenadax xinicial",
+    "xlocation coordx coordinatesx playercoordinatesx positionsx posorigx coordenadax xinicial "
+    "fieldpositionx",
     "goal": "goal isgoal scored goalscored goals gol golo but tor rete",
     "outcome": "outcome shotoutcome shotresult result resultado resultat ergebnis esito risultato",
     "goal_type": "goaltype tipogol",
@@ -95,9 +99,9 @@ _SPELLINGS = {
     "goals_against": "goalsagainst ga goalsconceded goalsallowed opponentscore opponentgoals oppscore "
     "conceded golescontra golsadversario golscontra golossofridos butscontre gegentore golsubiti",
     "xg_against": "xgagainst xga",
-    "home_odds": "homeclose homeodds oddshome oddhome oddsh oddh odds1 quota1 cuota1 cote1 1",
-    "draw_odds": "drawclose drawodds oddsdraw odddraw oddsd oddd oddsx quotax cuotax coten draw x",
-    "away_odds": "awayclose awayodds oddsaway oddaway oddsa odda odds2 quota2 cuota2 cote2 2",
+    "home_odds": "homeclose homeodds homeodd oddshome oddhome oddsh oddh odds1 quota1 cuota1 cote1 1",
+    "draw_odds": "drawclose drawodds drawodd oddsdraw odddraw oddsd oddd oddsx quotax cuotax coten draw x",
+    "away_odds": "awayclose awayodds awayodd oddsaway oddaway oddsa odda odds2 quota2 cuota2 cote2 2",
     "over_odds": "over25close over25 overodds oddsover25",
     "under_odds": "under25close under25 underodds oddsunder25",
     "home_open": "homeopen",

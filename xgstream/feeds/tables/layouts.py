@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from xgstream.events import PERIOD_STARTS
-from xgstream.feeds.pitch import METRES, WYSCOUT, Pitch
+from xgstream.feeds.pitch import METRES, OPTA, WYSCOUT, Pitch
 from xgstream.feeds.providers import opta_events
 from xgstream.feeds.words import ASSISTS
 
@@ -38,6 +38,7 @@ class Layout:
     zone: str | None = None  # of the kick-off times
     date_order: str | None = None
     countries: Mapping[str, str] = field(default_factory=dict)  # by the letters in a competition's code
+    caveat: str = ""  # a fault of the source that its rows do not show
 
 
 _DISMISSED = {"Red|Second": "yes"}
@@ -197,6 +198,18 @@ LAYOUTS = (
                   "player": "playername player name1 name"},
         rules={"period": [("situation", {"shootout": "5"})]},
     ),
+    Layout(  # 365Scores. Its x and y are where the ball went
+        ("competitorNum line side",),
+        pitch=(100, 100), first_minute=1,
+        headings={"x": "side", "y": "line", "side": "competitornum", "minute": "time", "id": "key",
+                  "type": "", "shot_type": ""},
+        rules={"side": [("side", {"1": "home", "2": "away"})]},
+    ),
+    Layout(  # ESPN's plays. Its older ones count half pitches from the goal
+        ("fieldPositionX", "text type=shotofftarget"),
+        source="espn", pitch=(2, 1), landmarks=OPTA, direction="left", first_minute=1,
+        rules={"body": [("text", {r"\b(header|left footed|right footed)": "$1"})]},
+    ),
     Layout(  # StatsBomb, as statsbombpy, StatsBombR and mplsoccer flatten it
         ("statsbomb_xg", "shot_statsbomb_xg", "shot.statsbomb_xg", "play_pattern", "outcome=offt",
          "outcome=wayward", "shot_outcome location_x", "shot_outcome shot_body_part"),
@@ -229,6 +242,9 @@ LAYOUTS = (
     ),
     Layout(("home_team winner first_shooter",), rules={"knockout": [("winner", {"": "yes"})]}),
     Layout(("tournament city country",), headings={"country": ""}),  # martj42's results: that is the venue
+    Layout(("scored missed xGA",), source="understat", headings={  # a team's history
+        "team": "team teamname title", "goals_for": "scored", "goals_against": "missed",
+    }),
     Layout(("goals.h datetime", "id team_h h_goals"), source="understat", headings={"match": "id"}),
     Layout(  # FBref's schedules. Times are local, and in cups a country's code stands beside each club
         ("Match_Report", "MatchURL Wk", "Wk Day score", "xG xG1 score", "Informe_del_partido",
@@ -262,6 +278,10 @@ LAYOUTS = (
         "home_xg": "teamaxg", "away_xg": "teambxg", "home_odds": "oddsfthometeamwin",
         "draw_odds": "oddsftdraw", "away_odds": "oddsftawayteamwin",
     }),
+    Layout(  # Transfermarkt's games
+        ("home_club_goals",), headings={"competition": "competition competitionid competitioncode"},
+        caveat="Transfermarkt adds a shoot-out's kicks to the score, so check any cup ties",
+    ),
     Layout(("Team_1 FT Team_2",), rules={  # footballcsv, which may count each team's matches in brackets
         side: [(side, {r"^(.*) \(\d+\)$": "$1"})] for side in ("home", "away")
     }),
@@ -284,7 +304,7 @@ LAYOUTS = (
     }),
     Layout(("team_a team_b",), headings={
         "home": "teama", "away": "teamb", "home_goals": "scorea goalsa teamascore teamagoals",
-        "away_goals": "scoreb goalsb teambscore teambgoals",
+        "away_goals": "scoreb goalsb teambscore teambgoals", "home_odds": "oddsa", "away_odds": "oddsb",
     }),
     Layout(("start_time home",), rules={  # WhoScored's matches. Elsewhere that is only a time of day
         "date": [("date", {"(.+)": "$1"}), ("start_time", {r"^(\d{4}-.*)": "$1"})],

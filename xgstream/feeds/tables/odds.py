@@ -1,5 +1,6 @@
 """The odds in a results table."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,12 +12,16 @@ from xgstream.feeds.tables.table import Table
 _BOOKMAKERS = (
     "Avg", "BbAv", "PS", "P", "B365", "BW", "WH", "VC", "IW", "LB", "GB", "SB", "SJ", "BS", "SO", "SY",
 )  # fmt: skip
+_ODDS = re.compile(r"(?i)odd|[cq]uot[ae]|^cote")
 
 
 def read_odds(table: Table) -> dict[int, tuple[Odds, Odds | None]]:
     """Return, for the rows that have odds, the latest and, if there are two sets, the earlier."""
     closing = _odds(table, "odds", [f"{bookmaker}C" for bookmaker in _BOOKMAKERS])
     opening = _odds(table, "open", _BOOKMAKERS)
+    named = [column.name for column in table.columns if _ODDS.search(column.name)]
+    if len(named) >= 3 and not (opening or closing or "home_odds" in table):
+        table.note(f"read no odds from {named[0]!r}. Use --columns home_odds=…,draw_odds=…,away_odds=…")
     return {
         row: (odds, opening.get(row) if row in closing else None) for row, odds in (opening | closing).items()
     }
@@ -45,4 +50,7 @@ def _first_complete(table: Table, markets: list[list[str]]) -> np.ndarray:
                 table.check((odds < 1) & (odds != 0), field, "is not decimal odds, which are above 1")
             wanted = (prices[:, 0] == 0) & (offered > 1).all(axis=1)
             prices[wanted] = offered[wanted]
+            # The chances that decimal odds imply add up to about 1. Percentages and American odds do not.
+            if 2 * ((1 / offered[wanted]).sum(axis=1) < 0.25).sum() > wanted.sum():
+                table.check(wanted, fields[0], "is not decimal odds, such as 2.10")
     return prices

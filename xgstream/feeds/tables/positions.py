@@ -98,13 +98,13 @@ def _likely_sizes(table: Table, x: np.ndarray, y: np.ndarray, origin: str | None
     """Return the usual pitches that hold the shots and have them in front of a goal, the likeliest last."""
     fits, expected = {}, table.layout.pitch
     some = slice(None, None, 1 + len(x) // _SAMPLE)
-    for size in _USUAL:
+    for size in dict.fromkeys([*_USUAL, expected or _OURS]):
         along, across = _shares(x[some], y[some], size, origin)
         depth, width = 0.5 - abs(along - 0.5), across - 0.5
         # As shares of the pitch, shots lie 0.15 ± 0.08 from the goal line and 0 ± 0.13 from the middle.
         central = abs(width.mean()) < 0.03 + 3 * 0.13 / len(width) ** 0.5 and 0.02 < np.median(depth) < 0.33
         outside = (depth < -_MARGIN / 4) | (abs(width) > 0.5 + _MARGIN / 4)  # a few are the rows' own faults
-        if (central or size == expected) and outside.mean() <= 0.05 and (size == (1, 1) or abs(x).max() > 1):
+        if (central or size == expected) and outside.mean() <= 0.05 and (size[1] == 1 or abs(x).max() > 1):
             # The log likelihood of Student's t with 5 degrees of freedom, in the table's own units.
             misfit = np.log1p(((depth - 0.15) / 0.08) ** 2 / 5) + np.log1p((width / 0.13) ** 2 / 5)
             prior = _LAYOUT_FAVOURED * (size == expected) if expected else _OURS_FAVOURED * (size == _OURS)

@@ -3,7 +3,7 @@
 import math
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count, repeat
 
 import numpy as np
@@ -17,26 +17,28 @@ from xgstream.feeds.providers.rounds import with_first_legs
 from xgstream.feeds.repeats import joined_ends
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.asking import columns_of_goals, require
-from xgstream.feeds.tables.dates import kickoffs, with_times
+from xgstream.feeds.tables.dates import kickoffs, with_dates, with_times
 from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.matches import details, header_fields, make_matches, team_names
 from xgstream.feeds.tables.odds import read_odds
 from xgstream.feeds.tables.table import Coded, Table, first_rows, group
-from xgstream.feeds.tables.team_rows import Columns, from_team_rows
+from xgstream.feeds.tables.team_rows import Columns, are_team_rows, from_team_rows
 from xgstream.teams.names import team_key
 
 Result = tuple[Match, End]  # a fixture's End has no score
 
 _UNPLAYED = {"v", "vs", "x", "-:-", "p", "pp", "ppd", "tbc", "tbd"}
+_COUNTS = {form.format(count): count for count in range(30) for form in ("{}", "{}.0")}
 _A_ROUND = 8  # matches, with as many home sides
 _STATUSES = {
     "postponed": "postp|aplazad|adiad|verschoben|rinviat|^(pst|pp|ppd|reporte)$",
     "abandoned": "cancel|abandon|anulad|annul|abgesagt|abgebrochen|^(canc|abd)$",
-    "awarded": "award|walkover|^awd$",
+    "awarded": r"award|walkover|^\d*(awd|wo)$",
     "unfinished": "scheduled|notstarted|in(play|progress|complete)|^(timed|ns|fixture|live|paused|[12]h|ht)$"
     "|upcoming|pend[ie]|suspen[ds]|sospes|program|agendad|porjugar|avenir|geplant",
 }
+_PENALTIES = "p$|(on)?p[eks]|tab|dcr|[in]e$"  # how a remark on a shoot-out starts, in our languages
 _FOOTBALL_DATA = {
     "half_time_goals": ("HTHG", "HTAG"), "shots_on_target": ("HST", "AST"), "corners": ("HC", "AC"),
     "fouls": ("HF", "AF"), "offsides": ("HO", "AO"), "yellow_cards": ("HY", "AY"), "red_cards": ("HR", "AR"),
@@ -45,7 +47,7 @@ _FOOTBALL_DATA = {
 
 def read_results(table: Table, options: ReadOptions) -> list[Result]:
     table = with_rules(table, table.layout.rules)
-    if "home" not in table and "opponent" in table:
+    if are_team_rows(table):
         table, home_statistics, away_statistics = from_team_rows(table, options.extra)
     else:
         goals = columns_of_goals(table, "home_goals", "away_goals")
@@ -54,17 +56,20 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     homes, aways = team_names(table, "home", "away")
     table.check(~homes.filled, "home", "must name a team")
     table.check(~aways.filled, "away", "must name a team")
+    table = with_dates(table)
     dates = with_times(table, kickoffs(table, options.date_order))
     statuses = table.parsed("status", _status).otherwise(table.parsed("score", _status))
     has_goals = "home_goals" in table or "away_goals" in table
     scores = (_tallies(table, "home_goals", "away_goals") if has_goals else table.parsed("score", _score))[:]
     scores[statuses.where(lambda status: status not in (None, "awarded"))] = None
-    scores[table.parsed("finished", cells.word).where(lambda it: cells.FLAGS.get(it) is False)] = None
+    finished = table.parsed("finished", cells.word).map(cells.FLAGS.get)
+    scores[finished.where(lambda it: it is False)] = None
     scores[_placeholders(table, scores, dates, homes)] = None
+    if not (has_goals or "score" in table):
+        table.note("is finished but has no score, so is a fixture", finished.where(bool))
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
-    kicks = table.parsed("score", _kicks).otherwise(_tallies(table, "home_kicks", "away_kicks"))
-    kicks = kicks.map(lambda kicks: kicks if kicks.home != kicks.away else None)
+    kicks = _shoot_outs(table)
     about = details(table) | {"postponed": statuses.map(lambda status: status == "postponed" or None)}
     about["knockout"] = kicks.map(bool).otherwise(table.parsed("knockout", cells.flag))
     headers = header_fields(table, about, len(table))
@@ -135,9 +140,20 @@ def _status(cell: str) -> str | None:
     return next((name for name, words in _STATUSES.items() if re.search(words, cells.word(cell))), None)
 
 
+def _shoot_outs(table: Table) -> Coded:
+    """Columns headed as penalties may instead count those awarded in play, of which no side has three."""
+    vague = _tallies(table, "home_penalties", "away_penalties", parse=_COUNTS.get)
+    vague = vague.map(lambda kicks: kicks if max(kicks.home, kicks.away) >= 3 else None)
+    stated = table.parsed("score", _kicks).otherwise(_tallies(table, "home_kicks", "away_kicks"), vague)
+    return stated.map(lambda kicks: kicks if kicks.home != kicks.away else None)
+
+
 def _kicks(cell: str) -> Tally | None:
-    """Return the shoot-out in a score such as (4) 1-1 (3), or 1-1 (4-3 pens)."""
-    found = re.fullmatch(r"\((\d\d?)\).*\((\d\d?)\)", cell) or re.search(r"\((\d\d?)[-–:](\d\d?) ?p", cell)
+    """Return the shoot-out in a score such as (4) 1-1 (3), 1 (4) - 1 (3), or 1-1 (4-3 pens)."""
+    found = re.search(r"\((\d\d?)\).*\((\d\d?)\)", cell)
+    for remark in re.findall(r"\((.*?)\)", cell):
+        if re.match(_PENALTIES, re.sub(r"\d", "", cells.word(remark))):
+            found = re.search(r"(\d\d?) ?[-–:x] ?(\d\d?)", remark)
     return Tally(int(found[1]), int(found[2])) if found else None
 
 
@@ -156,19 +172,23 @@ def _is_unplayed(cell: str) -> bool:
 
 
 def _score(cell: str) -> Tally | None:
-    if _is_unplayed(cell):
+    if _is_unplayed(cell) and not (cell[0].isdigit() and _status(cell) == "awarded"):
         return None
     # Brackets hold the score at half time or in a shoot-out.
-    found = re.fullmatch(r"(\d+) ?[-–—:x] ?(\d+)([a-z. ]*)", re.sub(r"\([^()]*\)", "", cell).strip().lower())
+    found = re.fullmatch(r"(\d+) *[-–—:x] *(\d+)([a-z. ]*)", re.sub(r"\([^()]*\)", "", cell).strip().lower())
     if not found:
         raise ValueError("is not a score such as 2-1. For goals in two columns, use --columns home_goals=…")
-    if found[3].strip().startswith("p") and found[1] != found[2]:  # some sites give the winner a goal more
+    if re.match(_PENALTIES, cells.word(found[3])) and found[1] != found[2]:  # some sites add the kicks
         raise ValueError("went to penalties but is not level. Write it as 1-1 (4-3 pens)")
     return Tally(cells.count(found[1]), cells.count(found[2]))
 
 
-def _tallies(table: Table, *fields: str) -> Coded:
-    home, away = (table.parsed(it, lambda n: None if _is_unplayed(n) else cells.count(n)) for it in fields)
+def _count(cell: str) -> int | None:
+    return None if _is_unplayed(cell) else cells.count(cell)
+
+
+def _tallies(table: Table, *fields: str, parse: Callable[[str], int | None] = _count) -> Coded:
+    home, away = (table.parsed(field, parse) for field in fields)
     if "home_goals" in fields:
         table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
         table.check(home.filled & ~away.filled, fields[1], "must be filled in, as the home side's is")
@@ -191,7 +211,7 @@ def _statistics(table: Table, extra: Iterable[str]) -> tuple[Columns, Columns]:
 
 def _numeric_pairs(table: Table) -> Iterator[tuple[str, tuple[str, str]]]:
     """Yield such as ("possession", ("Home possession", "Away possession"))."""
-    used = {table.column(field).name for field in HEADINGS if field.startswith("home") and field in table}
+    used = {table.column(it).name for it in HEADINGS if re.match("home(?!_penalties)", it) and it in table}
     for column in (it for it in table.columns if re.match(r"(?i)\W*h|.*home\W*$", it.name[:100])):
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name[:100]).lower()
         words = re.findall(r"[^\W_]+", spaced)

@@ -93,8 +93,8 @@ def _plays_in(table: Table) -> Table:
     is_timed = "minute" in table or ("time" in table and "provider_xg" in table)
     is_log = is_timed and has_outcomes(table) and "x" not in table and "y" not in table
     if table.layout.located and not (is_log and len(likely_columns(table, ("x", "y"))) < 2):
-        also = ("team", "goal") if "time" in table else ("team", "minute", "goal")
-        table = require(table, "x", "y", also=also)
+        known = {"team": "side" in table, "minute": "time" in table, "goal": has_outcomes(table)}
+        table = require(table, "x", "y", also=[field for field in known if not known[field]])
     return table
 
 

@@ -266,7 +266,9 @@ class Table:
 
     def check_widths(self) -> None:
         if self.too_wide and len(rows := self.rows[np.isin(self.rows, self.too_wide)]):
-            cause = "has more cells than the header. A cell that holds the separator needs quotes round it"
+            cause = (
+                "has more cells than the header. Head every column, and quote cells that hold the separator"
+            )
             raise RowError(f"{self.name}, row {rows[0]}: {cause}", rows)
 
     def place(self, row: int) -> str:
