@@ -154,3 +154,8 @@ def test_words_and_times_that_only_look_like_others():
     assert events("home,away,home_goals,away_goals,type\nA,B,2,1,POST")[1].score == Tally(2, 1)
     rows = (f"home,{minute},2026-08-15 15:{minute}:00,95,30,0" for minute in (10, 20))
     assert len(shots("\n".join(["team,minute,time,x,y,goal", *rows]), **METRES)) == 2
+
+
+def test_a_long_description_among_a_log_s_events_is_passed_over():
+    table = f"team,minute,x,y,event\nhome,5,95,30,Goal\naway,9,50,30,{'A long delay. ' * 20}"
+    assert goals(events(table, **METRES)) == (1, 0)

@@ -24,7 +24,7 @@ def only_plays(table: Table) -> Table:
     """Drop the rows of a match log that are no shot, goal or red card."""
     keep = np.ones(len(table), bool)
     types = table.parsed("type", word)
-    plays = (it for it in table.parsed("type").values[1:] if words.play(it))
+    plays = (it for it in table.parsed("type", str).values[1:] if words.play(it))
     if named := set(map(word, plays)):  # so it tells shots from other events
         if any("shot" in kind or "attempt" in kind or kind in words.BARE_SHOTS for kind in named):
             named -= words.DEFENCES
@@ -58,7 +58,7 @@ def _remarks(table: Table) -> Coded:
 
 def has_outcomes(table: Table) -> bool:
     """Whether any row says more than that it is a shot."""
-    said = {it for field in _OUTCOME_COLUMNS for it in table.parsed(field).values[1:]}
+    said = {it for field in _OUTCOME_COLUMNS for it in table.parsed(field, str).values[1:]}
     judged = "goal" in table or bool(table.parsed("outcome").filled.any())
     return judged or any(
         words.play(it) not in (None, RED_CARD) for it in said if word(it) not in words.BARE_SHOTS
