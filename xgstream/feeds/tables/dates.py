@@ -1,6 +1,7 @@
 """A column of dates, however they are spelled, as kick-offs."""
 
 import re
+import shlex
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import cache
@@ -16,6 +17,7 @@ from xgstream.feeds.tables.table import Coded, Table, first_cell
 DATE_ORDERS = ("dmy", "mdy")
 _NUMERIC = re.compile(r"(?:[^\W\d]+[.,]* )?(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)(?!\d),?(.*)")
 _WORDY = re.compile(r"(?:\D+ )?(\d\d?)(?:\.|er)? (?:de )?([^\W\d]+)\.? (?:de )?(\d{4})([^(]*).*")
+_OFFSET = re.compile(r"(?i)(?:utc|gmt|:\d\d:\d\d) ?([-+])(1[0-4]|0?\d):?([0-5]\d)?(?![\d:])")
 # How each month starts, in English, Spanish, Portuguese, French, German and Italian.
 _MONTHS = (
     "jan|ene|gen", "fe[bv]", "mar|mrz", "a[pbv]r", "ma[yig]", "jun|juin|giu", "jul|juil|lug", "aug|ago|aou",
@@ -44,7 +46,8 @@ def with_dates(table: Table) -> Table:
     if "date" not in table and re.search(r"\d{4}[-/.]\d|\d[-/.]\d{4}", first_cell(table.column("time"))):
         return table.with_columns(date=table.column("time"))
     if likely := likely_columns(table, ["date"]):
-        table.note(f"has no dates, so its matches go in file order. Try --columns date={likely['date']}")
+        pair = shlex.quote(f"date={likely['date']}")
+        table.note(f"has no dates, so its matches go in file order. Try --columns {pair}")
     return table
 
 
@@ -58,7 +61,8 @@ def with_times(table: Table, dated: Coded) -> Coded:
     def kickoff(day: str | None, clock: str | None) -> str | None:
         if not (day and clock) or "T" in day:
             return day
-        return datetime.fromisoformat(f"{day}T{clock}").replace(tzinfo=zone).isoformat()
+        moment = datetime.fromisoformat(f"{day}T{clock}")
+        return moment.replace(tzinfo=moment.tzinfo or zone).isoformat()
 
     timed = list(map(kickoff, dated[:], table.parsed("time", _clock)[:]))
     return Coded.from_meanings(timed, np.arange(len(table)))
@@ -117,6 +121,7 @@ def _parse(cell: str) -> datetime:
     if found := _WORDY.fullmatch(cell):
         month = [bool(re.match(start, cells.word(found[2]))) for start in _MONTHS].index(True) + 1
         cell = f"{found[3]}-{month:02}-{found[1]:0>2}{found[4]}"
+    cell = re.sub(r"(?:UTC|GMT) ?(?=[-+]\d)", "", cell)  # the parser would take UTC-6 as six hours ahead
     # The parser fills gaps from its default, so two must agree. A zone's name, unlike an offset, is ignored.
     defaults = datetime(2000, 1, 1), datetime(2004, 3, 2)
     one, other = (parse(cell, default=it, tzinfos=lambda _name, offset: offset) for it in defaults)
@@ -130,4 +135,6 @@ def _clock(cell: str) -> str | None:
     if not found:
         return None  # such as TBC
     hour = int(found[1]) % 12 + 12 * (found[3].lower() == "pm") if found[3] else int(found[1])
-    return f"{hour:02}:{found[2]}:00"
+    offset = _OFFSET.search(cell.replace("−", "-"))
+    zone = f"{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}" if offset else ""
+    return f"{hour:02}:{found[2]}:00{zone}"
