@@ -10,9 +10,9 @@ MISSING = {"", "-", "–", "—", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN"
 MAX_CELL = 1000
 MAX_NUMBER = 1e9
 
-_YES = {"yes", "y", "true", "t", "1", "✓", "✔", "✅", "ja", "si", "sim", "oui", "wahr", "vrai"}
+YES = {"yes", "y", "true", "t", "1", "✓", "✔", "✅", "ja", "si", "sim", "oui", "wahr", "vrai"}
 _NO = {"no", "n", "false", "f", "0", "✗", "✘", "❌", "nein", "non", "nao", "nee", "falsch", "faux", "falso"}
-FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+FLAGS = dict.fromkeys(YES, True) | dict.fromkeys(_NO, False)
 _WHOLE = re.compile(r"(?:(\d+)|(\d{1,3}(?:[,. ]\d{3})+))(?:[.,]0+)?")
 
 
@@ -52,6 +52,8 @@ def number(cell: str, decimal_comma: bool = False) -> float:
     digits = re.sub(r" |(%|m|yds?)$", "", unicodedata.normalize("NFKC", cell).replace("−", "-"))
     if not decimal_comma and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", digits):
         raise ValueError("may hold a decimal comma or a thousands comma: write it without one")
+    if re.fullmatch(r"\d{1,3}([.,])\d{3}(\1\d{3})+", digits):
+        digits = re.sub(r"\D", "", digits)
     decimal, thousands = ",." if digits.rfind(",") > digits.rfind(".") else ".,"
     try:
         value = float(digits.replace(thousands, "").replace(decimal, "."))

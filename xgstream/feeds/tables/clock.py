@@ -9,13 +9,13 @@ from xgstream.events import MAX_MINUTE, PERIOD_ENDS, PERIOD_STARTS, SHOOT_OUT
 from xgstream.feeds import words
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.checks import shoot_out_kicks
-from xgstream.feeds.tables.table import Table, places_within
+from xgstream.feeds.tables.table import Coded, Table, places_within, thousands_points
 
 _MINUTE = re.compile(r"(\d+(?:[.,]\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?:\+(\d+(?:[.,]\d+)?)(?::([0-5]\d))?)?\.?")
 _TIME_OF_DAY = re.compile(r"(?!0?[01]:\d\d:(?!00))([01]?\d|2[0-3]):|\d{4}-")  # no match kicks off at 00:41:02
 _STARTS = np.array([0, *PERIOD_STARTS.values()])
 _ENDS = np.array([*PERIOD_ENDS.values()])
-_LONGEST_FIRST_HALF = 65
+_LONGEST = {1: 65, 2: 104, 3: 115}  # the last minute that may be each period's stoppage time
 _LONGEST_NORMAL_TIME = 112
 
 
@@ -58,13 +58,14 @@ def read_clock(
         minutes = minutes + _STARTS[periods] * (restarts | untimed[matches])
         table.check(minutes < _STARTS[periods], field, "is before its period starts")
     elif sequence is not None and not added.any():
-        periods = 2 - ((minutes < 45) | _before_half_time(minutes, matches, sequence))
+        periods = 2 - ((minutes < 45) | _before_break(1, minutes, matches, sequence))
     else:
         misplaced = (added > 0) & ~np.isin(regular, _ENDS) & ~kicks
         table.check(misplaced, field, "adds time to a minute that ends no period")
         periods = _periods_by_notation(regular, added, matches, table.layout.first_minute == 1)
         if table.layout.first_minute == 0 and not added.any():  # such a clock runs on through stoppage time
-            periods[_before_half_time(minutes, matches, None)] = 1
+            for period in range(1, periods.max()):
+                periods[_before_break(period, minutes, matches, None) & (periods > period)] = period
     table.check(minutes > MAX_MINUTE, field, f"is past minute {MAX_MINUTE:g}")
     if table.layout.first_minute is not None and "second" not in table and not (minutes % 1).any():
         middles = np.clip(minutes + 0.5 - table.layout.first_minute, _STARTS[periods], MAX_MINUTE)
@@ -99,10 +100,7 @@ def read_times(table: Table, field: str) -> np.ndarray:
     # If only cells such as 2.790 have a point, it parts the thousands: no match has just its first seconds.
     seconds = table.numbers(field)
     if not (seconds >= 1000).any():
-        texts = table.text(field).fill_null("")
-        thousands = texts.str.contains(r"^\s*[1-9]\.\d{3}\s*$")
-        if thousands.equals(texts.str.contains(r"\.\d+\s*$")):
-            seconds = np.where(thousands, 1000 * seconds, seconds)
+        seconds = np.where(thousands_points(table.text(field)), 1000 * seconds, seconds)
     table.check(seconds < 0, field, "cannot be negative")
     return np.array([seconds / 60, np.zeros(len(table))])
 
@@ -111,11 +109,19 @@ def _minute_column(table: Table) -> str:
     if "minute" not in table and "elapsed" in table:
         return "elapsed"
     if "minute" not in table and "time" in table:
-        times = [time for time in table.parsed("time").values[1:] if time]
-        if not all(map(_TIME_OF_DAY.match, times)):
+        times = table.parsed("time")
+        if not all(map(_TIME_OF_DAY.match, times.values[1:])) or _is_a_match_clock(times):
             return "time"
     is_total = "minute" not in table and "second" in table and (read_times(table, "second")[0] >= 1).any()
     return "second" if is_total else "minute"
+
+
+def _is_a_match_clock(times: Coded) -> bool:
+    """Whether times such as 12:41 are too uneven for kick-offs, and too far apart for shots' times of day."""
+    if not times.filled.any() or not all(re.fullmatch(r"\d\d?:[0-5]\d", it) for it in times.values[1:]):
+        return False
+    ticks = times.map(lambda it: 60 * int(it[:-3]) + int(it[-2:])).floats()[times.filled]
+    return bool((ticks % 5).any() and np.ptp(ticks) > 180 and np.median(abs(np.diff(ticks))) > 30)
 
 
 def _minute(cell: str) -> tuple[float, float]:
@@ -138,8 +144,10 @@ def _period(cell: str) -> int:
     return words.PERIODS[cells.word(cell)]
 
 
-def _before_half_time(minutes: np.ndarray, matches: np.ndarray, sequence: np.ndarray | None) -> np.ndarray:
-    """Return the rows that come before the clock falls back to start the second half.
+def _before_break(
+    period: int, minutes: np.ndarray, matches: np.ndarray, sequence: np.ndarray | None
+) -> np.ndarray:
+    """Return the rows that come before the clock falls back to start the period after this one.
 
     With no `sequence` the rows' own order is taken, in the matches whose clock falls no further back.
     """
@@ -147,12 +155,12 @@ def _before_half_time(minutes: np.ndarray, matches: np.ndarray, sequence: np.nda
     order = np.lexsort((places, matches))
     match, before, after = matches[order][1:], minutes[order][:-1], minutes[order][1:]
     falls = (match == matches[order][:-1]) & (after < before)
-    restarts = falls & (after >= 45) & (before <= _LONGEST_FIRST_HALF)
-    half_time = np.full(matches.max() + 1, -np.inf)
-    np.maximum.at(half_time, match[restarts], places[order][:-1][restarts])
+    restarts = falls & (after >= PERIOD_ENDS[period]) & (before <= _LONGEST[period])
+    last = np.full(matches.max() + 1, -np.inf)
+    np.maximum.at(last, match[restarts], places[order][:-1][restarts])
     if sequence is None:
-        half_time[match[falls & (after < 45)]] = -np.inf
-    return (places <= half_time[matches]) & (minutes <= _LONGEST_FIRST_HALF)
+        last[match[falls & (after < 45)]] = -np.inf
+    return (places <= last[matches]) & (minutes <= _LONGEST[period])
 
 
 def _periods_by_notation(

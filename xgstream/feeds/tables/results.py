@@ -22,7 +22,7 @@ from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.matches import details, header_fields, make_matches, team_names
 from xgstream.feeds.tables.odds import read_odds
-from xgstream.feeds.tables.table import Coded, Table, first_rows, group
+from xgstream.feeds.tables.table import Coded, Table, first_rows, group, thousands_points
 from xgstream.feeds.tables.team_rows import Columns, are_team_rows, from_team_rows
 from xgstream.teams.names import team_key
 
@@ -30,6 +30,7 @@ Result = tuple[Match, End]  # a fixture's End has no score
 
 _UNPLAYED = {"v", "vs", "x", "-:-", "p", "pp", "ppd", "tbc", "tbd"}
 _COUNTS = {form.format(count): count for count in range(30) for form in ("{}", "{}.0")}
+_NUMBER = r"^\s*[-−+]?[\d.,．，]+(\s\d{3}[\d.,]*)*([eE][-+]?\d+)?\s*[%％]?\s*$"
 _A_ROUND = 8  # matches, with as many home sides
 _STATUSES = {
     "postponed": "postp|aplazad|adiad|verschoben|rinviat|^(pst|pp|ppd|reporte)$",
@@ -205,8 +206,18 @@ def _statistics(table: Table, extra: Iterable[str]) -> tuple[Columns, Columns]:
     for name in extra:
         if cells.word(name) not in map(cells.word, pairs):
             pairs[name] = (table.own(name),) * 2
-    home, away = ({name: table.numbers(pair[side]) for name, pair in pairs.items()} for side in (0, 1))
+    both = {name: _statistic(table, pair) for name, pair in pairs.items()}
+    home, away = ({name: values[side] for name, values in both.items()} for side in (0, 1))
     return home, away
+
+
+def _statistic(table: Table, pair: tuple[str, str]) -> np.ndarray:
+    """Return both sides' values. Beside a whole number in the hundreds, 1.800 is 1,800."""
+    values = np.concatenate([table.numbers(field) for field in pair])
+    if (values >= 100).any():
+        grouped = thousands_points(pl.concat([table.text(field) for field in pair]))
+        values = np.where(grouped & (values[~grouped] >= 100).any(), (1000 * values).round(), values)
+    return values.reshape(2, -1)
 
 
 def _numeric_pairs(table: Table) -> Iterator[tuple[str, tuple[str, str]]]:
@@ -228,7 +239,7 @@ def _numeric_pairs(table: Table) -> Iterator[tuple[str, tuple[str, str]]]:
 def _is_numeric(column: pl.Series) -> bool:
     if column.dtype != pl.String:
         return column.dtype.is_numeric()
-    return column.str.contains(r"^\s*[-−+]?[\d.,]+([eE][-+]?\d+)?\s*%?\s*$").sum() > column.count() / 2
+    return column.str.contains(_NUMBER).sum() > column.count() / 2
 
 
 def _by_row(home: Columns, away: Columns, height: int) -> list[Statistics | None]:

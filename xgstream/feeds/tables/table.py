@@ -104,6 +104,12 @@ def are_numbers(texts: pl.Series) -> bool:
     return texts.str.contains(r"^(0|[1-9][0-9]{0,17})$").sum() == len(texts)
 
 
+def thousands_points(texts: pl.Series) -> np.ndarray:
+    """Return the cells such as 2.790, unless another cell's point can only be a decimal one."""
+    grouped = texts.str.contains(r"^\s*[1-9]\d{0,2}\.\d{3}\s*$").fill_null(False)
+    return grouped.to_numpy() & (grouped.sum() == texts.str.contains(r"^[^.]*\.\d+\s*$").sum())
+
+
 def _distinct(texts: pl.Series) -> tuple[list[str], np.ndarray]:
     distinct = texts.unique(maintain_order=True)
     return distinct.to_list(), texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
