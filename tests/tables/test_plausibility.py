@@ -132,7 +132,7 @@ def test_shots_with_no_position_are_not_taken_for_fixtures(table):
 
 
 def test_advice_takes_the_columns_that_share_their_teams():
-    rows = "Stadion,Thuis,Uit,score\nPark,North,East,2-1"
+    rows = "Veld,Thuis,Uit,score\nPark,North,East,2-1"
     with pytest.raises(InputError, match="home=Thuis,away=Uit"):
         records(rows + "\nRoad,East,North,0-0")
     with pytest.raises(InputError, match="home=HEADING,away=HEADING"):

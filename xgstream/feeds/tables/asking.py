@@ -15,7 +15,7 @@ from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.headings import KNOWN, core
 from xgstream.feeds.tables.table import Table
 
-_NAME, _COUNT, _NUMBER = r"\D*\p{L}{2}.*", r"\d\d?([.,]0)?", r"-?\d*[\d.,]\d+"  # not one digit
+_NAME, _COUNT, _NUMBER = r"[^\d:=]*\p{L}{2}[^:=]*", r"\d\d?([.,]0)?", r"-?\d*[\d.,]\d+"  # not one digit
 _LOOKS = {
     "date": r"\d+[-/.]\d+[-/.]\d.*",
     "score": r"\d ?[-–:] ?\d",
@@ -26,8 +26,13 @@ _LOOKS = {
     "minute": r"1?\d?\d([+:'’]\d*)*",
     **dict.fromkeys(("x", "y"), _NUMBER),
 }
+_EMPTY = list(cells.MISSING)
 _FEW = 5  # among more columns that suit, the first is seldom the right one
-_NO_MEASURE = "(?i)round|roda|jornada|week|wk|day|num|id$|attend|year|month|index|order|unnamed|dist|angle|xg"
+# Such headings say that their columns hold something else, whatever their cells look like.
+_OTHER_THINGS = (
+    "(?i)round|roda|jornada|week|wk|day|num|id$|attend|year|month|index|order|unnamed|dist|angle|xg|shots|"
+    "zone|phase|gr[ou]+p|stadi|refere|coach|city|badge|logo|j[ou]gador"
+)
 
 
 def likely_columns(table: Table, fields: Sequence[str], choosy: bool = False) -> dict[str, str]:
@@ -38,10 +43,10 @@ def likely_columns(table: Table, fields: Sequence[str], choosy: bool = False) ->
     absent = [field for field in _LOOKS if field in fields and field not in table]
     taken = {*table.chosen.values(), *("12" if "draw_odds" in table else "")}  # as in 1, X and 2
     unused = {
-        column.name: column.head(200).cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
+        column.name: column.head(200).cast(pl.String).str.strip_chars().replace(_EMPTY, None).drop_nulls()
         for column in table.columns
         if core(column.name) not in KNOWN and column.name not in taken
-        if absent and not re.search(_NO_MEASURE, column.name)
+        if absent and not re.search(_OTHER_THINGS, column.name)
     }
     pairs = []
     for field in absent:
@@ -50,13 +55,23 @@ def likely_columns(table: Table, fields: Sequence[str], choosy: bool = False) ->
         for heading, values in suited.items():
             is_shared = is_side and sum(bool(values & others) for others in suited.values()) > 1
             likeness = _likeness(field, heading) + is_shared
+            if field == "minute" and not likeness and _are_small(unused[heading]):
+                continue
             if likeness or not choosy or len(suited) <= (2 if is_side else _FEW):
                 pairs.append((likeness, field, heading))
     found: dict[str, str] = {}
     for _, field, heading in sorted(pairs, key=lambda pair: -pair[0]):
         if heading not in found.values():
             found.setdefault(field, heading)
+    for pair in ({"x", "y"}, set(SIDES)):  # one without the other is a stray column
+        if pair <= set(absent) and not pair <= found.keys():
+            found = {field: heading for field, heading in found.items() if field not in pair}
     return {field: found[field] for field in fields if field in found}
+
+
+def _are_small(texts: pl.Series) -> bool:
+    """Whether several cells are all under 20, as flags and counts are and a match's minutes are not."""
+    return len(texts) >= 5 and bool(texts.str.contains(r"^1?\d$").all())
 
 
 def _likeness(field: str, heading: str) -> float:

@@ -161,9 +161,12 @@ def _from_text(source: bytes, name: str, chosen: Mapping[str, str]) -> Table:
         rows = [next(csv.reader([text], delimiter=separator, skipinitialspace=True), []) for text in texts]
         headers[separator] = _find_header(rows, chosen)
     separator = max(headers, key=lambda separator: (headers[separator][0], len(headers[separator][2])))
-    _, start, header = headers[separator]
+    known, start, header = headers[separator]
     if not header:
         raise InputError(f"{name}: is empty")
+    figures = sum(_shape(cell.strip()) in "0D" for cell in header)
+    if figures > 1 and not (known or chosen or "X" in header):  # 1, X and 2 head odds
+        raise InputError(f"{name}: row {start} holds data, and no header above it fits. Head every column")
     _check_size(name, int(np.count_nonzero(np.frombuffer(source, np.uint8) == ord("\n"))), len(header))
     if f"{separator} " in texts[max(start - 1, 0)]:  # polars sees a quote only right after the separator
         source = source.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
