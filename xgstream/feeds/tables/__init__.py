@@ -79,10 +79,14 @@ def _has_goals(table: Table) -> bool:
     return "home_goals" in table or "goals_for" in table
 
 
+def _is_a_log(table: Table) -> bool:
+    return "type" in table and "goal" in map(word, table.distinct("type")[0])
+
+
 def _holds_shots(table: Table) -> bool:
     if any(field in table for field in ("y", "positions", "playerCoordinates")):
         return True
-    if "minute" in table and ("team" in table or "side" in table or "home" not in table):
+    if "minute" in table and ("team" in table or "side" in table or "home" not in table or _is_a_log(table)):
         return True
     said = (word(first_cell(table.column(it))) for it in ("type", "outcome", "shot_type") if it in table)
     if any(len(it) > 1 and it in OUTCOMES for it in said) and not _has_goals(table):

@@ -92,6 +92,8 @@ def _looked_up(columns: list[tuple[list[str], np.ndarray]], meanings: Mapping[st
 
 def _with_sides(table: Table) -> Table:
     """Find `side` in a column that says whether the team is at home, or in the home team's id."""
+    if "away" in table and "home" not in table and re.match(r"\d+[.:]\d", first_cell(table.column("away"))):
+        table = table.without("away")  # time2 is a second clock, not Portuguese for the second team
     for field in ("side", "home", "team"):
         if field in table and cells.word(first_cell(table.column(field))) in cells.FLAGS:
             said = {cells.word(cell) for cell in table.distinct(field)[0]} - {""}

@@ -12,11 +12,12 @@ from xgstream.feeds.words import SIDE_WORDS
 
 # Each of these goes before or after a side, as in HomeGoals, goals.h and mandante_placar.
 _SIDED = {
-    "": "team name title teams club equipo seleccion time equipe equipa clube selecao mannschaft squadra",
+    "": "team name title teams club equipo seleccion time equipe equipa clube selecao mannschaft verein "
+    "squadra",
     "_goals": "goals goal score scored ft g scoreft goalcount goles marcador gols golos placar buts tore gol "
     "reti",
     "_kicks": "scorepenalties penaltyscore penscore shootout shootoutscore",
-    "_penalties": "penalties penalty pens pen pk penales penaltis rigori elfmeter",
+    "_penalties": "penalties penalty penaltygoals pens pen pk penales penaltis rigori elfmeter",
     "_id": "id apiid",
     "_shots": "shots shot totalshots tiros remates chutes tirs schusse tiri",
     "_xg": "xg expectedgoals xgoals",
@@ -30,8 +31,8 @@ _SPELLINGS = {
     "fixture": "fixture game",
     "date": "date kickoff matchdate gamedate datetime kickofftime utcdate dateutc kickoffdate startdate "
     "matchtimeutcdate matchtimeutc starttimestamp dategmt dateevent matchdatetime data fecha diapartido "
-    "fechapartido datajogo datapartida datum",
-    "time": "time kickofftime kickoff ko matchtime hora horario heure horaire uhrzeit ora",
+    "fechapartido datajogo datapartida fechahora fechayhora datahora dataora dataeora datum anstoss",
+    "time": "time kickofftime kickoff ko matchtime hora horario heure horaire uhrzeit zeit ora",
     "competition": "competition div division league tournament comp liga competicion torneo campeonato "
     "competitioncompetition competicao divisao ligue championnat wettbewerb campionato",
     "season": "season parentleagueseason leagueseason seasonseason seasonendyear temporada saison stagione",
@@ -53,12 +54,12 @@ _SPELLINGS = {
     "opponent": "opponent opposition opponents opp opponentteam oppositionteam opposingteam concededby "
     "vsteam rival adversario adversaire gegner avversario",
     "colour": "teamcolour teamcolor",
-    "side": "ha homeaway homeoraway side ishome ishometeam washome teamside venue",
+    "side": "ha homeaway homeoraway side ishome ishometeam washome teamside venue locality localia",
     # Shots
     "id": "shotid eventid id",
     "type": "type event eventtype action evento accion acao evenement ereignis azione",
     # This one may hold the outcome, the body part or the situation.
-    "shot_type": "shottype subtype tipodisparo tipotiro",
+    "shot_type": "shottype subtype detail tipodisparo tipotiro",
     "period": "period half periodid matchperiod matchhalf periodo periode mitemps halbzeit",
     "minute": "minute min mins minutes matchminute timemin gameclock matchclock minuto minutos spielminute",
     "added": "added addedtime minadded minuteadded addedminute stoppage stoppagetime",
@@ -126,23 +127,8 @@ _PROVIDERS = {"understat", "statsbomb", "sb", "fotmob", "sofascore", "whoscored"
 _PREFIXES = {"shot", "shots", "event", "match", "game", "fixture", "general", "info", "data", "ft"}
 _PREFIXES |= {"str", "int"}  # TheSportsDB's types
 _SUFFIXES = {"name", "short", "shortname", "display", "title", "label", "utc", "m", "norm", "pct", "ft"}
-_FILLERS = {
-    "team",
-    "club",
-    "equipa",
-    "equipo",
-    "of",
-    "a",
-    "l",
-    "da",
-    "de",
-    "del",
-    "di",
-    "do",
-    "du",
-    "en",
-    "in",
-}
+_FILLERS = {"team", "club", "equipa", "equipo"}
+_FILLERS |= {"of", "a", "l", "da", "de", "del", "di", "do", "du", "en", "in"}
 
 
 @lru_cache(maxsize=4096)

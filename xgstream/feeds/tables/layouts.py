@@ -44,6 +44,7 @@ class Layout:
 _DISMISSED = {"Red|Second": "yes"}
 _EMPTY = "^(|nan|null|<NA>|N/A)$"
 _IF_AGAINST = {r"^a\w* (.+)": "$1"}  # the second of two cells, where the first is A or Against
+_LETTERED_GOALS = "score{1} goals{1} {0}{1}score {0}{1}goals goles{1} gols{1} buts{1} tore{1} gol{1}"
 _FBREF_ID: list[Rule] = [("match", {r"/matches/(\w+)": "$1"})]
 _LINE_UP = pl.col("type") == "Starting XI"
 _AT_LEFT_END = pl.col("x").str.extract(r"(\d+)").cast(pl.Float64) < 53
@@ -235,6 +236,12 @@ LAYOUTS = (
             "technique": [("Notes", {"(Half volley|Volley|Lob|Overhead|Back heel)": "$1"})],
         },
     ),
+    Layout(("type detail=normalgoal", "type=goal detail=missedpenalty"), rules={  # API-Football's events
+        "type": [("detail", {"^(missed penalty|own goal|red card)$": "$1"})],
+    }),
+    Layout(("team_shortname x_start x_end",), headings={  # SkillCorner's possessions, which end in the shot
+        "x": "xend", "y": "yend",
+    }),
     Layout(("Event Mins Secs X Y X2 Y2",), pitch=(100, 100), origin="top-left"),  # FC Python's tagger
     Layout(  # martj42's goalscorers
         ("home_team team scorer own_goal penalty",),
@@ -302,10 +309,10 @@ LAYOUTS = (
     Layout(("opponent goals_against goal", "opponent goals_against Tore"), headings={  # one team's results
         "goals_for": "goalsfor gf goalsscored goals scored tore",
     }),
-    Layout(("team_a team_b",), headings={
-        "home": "teama", "away": "teamb", "home_goals": "scorea goalsa teamascore teamagoals",
-        "away_goals": "scoreb goalsb teambscore teambgoals", "home_odds": "oddsa", "away_odds": "oddsb",
-    }),
+    *(Layout((f"{it}_a {it}_b",), headings={  # beside B, A does not stand for away
+        "home": f"{it}a", "home_goals": _LETTERED_GOALS.format(it, "a"), "home_odds": "oddsa",
+        "away": f"{it}b", "away_goals": _LETTERED_GOALS.format(it, "b"), "away_odds": "oddsb",
+    }) for it in ("team", "club", "equipo", "time", "equipe", "equipa", "mannschaft", "squadra")),
     Layout(("start_time home",), rules={  # WhoScored's matches. Elsewhere that is only a time of day
         "date": [("date", {"(.+)": "$1"}), ("start_time", {r"^(\d{4}-.*)": "$1"})],
     }),

@@ -11,7 +11,7 @@ from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.cells import word
 from xgstream.feeds.tables.headings import KNOWN
 from xgstream.feeds.tables.layouts import UNKNOWN
-from xgstream.feeds.tables.table import Coded, Table
+from xgstream.feeds.tables.table import Coded, Table, first_cell
 from xgstream.feeds.words import GOAL, MISS, OUTCOMES, OWN_GOAL, RED_CARD
 
 _OUTCOME_COLUMNS = "outcome", "shot_type", "type", "goal_type"
@@ -40,12 +40,22 @@ def only_plays(table: Table) -> Table:
             table.note(f"passed over rows that are not shots: {', '.join(ignored[:10])}")
     elif table.layout.source == "statsbomb" and "outcome" in table:  # all events, without their types
         keep = table.parsed("outcome").filled
-    table = table.filter(keep)
+    table = table.filter(keep & ~_flagged_as_no_shot(table))
     marks = [table.parsed(field, word) for field in ("outcome", "goal", "period")]
     not_plays = words.NOT_PLAYS | ({"save"} if "savedshot" in marks[0].values else set())  # the keeper's copy
     if not (keep := ~np.any([it.where(not_plays.__contains__) for it in marks], axis=0)).any():
         table.refuse("has no shots")
     return table.filter(keep)
+
+
+def _flagged_as_no_shot(table: Table) -> np.ndarray:
+    """Return the rows with a no in a column such as is_shot, other than own goals and red cards."""
+    for field in ("shot", "is_shot"):
+        if field in table and word(first_cell(table.column(field))) in cells.FLAGS:
+            kinds = np.max([_said(table, it, flags=it == "goal") for it in ("goal", *_OUTCOME_COLUMNS)], 0)
+            counts = (kinds > MISS) | _flagged(table, "own_goal") | _flagged(table, "red_card")
+            return _meant(table, field, cells.FLAGS).where(lambda it: it is False) & ~counts
+    return np.zeros(len(table), bool)
 
 
 def _flagged(table: Table, field: str) -> np.ndarray:
@@ -142,9 +152,10 @@ def _keyword(table: Table, field: str, meanings: Mapping[str, str], flag: str = 
     flagged = table.parsed(flag, lambda cell: meanings[flag] if cells.flag(cell) else None)
     others = ["shot_type"] if field in table else ["shot_type", "body", "type"]
     named = [_meant(table, other, meanings) for other in others]
-    headings = {word(it.name) for it in table.columns if len(it.name) > 5 and field not in table} - KNOWN
-    ticked = (  # a column of yes and no for each, such as LeftFoot
-        _meant(table, table.own(tick), {mark: meanings[tick] for mark, yes in cells.FLAGS.items() if yes})
+    names = {word(it.name) for it in table.columns if len(it.name) > 5 and field not in table} - KNOWN
+    headings = {name.removeprefix("is"): name for name in sorted(names)}
+    ticked = (  # a column of yes and no for each, such as LeftFoot or is_volley
+        _meant(table, table.own(headings[tick]), dict.fromkeys(cells.YES, meanings[tick]))
         for tick in sorted(meanings.keys() & headings, key=lambda it: (meanings[it] == "open_play", it))
     )
     # A shot's type comes first, as a penalty's pattern of play is that of the foul. "Open play" comes last.

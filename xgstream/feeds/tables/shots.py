@@ -1,5 +1,7 @@
 """A table of shots, in any layout, as matches."""
 
+import re
+import shlex
 from functools import partial
 
 import numpy as np
@@ -18,7 +20,7 @@ from xgstream.feeds.tables.grouping import find_matches, per_match
 from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, read_outcomes
 from xgstream.feeds.tables.plays import DESCRIBED, Plays
 from xgstream.feeds.tables.positions import attacks_left, read_positions
-from xgstream.feeds.tables.table import Coded, Table, are_numbers, first_rows, group
+from xgstream.feeds.tables.table import Coded, Table, are_numbers, first_cell, first_rows, group
 from xgstream.feeds.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
 
 _TELLING_ROWS_APART = "type", "red_card"
@@ -88,9 +90,11 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
 
 def _plays_in(table: Table) -> Table:
     """Return the rows that are shots, goals and red cards, with every column that can be found for them."""
+    if "outcome" in table and re.match(r"\d\d? ?[-–:xX] ?\d", first_cell(table.column("outcome"))):
+        table = table.without("outcome")  # the match's result, not the shot's
     table = with_points(only_plays(with_context(with_rules(table, _TELLING_ROWS_APART))))
     table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
-    is_timed = "minute" in table or ("time" in table and "provider_xg" in table)
+    is_timed = "minute" in table or "elapsed" in table or ("time" in table and "provider_xg" in table)
     is_log = is_timed and has_outcomes(table) and "x" not in table and "y" not in table
     if table.layout.located and not (is_log and len(likely_columns(table, ("x", "y"))) < 2):
         known = {"team": "side" in table, "minute": "time" in table, "goal": has_outcomes(table)}
@@ -108,7 +112,7 @@ def _with_missing(table: Table, matches: list[Match], lacks: dict[Missing, np.nd
     which = "" if partial.all() else f" in {partial.sum():,} of its {len(matches):,} matches"
     named = " or ".join("opponent's shots" if name == "opponent" else name for name in gaps)
     likely = ",".join(map("=".join, likely_columns(table, [_COLUMN_FOR[name] for name in gaps]).items()))
-    advice = f". If it does, try --columns {likely}" if likely else ""
+    advice = f". If it does, try --columns {shlex.quote(likely)}" if likely else ""
     table.note(f"has no {named}{which}, so those shots get their xG but teach nothing{advice}")
     return [
         replace(match, missing=tuple(name for name in gaps if gaps[name][at]))
