@@ -25,7 +25,7 @@ from xgstream.events import (
     is_goal,
 )
 from xgstream.feeds.documents import Document
-from xgstream.feeds.moments import KICK_OFF, When
+from xgstream.feeds.moments import KICK_OFF, When, running
 from xgstream.feeds.pitch import METRES, OWN_END, PENALTY_SPOT, Pitch
 from xgstream.feeds.providers.faults import Item, each
 from xgstream.feeds.record import Record
@@ -37,6 +37,8 @@ STATUSES: dict[str, Status] = {
 }  # fmt: skip
 
 OTHER: dict[Side, Side] = {"home": "away", "away": "home"}
+RESTARTS = {1: 0, 2: 63, 3: 120, 4: 138}  # the usual minutes from kick-off to the start of each period
+_MOST_ADDED_MINUTES = 5
 _MANY_EVENTS = 500  # a third of a match, if every pass is listed
 
 
@@ -51,8 +53,18 @@ def tally(pair: Any) -> Tally | None:
 
 
 def without_kicks(score: list[Any], shoot_out: list[Any]) -> list[Any]:
-    """Return the goals in a (home, away) score that includes the shoot-out's."""
-    return [total and int(total) - int(kicks or 0) for total, kicks in zip(score, shoot_out, strict=True)]
+    """Return the goals in a (home, away) score that includes the shoot-out's, unless it is too low to."""
+    if not (total := tally(score)) or not (kicks := tally(shoot_out)):
+        return score
+    goals = [total.home - kicks.home, total.away - kicks.away]
+    return goals if min(goals) >= 0 else score
+
+
+def estimated_clock(since_kick_off: float, in_extra_time: bool = False) -> When:
+    """Return the usual clock so many minutes after kick-off, for a match in play that states none."""
+    period = 3 if in_extra_time else 1
+    period += since_kick_off >= RESTARTS[period + 1]
+    return running(period, since_kick_off - RESTARTS[period], _MOST_ADDED_MINUTES)
 
 
 def extra_time(id: str, before: Tally) -> list[Clock]:
@@ -70,6 +82,7 @@ class Builder:
         self.off_pitch: set[Hashable] = set()  # players whose red card leaves the team at full strength
         self.lists_goals = False  # true for a full list; otherwise listed goals need the score's support
         self.reached: dict[int, float] = {}  # by a log's events, in each period
+        self._is_log = False
         self._listed: list[Play] = []
         self._clocks: dict[int, float] = {}
         self._added: dict[int, float] = {}
@@ -117,6 +130,7 @@ class Builder:
 
     def read_log(self, document: Document, events: Sequence[Item], take: Callable[[Item], None]) -> None:
         """Take each of a match's events of all kinds, and refuse what football rules out."""
+        self._is_log = True
         each(document, events, take)
         for when in self.reached.items():
             self.clock(when)
@@ -140,6 +154,8 @@ class Builder:
         id, stated = self.match.match, tally(score)
         if status == "awarded":
             return Record(self.match, lambda: [End(match=id, score=stated, awarded=True)])
+        if status == "finished" and not (stated or self.plays or self._listed or self._is_log):
+            raise InputError(f"{self.match.title} is finished, but has neither a score nor events")
         for side in SIDES:
             self._reconcile(side, getattr(stated, side, None))
         lists_misses = any(type(it) is Shot and not it.goal and it.period != SHOOT_OUT for it in self.plays)

@@ -12,7 +12,7 @@ from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import BEFORE_EXTRA_TIME, KICK_OFF, PENALTIES
 from xgstream.feeds.providers.builder import Builder, Status, first, tally
 from xgstream.feeds.providers.espn_commentary import Commentary, moment, participant
-from xgstream.feeds.providers.faults import both, dig, each, expecting, only
+from xgstream.feeds.providers.faults import both, dig, each, expecting, football_only, only
 from xgstream.feeds.providers.rounds import COUNTRIES, header, in_competition, in_round, with_aggregate
 from xgstream.feeds.record import Record
 
@@ -65,6 +65,7 @@ def _summary(document: Document) -> Record:
 
 
 def _header(id: Any, game: dict[str, Any], league: dict[str, Any], season: str | None, stage: str) -> Match:
+    football_only(str(league.get("uid") or "").partition("~")[0], "s:600")
     teams, held_in = _by_side(game, game["competitors"]), dig(game, "venue.address.country")
     names, colours = both(teams, "{}.team.displayName"), both(teams, "{}.team.color")
     match = header("espn", id, names, game.get("date"), colours)

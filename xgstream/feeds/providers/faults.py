@@ -30,6 +30,12 @@ def expecting(document: Document, what: str) -> Iterator[None]:
             raise InputError(f"cannot be read as {what}: {_cause(error)}") from None
 
 
+def football_only(sport: Any, football: Any) -> None:
+    """Refuse another sport, which a provider sends in the same layout. Both are the provider's own ids."""
+    if sport and sport != football:
+        raise InputError(f"is of another sport ({str(sport)[:30]}), not football")
+
+
 def only(*keys: str, **shapes: Any) -> Any:
     """Return a shape for `Document.json` that skips all other keys of an object, or of a list's objects."""
     part: Any = TypedDict("part", dict.fromkeys(keys, Any) | shapes, total=False)  # type: ignore[misc]

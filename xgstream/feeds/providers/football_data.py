@@ -1,13 +1,14 @@
-"""football-data.org's matches (v4): scores alone, with a minute on some plans."""
+"""football-data.org's matches (v2 and v4): scores alone, with a minute on some plans."""
 
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from xgstream.events import SIDES
 from xgstream.feeds.documents import Document
-from xgstream.feeds.moments import HALF_TIME, PENALTIES, When, counted_from_one, running
-from xgstream.feeds.providers.builder import Builder, Status, without_kicks
-from xgstream.feeds.providers.faults import both, dig, each, expecting
+from xgstream.feeds.moments import HALF_TIME, PENALTIES, When, counted_from_one
+from xgstream.feeds.providers.builder import RESTARTS, Builder, Status, estimated_clock, without_kicks
+from xgstream.feeds.providers.faults import dig, each, expecting
 from xgstream.feeds.providers.rounds import header, in_competition, in_round_without_legs
 from xgstream.feeds.record import Record
 
@@ -15,8 +16,6 @@ _IN_PLAY = ("IN_PLAY", "PAUSED", "LIVE", "EXTRA_TIME", "PENALTY_SHOOTOUT", "SUSP
 _STATUSES: dict[str, Status] = {
     "FINISHED": "finished", "AWARDED": "awarded", "POSTPONED": "postponed", "CANCELLED": "postponed",
 }  # fmt: skip
-_RESTARTS = {1: 0, 2: 63, 3: 120, 4: 138}  # the usual minutes from kick-off to the start of each period
-_MOST_ADDED_MINUTES = 5
 
 
 def read(documents: list[Document]) -> Iterator[Record]:
@@ -33,7 +32,13 @@ def running_clocks(document: Document, now: float) -> dict[str, When]:
 
 def _listed(document: Document) -> list[Any]:
     whole = document.json(dict)
-    return whole.get("matches", [whole])
+    shared = {"competition": whole.get("competition")}  # version 2 names it only once
+    return [shared | it if isinstance(it, dict) else it for it in whole.get("matches", [whole])]
+
+
+def _score(match: dict[str, Any], part: str) -> list[Any]:
+    goals = match["score"].get(part) or {}
+    return [goals.get(side, goals.get(f"{side}Team")) for side in SIDES]  # the latter in version 2
 
 
 def _record(match: dict[str, Any]) -> Record | None:
@@ -49,9 +54,9 @@ def _record(match: dict[str, Any]) -> Record | None:
     builder = Builder(in_round_without_legs(about, match.get("stage"), went_on))
     if status in _IN_PLAY:
         builder.clock(_clock(match, datetime.fromisoformat(dig(match, "lastUpdated", "utcDate")).timestamp()))
-    kicks = both(match, "score.penalties.{}")
-    score = without_kicks(both(match, "score.fullTime.{}"), kicks)  # the running score, kicks and all
-    normal_time = both(match, "score.regularTime.{}") if went_on else None
+    kicks = _score(match, "penalties")
+    score = without_kicks(_score(match, "fullTime"), kicks)  # the running score, kicks and all
+    normal_time = _score(match, "regularTime") if went_on else None
     state = None if status in _IN_PLAY else _STATUSES.get(status, "scheduled")
     return builder.record(state, score, shoot_out=kicks, normal_time=normal_time)
 
@@ -64,10 +69,7 @@ def _clock(match: dict[str, Any], now: float) -> When:
     if match.get("minute"):
         return counted_from_one(int(match["minute"]), int(match.get("injuryTime") or 0))
     since = (now - datetime.fromisoformat(match["utcDate"]).timestamp()) / 60
-    if "EXTRA_TIME" in (status, score.get("duration")):
-        period = 4 if since >= _RESTARTS[4] else 3
-    elif status == "PAUSED":
-        return HALF_TIME if since < _RESTARTS[2] + 45 else (2, 90)
-    else:
-        period = 2 if since >= _RESTARTS[2] else 1
-    return running(period, since - _RESTARTS[period], _MOST_ADDED_MINUTES)
+    in_extra_time = "EXTRA_TIME" in (status, score.get("duration"))
+    if status == "PAUSED" and not in_extra_time:
+        return HALF_TIME if since < RESTARTS[2] + 45 else (2, 90)
+    return estimated_clock(since, in_extra_time)

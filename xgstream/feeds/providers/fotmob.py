@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from xgstream.errors import InputError
 from xgstream.events import PERIOD_ENDS, SHOOT_OUT, Match, Side
 from xgstream.feeds import moments
 from xgstream.feeds.documents import Document
@@ -24,7 +25,10 @@ def read(documents: list[Document]) -> Iterator[Record]:
     for document in documents:
         with expecting(document, "FotMob match details"):
             whole = document.json(_SAVED_PAGE if document.role == "page" else _DETAILS)
-            yield _record(document, dig(whole, "props.pageProps", "pageProps") or whole)
+            details = dig(whole, "props.pageProps", "pageProps") or whole
+            if "header" not in details:
+                raise InputError("is a saved page without a match's details; of FotMob's, save a match's own")
+            yield _record(document, details)
 
 
 def _record(document: Document, details: dict[str, Any]) -> Record:

@@ -29,6 +29,8 @@ _LINES = [
     ),
     re.compile(rf"{_TIME}(?P<team1>\S.*?) +(?:{_SCORE}|-) +(?P<team2>\S.*?)(?: +\[(?P<status>\w+)\])?"),
 ]
+_SUFFIXES = {"ft": "", "et": "et", "p": "p"}  # of the older layout's score1, score1et and score1p
+_NO_MATCH = re.compile(r"^[=([]|\||\d'| –|: .*,")  # titles, groups' teams, scorers and line-ups
 _LEGS_AS_MATCHDAYS = re.compile(r"(?i)(.*play.?offs?, Matchday )([12])")  # if the same two sides meet on both
 
 
@@ -57,7 +59,7 @@ def _from_text(document: Document) -> tuple[str, list[Entry]]:
             title = title or line.strip("= ")
         elif dated := _DAY.match(line):
             day, line = _day(dated, title), line[dated.end() :].strip()
-        if not line or line[0] in "=([" or "|" in line or re.search(r"\d'", line):  # groups' teams, scorers
+        if not line or _NO_MATCH.search(line):
             continue
         if line[0] in "»▪" or not (found := _LINES[0].fullmatch(line) or _LINES[1].fullmatch(line)):
             stage = line.lstrip("»▪ ")
@@ -100,9 +102,11 @@ class _Season:
         stage, home, away = _stage(entry), _name(entry["team1"]), _name(entry["team2"])
         if "N.N." in (home, away):  # not yet decided
             return None
-        scores = entry.get("score") or {"ft": [entry.get("score1"), entry.get("score2")]}
+        scores = entry.get("score") or {
+            part: [entry.get(f"score{team}{suffix}") for team in (1, 2)] for part, suffix in _SUFFIXES.items()
+        }
         scores = scores if isinstance(scores, dict) else {"ft": scores}
-        score, kicks = tally(scores.get("et") or scores.get("ft")), tally(scores.get("p"))
+        score, kicks = tally(scores.get("et")) or tally(scores.get("ft")), tally(scores.get("p"))
         in_cup = re.search("Cup|Pokal|Quali", self.competition or "") and not re.search("Gr|Matchday", stage)
         knockout = is_knockout(stage) or bool(kicks or in_cup)
         leg, part = None, _LEGS_AS_MATCHDAYS.fullmatch(stage)
@@ -128,7 +132,7 @@ class _Season:
             leg=leg,
             postponed=status == "postponed" and not score,
         )
-        if scores.get("et") and score and (before := tally(scores.get("ft"))):
+        if tally(scores.get("et")) and (before := tally(scores.get("ft"))):
             self.extra_time[match.match] = extra_time(match.match, before)
         called_off = status in ("cancelled", "canceled", "abandoned")
         return match, End(

@@ -23,7 +23,7 @@ def read(documents: list[Document]) -> list[Record]:
     for document in sorted(documents, key=lambda document: document.role != "f7"):
         with expecting(document, "an Opta feed"):
             if document.role == "f7":
-                results |= {it.attrib["uID"]: it for it in document.xml().iter("SoccerDocument")}
+                results |= {it.get("uID", ""): it for it in document.xml().iter("SoccerDocument")}
             elif document.role == "f24":
                 records += [_f24(document, game, results) for game in document.xml().iter("Game")]
             elif record := _ma3(document):
@@ -36,6 +36,8 @@ def read(documents: list[Document]) -> list[Record]:
 def _f24(document: Document, game: Element, results: dict[str, Element]) -> Record:
     """The match's F7, if it is among the `results`, adds names, the round and a time with a zone."""
     about = game.attrib
+    if not about.keys() >= {"id", "home_team_name", "away_team_name"}:
+        raise InputError("its <Game> does not name the match and its teams, as a whole F24 does")
     f7 = results.get(f"f{about['id']}", results.get(about["id"], Element("none")))
     info = _as_json(next(f7.iter("MatchInfo"), Element("none")))
     kickoff = dig(info, "Date.name") or about.get("game_date")
@@ -94,7 +96,7 @@ def _ma3(document: Document) -> Record | None:
     feed = document.json(_MA3, content)
     info, details, events = feed["matchInfo"], dig(feed, "liveData.matchDetails"), dig(feed, "liveData.event")
     status, score = dig(details, "matchStatus"), both(details, "scores.total.{}")
-    if not events and status in (None, "Playing", "Played"):  # an MA1, and MA3 names the players too
+    if not events and status in (None, "Playing"):  # an MA1, which is of use only as a result
         return None
     teams = {team["position"]: team for team in info["contestant"]}
     kickoff = "T".join(filter(None, (info.get("date", "").removesuffix("Z"), info.get("time")))) or None
@@ -108,4 +110,5 @@ def _ma3(document: Document) -> Record | None:
     reader = Reader(match, [teams["home"]["id"], teams["away"]["id"]])
     reader.read(document, decode_each(document, events, OptaEvent) if events else [])
     state = STATUSES.get(status or ("Played" if reader.finished else ""))
-    return reader.record(state, score, shoot_out=both(details, "scores.pen.{}"))
+    normal_time = both(details, "scores.ft.{}") if dig(details, "scores.et") else None
+    return reader.record(state, score, shoot_out=both(details, "scores.pen.{}"), normal_time=normal_time)

@@ -10,7 +10,8 @@ from xgstream.events import End, Gender, Match, Tally
 
 _KNOCKOUT = re.compile(r"(?i)final|(round.of|last).\d+|1/\d+|play[-_]?off|(3rd|third).place|knockout")
 _TOURNAMENT = (
-    r"(?i)(world|asian|gold) cup|\beuro\b|european championship|copa am[eé]rica|cup of nations|olympic"
+    r"(?i)(world|asian|gold) cup|\beuro\b|(european|world) championship"
+    r"|copa am[eé]rica|cup of nations|olympic"
 )
 _CUP = "(?i)cup|cop+a|coupe|pokal|ta[cç]a|beker|shield|trophy|(champions|europa|conference) league"
 _ONE_MATCH_CUPS = r"\b(fa|league|efl|carabao|german|scottish) cup|pokal|beker|del rey|coppa|de france"

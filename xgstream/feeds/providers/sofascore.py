@@ -6,15 +6,17 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from xgstream.errors import InputError
 from xgstream.events import SHOOT_OUT, Match, Side
 from xgstream.feeds import moments
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import BEFORE_EXTRA_TIME, EXTRA_HALF_TIME, HALF_TIME, PENALTIES
 from xgstream.feeds.pitch import OPTA
-from xgstream.feeds.providers.builder import Builder, Status, without_kicks
+from xgstream.feeds.providers.builder import Builder, Status, estimated_clock, without_kicks
 from xgstream.feeds.providers.companion_files import partner
-from xgstream.feeds.providers.faults import both, dig, each, expecting
+from xgstream.feeds.providers.faults import both, dig, each, expecting, football_only
 from xgstream.feeds.providers.rounds import header, in_competition, in_round, with_aggregate
 from xgstream.feeds.record import Record
 from xgstream.feeds.words import BODIES, SITUATIONS, meaning
@@ -24,6 +26,7 @@ _PERIOD_ENDS = {"HT": (1, 45), "FT": (2, 90), "ET": (4, 120)}
 _RUNNING = {6: 1, 7: 2, 41: 3, 42: 4}
 _STOPPED = {31: HALF_TIME, 32: BEFORE_EXTRA_TIME, 33: EXTRA_HALF_TIME, 34: PENALTIES, 50: PENALTIES}
 _STATUSES: dict[str, Status] = {"Abandoned": "abandoned", "Walkover": "awarded", "Awarded": "awarded"}
+_STARTED = 20  # the code of a match in play whose periods nobody marks
 _MOST_ADDED_MINUTES = 20
 _EVENTS = "event", "bare_event"
 
@@ -72,7 +75,9 @@ def _record(files: dict[str, Document]) -> Record:
         each(files.get("incidents", files["event"]), incidents, partial(_incident, builder, event, kicks))
         if status["type"] == "inprogress":  # a saved reply shows only that the clock reached its last change
             builder.clock(_clock(event, dig(event, "changes.changeTimestamp") or 0) or moments.KICK_OFF)
-        return builder.record(_status(event), score, shoot_out=penalties)
+        went_on = dig(event, "homeScore.overtime") is not None
+        normal_time = both(event, "{}Score.normaltime") if went_on else None
+        return builder.record(_status(event), score, shoot_out=penalties, normal_time=normal_time)
 
 
 def _status(event: dict[str, Any]) -> Status | None:
@@ -84,12 +89,15 @@ def _status(event: dict[str, Any]) -> Status | None:
 
 def _clock(event: dict[str, Any], now: float) -> moments.When | None:
     code, started = event["status"].get("code"), dig(event, "time.currentPeriodStartTimestamp")
+    if code == _STARTED:
+        return estimated_clock((now - event.get("startTimestamp", now)) / 60)
     if code not in _RUNNING:
         return _STOPPED.get(code)
     return moments.running(_RUNNING[code], (now - started) / 60 if started else 0, _MOST_ADDED_MINUTES)
 
 
 def _header(event: dict[str, Any]) -> Match:
+    football_only(dig(event, "tournament.category.sport.slug"), "football")
     start, colours = event.get("startTimestamp"), both(event, "{}Team.teamColors.primary")
     kickoff = (datetime(1970, 1, 1) + timedelta(seconds=start)).isoformat() if start else None
     match = header("sofascore", event["id"], both(event, "{}Team.name"), kickoff, colours)
@@ -97,7 +105,8 @@ def _header(event: dict[str, Any]) -> Match:
     gender = "women" if dig(event, "homeTeam.gender") == "F" else None
     match = in_competition(match, name, dig(event, "season.year"), gender=gender)
     leg = 2 if event.get("previousLegEventId") else 1 if event.get("cupMatchesInRound") == 2 else None
-    return in_round(match, dig(event, "roundInfo.name"), leg, dig(event, "venue.country.name") == match.home)
+    match = in_round(match, dig(event, "roundInfo.name"), leg, dig(event, "venue.country.name") == match.home)
+    return replace(match, knockout=match.knockout or event.get("cupMatchesInRound") == 1)
 
 
 def _shoot_out(event: dict[str, Any], incidents: list[Any], shots: list[Any]) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from xgstream.errors import InputError
-from xgstream.events import PERIOD_STARTS, SHOOT_OUT
+from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Side
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import measured
@@ -55,15 +55,18 @@ class _Reader(Buildup):
         players = [player.attrib for player in information.iter("Player")]
         self.names = {player.get("PersonId"): player.get("Shortname") for player in players}
         self.off_pitch = {p.get("PersonId") for p in players if p.get("Starting") == "false"}
-        self.period, self.started, self.on_left = 0, datetime.min, ""
+        self.period, self.started = 0, datetime.min
+        self.on_left: dict[int, Side] = {}  # in each period
         self.whistle: dict[str, str] | None = None  # of the current period
 
     def read(self, document: Document, root: Element) -> Record:
         events = (event for event in root.iter("Event") if len(event) and event[0].tag != "Delete")
         timed = each(document, events, lambda it: (datetime.fromisoformat(it.attrib["EventTime"]), it))
-        each(document, sorted(timed, key=lambda pair: pair[0]), lambda pair: self._take(*pair))
-        if timed and not self.period:
-            raise InputError("has no KickOff with a GameSection, from which the clock and the ends are told")
+        self.read_log(document, sorted(timed, key=lambda pair: pair[0]), lambda pair: self._take(*pair))
+        if timed and self.period not in self.on_left:
+            raise InputError(
+                "has no KickOff with a GameSection and TeamLeft, which tell the clock and the ends"
+            )
         whistle = self.whistle or {}
         score = whistle["FinalResult"].split(":") if "FinalResult" in whistle else None
         may_go_on = root.get("DataStatus", "postmatch") != "postmatch" and score and score[0] == score[1]
@@ -75,7 +78,11 @@ class _Reader(Buildup):
         id, kind, about = event.get("EventId"), event[0].tag, event[0].attrib
         period = meaning(PERIODS, about.get("GameSection")) or 0
         if kind == "KickOff" and self.period < period < SHOOT_OUT:
-            self.period, self.started, self.whistle, self.on_left = period, time, None, about["TeamLeft"]
+            self.period, self.started, self.whistle = period, time, None
+            if period in (2, 4) and "TeamLeft" not in about:
+                self.on_left[period] = OTHER[self.on_left[period - 1]]
+            else:
+                self.on_left[period] = self.sides[about["TeamLeft"]]
         if kind == "Substitution":
             self.substitute(about.get("PlayerOut"), about.get("PlayerIn"))
         if not self.period or kind == "GoalDisallowed":
@@ -112,7 +119,7 @@ class _Reader(Buildup):
         place: tuple[Any, Any] = event.get("X-Position"), event.get("Y-Position")
         if situation == "penalty" or None in place:
             place = None, None
-        elif shot.get("Team") != self.on_left:
+        elif team != self.on_left[self.period]:
             place = self.length - float(place[0]), self.width - float(place[1])
         scored = shot.find("SuccessfulShot")
         assister = None if scored is None else self.names.get(scored.get("Assist", ""))

@@ -14,7 +14,7 @@ from xgstream.events import SIDES, Match
 from xgstream.feeds import moments
 from xgstream.feeds.documents import MAX_SEASON_BYTES, MB, Document
 from xgstream.feeds.providers.builder import Builder, Status
-from xgstream.feeds.providers.faults import both, dig, each, expecting
+from xgstream.feeds.providers.faults import both, dig, each, expecting, football_only
 from xgstream.feeds.providers.rounds import header, in_competition, in_round, with_aggregate
 from xgstream.feeds.providers.sportradar_events import Reader
 from xgstream.feeds.record import Record
@@ -157,6 +157,7 @@ def _header(event: dict[str, Any], conditions: dict[str, Any] | None) -> Match:
     match = header("sportradar", event["id"], both(teams, "{}"), dig(event, "start_time", "scheduled"))
     context = event.get("sport_event_context") or event
     competition, stage = dig(context, "competition", "tournament"), dig(context, "round", "tournament_round")
+    football_only(dig(context, "sport.id", "tournament.sport.id"), "sr:sport:1")
     category = context.get("category") or dig(competition, "category")
     country = category.get("name") if dig(category, "country_code") else None
     gender = "women" if dig(competition, "gender") == "women" else None
@@ -169,7 +170,7 @@ def _header(event: dict[str, Any], conditions: dict[str, Any] | None) -> Match:
 
 def record(account: Account) -> Record:
     with expecting(account.document, "a Sportradar timeline"):
-        status, (score, kicks) = account.status, _scores(account.status)
+        status, (score, kicks, normal_time) = account.status, _scores(account.status)
         reader = Reader(with_aggregate(account.match, both(status, "aggregate_{}_score"), score))
         if status.get("status") in ("postponed", "cancelled"):
             return reader.record("postponed")
@@ -179,17 +180,18 @@ def record(account: Account) -> Record:
         teams = dig(account.statistics, "totals.competitors", "teams") or []
         shots = both({team.get("qualifier"): team for team in teams}, "{}.statistics.shots_total")
         ending = "awarded" if status.get("decided_by_fed") else _ENDINGS.get(status.get("status", ""))
-        return reader.record(ending, score, shots=shots, shoot_out=kicks)
+        return reader.record(ending, score, shots=shots, shoot_out=kicks, normal_time=normal_time)
 
 
-def _scores(status: dict[str, Any]) -> tuple[list[Any], list[Any] | None]:
-    """Return the goals, and those of the shoot-out, which the status's own score may include."""
-    periods = status.get("period_scores") or []
-    played = [period for period in periods if period.get("type") != "penalties"]
-    kicks = next((period for period in periods if period.get("type") == "penalties"), None)
-    if kicks is None:
-        return both(status, "{}_score"), None
-    return [sum(period[f"{side}_score"] for period in played) for side in SIDES], both(kicks, "{}_score")
+def _scores(status: dict[str, Any]) -> tuple[Any, Any, Any]:
+    """Return the goals, the shoot-out's, which the stated score may include, and those before extra time."""
+
+    def total(*kinds: str) -> list[int] | None:
+        periods = [it for it in status.get("period_scores") or [] if it.get("type") in kinds]
+        return [sum(period[f"{side}_score"] for period in periods) for side in SIDES] if periods else None
+
+    goals = total("regular_period", "overtime") if total("penalties") else both(status, "{}_score")
+    return goals, total("penalties"), total("overtime") and total("regular_period")
 
 
 def _clock(builder: Builder, status: dict[str, Any]) -> None:
