@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
@@ -55,8 +56,10 @@ SIGNATURES = (
     ("espn", "summary", "header commentary"),
     ("espn", "summary", "header keyEvents"),
     ("espn", "scoreboard", "leagues events"),
+    ("espn", "scoreboard", 'events "competitors"'),
     ("api_football", "fixtures", "response errors"),
     ("api_football", "list", "[] fixture teams goals"),
+    ("api_football", "fixture", "fixture teams goals"),
     ("football_data", "matches", "resultSet matches"),
     ("football_data", "match", "utcDate homeTeam score"),
     ("football_data", "matches", "filters matches"),
@@ -66,13 +69,28 @@ SIGNATURES = (
     ("whoscored", "centre", "events playerIdNameDictionary"),
     ("whoscored", "centre", "matchCentreData"),
     ("whoscored", "centre", "events home away"),
+    ("envelopes", "", 'events "homeScore"'),
     ("wyscout", "bundle", "events"),
     (TABLE, "rows", "dates teams"),
+    (TABLE, "rows", "dates players"),
     (TABLE, "rows", "[] h a goals"),
     (TABLE, "rows", "[] competitorNum line side"),
     (TABLE, "rows", "data metadata"),
     (TABLE, "rows", "shots"),
 )
+_NOT_READ = {
+    'api "fixture_id"': "API-Football's version 2, and only version 3 is read",
+    "_links fixtures": "football-data.org's version 1, and only versions 2 and 4 are read",
+    "leagues date": "FotMob's list of a day's matches, and only a match's own details are read",
+}
+# The readers whose replies are looked for inside other JSON, each with keys that give one away.
+_WRAPPED = {
+    "api_football": "fixture", "espn": "competitors|boxscore", "football_data": "utcDate",
+    "fotmob": "matchTimeUTC", "opta": "matchInfo", "sofascore": "homeScore", "sportradar": "sport_event",
+    "whoscored": "playerIdNameDictionary|satisfiedEventsTypes|formationSlots",
+}  # fmt: skip
+_OBJECTS = {"event", "homeTeam", "homeScore", "score"}  # in a reply; in a table's row they are plain cells
+_FIRST_VALUES = 20  # of each object or list, among which a reply must be for the file to be an envelope
 _LINES = {".jsonl", ".ndjson"}
 _MARKUP = {".json", ".xml", *_LINES}
 _TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".pq"}
@@ -108,13 +126,13 @@ def recognise(document: Document) -> str | None:
         return None
     if is_data and re.match(r'\{\s*"[^"]*":\s*\{\s*"\d+":', head) and _are_headings(marks):  # pandas' to_json
         return TABLE
-    for reader, role, signature in SIGNATURES:
-        fits = all(key in (head if key.startswith('"') else marks) for key in signature.split())
-        if fits and ("[]" in marks) == ("[]" in signature):
-            document.role = role
-            return reader
-    if not is_data:
-        return None
+    reader, document.role = _fit(marks, head)
+    if reader or not is_data:
+        return reader
+    if re.search(f'"({"|".join(_WRAPPED.values())})', head):
+        with suppress(InputError, msgspec.DecodeError, RecursionError):  # it may yet be a table, or lines
+            if any(replies(document.content(), _FIRST_VALUES)):
+                return "envelopes"
     if ("[]" in marks or (document.suffix in _LINES and "match" not in marks)) and _are_headings(marks):
         return TABLE
     if document.suffix in _LINES or (marks & {"type", "match"} and "[]" not in marks):
@@ -123,8 +141,39 @@ def recognise(document: Document) -> str | None:
         raise InputError(f"{document.name}: is a web page, not match data; the source may have blocked it")
     document.xml() if head.startswith("<") else document.json(msgspec.Raw)  # damage is never passed over
     found = ", ".join(sorted(mark[:30] for mark in marks - {"[]"})[:8]) or "nothing"
-    document.pass_over(f"is not in a known format (it holds {found})")
+    known = next((what for keys, what in _NOT_READ.items() if _fits(keys, marks, head)), None)
+    document.pass_over(f"is {known}" if known else f"is not in a known format (it holds {found})")
     return None
+
+
+def replies(part: bytes, most: int | None = None, depth: int = 4) -> Iterator[tuple[str, str, bytes]]:
+    """Yield the reader, role and text of each reply in some JSON, looking at `most` values on each level.
+
+    What stands in a list of replies without being one, such as a failed request, is yielded with no reader.
+    """
+    if not depth or not part.lstrip().startswith((b"{", b"[")):
+        return
+    values = msgspec.json.decode(part, type=dict[str, msgspec.Raw] | list[msgspec.Raw])
+    if isinstance(values, dict):
+        cells = {key for key in _OBJECTS & values.keys() if not bytes(values[key]).startswith(b"{")}
+        reader, role = _fit(values.keys() - cells, part[:_HEAD_BYTES].decode(errors="replace"))
+        if reader in _WRAPPED:
+            yield reader, role, part
+            return
+    inside = list(values.values() if isinstance(values, dict) else values)[:most]
+    found = [list(replies(bytes(value), most, depth - 1)) for value in inside]
+    stranger = [("", "", b"")] if isinstance(values, list) and any(found) else []
+    for some in found:
+        yield from some or stranger
+
+
+def _fit(marks: set[str], head: str) -> tuple[str | None, str]:
+    return next(((reader, role) for reader, role, keys in SIGNATURES if _fits(keys, marks, head)), (None, ""))
+
+
+def _fits(signature: str, marks: set[str], head: str) -> bool:
+    has_keys = all(key in (head if key.startswith('"') else marks) for key in signature.split())
+    return has_keys and ("[]" in marks) == ("[]" in signature)
 
 
 def _are_headings(keys: set[str]) -> bool:

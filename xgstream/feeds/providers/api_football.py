@@ -32,6 +32,8 @@ def fixtures(document: Document, league: str | None = None) -> list[Record]:
 
 def response(document: Document) -> list[Any]:
     """Return what was asked for. A refusal comes with status 200, and its reason in the body."""
+    if document.role == "fixture":
+        return [document.json(dict)]
     whole = {"response": document.json(list)} if document.role == "list" else document.json(dict)
     if errors := whole.get("errors"):
         reasons = "; ".join(map(str, errors.values() if isinstance(errors, dict) else errors))
