@@ -53,6 +53,22 @@ def test_a_fixture_list_ends_no_match():
     assert [record.events() for record in records("Round,Home,Away\n1,Northbridge,Eastvale")] == [[]]
 
 
+@pytest.mark.parametrize(
+    ("cell", "competition", "knockout"),
+    [
+        ("Ligue Nord - Journée 31", "Ligue Nord", False),
+        ("Nordliga, 5. Spieltag", "Nordliga", False),
+        ("NORTHLAND: Premier League - Round 7", "NORTHLAND: Premier League", False),
+        ("Northern Cup - Semi-finals", "Northern Cup", True),
+        ("Northern League - Division 2", "Northern League - Division 2", False),
+        ("Northern Cup - Finals", "Northern Cup - Finals", False),
+    ],
+)
+def test_a_round_is_no_part_of_the_competitions_name(cell, competition, knockout):
+    [record] = records(f'league,home,away,score\n"{cell}",NOR,EAS,1-0')
+    assert (record.match.competition, record.match.knockout) == (competition, knockout)
+
+
 def test_rounds_are_not_taken_for_ids():
     read = records("match,home,away,score\n1,NOR,EAS,1-0\n1,WES,SOU,0-2")
     assert len({record.match.match for record in read}) == 2

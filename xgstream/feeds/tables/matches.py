@@ -1,7 +1,9 @@
 """What shot tables and results tables both say about a match."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from pathlib import PurePath
 from typing import Any
 
@@ -13,6 +15,10 @@ from xgstream.feeds.record import made_up_id
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table, first_rows, group
 from xgstream.teams.names import team_key
+
+_WEEK = "round|(match|game)? ?(day|week)|jornada|fecha|rodada|journ[ée]e|spieltag|giornata"
+_ROUND = rf"(?:{_WEEK}) \d+|\d\S{{,5}} (?:{_WEEK})|(?:semi|quarter|1/\d+)[- ]?finals?|final"
+_WITH_ROUND = re.compile(f"(?i)(.+?)(?: [-–|] |[,:] )({_ROUND})")
 
 
 def team_names(table: Table, *fields: str) -> list[Coded]:
@@ -28,7 +34,8 @@ def team_names(table: Table, *fields: str) -> list[Coded]:
 def details(table: Table) -> dict[str, Coded]:
     """Return the columns that say what kind of match it is, under the names of a Match's fields."""
     neutral_venue = table.parsed("side", lambda cell: cells.word(cell) == "neutral" or None)
-    competitions = table.parsed("competition")
+    named = table.parsed("competition", _name_and_round)
+    competitions = named.map(itemgetter(0))
     countries = competitions.map(lambda code: table.layout.countries.get(code.rstrip("0123")))
     stated = table.parsed("country" if "competition" in table else "")
     columns = {
@@ -38,10 +45,16 @@ def details(table: Table) -> dict[str, Coded]:
         "gender": table.parsed("gender", gender),
         "neutral": table.parsed("neutral", cells.flag).otherwise(neutral_venue),
         "knockout": table.parsed("knockout", cells.flag),
-        "stage": table.parsed("stage"),
+        "stage": table.parsed("stage").otherwise(named.map(itemgetter(1))),
         **{field: table.parsed(field, colour) for field in ("home_colour", "away_colour")},
     }
     return {field: column for field, column in columns.items() if column.filled.any()}
+
+
+def _name_and_round(cell: str) -> tuple[str, str | None]:
+    """Part "Ligue 1 - Journée 31", or each round would be a competition of its own."""
+    found = _WITH_ROUND.fullmatch(cell)
+    return (found[1], found[2]) if found else (cell, None)
 
 
 def header_fields(table: Table, about: dict[str, Coded], count: int) -> list[dict[str, Any]]:
