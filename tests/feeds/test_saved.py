@@ -68,18 +68,18 @@ def records(whole):
     return parse_snapshot([json.dumps(whole).encode()], "feed")
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        sofascore_event,
-        football_data_match,
-        sportradar_summary,
-        ma1,
-        espn_events,
-        whoscored_centre,
-        api_football_fixture,
-    ],
-)
+REPLIES = [
+    sofascore_event,
+    football_data_match,
+    sportradar_summary,
+    ma1,
+    espn_events,
+    whoscored_centre,
+    api_football_fixture,
+]
+
+
+@pytest.mark.parametrize("reply", REPLIES)
 @pytest.mark.parametrize(
     "save",
     [
@@ -112,9 +112,23 @@ def test_a_tables_rows_are_not_taken_for_replies():
     assert snapshot([row | {"event": "Derby"}]).events()[-1].score == Tally(2, 1)
 
 
-def test_a_failed_request_in_a_list_is_noted():
+@pytest.mark.parametrize("save", [list, lambda replies: dict(enumerate(replies))])
+def test_a_failed_request_among_replies_is_noted(save):
     with pytest.warns(Notice, match="left out 1 of its items"):
-        assert len(records([{"error": 403}, sofascore_event()])) == 1
+        assert len(records(save([{"error": 403}, sofascore_event()]))) == 1
+
+
+@pytest.mark.parametrize("reply", REPLIES)
+def test_a_bad_match_in_an_envelope_spoils_only_itself(reply):
+    with pytest.warns(Notice, match="reply 2: .*cannot play itself"):
+        found = records({"saved": [reply(1), reply(2, "Eastvale"), reply(3, "Westmoor")]})
+    assert {record.match.home for record in found} == {"Northbridge", "Westmoor"}
+
+
+@pytest.mark.parametrize("reply", REPLIES)
+def test_an_envelope_of_mostly_bad_matches_is_refused(reply):
+    with pytest.raises(InputError, match="too many items"):
+        records({"saved": [reply(1), reply(2, "Eastvale"), reply(3, "Eastvale")]})
 
 
 def test_other_json_in_a_folder_is_still_skipped(tmp_path):

@@ -162,7 +162,8 @@ def replies(part: bytes, most: int | None = None, depth: int = 4) -> Iterator[tu
             return
     inside = list(values.values() if isinstance(values, dict) else values)[:most]
     found = [list(replies(bytes(value), most, depth - 1)) for value in inside]
-    stranger = [("", "", b"")] if isinstance(values, list) and any(found) else []
+    is_listed = isinstance(values, list) or all(key.isdigit() for key in values)  # or keyed by match
+    stranger = [("", "", b"")] if is_listed and any(found) else []
     for some in found:
         yield from some or stranger
 

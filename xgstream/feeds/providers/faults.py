@@ -62,9 +62,12 @@ def each(document: Document, items: Iterable[Item], handle: Callable[[Item], Res
         try:
             results.append(handle(item))
         except _FAULTS as error:
-            faults.append(f"item {number}: {_cause(error)}")
+            part = str(error).removeprefix(f"{document.name}, ")  # a reply in an envelope names itself
+            faults.append(part[:300] if part != str(error) else f"item {number}: {_cause(error)}")
             if len(faults) > MAX_UNREADABLE:
                 break
+    if faults and number == 1:
+        raise InputError(f"{document.name}: {faults[0]}")
     if len(faults) > min(MAX_UNREADABLE, number / 2):
         raise InputError(f"{document.name}: too many items cannot be read. The first is {faults[0]}")
     if faults:
