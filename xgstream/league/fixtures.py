@@ -78,7 +78,7 @@ def predict_all(
     A team without a rating is refused with a suggestion, unless `new` names it as newly promoted.
     `competition` tells namesakes apart. With `on_refusal`, a refusal goes there and the list goes on.
     """
-    given, noted = None if date is None else iso(date), set[str]()
+    given, matches, odds = None if date is None else iso(date), [], []
     for fixture in fixtures:
         try:
             match = model.ratings.upcoming(fixture, new, given, competition)
@@ -87,10 +87,10 @@ def predict_all(
                 raise
             on_refusal(InputError(f"{fixture.title}: {refusal}"))
             continue
-        match = replace(match, odds=None) if match.odds else match
-        rates = model._rates(match)
-        for note in rates.expectation.notes:
-            if note not in noted:
-                noted.add(note)
-                notify(note)
-        yield Prediction(match, rates.forecast(), fixture.odds or fixture.opening_odds)
+        matches.append(replace(match, odds=None) if match.odds else match)
+        odds.append(fixture.odds or fixture.opening_odds)
+    # One step at a time for the whole list is faster than one fixture at a time.
+    rates = [model._rates(match) for match in matches]
+    for note in dict.fromkeys(note for it in rates for note in it.expectation.notes):
+        notify(note)
+    yield from map(Prediction, matches, [it.forecast() for it in rates], odds)
