@@ -22,6 +22,7 @@ from xgstream.evaluation.beside import beside_learning
 from xgstream.evaluation.forecasts import forecast_everything
 from xgstream.events import Play, RedCard, Tally, is_goal
 from xgstream.feeds.jsonl import encode
+from xgstream.feeds.providers.builder import extra_time
 from xgstream.numerics import metrics
 
 
@@ -103,6 +104,12 @@ def test_bare_results_of_one_day_do_not_see_each_other():
         ]
 
     assert forecasts(day((0, 0)))[1].equals(forecasts(day((9, 0)))[1])
+
+
+def test_a_bare_result_after_extra_time_has_no_forecasts_in_play():
+    events = [*extra_time("1", Tally(2, 2)), End(match="1", score=Tally(3, 2))]
+    _, prematch, inplay = forecasts([record(header("1", "A", "B", "2026-08-15"), events)])
+    assert (len(prematch), len(inplay)) == (1, 0)
 
 
 def test_the_numbers_are_those_a_live_user_saw(records):

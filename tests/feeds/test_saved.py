@@ -239,3 +239,14 @@ def test_sportec_is_refused_if_it_never_gives_the_ends():
 def test_a_refusal_names_its_cause(reply, cause):
     with pytest.raises(InputError, match=cause):
         snapshot(reply)
+
+
+def test_football_datas_version_2_tells_extra_time_from_normal_time():
+    match = football_data_match(
+        duration="EXTRA_TIME",
+        fullTime={"homeTeam": 3, "awayTeam": 2},
+        extraTime={"homeTeam": 2, "awayTeam": 1},
+        penalties=None,
+    )
+    at_90, _, end = snapshot({"filters": {}, "matches": [match]}).events()
+    assert (at_90.score, end.score) == (Tally(1, 1), Tally(3, 2))

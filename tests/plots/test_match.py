@@ -132,8 +132,9 @@ def test_a_stated_score_heads_the_report_but_is_given_no_time():
     assert "The events add up to 1–0, but the stated score is 2–0" in words(figure)
 
 
-def test_a_score_without_events_is_not_drawn_as_a_goalless_match():
-    figure = timeline(end(score={"home": 2, "away": 1})).plot()
+@pytest.mark.parametrize("clocks", [(), [clock(2, 90) | {"score": {"home": 1, "away": 1}}]])
+def test_a_score_without_events_is_not_drawn_as_a_goalless_match(clocks):
+    figure = timeline(*clocks, end(score={"home": 2, "away": 1})).plot()
     assert {"2–1", "Forecast at kick-off"} <= set(words(figure).splitlines())
     assert "0.00" not in words(figure)
 

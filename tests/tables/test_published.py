@@ -285,3 +285,12 @@ def test_each_of_metricas_matches_times_its_own_second_half():
 @pytest.mark.parametrize("headings", ["Local,Goles,Goles,Visita", "equipo1,goles1,goles2,equipo2"])
 def test_goals_under_a_repeated_or_numbered_heading(headings):
     assert events(f"{headings}\nNorte,2,1,Este")[1].score == Tally(2, 1)
+
+
+@pytest.mark.parametrize(
+    ("cells", "minutes"),
+    [(("01:30:00", "12:30:00", "67:15:00"), [1.5, 12.5, 67.25]), (("00:12:30", "01:30:00"), [12.5, 90])],
+)
+def test_a_clock_that_a_spreadsheet_took_for_hours(cells, minutes):
+    rows = "".join(f"home,{cell},95,30,no\n" for cell in cells)
+    assert [shot.minute for shot in shots(f"team,minute,x,y,goal\n{rows}", **METRES)] == minutes

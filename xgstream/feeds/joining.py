@@ -13,10 +13,10 @@ from xgstream.events import Match
 from xgstream.feeds.documents import find
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.recognise import TABLE, recognise
-from xgstream.feeds.record import Record
+from xgstream.feeds.record import Record, Result
 from xgstream.feeds.repeats import joined_ends, with_account
 from xgstream.feeds.tables import open_table, read_with
-from xgstream.feeds.tables.results import Result, read_results
+from xgstream.feeds.tables.results import read_results
 from xgstream.teams.names import aliased_key, lookalike, read_aliases
 
 LEEWAY = timedelta(days=2)  # sources disagree on time zones, and some give only the day
@@ -26,17 +26,17 @@ def attach(records: list[Record], options: ReadOptions) -> list[Record]:
     """Return the records with the odds and the statistics that the options name."""
     key = partial(aliased_key, aliases=read_aliases(options.aliases) if options.aliases else {})
     if options.odds:
-        priced = [row for row in _read(options.odds, options) if row[0].odds]
+        priced = [row for row in _read(options.odds, options) if row.match.odds]
         found = _find(records, priced, key, "odds", options.odds)
         records = [
-            _with_odds(record, rows[0][0]) if rows else record
+            _with_odds(record, rows[0].match) if rows else record
             for record, rows in zip(records, found, strict=True)
         ]
     if options.statistics:
-        measured = [row for row in _read(options.statistics, options) if row[1].statistics]
+        measured = [row for row in _read(options.statistics, options) if row.end.statistics]
         found = _find(records, measured, key, "statistics", options.statistics)
         records = [
-            with_account(record, reduce(joined_ends, (end for _, end in rows))) if rows else record
+            with_account(record, reduce(joined_ends, (row.end for row in rows))) if rows else record
             for record, rows in zip(records, found, strict=True)
         ]
     return records
@@ -60,7 +60,7 @@ def _find(
         raise InputError(f"{source}: found no columns of {what} in a table of matches")
     by_teams = defaultdict(list)
     for row in rows:
-        by_teams[key(row[0].home), key(row[0].away)].append(row)
+        by_teams[key(row.match.home), key(row.match.away)].append(row)
     meetings = Counter((key(record.match.home), key(record.match.away)) for record in records)
     found = []
     for record in records:
@@ -69,7 +69,7 @@ def _find(
     matched = sum(map(bool, found))
     if matched < len(records):
         message = f"{source}: has {what} for {matched:,} of {len(records):,} matches"
-        theirs = {team for match, _ in rows for team in (match.home, match.away)}
+        theirs = {team for match, *_ in rows for team in (match.home, match.away)}
         keys = set(map(key, theirs))
         ours = {team for record in records for team in (record.match.home, record.match.away)}
         strangers = sorted(team for team in ours if key(team) not in keys)
@@ -86,18 +86,18 @@ def _find(
 
 def _same_match(match: Match, rows: list[Result], meet_once: bool) -> list[Result]:
     starts = match.starts
-    gaps = [abs(starts - other.starts) if starts and other.starts else None for other, _ in rows]
+    gaps = [abs(starts - other.starts) if starts and other.starts else None for other, *_ in rows]
     # An id holds through a postponement, but a table may number each season's matches afresh.
     same_id = [
         row
         for row, gap in zip(rows, gaps, strict=True)
-        if row[0].match == match.match and (gap is None or gap < timedelta(days=150))
+        if row.match.match == match.match and (gap is None or gap < timedelta(days=150))
     ]
     if same_id:
         return same_id
     if known := [gap for gap in gaps if gap is not None]:
         return [row for row, gap in zip(rows, gaps, strict=True) if gap == min(known) and gap <= LEEWAY]
-    return rows if meet_once and len({other.match for other, _ in rows}) == 1 else []
+    return rows if meet_once and len({other.match for other, *_ in rows}) == 1 else []
 
 
 def _with_odds(record: Record, priced: Match) -> Record:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xgstream.events import MAX_TEXT, End, Event, Match
+from xgstream.events import MAX_TEXT, Clock, End, Event, Match
 
 
 class Record(Struct, frozen=True):
@@ -21,9 +22,18 @@ class Record(Struct, frozen=True):
     events: Callable[[], list[Event]]
 
 
-def of_result(match: Match, end: End) -> Record:
-    """Return a match of which only the result is known. A fixture's End, which has no score, is dropped."""
-    return Record(match, partial(list, (end,) if end.score or end.abandoned else ()))
+class Result(NamedTuple):
+    """A match of which only the result is known."""
+
+    match: Match
+    end: End  # a fixture's has no score
+    clocks: tuple[Clock, ...] = ()  # if it went to extra time
+
+    def record(self) -> Record:
+        match, end, clocks = self
+        if clocks and match.leg == 2 and not (match.first_leg or clocks[0].score):
+            clocks = ()  # nothing says from what score
+        return Record(match, partial(list, (*clocks, end) if end.score or end.abandoned else ()))
 
 
 def made_up_id(when: str, home: str, away: str) -> str:

@@ -108,8 +108,8 @@ class MatchState(Struct, frozen=True, eq=False):
 
     @property
     def has_plays(self) -> bool:
-        """Whether any shot, goal or card is listed, or a goal is stated in play."""
-        return bool(self.shot_xg.shots) or len(self.tally.spells) > 1
+        """Whether any shot, goal or card is listed, or a goal is stated in play, and not at full time."""
+        return bool(self.shot_xg.shots) or any(spell.start != FULL_TIME for spell in self.tally.spells[1:])
 
     @property
     def shots_known(self) -> bool:

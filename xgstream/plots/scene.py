@@ -10,6 +10,7 @@ from xgstream import captions
 from xgstream.errors import InputError
 from xgstream.events import SHOOT_OUT, SIDES, Clock, End, Missing, Play
 from xgstream.history import MatchHistory
+from xgstream.match.clock import FULL_TIME
 from xgstream.plots.axis import TimeAxis
 from xgstream.plots.style import safe
 from xgstream.plots.themes import ThemeName, match_colours, theme_named
@@ -43,7 +44,8 @@ class Scene:
         end = history.state.end
         # A source may state how the match ended, and nothing of what happened when.
         self.only_result = end is not None and not any(
-            isinstance(event, Play) or (isinstance(event, Clock) and event.score)
+            isinstance(event, Play)
+            or (isinstance(event, Clock) and event.score and (event.period, event.minute) != FULL_TIME)
             for event, _ in history.steps
         )
         self.no_play = self.only_result or self.last.status in ("scheduled", "postponed")

@@ -52,11 +52,11 @@ def tally(pair: Any) -> Tally | None:
     return Tally(*map(int, pair)) if pair and None not in pair and "" not in pair else None
 
 
-def without_kicks(score: list[Any], shoot_out: list[Any]) -> list[Any]:
-    """Return the goals in a (home, away) score that includes the shoot-out's, unless it is too low to."""
-    if not (total := tally(score)) or not (kicks := tally(shoot_out)):
+def without(score: list[Any], part: list[Any]) -> list[Any]:
+    """Return a (home, away) score less a part, such as the shoot-out, unless it is too low to hold that."""
+    if not (total := tally(score)) or not (less := tally(part)):
         return score
-    goals = [total.home - kicks.home, total.away - kicks.away]
+    goals = [total.home - less.home, total.away - less.away]
     return goals if min(goals) >= 0 else score
 
 
@@ -67,9 +67,9 @@ def estimated_clock(since_kick_off: float, in_extra_time: bool = False) -> When:
     return running(period, since_kick_off - RESTARTS[period], _MOST_ADDED_MINUTES)
 
 
-def extra_time(id: str, before: Tally) -> list[Clock]:
+def extra_time(id: str, before: Tally | None) -> tuple[Clock, ...]:
     """Return the clocks that say of a bare result that it went to extra time, and from what score."""
-    return [Clock(match=id, period=2, minute=90.0, score=before), Clock(match=id, period=4, minute=120.0)]
+    return Clock(match=id, period=2, minute=90.0, score=before), Clock(match=id, period=4, minute=120.0)
 
 
 class Builder:
@@ -170,7 +170,7 @@ class Builder:
             self._timed(Clock, when, added=self._added.get(when[0])) for when in sorted(self._clocks.items())
         ]
         if status and (before := tally(normal_time)) and not self.plays:
-            clocks = extra_time(id, before)
+            clocks = list(extra_time(id, before))
         if clocks and not status:
             clocks[-1] = replace(clocks[-1], score=stated, shots=totals)
         events: list[Event] = [*sorted([*self.plays, *clocks], key=lambda e: (e.period, e.minute))]

@@ -7,7 +7,7 @@ from typing import Any
 from xgstream.events import SIDES
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import HALF_TIME, PENALTIES, When, counted_from_one
-from xgstream.feeds.providers.builder import RESTARTS, Builder, Status, estimated_clock, without_kicks
+from xgstream.feeds.providers.builder import RESTARTS, Builder, Status, estimated_clock, tally, without
 from xgstream.feeds.providers.faults import dig, each, expecting
 from xgstream.feeds.providers.rounds import header, in_competition, in_round_without_legs
 from xgstream.feeds.record import Record
@@ -55,8 +55,10 @@ def _record(match: dict[str, Any]) -> Record | None:
     if status in _IN_PLAY:
         builder.clock(_clock(match, datetime.fromisoformat(dig(match, "lastUpdated", "utcDate")).timestamp()))
     kicks = _score(match, "penalties")
-    score = without_kicks(_score(match, "fullTime"), kicks)  # the running score, kicks and all
+    score = without(_score(match, "fullTime"), kicks)  # the running score, kicks and all
     normal_time = _score(match, "regularTime") if went_on else None
+    if went_on and not tally(normal_time) and tally(extra := _score(match, "extraTime")):  # in version 2
+        normal_time = without(score, extra)
     state = None if status in _IN_PLAY else _STATUSES.get(status, "scheduled")
     return builder.record(state, score, shoot_out=kicks, normal_time=normal_time)
 

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import partial
 from typing import Any
 
-from xgstream.events import Clock, End, Match
+from xgstream.events import End, Match
 from xgstream.feeds.documents import Document
 from xgstream.feeds.providers.builder import extra_time, tally
 from xgstream.feeds.providers.faults import each, expecting
 from xgstream.feeds.providers.rounds import COUNTRIES, is_knockout, is_neutral, with_first_legs
-from xgstream.feeds.record import Record, made_up_id, of_result
+from xgstream.feeds.record import Record, Result, made_up_id
 
 Entry = dict[str, Any]  # a match, as football.json has it
 
@@ -39,10 +38,8 @@ def read(documents: list[Document]) -> Iterator[Record]:
         with expecting(document, "openfootball's results"):
             title, entries = _from_text(document) if document.role == "text" else _from_json(document)
             country = COUNTRIES.get(document.stem.partition(".")[0])  # a league's file is such as en.1.json
-            results = each(document, entries, (season := _Season(title, country, entries)).result)
-        for match, end in with_first_legs(filter(None, results)):
-            clocks = season.extra_time.get(match.match)
-            yield Record(match, partial(list, [*clocks, end])) if clocks else of_result(match, end)
+            results = each(document, entries, _Season(title, country, entries).result)
+        yield from map(Result.record, with_first_legs(filter(None, results)))
 
 
 def _from_json(document: Document) -> tuple[str, list[Entry]]:
@@ -65,8 +62,9 @@ def _from_text(document: Document) -> tuple[str, list[Entry]]:
             stage = line.lstrip("»▪ ")
         else:
             score: dict[str, Any] = {name: found[name].split("-") for name in ("ft", "p") if found[name]}
-            if found["aet"] and (before := re.match(r" *(\d+)-(\d+)", found["before"] or "")):
-                score |= {"et": score["ft"], "ft": before.groups()}
+            if found["aet"]:
+                before = re.match(r" *(\d+)-(\d+)", found["before"] or "")
+                score |= {"et": score["ft"], "ft": before and before.groups()}
             entries.append(found.groupdict() | {"round": stage, "date": day, "score": score})
     return title, entries
 
@@ -91,14 +89,13 @@ class _Season:
         self._ties = {
             (_stage(entry), _name(entry.get("team1")), _name(entry.get("team2"))) for entry in entries
         }
-        self.extra_time: dict[str, list[Clock]] = {}  # by the id of each match that had any
         self._listed: set[tuple[str, str, str]] = set()
         # A club's country, as in Nacional (URU), is dropped unless only that tells two clubs apart.
         names = {name for _, *pair in self._ties for name in pair}
         bare = {name: re.sub(r" \([A-Z]{3}\)$", "", name) for name in names}
         self._names = {name: name if [*bare.values()].count(bare[name]) > 1 else bare[name] for name in names}
 
-    def result(self, entry: Entry) -> tuple[Match, End] | None:
+    def result(self, entry: Entry) -> Result | None:
         stage, home, away = _stage(entry), _name(entry["team1"]), _name(entry["team2"])
         if "N.N." in (home, away):  # not yet decided
             return None
@@ -132,12 +129,12 @@ class _Season:
             leg=leg,
             postponed=status == "postponed" and not score,
         )
-        if tally(scores.get("et")) and (before := tally(scores.get("ft"))):
-            self.extra_time[match.match] = extra_time(match.match, before)
         called_off = status in ("cancelled", "canceled", "abandoned")
-        return match, End(
+        end = End(
             match=match.match, score=score, shoot_out=kicks, abandoned=called_off, awarded=status == "awarded"
         )
+        clocks = extra_time(match.match, tally(scores.get("ft"))) if tally(scores.get("et")) else ()
+        return Result(match, end, clocks)
 
 
 def _stage(entry: Entry) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from xgstream.events import End, Gender, Match, Tally
+from xgstream.events import Gender, Match, Tally
+from xgstream.feeds.record import Result
 
 _KNOCKOUT = re.compile(r"(?i)final|(round.of|last).\d+|1/\d+|play[-_]?off|(3rd|third).place|knockout")
 _TOURNAMENT = (
@@ -84,14 +85,14 @@ def with_aggregate(match: Match, aggregate: Any, score: Any, unmarked_leg: int =
     return replace(match, first_leg=Tally(*goals)) if min(goals) >= 0 else match
 
 
-def with_first_legs(results: Iterable[tuple[Match, End]]) -> Iterator[tuple[Match, End]]:
+def with_first_legs(results: Iterable[Result]) -> Iterator[Result]:
     """Yield matches in their order, giving each second leg the goals of its first."""
     scores: dict[tuple[str, str], Tally | None] = {}
-    for match, end in results:
+    for match, end, clocks in results:
         if match.leg == 2 and (first := scores.get((match.away, match.home))):
             match = replace(match, first_leg=Tally(first.away, first.home))
         scores[match.home, match.away] = end.score
-        yield match, end
+        yield Result(match, end, clocks)
 
 
 def country(area: str | None) -> str | None:

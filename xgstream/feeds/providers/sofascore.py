@@ -14,7 +14,7 @@ from xgstream.feeds import moments
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import BEFORE_EXTRA_TIME, EXTRA_HALF_TIME, HALF_TIME, PENALTIES
 from xgstream.feeds.pitch import OPTA
-from xgstream.feeds.providers.builder import Builder, Status, estimated_clock, without_kicks
+from xgstream.feeds.providers.builder import Builder, Status, estimated_clock, without
 from xgstream.feeds.providers.companion_files import partner
 from xgstream.feeds.providers.faults import both, dig, each, expecting, football_only
 from xgstream.feeds.providers.rounds import header, in_competition, in_round, with_aggregate
@@ -65,7 +65,7 @@ def _record(files: dict[str, Document]) -> Record:
         event, status = parts["event"], parts["event"]["status"]
         score, penalties = both(event, "{}Score.display"), both(event, "{}Score.penalties")
         if None in score:  # `current` includes the shoot-out
-            score = without_kicks(both(event, "{}Score.current"), penalties)
+            score = without(both(event, "{}Score.current"), penalties)
         builder = Builder(with_aggregate(_header(event), both(event, "{}Score.aggregated"), score), OPTA)
         # The lists run newest first.
         incidents, shots = (list(reversed(parts.get(part) or [])) for part in ("incidents", "shotmap"))

@@ -1,14 +1,13 @@
 """Tables of shots, results, fixtures, odds and match statistics."""
 
 from collections.abc import Callable
-from itertools import starmap
 from typing import TypeVar
 
 import numpy as np
 
 from xgstream.errors import InputError, notify
 from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.record import Record, of_result
+from xgstream.feeds.record import Record, Result
 from xgstream.feeds.tables.asking import likely_columns, questions
 from xgstream.feeds.tables.deriving import recognised
 from xgstream.feeds.tables.event_rows import holds_events, read_event_rows
@@ -66,13 +65,13 @@ def _records(table: Table, options: ReadOptions) -> list[Record]:
         return read_shots(table, options)
     results = read_results(table, options)
     has_goals = _has_goals(table) or "score" in table
-    if not has_goals and "home_shots" in table and any(end.shots for _, end in results):
+    if not has_goals and "home_shots" in table and any(it.end.shots for it in results):
         home, away = table.column("home_shots").name, table.column("away_shots").name
         table.refuse(
             f"has no goals, and {home} and {away} are read as shots. If they are the scores, "
             f"use --columns home_goals={home},away_goals={away}"
         )
-    return list(starmap(of_result, results))
+    return list(map(Result.record, results))
 
 
 def _has_goals(table: Table) -> bool:

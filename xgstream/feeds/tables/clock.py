@@ -13,6 +13,7 @@ from xgstream.feeds.tables.table import Coded, Table, places_within, thousands_p
 
 _MINUTE = re.compile(r"(\d+(?:[.,]\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?:\+(\d+(?:[.,]\d+)?)(?::([0-5]\d))?)?\.?")
 _TIME_OF_DAY = re.compile(r"(?!0?[01]:\d\d:(?!00))([01]?\d|2[0-3]):|\d{4}-")  # no match kicks off at 00:41:02
+_AS_HOURS = re.compile(r"(\d{1,3}):\d\d:00")
 _STARTS = np.array([0, *PERIOD_STARTS.values()])
 _ENDS = np.array([*PERIOD_ENDS.values()])
 _LONGEST = {1: 65, 2: 104, 3: 115}  # the last minute that may be each period's stoppage time
@@ -95,7 +96,10 @@ def is_shuffled(table: Table, groups: np.ndarray) -> np.ndarray:
 def read_times(table: Table, field: str) -> np.ndarray:
     """Return the minutes, and the time added to them."""
     if field in ("minute", "time"):
-        times = table.parsed(field, _minute)
+        # A spreadsheet takes 44:10 as hours and minutes, and saves it as 44:10:00.
+        hours = [_AS_HOURS.fullmatch(it) for it in table.distinct(field)[0] if it.count(":") == 2]
+        is_padded = all(hours) and any(it and int(it[1]) > 2 for it in hours)
+        times = table.parsed(field, _padded_minute if is_padded else _minute)
         return np.array([(np.nan, 0), *times.values[1:]], float).take(times.codes, axis=0).T
     # If only cells such as 2.790 have a point, it parts the thousands: no match has just its first seconds.
     seconds = table.numbers(field)
@@ -136,6 +140,10 @@ def _minute(cell: str) -> tuple[float, float]:
         raise ValueError("is not a minute, such as 23, 45+2 or 67:30")
     minute, second, added, added_second = (float((part or "0").replace(",", ".")) for part in found.groups())
     return minute + second / 60, added + added_second / 60
+
+
+def _padded_minute(cell: str) -> tuple[float, float]:
+    return _minute(cell[:-3] if _AS_HOURS.fullmatch(cell) else cell)
 
 
 def _period(cell: str) -> int:

@@ -16,7 +16,8 @@ _SIDED = {
     "squadra",
     "_goals": "goals goal score scored ft g scoreft goalcount goles marcador gols golos placar buts tore gol "
     "reti",
-    "_kicks": "scorepenalties penaltyscore penscore shootout shootoutscore",
+    "_kicks": "scorepenalties scorepenalty penaltyscore penscore shootout shootoutscore",
+    "_normal_time": "normaltime scorenormaltime regulartime scoreregulartime score90 goals90",
     "_penalties": "penalties penalty penaltygoals pens pen pk penales penaltis rigori elfmeter",
     "_id": "id apiid",
     "_shots": "shots shot totalshots tiros remates chutes tirs schusse tiri",
@@ -90,6 +91,7 @@ _SPELLINGS = {
     # Results
     "score": "score ft ftscore finalscore result marcador placar resultado resultat ergebnis risultato",
     "status": "status statustype statusshort estado statut stato",
+    "extra_time": "extratime aet afterextratime overtime duration scoreduration statusdescription",
     "finished": "finished isfinished statusfinished isresult played completed jugado jogado gespielt",
     "home_shots": "hs",
     "away_shots": "as",

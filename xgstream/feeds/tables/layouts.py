@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from xgstream.events import PERIOD_STARTS
+from xgstream.events import PERIOD_STARTS, SIDES
 from xgstream.feeds.pitch import METRES, OPTA, WYSCOUT, Pitch
 from xgstream.feeds.providers import opta_events
 from xgstream.feeds.words import ASSISTS
@@ -38,7 +38,7 @@ class Layout:
     zone: str | None = None  # of the kick-off times
     date_order: str | None = None
     countries: Mapping[str, str] = field(default_factory=dict)  # by the letters in a competition's code
-    caveat: str = ""  # a fault of the source that its rows do not show
+    hidden_kicks: bool = False  # whether scores include a shoot-out's, with nothing to show which
 
 
 _DISMISSED = {"Red|Second": "yes"}
@@ -281,13 +281,16 @@ LAYOUTS = (
     Layout(("homeScore.current",), headings={  # Sofascore's matches. That score includes a shoot-out
         "home_goals": "homescoredisplay homescorecurrent", "away_goals": "awayscoredisplay awayscorecurrent",
     }),
+    Layout(("goals.home score.fulltime.home",), headings={  # API-Football's fixtures
+        f"{side}_normal_time": f"scorefulltime{side}" for side in SIDES
+    }),
     Layout(("odds_ft_draw",), headings={  # FootyStats
         "home_xg": "teamaxg", "away_xg": "teambxg", "home_odds": "oddsfthometeamwin",
         "draw_odds": "oddsftdraw", "away_odds": "oddsftawayteamwin",
     }),
     Layout(  # Transfermarkt's games
         ("home_club_goals",), headings={"competition": "competition competitionid competitioncode"},
-        caveat="Transfermarkt adds a shoot-out's kicks to the score, so check any cup ties",
+        hidden_kicks=True,
     ),
     Layout(("Team_1 FT Team_2",), rules={  # footballcsv, which may count each team's matches in brackets
         side: [(side, {r"^(.*) \(\d+\)$": "$1"})] for side in ("home", "away")

@@ -3,17 +3,18 @@
 import math
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count, repeat
 
 import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from xgstream.events import MAX_GOALS, End, Match, Statistics, Tally, XgTotals
+from xgstream.events import MAX_GOALS, End, Statistics, XgTotals
 from xgstream.feeds.options import ReadOptions
-from xgstream.feeds.providers.builder import tally
+from xgstream.feeds.providers.builder import extra_time
 from xgstream.feeds.providers.rounds import with_first_legs
+from xgstream.feeds.record import Result
 from xgstream.feeds.repeats import joined_ends
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.asking import columns_of_goals, require
@@ -22,24 +23,12 @@ from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.matches import details, header_fields, make_matches, team_names
 from xgstream.feeds.tables.odds import read_odds
-from xgstream.feeds.tables.table import Coded, Table, first_rows, group, thousands_points
+from xgstream.feeds.tables.scores import read_extra_time, read_scores, read_shoot_outs, read_statuses, tallies
+from xgstream.feeds.tables.table import Table, group, thousands_points
 from xgstream.feeds.tables.team_rows import Columns, are_team_rows, from_team_rows
 from xgstream.teams.names import team_key
 
-Result = tuple[Match, End]  # a fixture's End has no score
-
-_UNPLAYED = {"v", "vs", "x", "-:-", "p", "pp", "ppd", "tbc", "tbd"}
-_COUNTS = {form.format(count): count for count in range(30) for form in ("{}", "{}.0")}
 _NUMBER = r"^\s*[-−+]?[\d.,．，]+(\s\d{3}[\d.,]*)*([eE][-+]?\d+)?\s*[%％]?\s*$"
-_A_ROUND = 8  # matches, with as many home sides
-_STATUSES = {
-    "postponed": "postp|aplazad|adiad|verschoben|rinviat|^(pst|pp|ppd|reporte)$",
-    "abandoned": "cancel|abandon|anulad|annul|abgesagt|abgebrochen|^(canc|abd)$",
-    "awarded": r"award|walkover|^\d*(awd|wo)$",
-    "unfinished": "scheduled|notstarted|in(play|progress|complete)|^(timed|ns|fixture|live|paused|[12]h|ht)$"
-    "|upcoming|pend[ie]|suspen[ds]|sospes|program|agendad|porjugar|avenir|geplant",
-}
-_PENALTIES = "p$|(on)?p[eks]|tab|dcr|[in]e$"  # how a remark on a shoot-out starts, in our languages
 _FOOTBALL_DATA = {
     "half_time_goals": ("HTHG", "HTAG"), "shots_on_target": ("HST", "AST"), "corners": ("HC", "AC"),
     "fouls": ("HF", "AF"), "offsides": ("HO", "AO"), "yellow_cards": ("HY", "AY"), "red_cards": ("HR", "AR"),
@@ -59,18 +48,10 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     table.check(~aways.filled, "away", "must name a team")
     table = with_dates(table)
     dates = with_times(table, kickoffs(table, options.date_order))
-    statuses = table.parsed("status", _status).otherwise(table.parsed("score", _status))
-    has_goals = "home_goals" in table or "away_goals" in table
-    scores = (_tallies(table, "home_goals", "away_goals") if has_goals else table.parsed("score", _score))[:]
-    scores[statuses.where(lambda status: status not in (None, "awarded"))] = None
-    finished = table.parsed("finished", cells.word).map(cells.FLAGS.get)
-    scores[finished.where(lambda it: it is False)] = None
-    scores[_placeholders(table, scores, dates, homes)] = None
-    if not (has_goals or "score" in table):
-        table.note("is finished but has no score, so is a fixture", finished.where(bool))
+    statuses, kicks = read_statuses(table), read_shoot_outs(table)
+    scores = read_scores(table, statuses, kicks, dates, homes)
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
-    kicks = _shoot_outs(table)
     about = details(table) | {"postponed": statuses.map(lambda status: status == "postponed" or None)}
     about["knockout"] = kicks.map(bool).otherwise(table.parsed("knockout", cells.flag))
     headers = header_fields(table, about, len(table))
@@ -81,50 +62,41 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     ids, mark = table.labels("match"), f"{zlib.crc32(opening.encode()):08x}"
     matches = make_matches(table, zip(count(), ids[:], homes[:], aways[:], dates[:], headers), mark)
     endings = zip(
-        matches, statuses[:], scores, _tallies(table, "home_shots", "away_shots")[:], _xg_totals(table),
+        matches, statuses[:], scores, tallies(table, "home_shots", "away_shots")[:], _xg_totals(table),
         kicks[:], _by_row(home_statistics, away_statistics, len(table)), strict=True,
     )  # fmt: skip
     results = [
-        (match, End(
+        Result(match, End(
             match=match.match, score=score, shots=shots, xg=xg, shoot_out=shoot_out, statistics=statistics,
             abandoned=status == "abandoned", awarded=status == "awarded",
         ))
         for match, status, score, shots, xg, shoot_out, statistics in endings
     ]  # fmt: skip
+    for row, before in read_extra_time(table, scores).items():
+        match, end, _ = results[row]
+        results[row] = Result(replace(match, knockout=True), end, extra_time(match.match, before))
     days = dates.map(lambda date: date[:10]).codes
     alone = np.arange(len(table)) * ~(dates.filled | ids.filled)  # nothing says that these are one match
     meetings = group(ids.codes, homes.map(team_key).codes, aways.map(team_key).codes, days, alone)
     results = _once_each(table, results, meetings) if meetings.max() + 1 < len(table) else results
-    if "match" in table and len({match.match for match, _ in results}) < len(results):
+    if "match" in table and len({it.match.match for it in results}) < len(results):
         return read_results(table.without("match"), options)  # they are rounds, say, and not ids
     return list(with_first_legs(results)) if "stage" in table else results
-
-
-def _placeholders(table: Table, scores: np.ndarray, dates: Coded, homes: Coded) -> np.ndarray:
-    """Return the fixtures that are listed as 0-0: all that follow the last goal, if a round or more do."""
-    goalless = scores == Tally(0, 0)
-    scored = scores.astype(bool) & ~goalless
-    if goalless.sum() < _A_ROUND or not scored.any():
-        return np.zeros_like(goalless)
-    when = dates.map(str, empty="")[:] if dates.filled.any() else np.arange(len(table))
-    later = goalless & (when > when[scored].max())
-    later &= len(np.unique(homes.codes[later])) >= _A_ROUND
-    table.note("took the run of 0-0 after the table's last goal as matches not yet played", later)
-    return later
 
 
 def _once_each(table: Table, results: list[Result], meetings: np.ndarray) -> list[Result]:
     """Join the rows of one meeting, unless their scores differ: then the teams met twice that day."""
     found: dict[tuple, Result] = {}
-    for row, (meeting, (match, end)) in enumerate(zip(meetings.tolist(), results, strict=True)):
+    for row, (meeting, (match, end, clocks)) in enumerate(zip(meetings.tolist(), results, strict=True)):
         key: tuple = (meeting,)
-        if key in found and end.score and found[key][1].score not in (None, end.score):
-            if found[key][0].match == match.match:
+        if key in found and end.score and found[key].end.score not in (None, end.score):
+            if found[key].match.match == match.match:
                 table.refuse(f"an earlier row gives {match.title} another score, under the same id", row)
             key = meeting, end.score
         if earlier := found.get(key):
-            match, end = replace(match, match=earlier[0].match), joined_ends(earlier[1], end)
-        found[key] = match, end
+            match, end = replace(match, match=earlier.match.match), joined_ends(earlier.end, end)
+            clocks = tuple(replace(clock, match=match.match) for clock in earlier.clocks or clocks)
+        found[key] = Result(match, end, clocks)
     return list(found.values())
 
 
@@ -137,27 +109,6 @@ def _with_teams(table: Table) -> Table:
     return table
 
 
-def _status(cell: str) -> str | None:
-    return next((name for name, words in _STATUSES.items() if re.search(words, cells.word(cell))), None)
-
-
-def _shoot_outs(table: Table) -> Coded:
-    """Columns headed as penalties may instead count those awarded in play, of which no side has three."""
-    vague = _tallies(table, "home_penalties", "away_penalties", parse=_COUNTS.get)
-    vague = vague.map(lambda kicks: kicks if max(kicks.home, kicks.away) >= 3 else None)
-    stated = table.parsed("score", _kicks).otherwise(_tallies(table, "home_kicks", "away_kicks"), vague)
-    return stated.map(lambda kicks: kicks if kicks.home != kicks.away else None)
-
-
-def _kicks(cell: str) -> Tally | None:
-    """Return the shoot-out in a score such as (4) 1-1 (3), 1 (4) - 1 (3), or 1-1 (4-3 pens)."""
-    found = re.search(r"\((\d\d?)\).*\((\d\d?)\)", cell)
-    for remark in re.findall(r"\((.*?)\)", cell):
-        if re.match(_PENALTIES, re.sub(r"\d", "", cells.word(remark))):
-            found = re.search(r"(\d\d?) ?[-–:x] ?(\d\d?)", remark)
-    return Tally(int(found[1]), int(found[2])) if found else None
-
-
 def _xg_totals(table: Table) -> list[XgTotals | None]:
     if "home_xg" not in table:
         return [None] * len(table)
@@ -166,38 +117,6 @@ def _xg_totals(table: Table) -> list[XgTotals | None]:
         table.check((totals < 0) | (totals > MAX_GOALS), field, "is not a team's xG")
     pairs = zip(home.tolist(), away.tolist(), strict=True)
     return [None if math.isnan(home + away) else XgTotals(home, away) for home, away in pairs]
-
-
-def _is_unplayed(cell: str) -> bool:
-    return not cell.isdigit() and (cell == "-1" or cells.word(cell) in _UNPLAYED or bool(_status(cell)))
-
-
-def _score(cell: str) -> Tally | None:
-    if _is_unplayed(cell) and not (cell[0].isdigit() and _status(cell) == "awarded"):
-        return None
-    # Brackets hold the score at half time or in a shoot-out.
-    found = re.fullmatch(r"(\d+) *[-–—:x] *(\d+)([a-z. ]*)", re.sub(r"\([^()]*\)", "", cell).strip().lower())
-    if not found:
-        raise ValueError("is not a score such as 2-1. For goals in two columns, use --columns home_goals=…")
-    if re.match(_PENALTIES, cells.word(found[3])) and found[1] != found[2]:  # some sites add the kicks
-        raise ValueError("went to penalties but is not level. Write it as 1-1 (4-3 pens)")
-    return Tally(cells.count(found[1]), cells.count(found[2]))
-
-
-def _count(cell: str) -> int | None:
-    return None if _is_unplayed(cell) else cells.count(cell)
-
-
-def _tallies(table: Table, *fields: str, parse: Callable[[str], int | None] = _count) -> Coded:
-    home, away = (table.parsed(field, parse) for field in fields)
-    if "home_goals" in fields:
-        table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
-        table.check(home.filled & ~away.filled, fields[1], "must be filled in, as the home side's is")
-    if not home.filled.any():
-        return home
-    pairs = group(home.codes, away.codes)
-    rows = first_rows(pairs)
-    return Coded.from_meanings(list(map(tally, zip(home[rows], away[rows], strict=True))), pairs)
 
 
 def _statistics(table: Table, extra: Iterable[str]) -> tuple[Columns, Columns]:

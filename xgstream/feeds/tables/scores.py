@@ -1,0 +1,139 @@
+"""A results table's scores: the goals, the shoot-out, and whether there was extra time."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from xgstream.events import Tally
+from xgstream.feeds.providers.builder import tally
+from xgstream.feeds.tables import cells
+from xgstream.feeds.tables.table import Coded, Table, first_rows, group
+
+_UNPLAYED = {"v", "vs", "x", "-:-", "p", "pp", "ppd", "tbc", "tbd"}
+_COUNTS = {form.format(count): count for count in range(30) for form in ("{}", "{}.0")}
+_A_ROUND = 8  # matches, with as many home sides
+_STATUSES = {
+    "postponed": "postp|aplazad|adiad|verschoben|rinviat|^(pst|pp|ppd|reporte)$",
+    "abandoned": "cancel|abandon|anulad|annul|abgesagt|abgebrochen|^(canc|abd)$",
+    "awarded": r"award|walkover|^\d*(awd|wo)$",
+    "unfinished": "scheduled|notstarted|in(play|progress|complete)|^(timed|ns|fixture|live|paused|[12]h|ht)$"
+    "|upcoming|pend[ie]|suspen[ds]|sospes|program|agendad|porjugar|avenir|geplant",
+}
+# How a remark on a shoot-out starts, and one on extra time, in our languages.
+_PENALTIES = "p$|(on)?p[eks]|tab|dcr|[in]e$"
+_EXTRA_TIME = r"^\d*(aet|((after)?et|nv|ap|dts)\d*$)|^120$|extratime|prorrog|prolong|verlanger|supplementar"
+
+
+def read_statuses(table: Table) -> Coded:
+    return table.parsed("status", _status).otherwise(table.parsed("score", _status))
+
+
+def read_scores(table: Table, statuses: Coded, kicks: Coded, dates: Coded, homes: Coded) -> np.ndarray:
+    """Return each row's goals, with extra time and without a shoot-out, or None if it has not been played."""
+    has_goals = "home_goals" in table or "away_goals" in table
+    scores = (tallies(table, "home_goals", "away_goals") if has_goals else table.parsed("score", _score))[:]
+    scores[statuses.where(lambda status: status not in (None, "awarded"))] = None
+    finished = table.parsed("finished", cells.word).map(cells.FLAGS.get)
+    scores[finished.where(lambda it: it is False)] = None
+    scores[_placeholders(table, scores, dates, homes)] = None
+    if not (has_goals or "score" in table):
+        table.note("is finished but has no score, so is a fixture", finished.where(bool))
+    if table.layout.hidden_kicks:
+        _check_ties(table, scores)
+    rows = np.flatnonzero(kicks.filled & scores.astype(bool))
+    goals = [
+        (it.home - less.home, it.away - less.away) for it, less in zip(scores[rows], kicks[rows], strict=True)
+    ]
+    # Some sources add the kicks to the goals. Then no score is too low to hold them, and some are uneven.
+    if goals and np.min(goals) >= 0 and any(it.home != it.away for it in scores[rows]):
+        scores[rows] = list(map(tally, goals))
+    return scores
+
+
+def read_shoot_outs(table: Table) -> Coded:
+    """Columns headed as penalties may instead count those awarded in play, of which no side has three."""
+    vague = tallies(table, "home_penalties", "away_penalties", parse=_COUNTS.get)
+    vague = vague.map(lambda kicks: kicks if max(kicks.home, kicks.away) >= 3 else None)
+    stated = table.parsed("score", _kicks).otherwise(tallies(table, "home_kicks", "away_kicks"), vague)
+    return stated.map(lambda kicks: kicks if kicks.home != kicks.away else None)
+
+
+def read_extra_time(table: Table, scores: np.ndarray) -> dict[int, Tally | None]:
+    """Return the rows that went to extra time, each with its score after normal time if that is given."""
+    before = tallies(table, "home_normal_time", "away_normal_time")
+    went_on = before.filled & (before[:] != scores)
+    marks = table.parsed("extra_time", cells.word)
+    if set(marks.values[1:]) <= cells.FLAGS.keys():  # and not minutes of stoppage time, say
+        went_on |= marks.where(cells.FLAGS.get)
+    for field in ("extra_time", "status", "score"):
+        went_on |= table.parsed(field, cells.word).where(lambda it: re.search(_EXTRA_TIME, it or ""))
+    return {row: before[row] for row in np.flatnonzero(went_on).tolist() if scores[row]}
+
+
+def _check_ties(table: Table, scores: np.ndarray) -> None:
+    """Refuse the cup ties, such as 5-4, that are likelier to hold a shoot-out's kicks than not."""
+    ties = table.parsed("stage").where(lambda stage: stage and not re.search("(?i)matchday|group", stage))
+    high = [bool(it) and min(it.home, it.away) >= 3 and 0 < abs(it.home - it.away) <= 3 for it in scores]
+    cause = "probably includes a shoot-out's kicks, which this source adds to the goals"
+    table.check(ties & high, "home_goals", cause)
+    if "stage" not in table or ties.any():
+        table.note("this source adds a shoot-out's kicks to the goals, so check any cup ties")
+
+
+def _placeholders(table: Table, scores: np.ndarray, dates: Coded, homes: Coded) -> np.ndarray:
+    """Return the fixtures that are listed as 0-0: all that follow the last goal, if a round or more do."""
+    goalless = scores == Tally(0, 0)
+    scored = scores.astype(bool) & ~goalless
+    if goalless.sum() < _A_ROUND or not scored.any():
+        return np.zeros_like(goalless)
+    when = dates.map(str, empty="")[:] if dates.filled.any() else np.arange(len(table))
+    later = goalless & (when > when[scored].max())
+    later &= len(np.unique(homes.codes[later])) >= _A_ROUND
+    table.note("took the run of 0-0 after the table's last goal as matches not yet played", later)
+    return later
+
+
+def _status(cell: str) -> str | None:
+    return next((name for name, words in _STATUSES.items() if re.search(words, cells.word(cell))), None)
+
+
+def _kicks(cell: str) -> Tally | None:
+    """Return the shoot-out in a score such as (4) 1-1 (3), 1 (4) - 1 (3), or 1-1 (4-3 pens)."""
+    found = re.search(r"\((\d\d?)\).*\((\d\d?)\)", cell)
+    for remark in re.findall(r"\((.*?)\)", cell):
+        if re.match(_PENALTIES, re.sub(r"\d", "", cells.word(remark))):
+            found = re.search(r"(\d\d?) ?[-–:x] ?(\d\d?)", remark)
+    return Tally(int(found[1]), int(found[2])) if found else None
+
+
+def _is_unplayed(cell: str) -> bool:
+    return not cell.isdigit() and (cell == "-1" or cells.word(cell) in _UNPLAYED or bool(_status(cell)))
+
+
+def _score(cell: str) -> Tally | None:
+    if _is_unplayed(cell) and not (cell[0].isdigit() and _status(cell) == "awarded"):
+        return None
+    # Brackets hold the score at half time or in a shoot-out.
+    found = re.fullmatch(r"(\d+) *[-–—:x] *(\d+)([a-z. ]*)", re.sub(r"\([^()]*\)", "", cell).strip().lower())
+    if not found:
+        raise ValueError("is not a score such as 2-1. For goals in two columns, use --columns home_goals=…")
+    if re.match(_PENALTIES, cells.word(found[3])) and found[1] != found[2]:  # some sites add the kicks
+        raise ValueError("went to penalties but is not level. Write it as 1-1 (4-3 pens)")
+    return Tally(cells.count(found[1]), cells.count(found[2]))
+
+
+def _count(cell: str) -> int | None:
+    return None if _is_unplayed(cell) else cells.count(cell)
+
+
+def tallies(table: Table, *fields: str, parse: Callable[[str], int | None] = _count) -> Coded:
+    home, away = (table.parsed(field, parse) for field in fields)
+    if "home_goals" in fields:
+        table.check(~home.filled & away.filled, fields[0], "must be filled in, as the away side's is")
+        table.check(home.filled & ~away.filled, fields[1], "must be filled in, as the home side's is")
+    if not home.filled.any():
+        return home
+    pairs = group(home.codes, away.codes)
+    rows = first_rows(pairs)
+    return Coded.from_meanings(list(map(tally, zip(home[rows], away[rows], strict=True))), pairs)
