@@ -5,7 +5,7 @@ import pytest
 from tests.tables.samples import events, records
 from xgstream import Tracker
 from xgstream.errors import InputError, Notice
-from xgstream.events import End, Tally
+from xgstream.events import End, Match, Tally
 
 
 def ends(table, **options):
@@ -77,3 +77,67 @@ def test_a_transfermarkt_tie_that_likely_holds_kicks_is_named():
     with pytest.raises(InputError, match=r"row 4.*shoot-out's kicks.*--skip-bad-rows"):
         records(table + "First Round,North,West,8,7")
     assert len(ends(table + "First Round,North,West,8,7", skip_bad_rows=True)) == 2
+
+
+def headers(table):
+    return [it for it in events(table) if isinstance(it, Match)]
+
+
+def test_extra_time_and_kicks_in_columns_of_their_own():
+    table = "Team 1,FT,Team 2,ET,P\nNorth,2-2,East,4-2 (a.e.t.),\nSouth,0-0,West,1-1 (a.e.t.),5-3 (pen.)"
+    assert [(it.score, it.shoot_out) for it in ends(table)] == [
+        (Tally(4, 2), None),
+        (Tally(1, 1), Tally(5, 3)),
+    ]
+    assert after_normal_time(table) == [(2, 2), (0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("headings", "first", "second"),
+    [
+        ("round,leg", "Round1,1", "Round1,2"),
+        ("phase", "Huitième aller", "Huitième retour"),
+        ("Stage,Round", "Knockout,Round of 16", "Knockout,Round of 16"),
+        ("stage", "Final", "Final"),
+    ],
+)
+def test_the_legs_of_a_tie_in_a_table_with_the_newest_first(headings, first, second):
+    rows = f"Cup,2026-03-15,East,North,1-0,{second}\nCup,2026-03-01,North,East,2-1,{first}"
+    read = headers(f"competition,date,home,away,score,{headings}\n{rows}")
+    assert [(it.leg, it.first_leg, it.neutral) for it in read] == [(2, Tally(1, 2), False), (1, None, False)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("2026-03-01,Andata", "2026-09-01,Ritorno"),
+        ("2026-03-01,Group A", "2026-03-15,Group A"),
+        ("2026-03-01,Semi-finals", "2026-03-15,Final"),
+        ("2025-03-01,Final", "2026-03-01,Final"),
+    ],
+)
+def test_other_return_matches_are_no_legs(first, second):
+    read = headers(f"date,round,home,away,score\n{first},North,East,2-1\n{second},East,North,1-0")
+    assert [it.leg for it in read] == [None, None]
+
+
+def test_a_first_leg_has_no_extra_time_even_if_its_tie_does():
+    table = "home,visitor,hgoal,vgoal,round,tie,aet\nNorth,East,3,2,s,leg1,yes\nEast,North,4,3,s,leg2,yes"
+    assert after_normal_time(table) == [(3, 2), (4, 3)]
+
+
+def test_only_a_host_is_at_home_where_the_country_is_the_ground_s():
+    table = "country,home,away,score\nNorland,Eastland,Westland,1-0\nNorland,Norland,Eastland,2-0"
+    assert [(it.neutral, it.country) for it in headers(table)] == [(True, None), (False, None)]
+    league = "league,country,home,away,score\nFirst,Andorra,FC Andorra,East,1-0"
+    assert [(it.neutral, it.country) for it in headers(league)] == [(False, "Andorra")]
+
+
+def test_ties_yet_to_be_drawn_are_left_out():
+    with pytest.warns(Notice, match="row 3: left out"):
+        assert len(records("home,away,score\nNorth,East,2-1\nTo be announced,To be announced,")) == 1
+
+
+def test_a_walkover_with_no_score_is_no_fixture():
+    walkover, void = ends("home,away,score,status\nNorth,East,,Walkover\nSouth,West,1-0,Match void")
+    assert walkover.awarded and void.abandoned

@@ -73,7 +73,7 @@ def test_a_row_of_data_is_not_taken_for_the_header():
     ("table", "advice"),
     [
         ("Thuis,Uit,bild1,bild2\nNorth,East,https://a.test/n,https://a.test/e", "home=Thuis,away=Uit"),
-        ("nome_jogador,pais,data\nAna Lima,Brasil,2026-06-11", "home=HEADING,away=HEADING"),
+        ("melhor_jogador,pais,data\nAna Lima,Brasil,2026-06-11", "home=HEADING,away=HEADING"),
         ("team,goal,wait\nNorth,1,12.5\nEast,0,3.5", "x=HEADING,y=HEADING"),
         ("home,away,event,minute,half,note\nNorth,East,Goal,9,1,NA", "team=HEADING"),
     ],

@@ -294,3 +294,90 @@ def test_goals_under_a_repeated_or_numbered_heading(headings):
 def test_a_clock_that_a_spreadsheet_took_for_hours(cells, minutes):
     rows = "".join(f"home,{cell},95,30,no\n" for cell in cells)
     assert [shot.minute for shot in shots(f"team,minute,x,y,goal\n{rows}", **METRES)] == minutes
+
+
+def test_totals_of_zero_for_both_sides_are_unknown():
+    table = "home,away,score,home_xg,away_xg,home_shots,away_shots\nA,B,1-0,0.00,0.00,0,0\nB,A,1-0,1.2,0,9,0"
+    totals = [(it.xg, it.shots) for it in events(table) if isinstance(it, End)]
+    assert totals == [(None, None), (XgTotals(1.2, 0), Tally(9, 0))]
+
+
+def test_fractional_odds():
+    [record] = records("home,away,odd_1,odd_x,odd_2\nA,B,evens,5/2,11/4")
+    assert (record.match.odds.home, record.match.odds.draw, record.match.odds.away) == (2, 3.5, 3.75)
+
+
+def test_a_date_in_words_under_the_heading_of_a_time():
+    [record] = records(
+        "match_team1,match_team2,match_team1_goals,match_team2_goals,match_time\nA,B,1,3,05 Jun 2021"
+    )
+    assert (record.match.kickoff, record.events()[0].score) == ("2021-06-05", Tally(1, 3))
+
+
+def test_a_team_s_venues_may_be_towns():
+    match, end = events("team,opponent,venue,gf,ga,xg_for,xg_against\nA,B,Northbridge,2,0,2.1,0.3")
+    assert (match.neutral, end.score, end.xg) == (True, Tally(2, 0), XgTotals(2.1, 0.3))
+
+
+def test_openligadb_s_final_result_is_found_by_its_name():
+    results = [("Halbzeit", 0, 0), ("Endergebnis", 1, 2)]
+    listed = {
+        "matchID": 7, "matchDateTime": "2026-08-15T20:30:00", "matchDateTimeUTC": "2026-08-15T18:30:00Z",
+        "group": {"groupName": "3. Spieltag"}, "matchIsFinished": True,
+        "team1": {"teamName": "Northbridge", "shortName": "NOR"},
+        "team2": {"teamName": "Eastvale", "shortName": ""},
+        "matchResults": [{"resultName": it, "pointsTeam1": a, "pointsTeam2": b} for it, a, b in results],
+    }  # fmt: skip
+    match, end = events([listed])
+    assert (match.title, match.kickoff, end.score) == (
+        "Northbridge v Eastvale",
+        "2026-08-15T18:30:00Z",
+        Tally(1, 2),
+    )
+
+
+def test_a_list_of_goals_has_no_misses():
+    rows = "1,North,59,Gol Contra\n1,North,45,Penalty\n1,East,31,"
+    assert goals(events(f"partida_id,clube,minuto,tipo_de_gol\n{rows}")) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("event_type,minute\ngoal,12\ngoal_kick,20\ngoal_against,34", "row 4.*may be a goal"),
+        ("team,minute,x,y,type_id\nhome,1,90,30,0\nhome,2,95,30,11", "does not say which are shots"),
+        (
+            "period_id,time_seconds,x,y,dx,dy,type_name\n1,5,90,30,15,4,shot\n1,5,105,34,0,0,goal",
+            "atomic SPADL",
+        ),
+        ("x,y,goal\n90,30,0\n95,40,0\n99,30,1\n88,33,0\n92,30,0\n35,30,0", "try: .*--direction right"),
+    ],
+)
+def test_logs_that_do_not_say_enough_are_refused(table, cause):
+    with pytest.raises(InputError, match=cause):
+        records(table, **METRES)
+
+
+def test_a_header_from_a_free_kick_is_not_the_kick():
+    table = "x,y,situation,tiro_cabeza\n95,30,Free Kick,1\n80,30,Free Kick,0"
+    assert [it.situation for it in shots(table, **METRES)] == ["set_piece", "free_kick"]
+
+
+@pytest.mark.parametrize("us", ["Team", "Northbridge"])
+def test_a_sheet_that_calls_the_other_side_opponent(us):
+    rows = f"{us},Eastvale,away,10,95,30,goal\nOPPONENT,Eastvale,away,20,88,40,saved"
+    match, ours, theirs, _ = events(f"team,opponent,h_a,minute,x,y,result\n{rows}", **METRES)
+    assert (match.title, ours.team, theirs.team) == (f"Eastvale v {us}", "away", "home")
+
+
+def test_wyscout_s_label_gives_a_shot_table_its_sides_and_score():
+    rows = "".join(
+        f'{team},"North - East, 1 - 2",88,50,{at},0.1\n' for at, team in enumerate(("East", "North"))
+    )
+    match, *_, end = events(f"team.name,label,location.x,location.y,minute,shot.xg\n{rows}")
+    assert (match.title, match.neutral, end.score) == ("North v East", False, Tally(1, 2))
+
+
+def test_an_index_with_no_heading_does_not_hide_unknown_headings():
+    with pytest.raises(InputError, match="Its columns are 'Wer', 'Wo'"):
+        records(",Wer,Wo\n0,1,9\n1,2,9")

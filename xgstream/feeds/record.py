@@ -31,9 +31,11 @@ class Result(NamedTuple):
 
     def record(self) -> Record:
         match, end, clocks = self
-        if clocks and match.leg == 2 and not (match.first_leg or clocks[0].score):
-            clocks = ()  # nothing says from what score
-        return Record(match, partial(list, (*clocks, end) if end.score or end.abandoned else ()))
+        if clocks and match.leg and not (match.first_leg or clocks[0].score):
+            clocks = ()  # a first leg has none, and nothing says from what score a second went on
+        return Record(
+            match, partial(list, (*clocks, end) if end.score or end.abandoned or end.awarded else ())
+        )
 
 
 def made_up_id(when: str, home: str, away: str) -> str:

@@ -58,10 +58,10 @@ NOT_PLAYS = {
 }  # fmt: skip
 BODIES = _meanings(
     {
-        "right_foot": "rightfoot rightleg right r rf footright rightfooted derecha derecho direito droit "
-        "rechts destro diestro",
-        "left_foot": "leftfoot leftleg left l lf footleft leftfooted izquierda izquierdo esquerdo gauche "
-        "links sinistro zurdo",
+        "right_foot": "rightfoot rightleg right r rf footright rightfooted rightvolley derecha derecho "
+        "direito droit rechts destro diestro",
+        "left_foot": "leftfoot leftleg left l lf footleft leftfooted leftvolley izquierda izquierdo "
+        "esquerdo gauche links sinistro zurdo",
         "foot": "foot feet",
         "head": "head header headed h headorother headother cabeza cabeca tete kopf testa",
         "other": "other otherbodypart otherbodyparts chest knee thigh body upperbody lowerbody",

@@ -9,7 +9,7 @@ from xgstream.events import End, Match
 from xgstream.feeds.documents import Document
 from xgstream.feeds.providers.builder import extra_time, tally
 from xgstream.feeds.providers.faults import each, expecting
-from xgstream.feeds.providers.rounds import COUNTRIES, is_knockout, is_neutral, with_first_legs
+from xgstream.feeds.providers.rounds import COUNTRIES, is_knockout, is_neutral, with_legs
 from xgstream.feeds.record import Record, Result, made_up_id
 
 Entry = dict[str, Any]  # a match, as football.json has it
@@ -38,8 +38,8 @@ def read(documents: list[Document]) -> Iterator[Record]:
         with expecting(document, "openfootball's results"):
             title, entries = _from_text(document) if document.role == "text" else _from_json(document)
             country = COUNTRIES.get(document.stem.partition(".")[0])  # a league's file is such as en.1.json
-            results = each(document, entries, _Season(title, country, entries).result)
-        yield from map(Result.record, with_first_legs(filter(None, results)))
+            results = each(document, entries, (season := _Season(title, country, entries)).result)
+        yield from map(Result.record, with_legs(filter(None, results), season.stages))
 
 
 def _from_json(document: Document) -> tuple[str, list[Entry]]:
@@ -89,7 +89,7 @@ class _Season:
         self._ties = {
             (_stage(entry), _name(entry.get("team1")), _name(entry.get("team2"))) for entry in entries
         }
-        self._listed: set[tuple[str, str, str]] = set()
+        self.stages: dict[str, str] = {}  # by match
         # A club's country, as in Nacional (URU), is dropped unless only that tells two clubs apart.
         names = {name for _, *pair in self._ties for name in pair}
         bare = {name: re.sub(r" \([A-Z]{3}\)$", "", name) for name in names}
@@ -107,11 +107,8 @@ class _Season:
         in_cup = re.search("Cup|Pokal|Quali", self.competition or "") and not re.search("Gr|Matchday", stage)
         knockout = is_knockout(stage) or bool(kicks or in_cup)
         leg, part = None, _LEGS_AS_MATCHDAYS.fullmatch(stage)
-        if (stage, away, home) in self._ties and knockout:
-            leg = 2 if (stage, away, home) in self._listed else 1
-        elif part and (f"{part[1]}{3 - int(part[2])}", away, home) in self._ties:
+        if part and (f"{part[1]}{3 - int(part[2])}", away, home) in self._ties:
             knockout, leg = True, int(part[2])
-        self._listed.add((stage, home, away))
         home, away, status = self._names[home], self._names[away], entry.get("status")
         day, first_year = entry.get("date"), (self.season or "")[:4]
         if day and self.season != first_year and day[:4] == first_year and day[5:7] < "06":
@@ -129,6 +126,7 @@ class _Season:
             leg=leg,
             postponed=status == "postponed" and not score,
         )
+        self.stages[match.match] = stage
         called_off = status in ("cancelled", "canceled", "abandoned")
         end = End(
             match=match.match, score=score, shoot_out=kicks, abandoned=called_off, awarded=status == "awarded"

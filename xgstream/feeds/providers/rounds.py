@@ -1,7 +1,7 @@
 """A match's header, and what the names of its competition and round say about it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,17 +9,22 @@ from msgspec.structs import replace
 from xgstream.events import Gender, Match, Tally
 from xgstream.feeds.record import Result
 
-_KNOCKOUT = re.compile(r"(?i)final|(round.of|last).\d+|1/\d+|play[-_]?off|(3rd|third).place|knockout")
+_KNOCKOUT = re.compile(
+    r"(?i)final(?! round)|(round.of|last).\d+|1/\d+|play[-_]?off|(3rd|third).place|knockout"
+    r"|\b(r16|r32|qf|sf|octavos|cuartos|oitavas|quartas|huiti[eè]mes?|quarts|ottavi|quarti|aufstieg)\b"
+)
 _TOURNAMENT = (
     r"(?i)(world|asian|gold) cup|\beuro\b|(european|world) championship"
-    r"|copa am[eé]rica|cup of nations|olympic"
+    r"|copa am[eé]rica|cup of nations|olympic|coupe du monde|copa d(el|o) mundo|mundial|weltmeisterschaft"
 )
 _CUP = "(?i)cup|cop+a|coupe|pokal|ta[cç]a|beker|shield|trophy|(champions|europa|conference) league"
 _ONE_MATCH_CUPS = r"\b(fa|league|efl|carabao|german|scottish) cup|pokal|beker|del rey|coppa|de france"
 _ONE_MATCH = re.compile(f"(?i)(?!.*(semi|1/2|group|qualif)).*({_ONE_MATCH_CUPS})")  # of "COMPETITION ROUND"
 _WIDER = re.compile("(?i)international|world|europe|africa|asia|oceania|(north|south).*america")
-_FINAL = re.compile(r"(^|, | - )(the )?finale?$", re.I)
-_LEGS = {1: "(?i)(1st|first)[ _]leg|leg[ _]1", 2: "(?i)(2nd|second)[ _]leg|leg[ _]2"}
+_FINAL = re.compile(r"(^|, | - )(the )?finale?(,|$)", re.I)
+_LEGS = {1: "(?i)(1st|first)[ _]leg|leg[ _]?1", 2: "(?i)(2nd|second)[ _]leg|leg[ _]?2"}
+_HALVES = {1: r"(?i)\b(ida|aller|hinspiel|andata)\b", 2: r"(?i)\b(vuelta|volta|retour|rückspiel|ritorno)\b"}
+_TIE_DAYS = 200  # between its legs, at most
 _GENDERS: dict[str, Gender] = {
     "m": "men", "male": "men", "men": "men", "f": "women", "w": "women", "female": "women", "women": "women",
 }  # fmt: skip
@@ -70,7 +75,8 @@ def setting(
     competition: str | None, stage: str | None, at_home: bool = False, neutral: bool | None = None
 ) -> dict[str, Any]:
     """Return a `Match`'s `competition`, `neutral`, `knockout` and `leg`. A stated `neutral` stands."""
-    leg = next((leg for leg, words in _LEGS.items() if re.search(words, stage or "")), None)
+    legs = [*_LEGS.items(), *(_HALVES.items() if is_knockout(stage) else ())]  # a league's halves are no legs
+    leg = next((leg for leg, words in legs if re.search(words, stage or "")), None)
     if neutral is None:
         neutral = not leg and is_neutral(competition, stage, at_home)
     knockout = bool(leg or is_knockout(stage) or _ONE_MATCH.match(f"{competition} {stage}"))
@@ -85,14 +91,31 @@ def with_aggregate(match: Match, aggregate: Any, score: Any, unmarked_leg: int =
     return replace(match, first_leg=Tally(*goals)) if min(goals) >= 0 else match
 
 
-def with_first_legs(results: Iterable[Result]) -> Iterator[Result]:
-    """Yield matches in their order, giving each second leg the goals of its first."""
-    scores: dict[tuple[str, str], Tally | None] = {}
-    for match, end, clocks in results:
-        if match.leg == 2 and (first := scores.get((match.away, match.home))):
-            match = replace(match, first_leg=Tally(first.away, first.home))
-        scores[match.home, match.away] = end.score
-        yield Result(match, end, clocks)
+def with_legs(results: Iterable[Result], stages: Mapping[str, str]) -> list[Result]:
+    """Give each second leg the goals of its first. `stages` has each match's round, by its id.
+
+    Where legs are not marked, they are two meetings in one knockout round, with each side once at home.
+    """
+    results, latest = list(results), dict[tuple[str, str], int]()
+    for at in sorted(range(len(results)), key=lambda at: results[at].match.kickoff or ""):
+        match = results[at].match
+        latest[match.home, match.away] = at
+        if not match.knockout or (earlier := latest.get((match.away, match.home))) is None:
+            continue
+        first, end, _ = results[earlier]
+        if not (match.leg or first.leg) and _are_one_tie(first, match, stages):
+            results[earlier] = results[earlier]._replace(match=replace(first, leg=1, neutral=False))
+            match = replace(match, leg=2, neutral=False)
+        if match.leg == 2:
+            goals = end.score and Tally(end.score.away, end.score.home)
+            results[at] = results[at]._replace(match=replace(match, first_leg=goals))
+    return results
+
+
+def _are_one_tie(first: Match, second: Match, stages: Mapping[str, str]) -> bool:
+    one, other = ((it.competition, it.season, stages.get(it.match, it.match)) for it in (first, second))
+    is_soon = not (first.starts and second.starts) or (second.starts - first.starts).days <= _TIE_DAYS
+    return bool(first.knockout) and one == other and is_soon
 
 
 def country(area: str | None) -> str | None:
@@ -113,11 +136,12 @@ def colour(text: Any) -> str | None:
 
 
 def is_knockout(stage: str | None) -> bool:
-    return bool(stage and _KNOCKOUT.search(stage) and not re.search("(?i)group|matchday", stage))
+    return bool(stage and _KNOCKOUT.search(stage) and not re.search("(?i)group|grup|matchday", stage))
 
 
 def is_neutral(competition: str | None, stage: str | None, at_home: bool = False) -> bool:
     """Whether it is a cup's final, or at a tournament's finals, unless the home side is the host."""
     name = f"{competition} {stage}"
     is_cup_final = re.search(_CUP, competition or "") and _FINAL.search((stage or "").strip())
-    return bool(is_cup_final or re.search(_TOURNAMENT, name)) and "qual" not in name.lower() and not at_home
+    is_qualifier = re.search("(?i)qual|[eé]limina|clasif", name)
+    return bool(is_cup_final or re.search(_TOURNAMENT, name)) and not is_qualifier and not at_home

@@ -17,7 +17,7 @@ from xgstream.feeds.tables.table import Table
 
 _NAME, _COUNT, _NUMBER = r"[^\d:=]*\p{L}{2}[^:=]*", r"\d\d?([.,]0)?", r"-?\d*[\d.,]\d+"  # not one digit
 _LOOKS = {
-    "date": r"\d+[-/.]\d+[-/.]\d.*",
+    "date": r"\d+[-/.]\d+[-/.]\d.*|.*\b\d\d?\W*\p{L}{3,}\W+(19|20)\d\d.*",
     "score": r"\d ?[-–:] ?\d",
     "goal": "|".join(map(re.escape, [*cells.FLAGS, *words.OUTCOMES])),
     **dict.fromkeys(("home", "away", "team", "opponent"), _NAME),
@@ -31,7 +31,7 @@ _FEW = 5  # among more columns that suit, the first is seldom the right one
 # Such headings say that their columns hold something else, whatever their cells look like.
 _OTHER_THINGS = (
     "(?i)round|roda|jornada|week|wk|day|num|id$|attend|year|month|index|order|unnamed|dist|angle|xg|shots|"
-    "zone|phase|gr[ou]+p|stadi|refere|coach|city|badge|logo|j[ou]gador"
+    "zone|phase|gr[ou]+p|stadi|refere|coach|city|badge|logo|j[ou]gador|scorer|bookie|bookmaker|scrape|updated"
 )
 
 

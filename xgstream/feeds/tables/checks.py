@@ -31,6 +31,17 @@ def with_penalties(
     return Coded.from_meanings([None, "penalty"], likely.astype(np.uint8)).otherwise(situations)
 
 
+def with_set_pieces(described: dict[str, Coded]) -> Coded:
+    """Return the situations. A header or a crossed ball follows a free kick, and is not that kick."""
+    follows = described["body"].where(lambda it: it == "head") | described["assist"].where(
+        lambda it: it == "cross"
+    )
+    follows &= described["situation"].where(lambda it: it == "free_kick")
+    return Coded.from_meanings([None, "set_piece"], follows.astype(np.uint8)).otherwise(
+        described["situation"]
+    )
+
+
 def shoot_out_kicks(
     table: Table, groups: np.ndarray, minutes: np.ndarray, shots: np.ndarray, penalties: np.ndarray
 ) -> np.ndarray:

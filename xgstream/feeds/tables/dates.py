@@ -43,7 +43,9 @@ def with_dates(table: Table) -> Table:
     """Go by the cells, as "fecha" may be the round, "kick-off" a time of day, and "time" the whole date."""
     if "date" in table and all(re.fullmatch(r"\d?\d?(:\d\d)*", it) for it in table.distinct("date")[0]):
         table = table.without("date")
-    if "date" not in table and re.search(r"\d{4}[-/.]\d|\d[-/.]\d{4}", first_cell(table.column("time"))):
+    if "date" not in table and re.search(
+        r"\d{4}[-/.]\d|(\d[-/.]|\w,? )\d{4}", first_cell(table.column("time"))
+    ):
         return table.with_columns(date=table.column("time"))
     if likely := likely_columns(table, ["date"]):
         pair = shlex.quote(f"date={likely['date']}")

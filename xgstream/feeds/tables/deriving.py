@@ -27,6 +27,8 @@ def recognised(table: Table) -> Table:
     columns = [inner for column in table.columns for inner in _unnested(column)]
     table = replace(table, columns=columns, layout=Layout())  # unlike UNKNOWN, this one lets a heading repeat
     layout = next((it for it in LAYOUTS if any(_shows(table, sign) for sign in it.signs)), UNKNOWN)
+    if layout.refusal:
+        table.refuse(layout.refusal)
     return _with_sides(replace(table, layout=layout))
 
 

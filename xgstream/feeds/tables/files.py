@@ -204,7 +204,8 @@ def _find_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> tuple[
                 return 1, index, _BARE_RESULTS[shape]
             if len(shape.strip()) >= 4:
                 break
-        widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+        # pandas leaves its index's heading empty.
+        widths = [any(map(str.strip, row)) + sum(bool(cell.strip()) for cell in row[1:]) for row in rows]
         if any(widths):  # headings that are all unknown
             return 0, widths.index(max(widths)) + 1, rows[widths.index(max(widths))]
     known, start, header = best

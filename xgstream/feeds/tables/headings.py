@@ -33,13 +33,16 @@ _SPELLINGS = {
     "date": "date kickoff matchdate gamedate datetime kickofftime utcdate dateutc kickoffdate startdate "
     "matchtimeutcdate matchtimeutc starttimestamp dategmt dateevent matchdatetime data fecha diapartido "
     "fechapartido datajogo datapartida fechahora fechayhora datahora dataora dataeora datum anstoss",
-    "time": "time kickofftime kickoff ko matchtime hora horario heure horaire uhrzeit zeit ora",
+    "time": "time kickofftime kickoff ko matchtime gametime hora horario heure horaire uhrzeit zeit ora",
     "competition": "competition div division league tournament comp liga competicion torneo campeonato "
     "competitioncompetition competicao divisao ligue championnat wettbewerb campionato",
     "season": "season parentleagueseason leagueseason seasonseason seasonendyear temporada saison stagione",
     "country": "country leaguecountry",
     "gender": "gender competitiongender hometeamgender",
     "stage": "stage competitionstage round leagueround",
+    "phase": "phase fase",
+    "round": "round roundnumber ronda",
+    "leg": "leg",
     "neutral": "neutral neutralvenue",
     "knockout": "knockout",
     "home": "home team1 hometeamhometeam local mandante casa domicile heim equipo1 time1 equipe1 squadra1",
@@ -47,22 +50,25 @@ _SPELLINGS = {
     "ospite trasferta equipo2 time2 equipe2 squadra2",
     "home_id": "team1id idteam1 idequipo1 idequipe1",
     "away_id": "team2id idteam2 idequipo2 idequipe2",
-    "home_goals": "fthg score1 scorefthometeam pointsteam1 goals1 goles1 gols1 buts1",
-    "away_goals": "ftag score2 scoreftawayteam pointsteam2 goals2 goles2 gols2 buts2",
+    "home_goals": "fthg score1 scorefthometeam pointsteam1 team1goals team1score goalsteam1 "
+    "numberofgoalsteam1 goals1 goles1 gols1 buts1",
+    "away_goals": "ftag score2 scoreftawayteam pointsteam2 team2goals team2score goalsteam2 "
+    "numberofgoalsteam2 goals2 goles2 gols2 buts2",
     "team": "team teamname teamfor playerteam shootingteam attackingteam club squad equipo equipe equipa "
     "clube mannschaft verein squadra",
     "team_id": "teamid contestantid",
-    "opponent": "opponent opposition opponents opp opponentteam oppositionteam opposingteam concededby "
+    "opponent": "opponent opposition opponents opp oppo opponentteam oppositionteam opposingteam concededby "
     "vsteam rival adversario adversaire gegner avversario",
     "colour": "teamcolour teamcolor",
     "side": "ha homeaway homeoraway side ishome ishometeam washome teamside venue locality localia",
     # Shots
     "id": "shotid eventid id",
-    "type": "type event eventtype action evento accion acao evenement ereignis azione",
+    "type": "type event eventtype action evento tipoevento accion acao evenement ereignis azione",
     # This one may hold the outcome, the body part or the situation.
     "shot_type": "shottype subtype detail tipodisparo tipotiro",
     "period": "period half periodid matchperiod matchhalf periodo periode mitemps halbzeit",
-    "minute": "minute min mins minutes matchminute timemin gameclock matchclock minuto minutos spielminute",
+    "minute": "minute min mins minutes matchminute timemin gameclock matchclock minuto minutos "
+    "minutoevento spielminute",
     "added": "added addedtime minadded minuteadded addedminute stoppage stoppagetime",
     "second": "second sec secs seconds timesec segundo segundos seconde sekunde secondo",
     "elapsed": "timeseconds eventsec",
@@ -81,20 +87,21 @@ _SPELLINGS = {
     "body": "body bodypart bodytype bodyparttype foot partecuerpo partecorpo partiecorps korperteil",
     "situation": "situation playpattern patternplay playtype situacion situacao situazione",
     "penalty": "penalty ispenalty pen penal penalti elfmeter rigore",
-    "header": "header isheader headed head",
+    "header": "header isheader headed head cabeza cabeca kopfball",
     "assist": "lastaction assisttype assist",
     "assisted": "assisted playerassisted assistplayer assistedby assister",
     "technique": "technique shottechnique",
     "first_time": "firsttime",
     "under_pressure": "underpressure",
-    "provider_xg": "providerxg xg expectedgoals xgoal",
+    "provider_xg": "providerxg xg xgfor expectedgoals xgoal",
     # Results
     "score": "score ft ftscore finalscore result marcador placar resultado resultat ergebnis risultato",
-    "status": "status statustype statusshort estado statut stato",
-    "extra_time": "extratime aet afterextratime overtime duration scoreduration statusdescription",
+    "status": "status statustype statusshort nonmatch estado statut stato",
+    "extra_time": "extratime aet et afterextratime overtime duration scoreduration statusdescription",
+    "shoot_out": "shootout penaltyshootout penalties pens p",
     "finished": "finished isfinished statusfinished isresult played completed jugado jogado gespielt",
-    "home_shots": "hs",
-    "away_shots": "as",
+    "home_shots": "hs totalattemptsteam1",
+    "away_shots": "as totalattemptsteam2",
     "home_xg": "xg1",
     "away_xg": "xg2",
     "goals_for": "goalsfor gf goalsscored teamscore teamgoals golesfavor golspro golosmarcados butspour "
@@ -102,9 +109,12 @@ _SPELLINGS = {
     "goals_against": "goalsagainst ga goalsconceded goalsallowed opponentscore opponentgoals oppscore "
     "conceded golescontra golsadversario golscontra golossofridos butscontre gegentore golsubiti",
     "xg_against": "xgagainst xga",
-    "home_odds": "homeclose homeodds homeodd oddshome oddhome oddsh oddh odds1 quota1 cuota1 cote1 1",
-    "draw_odds": "drawclose drawodds drawodd oddsdraw odddraw oddsd oddd oddsx quotax cuotax coten draw x",
-    "away_odds": "awayclose awayodds awayodd oddsaway oddaway oddsa odda odds2 quota2 cuota2 cote2 2",
+    "home_odds": "homeclose homeodds homeodd oddshome oddhome oddsh oddh averageoddhome odds1 odd1 quota1 "
+    "cuota1 cote1 1",
+    "draw_odds": "drawclose drawodds drawodd oddsdraw odddraw oddsd oddd averageodddraw oddsx oddx quotax "
+    "cuotax coten draw x",
+    "away_odds": "awayclose awayodds awayodd oddsaway oddaway oddsa odda averageoddaway odds2 odd2 quota2 "
+    "cuota2 cote2 2",
     "over_odds": "over25close over25 overodds oddsover25",
     "under_odds": "under25close under25 underodds oddsunder25",
     "home_open": "homeopen",
@@ -127,7 +137,7 @@ KNOWN = {heading for headings in HEADINGS.values() for heading in headings if no
 # Only these are taken off a heading. Any prefix would also make end_x an x, and pass_outcome an outcome.
 _PROVIDERS = {"understat", "statsbomb", "sb", "fotmob", "sofascore", "whoscored", "opta", "wyscout", "fbref"}
 _PREFIXES = {"shot", "shots", "event", "match", "game", "fixture", "general", "info", "data", "ft"}
-_PREFIXES |= {"str", "int"}  # TheSportsDB's types
+_PREFIXES |= {"tiro", "remate", "nombre", "nome", "str", "int"}  # the last two are TheSportsDB's types
 _SUFFIXES = {"name", "short", "shortname", "display", "title", "label", "utc", "m", "norm", "pct", "ft"}
 _FILLERS = {"team", "club", "equipa", "equipo"}
 _FILLERS |= {"of", "a", "l", "da", "de", "del", "di", "do", "du", "en", "in"}

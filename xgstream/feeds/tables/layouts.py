@@ -38,14 +38,19 @@ class Layout:
     zone: str | None = None  # of the kick-off times
     date_order: str | None = None
     countries: Mapping[str, str] = field(default_factory=dict)  # by the letters in a competition's code
+    refusal: str = ""  # why it cannot be read
     hidden_kicks: bool = False  # whether scores include a shoot-out's, with nothing to show which
 
 
 _DISMISSED = {"Red|Second": "yes"}
 _EMPTY = "^(|nan|null|<NA>|N/A)$"
-_IF_AGAINST = {r"^a\w* (.+)": "$1"}  # the second of two cells, where the first is A or Against
+_THEM = ["opponent", "opponents", "opposition", "opp", "them"]
 _LETTERED_GOALS = "score{1} goals{1} {0}{1}score {0}{1}goals goles{1} gols{1} buts{1} tore{1} gol{1}"
 _FBREF_ID: list[Rule] = [("match", {r"/matches/(\w+)": "$1"})]
+_WYSCOUT_LABEL: dict[str, list[Rule]] = {
+    "fixture": [("label", {"(.*), ": "$1"})],
+    "score": [("label", {r", (\d+ - \d+)": "$1"})],
+}
 _LINE_UP = pl.col("type") == "Starting XI"
 _AT_LEFT_END = pl.col("x").str.extract(r"(\d+)").cast(pl.Float64) < 53
 _IS_SHOT = pl.col("type").is_in(["goal", "no goal"])
@@ -65,6 +70,27 @@ def _qualifiers(meanings: Mapping[int, str]) -> dict[str, str]:
 
 def _share(part: str, *whole: str) -> pl.Expr:
     return pl.when(pl.sum_horizontal(whole) >= 1).then(pl.sum_horizontal(part) / pl.sum_horizontal(whole))
+
+
+def _both_ends(conceded: pl.Expr) -> dict[str, pl.Expr]:
+    """Return formulas that put the rows of shots conceded from the opponent's point of view."""
+    team, side, is_theirs = pl.col("team"), pl.col("side"), pl.col("conceded")
+    ours = pl.coalesce(
+        pl.when(~team.str.to_lowercase().is_in(_THEM)).then(team), team.filter(~is_theirs).first()
+    )
+    turned = (
+        side.str.strip_chars()
+        .str.head(1)
+        .str.to_lowercase()
+        .replace_strict({"h": "away", "a": "home"}, default=side)
+    )
+    return {
+        "conceded": conceded,
+        "ours": ours.fill_null("Team"),
+        "team": pl.when(is_theirs).then("opponent").otherwise("ours"),
+        "opponent": pl.when(is_theirs).then("ours").otherwise("opponent"),
+        "side": pl.when(is_theirs).then(turned).otherwise(side),
+    }
 
 
 UNKNOWN = Layout()
@@ -107,6 +133,10 @@ LAYOUTS = (
             }) for by in ("name", "id")],
         },
     ),
+    Layout(
+        ("period_id time_seconds dx dy",),
+        refusal="is atomic SPADL, which mixes free-kick shots with passes. Give the plain SPADL actions",
+    ),
     Layout(  # Metrica
         ("Subtype Start_Time Start_X From", "subtypes.name start.time from.name"),
         source="metrica", pitch=(1, 1), origin="top-left", landmarks=METRES, direction="both",
@@ -142,7 +172,7 @@ LAYOUTS = (
     Layout(  # and its version 3
         ("type.primary shot.isGoal",),
         source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, headings={"goal": ""},
-        rules={
+        rules=_WYSCOUT_LABEL | {
             "type": [("type.primary shot.isGoal", {
                 "^own_goal": "own goal against", "^shot_against": "other", " (true|1)": "goal",
                 " (false|0)": "no goal", "": "other",
@@ -150,6 +180,10 @@ LAYOUTS = (
             "red_card": [("type.secondary", {"red_card": "yes"})],
             "situation": [("type.primary", {"(penalty|free_kick|corner)": "$1"})],
         },
+    ),
+    Layout(  # and a few of that version's columns
+        ("label shot.xg location.x",),
+        source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, rules=_WYSCOUT_LABEL,
     ),
     Layout(  # WhoScored, as soccerdata and other scrapers flatten it
         ("type=savedshot", "type=missedshots", "period=firstperiodofextratime", "expanded_minute",
@@ -276,8 +310,19 @@ LAYOUTS = (
     Layout(  # Wyscout's list of matches
         ("label dateutc wyId",),
         source="wyscout", headings={"match": "wyid", "date": "dateutc"},
-        rules={"fixture": [("label", {"(.*), ": "$1"})], "score": [("label", {r", (\d+ - \d+)": "$1"})]},
+        rules=_WYSCOUT_LABEL,
     ),
+    Layout(  # OpenLigaDB. Its ids for the kinds of result are not always set
+        ("matchResults team1.teamName",),
+        hidden_kicks=True,
+        headings={"home": "team1teamname", "away": "team2teamname", "date": "matchdatetimeutc",
+                  "finished": "matchisfinished", "stage": "groupgroupname", "competition": "leagueshortcut"},
+        rules={
+            f"{side}_goals": [("matchResults", {rf"Endergebnis[^}}]*pointsTeam{team}.: (\d+)": "$1"})]
+            for team, side in enumerate(SIDES, 1)
+        },
+    ),
+    Layout(("hgoal tie",), rules={"leg": [("tie", {"^leg([12])": "$1"})]}),  # engsoccerdata's cups
     Layout(("homeScore.current",), headings={  # Sofascore's matches. That score includes a shoot-out
         "home_goals": "homescoredisplay homescorecurrent", "away_goals": "awayscoredisplay awayscorecurrent",
     }),
@@ -295,11 +340,12 @@ LAYOUTS = (
     Layout(("Team_1 FT Team_2",), rules={  # footballcsv, which may count each team's matches in brackets
         side: [(side, {r"^(.*) \(\d+\)$": "$1"})] for side in ("home", "away")
     }),
-    Layout(("For/Against opponent",), rules={  # one team's sheet of the shots at both ends
-        "team": [("For/Against opponent", _IF_AGAINST), ("team", {"(.+)": "$1"}), ("opponent", {"": "Team"})],
-        "opponent": [("For/Against team", _IF_AGAINST), ("For/Against", {"^a": "Team"})],
-        "side": [("For/Against side", {r"^a\w* h": "away", r"^a\w* a": "home"})],
-    }),
+    # One team's sheet of the shots at both ends, in which the opponent and the side are that team's.
+    Layout(("For/Against opponent",), formulas=_both_ends(pl.col("For/Against").str.contains(r"(?i)^\s*a"))),
+    Layout(
+        tuple(f"opponent team={it}" for it in _THEM),
+        formulas=_both_ends(pl.col("team").str.strip_chars().str.to_lowercase().is_in(_THEM)),
+    ),
     Layout(("accuratePass opponent",), statistics={  # the Premier League's counts, where empty is 0
         "passing": _share("accuratePass", "totalPass"),
         "aerial": _share("aerialWon", "aerialWon", "aerialLost"),

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from xgstream.events import Odds
-from xgstream.feeds.tables.table import Table
+from xgstream.feeds.tables import cells
+from xgstream.feeds.tables.table import Table, first_cell
 
 # football-data.co.uk's prefixes: the market's average, Pinnacle, then the rest. A C marks closing odds.
 _BOOKMAKERS = (
@@ -45,7 +46,7 @@ def _first_complete(table: Table, markets: list[list[str]]) -> np.ndarray:
         if prices.all():
             break
         if all(field in table for field in fields):
-            offered = np.column_stack([table.numbers(field) for field in fields])
+            offered = np.column_stack([_prices(table, field) for field in fields])
             for field, odds in zip(fields, offered.T, strict=True):  # 0 and 1 mean that none were offered
                 table.check((odds < 1) & (odds != 0), field, "is not decimal odds, which are above 1")
             wanted = (prices[:, 0] == 0) & (offered > 1).all(axis=1)
@@ -54,3 +55,17 @@ def _first_complete(table: Table, markets: list[list[str]]) -> np.ndarray:
             if 2 * ((1 / offered[wanted]).sum(axis=1) < 0.25).sum() > wanted.sum():
                 table.check(wanted, fields[0], "is not decimal odds, such as 2.10")
     return prices
+
+
+def _prices(table: Table, field: str) -> np.ndarray:
+    is_fractional = re.match(r"(?i)\s*(\d+/\d|ev)", first_cell(table.column(field)))
+    return table.parsed(field, _fraction).floats() if is_fractional else table.numbers(field)
+
+
+def _fraction(cell: str) -> float:
+    """Return odds such as 21/50, the profit over the stake, as decimal ones."""
+    if cells.word(cell) in ("evens", "even", "evs"):
+        return 2.0
+    if not (found := re.fullmatch(r"(\d{1,4})/([1-9]\d{0,3})", cell)):
+        raise ValueError("is not fractional odds such as 5/2, as the first row's are")
+    return 1 + int(found[1]) / int(found[2])

@@ -16,6 +16,7 @@ from xgstream.feeds.words import GOAL, MISS, OUTCOMES, OWN_GOAL, RED_CARD
 
 _OUTCOME_COLUMNS = "outcome", "shot_type", "type", "goal_type"
 _REMARK = re.compile(r"(?i) \((pen\.?|penalty|o\.?g\.?|own goal)\)$")  # after a player's name
+_MAY_BE_A_GOAL = re.compile("(opp\\w*|home|away)goal|goal(for|against|conceded|scored|home|away)|conceded")
 _FLAGGED = {mark: GOAL if yes else MISS for mark, yes in cells.FLAGS.items()}
 _EXPECTED = {None, "unknown", "none", *words.BODIES, *words.SITUATIONS, *words.TECHNIQUES}
 
@@ -36,10 +37,18 @@ def only_plays(table: Table) -> Table:
         scored = np.maximum(_said(table, "goal"), _said(table, "outcome", flags=False)) > MISS
         keep = certain | scored | (judged & (described | ~types.filled)) | _flagged(table, "red_card")
         others = set(types[~keep]) - words.NOT_PLAYS if table.layout is UNKNOWN else ()
+        doubtful = types.where(lambda kind: kind in others and _MAY_BE_A_GOAL.fullmatch(kind or "")) & ~keep
+        table.check(doubtful, "type", 'may be a goal. Write "goal", with the team that scored it')
         if ignored := sorted(kind or "(empty)" for kind in others):
             table.note(f"passed over rows that are not shots: {', '.join(ignored[:10])}")
     elif table.layout.source == "statsbomb" and "outcome" in table:  # all events, without their types
         keep = table.parsed("outcome").filled
+    elif (
+        "type_id" in table
+        and not (has_outcomes(table) or "is_shot" in table or "provider_xg" in table)
+        and len(table.distinct("type_id")[0]) > 1
+    ):
+        table.refuse("numbers its kinds of event, but does not say which are shots. Add a column is_shot")
     table = table.filter(keep & ~_flagged_as_no_shot(table))
     marks = [table.parsed(field, word) for field in ("outcome", "goal", "period")]
     not_plays = words.NOT_PLAYS | ({"save"} if "savedshot" in marks[0].values else set())  # the keeper's copy

@@ -25,6 +25,7 @@ _OURS_FAVOURED = math.log(15)
 _LAYOUT_FAVOURED = math.log(10_000)  # users do rescale what they export
 _CLEARLY_NEGATIVE = 3  # further than a shot strays off a pitch whose origin is a corner
 _SAMPLE = 500
+_WAYS = {"right": 1, "left": -1}
 
 
 class Positions(NamedTuple):
@@ -143,7 +144,7 @@ def attacks_left(
     misses = lean[(kinds == MISS) & (lean != 0)]
     misses = misses if len(misses) else lean[lean != 0]
     if not direction and table.layout.direction != "both" and len(misses):
-        for way, sign in (("right", 1), ("left", -1)):
+        for way, sign in _WAYS.items():
             if (sign * misses < -0.15).mean() <= 0.005 and (sign * misses < -0.02).mean() <= 0.25:
                 direction = way
         if direction == "left" != table.layout.direction:
@@ -159,10 +160,12 @@ def attacks_left(
         if not (direction or table.layout.direction == "both"):
             opposed = np.isin(spells[turned & (lean != 0)] ^ 1, spells[~turned & (lean != 0)]).sum()
             if len(misses) < 8 or astray.sum() > 0.05 * len(misses) or opposed < 0.7 * (lean < 0).sum():
+                # Long shots that lean the other way do not make two ends, unless some are near that goal.
+                ends = [way for way, sign in _WAYS.items() if (sign * misses > 0.25).any()]
                 table.ask(
                     "cannot tell which way the teams attack. Use --direction both if they shoot at opposite "
                     "ends, left if every shot is towards x = 0, or right if towards the highest x",
-                    "--direction both",
+                    f"--direction {ends[0] if len(ends) == 1 and len(misses) >= 5 else 'both'}",
                 )
             table.note("read the teams as attacking opposite ends. --direction confirms or changes that")
     return turned

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from xgstream.events import MAX_GOALS, End, Statistics, XgTotals
 from xgstream.feeds.options import ReadOptions
 from xgstream.feeds.providers.builder import extra_time
-from xgstream.feeds.providers.rounds import with_first_legs
+from xgstream.feeds.providers.rounds import with_legs
 from xgstream.feeds.record import Result
 from xgstream.feeds.repeats import joined_ends
 from xgstream.feeds.tables import cells
@@ -23,7 +23,8 @@ from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.matches import details, header_fields, make_matches, team_names
 from xgstream.feeds.tables.odds import read_odds
-from xgstream.feeds.tables.scores import read_extra_time, read_scores, read_shoot_outs, read_statuses, tallies
+from xgstream.feeds.tables.scores import read_scores, read_shoot_outs, read_statuses, tallies, with_extra_time
+from xgstream.feeds.tables.stages import at_venues, with_whole_stage, without_undrawn
 from xgstream.feeds.tables.table import Table, group, thousands_points
 from xgstream.feeds.tables.team_rows import Columns, are_team_rows, from_team_rows
 from xgstream.teams.names import team_key
@@ -36,12 +37,12 @@ _FOOTBALL_DATA = {
 
 
 def read_results(table: Table, options: ReadOptions) -> list[Result]:
-    table = with_rules(table, table.layout.rules)
+    table = with_whole_stage(with_rules(table, table.layout.rules))
     if are_team_rows(table):
         table, home_statistics, away_statistics = from_team_rows(table, options.extra)
     else:
         goals = columns_of_goals(table, "home_goals", "away_goals")
-        table = require(_with_teams(table), "home", "away", *goals, also=["date"])
+        table = without_undrawn(require(_with_teams(table), "home", "away", *goals, also=["date"]))
         home_statistics, away_statistics = _statistics(table, options.extra)
     homes, aways = team_names(table, "home", "away")
     table.check(~homes.filled, "home", "must name a team")
@@ -49,10 +50,11 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     table = with_dates(table)
     dates = with_times(table, kickoffs(table, options.date_order))
     statuses, kicks = read_statuses(table), read_shoot_outs(table)
-    scores = read_scores(table, statuses, kicks, dates, homes)
+    scores, went_on = with_extra_time(table, read_scores(table, statuses, kicks, dates, homes))
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
     about = details(table) | {"postponed": statuses.map(lambda status: status == "postponed" or None)}
+    about |= at_venues(table, homes, aways)
     about["knockout"] = kicks.map(bool).otherwise(table.parsed("knockout", cells.flag))
     headers = header_fields(table, about, len(table))
     for row, (odds, opening_odds) in read_odds(table).items():
@@ -61,8 +63,9 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     opening = repr([*homes[:3], *aways[:3], *scores[:3]])
     ids, mark = table.labels("match"), f"{zlib.crc32(opening.encode()):08x}"
     matches = make_matches(table, zip(count(), ids[:], homes[:], aways[:], dates[:], headers), mark)
+    shots = tallies(table, "home_shots", "away_shots").map(lambda it: it if it.home + it.away else None)
     endings = zip(
-        matches, statuses[:], scores, tallies(table, "home_shots", "away_shots")[:], _xg_totals(table),
+        matches, statuses[:], scores, shots[:], _xg_totals(table),
         kicks[:], _by_row(home_statistics, away_statistics, len(table)), strict=True,
     )  # fmt: skip
     results = [
@@ -72,16 +75,20 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
         ))
         for match, status, score, shots, xg, shoot_out, statistics in endings
     ]  # fmt: skip
-    for row, before in read_extra_time(table, scores).items():
+    for row, before in went_on.items():
         match, end, _ = results[row]
         results[row] = Result(replace(match, knockout=True), end, extra_time(match.match, before))
     days = dates.map(lambda date: date[:10]).codes
     alone = np.arange(len(table)) * ~(dates.filled | ids.filled)  # nothing says that these are one match
     meetings = group(ids.codes, homes.map(team_key).codes, aways.map(team_key).codes, days, alone)
-    results = _once_each(table, results, meetings) if meetings.max() + 1 < len(table) else results
+    by_row = results
+    results = _once_each(table, by_row, meetings) if meetings.max() + 1 < len(table) else by_row
     if "match" in table and len({it.match.match for it in results}) < len(results):
         return read_results(table.without("match"), options)  # they are rounds, say, and not ids
-    return list(with_first_legs(results)) if "stage" in table else results
+    if "stage" not in table or not any(it.match.knockout for it in results):
+        return results
+    rounds = zip(by_row, table.parsed("stage")[:], table.parsed("neutral", cells.flag)[:], strict=True)
+    return with_legs(results, {it.match.match: stage for it, stage, neutral in rounds if not neutral})
 
 
 def _once_each(table: Table, results: list[Result], meetings: np.ndarray) -> list[Result]:
@@ -116,7 +123,7 @@ def _xg_totals(table: Table) -> list[XgTotals | None]:
     for field, totals in (("home_xg", home), ("away_xg", away)):
         table.check((totals < 0) | (totals > MAX_GOALS), field, "is not a team's xG")
     pairs = zip(home.tolist(), away.tolist(), strict=True)
-    return [None if math.isnan(home + away) else XgTotals(home, away) for home, away in pairs]
+    return [XgTotals(home, away) if home + away > 0 else None for home, away in pairs]  # zeros mean uncovered
 
 
 def _statistics(table: Table, extra: Iterable[str]) -> tuple[Columns, Columns]:

@@ -15,7 +15,7 @@ _COUNTS = {form.format(count): count for count in range(30) for form in ("{}", "
 _A_ROUND = 8  # matches, with as many home sides
 _STATUSES = {
     "postponed": "postp|aplazad|adiad|verschoben|rinviat|^(pst|pp|ppd|reporte)$",
-    "abandoned": "cancel|abandon|anulad|annul|abgesagt|abgebrochen|^(canc|abd)$",
+    "abandoned": "cancel|abandon|void|anulad|annul|abgesagt|abgebrochen|^(canc|abd)$",
     "awarded": r"award|walkover|^\d*(awd|wo)$",
     "unfinished": "scheduled|notstarted|in(play|progress|complete)|^(timed|ns|fixture|live|paused|[12]h|ht)$"
     "|upcoming|pend[ie]|suspen[ds]|sospes|program|agendad|porjugar|avenir|geplant",
@@ -55,25 +55,32 @@ def read_shoot_outs(table: Table) -> Coded:
     """Columns headed as penalties may instead count those awarded in play, of which no side has three."""
     vague = tallies(table, "home_penalties", "away_penalties", parse=_COUNTS.get)
     vague = vague.map(lambda kicks: kicks if max(kicks.home, kicks.away) >= 3 else None)
-    stated = table.parsed("score", _kicks).otherwise(tallies(table, "home_kicks", "away_kicks"), vague)
+    apart = table.parsed("shoot_out", _pair), tallies(table, "home_kicks", "away_kicks")
+    stated = table.parsed("score", _kicks).otherwise(*apart, vague)
     return stated.map(lambda kicks: kicks if kicks.home != kicks.away else None)
 
 
-def read_extra_time(table: Table, scores: np.ndarray) -> dict[int, Tally | None]:
-    """Return the rows that went to extra time, each with its score after normal time if that is given."""
-    before = tallies(table, "home_normal_time", "away_normal_time")
-    went_on = before.filled & (before[:] != scores)
+def with_extra_time(table: Table, scores: np.ndarray) -> tuple[np.ndarray, dict[int, Tally | None]]:
+    """Return the final scores, and the rows that went to extra time, with any stated score before it."""
+    stated, later = tallies(table, "home_normal_time", "away_normal_time"), table.parsed("extra_time", _pair)
+    before, scores = stated[:], scores.copy()
+    went_on = stated.filled & (before != scores)
+    for row in np.flatnonzero(later.filled):  # the usual column then has the score after normal time
+        if scores[row] and later[row].home >= scores[row].home and later[row].away >= scores[row].away:
+            went_on[row], before[row], scores[row] = True, scores[row], later[row]
     marks = table.parsed("extra_time", cells.word)
     if set(marks.values[1:]) <= cells.FLAGS.keys():  # and not minutes of stoppage time, say
         went_on |= marks.where(cells.FLAGS.get)
     for field in ("extra_time", "status", "score"):
         went_on |= table.parsed(field, cells.word).where(lambda it: re.search(_EXTRA_TIME, it or ""))
-    return {row: before[row] for row in np.flatnonzero(went_on).tolist() if scores[row]}
+    return scores, {row: before[row] for row in np.flatnonzero(went_on).tolist() if scores[row]}
 
 
 def _check_ties(table: Table, scores: np.ndarray) -> None:
     """Refuse the cup ties, such as 5-4, that are likelier to hold a shoot-out's kicks than not."""
-    ties = table.parsed("stage").where(lambda stage: stage and not re.search("(?i)matchday|group", stage))
+    ties = table.parsed("stage").where(
+        lambda stage: stage and not re.search("(?i)matchday|spieltag|gro?up", stage)
+    )
     high = [bool(it) and min(it.home, it.away) >= 3 and 0 < abs(it.home - it.away) <= 3 for it in scores]
     cause = "probably includes a shoot-out's kicks, which this source adds to the goals"
     table.check(ties & high, "home_goals", cause)
@@ -104,6 +111,12 @@ def _kicks(cell: str) -> Tally | None:
     for remark in re.findall(r"\((.*?)\)", cell):
         if re.match(_PENALTIES, re.sub(r"\d", "", cells.word(remark))):
             found = re.search(r"(\d\d?) ?[-–:x] ?(\d\d?)", remark)
+    return Tally(int(found[1]), int(found[2])) if found else None
+
+
+def _pair(cell: str) -> Tally | None:
+    """Return a score such as 4-2 or 8-7 (pen.). Beside a team's name, it may have the winner first."""
+    found = re.fullmatch(r"(\d\d?) ?[-–:x] ?(\d\d?)(?: ?\(?[a-z.]{1,7}\)?)?", cell)
     return Tally(int(found[1]), int(found[2])) if found else None
 
 

@@ -38,6 +38,7 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     positions = read_positions(table, kinds, options)
     nearest_goal = positions.in_metres(turned=positions.along < 0.5)
     described["situation"] = checks.with_penalties(table, described, shots, *nearest_goal, xg)
+    described["situation"] = checks.with_set_pieces(described)
     penalties = described["situation"].where(lambda situation: situation == "penalty")
     ids = _ids(table)
     sequence = (
@@ -92,6 +93,8 @@ def _plays_in(table: Table) -> Table:
     """Return the rows that are shots, goals and red cards, with every column that can be found for them."""
     if "outcome" in table and re.match(r"\d\d? ?[-–:xX] ?\d", first_cell(table.column("outcome"))):
         table = table.without("outcome")  # the match's result, not the shot's
+    if "goal_type" in table and not any(it in table for it in ("goal", "outcome", "type", "x", "location")):
+        table = table.with_columns(goal=pl.repeat("yes", len(table), eager=True))  # a list of goals
     table = with_points(only_plays(with_context(with_rules(table, _TELLING_ROWS_APART))))
     table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
     is_timed = "minute" in table or "elapsed" in table or ("time" in table and "provider_xg" in table)

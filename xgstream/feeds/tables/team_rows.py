@@ -17,6 +17,9 @@ Columns = dict[str, np.ndarray]  # statistics, by name
 
 def from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns, Columns]:
     """Return rows of a team and its opponent as rows of home and away, with that team's statistics."""
+    places = table.parsed("side").values[1:]
+    if all(len(it) > 2 and not cells.side(it) for it in places) and "neutral" not in map(cells.word, places):
+        table = table.without("side")  # a venue may be a stadium or a town
     table = _with_own_score(table if "opponent" in table else _with_opponents(table))
     if "side" not in table:
         table.note("does not say who is at home, so the venue counts as neutral. Add a column side")
@@ -41,6 +44,8 @@ def from_team_rows(table: Table, extra: Iterable[str]) -> tuple[Table, Columns, 
     pairs = {"": ("team", "opponent")} | ({"_goals": goals} if needed == goals else {})
     if "provider_xg" in table and "xg_against" in table:
         pairs["_xg"] = "provider_xg", "xg_against"
+    if "penalties_for" in table and "penalties_against" in table:
+        pairs["_penalties"] = "penalties_for", "penalties_against"
     derived: dict[str, pl.Series] = {}
     mask = pl.Series(at_home)
     for suffix, fields in pairs.items():
