@@ -98,7 +98,7 @@ def test_extra_time_and_kicks_in_columns_of_their_own():
         ("round,leg", "Round1,1", "Round1,2"),
         ("phase", "Huitième aller", "Huitième retour"),
         ("Stage,Round", "Knockout,Round of 16", "Knockout,Round of 16"),
-        ("stage", "Final", "Final"),
+        ("stage", "Final", "FINAL"),
     ],
 )
 def test_the_legs_of_a_tie_in_a_table_with_the_newest_first(headings, first, second):

@@ -289,7 +289,7 @@ def test_goals_under_a_repeated_or_numbered_heading(headings):
 
 @pytest.mark.parametrize(
     ("cells", "minutes"),
-    [(("01:30:00", "12:30:00", "67:15:00"), [1.5, 12.5, 67.25]), (("00:12:30", "01:30:00"), [12.5, 90])],
+    [(("01:30:00", " 12:30:00", "67:15:00"), [1.5, 12.5, 67.25]), (("00:12:30", "01:30:00"), [12.5, 90])],
 )
 def test_a_clock_that_a_spreadsheet_took_for_hours(cells, minutes):
     rows = "".join(f"home,{cell},95,30,no\n" for cell in cells)

@@ -97,7 +97,7 @@ def read_times(table: Table, field: str) -> np.ndarray:
     """Return the minutes, and the time added to them."""
     if field in ("minute", "time"):
         # A spreadsheet takes 44:10 as hours and minutes, and saves it as 44:10:00.
-        hours = [_AS_HOURS.fullmatch(it) for it in table.distinct(field)[0] if it.count(":") == 2]
+        hours = [_AS_HOURS.fullmatch(it.strip()) for it in table.distinct(field)[0] if it.count(":") == 2]
         is_padded = all(hours) and any(it and int(it[1]) > 2 for it in hours)
         times = table.parsed(field, _padded_minute if is_padded else _minute)
         return np.array([(np.nan, 0), *times.values[1:]], float).take(times.codes, axis=0).T

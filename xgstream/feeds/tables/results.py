@@ -87,7 +87,9 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
         return read_results(table.without("match"), options)  # they are rounds, say, and not ids
     if "stage" not in table or not any(it.match.knockout for it in results):
         return results
-    rounds = zip(by_row, table.parsed("stage")[:], table.parsed("neutral", cells.flag)[:], strict=True)
+    rounds = zip(
+        by_row, table.parsed("stage", cells.word)[:], table.parsed("neutral", cells.flag)[:], strict=True
+    )
     return with_legs(results, {it.match.match: stage for it, stage, neutral in rounds if not neutral})
 
 
