@@ -141,3 +141,48 @@ def test_ties_yet_to_be_drawn_are_left_out():
 def test_a_walkover_with_no_score_is_no_fixture():
     walkover, void = ends("home,away,score,status\nNorth,East,,Walkover\nSouth,West,1-0,Match void")
     assert walkover.awarded and void.abandoned
+
+
+@pytest.mark.parametrize(
+    ("headings", "first", "second"),
+    [
+        ("Penalties", "1-0", "0-1"),
+        ("home_penalties,away_penalties", "3,0", "0,1"),
+        ("ET", "19:30", "22:30"),
+        ("ET", "1-0", "1-1"),
+        ("P,P", "3,0", "1,1"),
+        ("home_goals_90,away_goals_90", "1.55,1.2", "1,0"),
+        ("phase", "Championship play-off", "Championship play-off"),
+        ("round,leg", "Group A,1", "Group A,2"),
+        ("phase,round", "Finals,1", "Finals,1"),
+    ],
+)
+def test_a_league_s_columns_that_look_like_a_cup_s(headings, first, second):
+    table = f"home,away,score,{headings}\nNorth,East,4-1,{first}\nEast,North,1-1,{second}"
+    assert after_normal_time(table) == [(4, 1), (1, 1)]
+    assert not any(it.knockout for it in headers(table))
+
+
+@pytest.mark.parametrize(
+    ("competition", "matches"), [("FA Cup", 2), ("Best of three", 3)], ids=["replay", "series"]
+)
+def test_replays_and_series_are_no_legs(competition, matches):
+    sides = "North,East", "East,North", "North,East"
+    rows = [f"{competition},Quarter-finals,2026-03-1{at},{sides[at]},1-1" for at in range(matches)]
+    assert {it.leg for it in headers("\n".join(["competition,round,date,home,away,score", *rows]))} == {None}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "home,away,score,Penalties,Winner\nNorth,East,1-1,4-3,East",
+        "team,opponent,venue,GF,GA,ET,Pens\nNorth,East,away,1,1,2-2,4-3",
+    ],
+)
+def test_a_pair_that_may_be_either_way_round_is_not_read(table):
+    assert [(it.score, it.shoot_out) for it in ends(table)] == [(Tally(1, 1), None)]
+
+
+def test_a_normal_time_score_above_the_final_one_is_refused():
+    with pytest.raises(InputError, match="row 2: its score after normal time"):
+        records("home,away,score,home_normal_time,away_normal_time\nNorth,East,0-0,2,0")

@@ -320,7 +320,7 @@ def test_a_team_s_venues_may_be_towns():
 
 
 def test_openligadb_s_final_result_is_found_by_its_name():
-    results = [("Halbzeit", 0, 0), ("Endergebnis", 1, 2)]
+    results = [("Halbzeit", 0, 0), ("Endergebnis", 1, 1), ("nach Verlängerung", 1, 2)]
     listed = {
         "matchID": 7, "matchDateTime": "2026-08-15T20:30:00", "matchDateTimeUTC": "2026-08-15T18:30:00Z",
         "group": {"groupName": "3. Spieltag"}, "matchIsFinished": True,
@@ -328,7 +328,8 @@ def test_openligadb_s_final_result_is_found_by_its_name():
         "team2": {"teamName": "Eastvale", "shortName": ""},
         "matchResults": [{"resultName": it, "pointsTeam1": a, "pointsTeam2": b} for it, a, b in results],
     }  # fmt: skip
-    match, end = events([listed])
+    match, at_90, _, end = events([listed])
+    assert at_90.score == Tally(1, 1)
     assert (match.title, match.kickoff, end.score) == (
         "Northbridge v Eastvale",
         "2026-08-15T18:30:00Z",
@@ -345,6 +346,7 @@ def test_a_list_of_goals_has_no_misses():
     ("table", "cause"),
     [
         ("event_type,minute\ngoal,12\ngoal_kick,20\ngoal_against,34", "row 4.*may be a goal"),
+        ("team,minute,xg,goal_type\nhome,12,0.1,\naway,30,0.7,penalty", "found no column for x"),
         ("team,minute,x,y,type_id\nhome,1,90,30,0\nhome,2,95,30,11", "does not say which are shots"),
         (
             "period_id,time_seconds,x,y,dx,dy,type_name\n1,5,90,30,15,4,shot\n1,5,105,34,0,0,goal",

@@ -1,6 +1,7 @@
 """A match's header, and what the names of its competition and round say about it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from xgstream.events import Gender, Match, Tally
 from xgstream.feeds.record import Result
 
 _KNOCKOUT = re.compile(
-    r"(?i)final(?! round)|(round.of|last).\d+|1/\d+|play[-_]?off|(3rd|third).place|knockout"
+    r"(?i)final|(round.of|last).\d+|1/\d+|play[-_]?off|(3rd|third).place|knockout"
     r"|\b(r16|r32|qf|sf|octavos|cuartos|oitavas|quartas|huiti[eè]mes?|quarts|ottavi|quarti|aufstieg)\b"
 )
 _TOURNAMENT = (
@@ -20,6 +21,7 @@ _TOURNAMENT = (
 _CUP = "(?i)cup|cop+a|coupe|pokal|ta[cç]a|beker|shield|trophy|(champions|europa|conference) league"
 _ONE_MATCH_CUPS = r"\b(fa|league|efl|carabao|german|scottish) cup|pokal|beker|del rey|coppa|de france"
 _ONE_MATCH = re.compile(f"(?i)(?!.*(semi|1/2|group|qualif)).*({_ONE_MATCH_CUPS})")  # of "COMPETITION ROUND"
+_WITH_REPLAYS = re.compile(r"(?i)\b(fa|scottish) cup")
 _WIDER = re.compile("(?i)international|world|europe|africa|asia|oceania|(north|south).*america")
 _FINAL = re.compile(r"(^|, | - )(the )?finale?(,|$)", re.I)
 _LEGS = {1: "(?i)(1st|first)[ _]leg|leg[ _]?1", 2: "(?i)(2nd|second)[ _]leg|leg[ _]?2"}
@@ -94,16 +96,21 @@ def with_aggregate(match: Match, aggregate: Any, score: Any, unmarked_leg: int =
 def with_legs(results: Iterable[Result], stages: Mapping[str, str]) -> list[Result]:
     """Give each second leg the goals of its first. `stages` has each match's round, by its id.
 
-    Where legs are not marked, they are two meetings in one knockout round, with each side once at home.
+    Where legs are not marked, they are both sides' only two matches in a knockout round, one at each ground.
     """
     results, latest = list(results), dict[tuple[str, str], int]()
+    rounds = [(it.competition, it.season, stages.get(it.match, it.match)) for it, *_ in results]
+    played = Counter(
+        (at, team) for at, (it, *_) in zip(rounds, results, strict=True) for team in (it.home, it.away)
+    )
     for at in sorted(range(len(results)), key=lambda at: results[at].match.kickoff or ""):
         match = results[at].match
         latest[match.home, match.away] = at
         if not match.knockout or (earlier := latest.get((match.away, match.home))) is None:
             continue
         first, end, _ = results[earlier]
-        if not (match.leg or first.leg) and _are_one_tie(first, match, stages):
+        are_alone = played[rounds[at], match.home] == played[rounds[at], match.away] == 2
+        if rounds[earlier] == rounds[at] and are_alone and _may_be_legs(first, match):
             results[earlier] = results[earlier]._replace(match=replace(first, leg=1, neutral=False))
             match = replace(match, leg=2, neutral=False)
         if match.leg == 2:
@@ -112,10 +119,9 @@ def with_legs(results: Iterable[Result], stages: Mapping[str, str]) -> list[Resu
     return results
 
 
-def _are_one_tie(first: Match, second: Match, stages: Mapping[str, str]) -> bool:
-    one, other = ((it.competition, it.season, stages.get(it.match, it.match)) for it in (first, second))
-    is_soon = not (first.starts and second.starts) or (second.starts - first.starts).days <= _TIE_DAYS
-    return bool(first.knockout) and one == other and is_soon
+def _may_be_legs(first: Match, second: Match) -> bool:
+    is_soon = first.starts and second.starts and (second.starts - first.starts).days <= _TIE_DAYS
+    return bool(is_soon and not (first.leg or second.leg or _WITH_REPLAYS.search(first.competition or "")))
 
 
 def country(area: str | None) -> str | None:
@@ -136,12 +142,14 @@ def colour(text: Any) -> str | None:
 
 
 def is_knockout(stage: str | None) -> bool:
-    return bool(stage and _KNOCKOUT.search(stage) and not re.search("(?i)group|grup|matchday", stage))
+    return bool(
+        stage and _KNOCKOUT.search(stage) and not re.search("(?i)group|grup|matchday|^final round$", stage)
+    )
 
 
 def is_neutral(competition: str | None, stage: str | None, at_home: bool = False) -> bool:
     """Whether it is a cup's final, or at a tournament's finals, unless the home side is the host."""
     name = f"{competition} {stage}"
     is_cup_final = re.search(_CUP, competition or "") and _FINAL.search((stage or "").strip())
-    is_qualifier = re.search("(?i)qual|[eé]limina|clasif", name)
+    is_qualifier = re.search("(?i)qual|[eé]limina|class?if|\\bzon[ae]\\b", name)
     return bool(is_cup_final or re.search(_TOURNAMENT, name)) and not is_qualifier and not at_home

@@ -17,7 +17,7 @@ _SIDED = {
     "_goals": "goals goal score scored ft g scoreft goalcount goles marcador gols golos placar buts tore gol "
     "reti",
     "_kicks": "scorepenalties scorepenalty penaltyscore penscore shootout shootoutscore",
-    "_normal_time": "normaltime scorenormaltime regulartime scoreregulartime score90 goals90",
+    "_normal_time": "normaltime scorenormaltime regulartime scoreregulartime",
     "_penalties": "penalties penalty penaltygoals pens pen pk penales penaltis rigori elfmeter",
     "_id": "id apiid",
     "_shots": "shots shot totalshots tiros remates chutes tirs schusse tiri",
@@ -97,8 +97,8 @@ _SPELLINGS = {
     # Results
     "score": "score ft ftscore finalscore result marcador placar resultado resultat ergebnis risultato",
     "status": "status statustype statusshort nonmatch estado statut stato",
-    "extra_time": "extratime aet et afterextratime overtime duration scoreduration statusdescription",
-    "shoot_out": "shootout penaltyshootout penalties pens p",
+    "extra_time": "extratime aet et afterextratime duration scoreduration statusdescription",
+    "shoot_out": "shootout penaltyshootout penalties pens",
     "finished": "finished isfinished statusfinished isresult played completed jugado jogado gespielt",
     "home_shots": "hs totalattemptsteam1",
     "away_shots": "as totalattemptsteam2",

@@ -318,8 +318,11 @@ LAYOUTS = (
         headings={"home": "team1teamname", "away": "team2teamname", "date": "matchdatetimeutc",
                   "finished": "matchisfinished", "stage": "groupgroupname", "competition": "leagueshortcut"},
         rules={
-            f"{side}_goals": [("matchResults", {rf"Endergebnis[^}}]*pointsTeam{team}.: (\d+)": "$1"})]
+            f"{side}_{part}": [("matchResults", {
+                rf"{name}[^}}]*pointsTeam{team}.: (\d+)": "$1" for name in names
+            })]
             for team, side in enumerate(SIDES, 1)
+            for part, names in (("goals", ("Verlängerung", "Endergebnis")), ("normal_time", ("Endergebnis",)))
         },
     ),
     Layout(("hgoal tie",), rules={"leg": [("tie", {"^leg([12])": "$1"})]}),  # engsoccerdata's cups
@@ -337,7 +340,8 @@ LAYOUTS = (
         ("home_club_goals",), headings={"competition": "competition competitionid competitioncode"},
         hidden_kicks=True,
     ),
-    Layout(("Team_1 FT Team_2",), rules={  # footballcsv, which may count each team's matches in brackets
+    # footballcsv, which may count each team's matches in brackets
+    Layout(("Team_1 FT Team_2",), headings={"shoot_out": "p"}, rules={
         side: [(side, {r"^(.*) \(\d+\)$": "$1"})] for side in ("home", "away")
     }),
     # One team's sheet of the shots at both ends, in which the opponent and the side are that team's.

@@ -37,7 +37,7 @@ _FOOTBALL_DATA = {
 
 
 def read_results(table: Table, options: ReadOptions) -> list[Result]:
-    table = with_whole_stage(with_rules(table, table.layout.rules))
+    table = with_rules(table, table.layout.rules)
     if are_team_rows(table):
         table, home_statistics, away_statistics = from_team_rows(table, options.extra)
     else:
@@ -47,10 +47,12 @@ def read_results(table: Table, options: ReadOptions) -> list[Result]:
     homes, aways = team_names(table, "home", "away")
     table.check(~homes.filled, "home", "must name a team")
     table.check(~aways.filled, "away", "must name a team")
-    table = with_dates(table)
+    table = with_dates(with_whole_stage(table, homes, aways))
     dates = with_times(table, kickoffs(table, options.date_order))
-    statuses, kicks = read_statuses(table), read_shoot_outs(table)
-    scores, went_on = with_extra_time(table, read_scores(table, statuses, kicks, dates, homes))
+    statuses = read_statuses(table)
+    scores = read_scores(table, statuses, dates, homes)
+    scores, went_on = with_extra_time(table, scores, statuses[:] == "awarded")
+    kicks = read_shoot_outs(table, scores)
     if dates.filled.any():
         table.check(~dates.filled & scores.astype(bool), "date", "must give a date, as other rows do")
     about = details(table) | {"postponed": statuses.map(lambda status: status == "postponed" or None)}

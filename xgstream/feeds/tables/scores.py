@@ -13,6 +13,9 @@ from xgstream.feeds.tables.table import Coded, Table, first_rows, group
 _UNPLAYED = {"v", "vs", "x", "-:-", "p", "pp", "ppd", "tbc", "tbd"}
 _COUNTS = {form.format(count): count for count in range(30) for form in ("{}", "{}.0")}
 _A_ROUND = 8  # matches, with as many home sides
+_MANY_SHOOT_OUTS = 6  # of which home sides would hardly win all
+_MOST_IN_EXTRA_TIME = 8  # goals by one side
+_NO_SHOOT_OUT = re.compile(r"(?i)matchday|spieltag|gro?up|(1st|first) leg|^\d+$")  # in such a round
 _STATUSES = {
     "postponed": "postp|aplazad|adiad|verschoben|rinviat|^(pst|pp|ppd|reporte)$",
     "abandoned": "cancel|abandon|void|anulad|annul|abgesagt|abgebrochen|^(canc|abd)$",
@@ -29,7 +32,7 @@ def read_statuses(table: Table) -> Coded:
     return table.parsed("status", _status).otherwise(table.parsed("score", _status))
 
 
-def read_scores(table: Table, statuses: Coded, kicks: Coded, dates: Coded, homes: Coded) -> np.ndarray:
+def read_scores(table: Table, statuses: Coded, dates: Coded, homes: Coded) -> np.ndarray:
     """Return each row's goals, with extra time and without a shoot-out, or None if it has not been played."""
     has_goals = "home_goals" in table or "away_goals" in table
     scores = (tallies(table, "home_goals", "away_goals") if has_goals else table.parsed("score", _score))[:]
@@ -41,33 +44,61 @@ def read_scores(table: Table, statuses: Coded, kicks: Coded, dates: Coded, homes
         table.note("is finished but has no score, so is a fixture", finished.where(bool))
     if table.layout.hidden_kicks:
         _check_ties(table, scores)
+    return _without_kicks(table, scores)
+
+
+def _without_kicks(table: Table, scores: np.ndarray) -> np.ndarray:
+    """Some sources add the kicks to the goals. Then every score holds them, and some are level without."""
+    kicks = tallies(table, "home_kicks", "away_kicks").map(_decided)
     rows = np.flatnonzero(kicks.filled & scores.astype(bool))
-    goals = [
-        (it.home - less.home, it.away - less.away) for it, less in zip(scores[rows], kicks[rows], strict=True)
-    ]
-    # Some sources add the kicks to the goals. Then no score is too low to hold them, and some are uneven.
-    if goals and np.min(goals) >= 0 and any(it.home != it.away for it in scores[rows]):
+    pairs = zip(scores[rows], kicks[rows], strict=True)
+    goals = [(score.home - less.home, score.away - less.away) for score, less in pairs]
+    if any(home == away for home, away in goals) and np.min(goals) >= 0:
         scores[rows] = list(map(tally, goals))
     return scores
 
 
-def read_shoot_outs(table: Table) -> Coded:
+def read_shoot_outs(table: Table, scores: np.ndarray) -> Coded:
     """Columns headed as penalties may instead count those awarded in play, of which no side has three."""
-    vague = tallies(table, "home_penalties", "away_penalties", parse=_COUNTS.get)
+    listed = _pairs(table, "shoot_out")
+    may_be_winner_first = "winner" in table or listed.filled.sum() >= _MANY_SHOOT_OUTS
+    if may_be_winner_first and all(it.home > it.away for it in listed.values[1:]):
+        listed = table.parsed("")
+    vague = tallies(table, "home_penalties", "away_penalties", parse=_COUNTS.get).otherwise(listed)
     vague = vague.map(lambda kicks: kicks if max(kicks.home, kicks.away) >= 3 else None)
-    apart = table.parsed("shoot_out", _pair), tallies(table, "home_kicks", "away_kicks")
-    stated = table.parsed("score", _kicks).otherwise(*apart, vague)
-    return stated.map(lambda kicks: kicks if kicks.home != kicks.away else None)
+    if (
+        vague.filled.any() and "stage" not in table
+    ):  # so there is no second leg, and a shoot-out follows a draw
+        vague = Coded(vague.values, vague.codes * [bool(it) and it.home == it.away for it in scores])
+    return (
+        table.parsed("score", _kicks)
+        .otherwise(tallies(table, "home_kicks", "away_kicks"), vague)
+        .map(_decided)
+    )
 
 
-def with_extra_time(table: Table, scores: np.ndarray) -> tuple[np.ndarray, dict[int, Tally | None]]:
+def _decided(kicks: Tally) -> Tally | None:
+    return kicks if kicks.home != kicks.away else None
+
+
+def with_extra_time(
+    table: Table, scores: np.ndarray, awarded: np.ndarray
+) -> tuple[np.ndarray, dict[int, Tally | None]]:
     """Return the final scores, and the rows that went to extra time, with any stated score before it."""
-    stated, later = tallies(table, "home_normal_time", "away_normal_time"), table.parsed("extra_time", _pair)
-    before, scores = stated[:], scores.copy()
-    went_on = stated.filled & (before != scores)
-    for row in np.flatnonzero(later.filled):  # the usual column then has the score after normal time
-        if scores[row] and later[row].home >= scores[row].home and later[row].away >= scores[row].away:
-            went_on[row], before[row], scores[row] = True, scores[row], later[row]
+    stated = tallies(table, "home_normal_time", "away_normal_time", parse=_COUNTS.get)
+    before, went_on, later = stated[:], stated.filled, _pairs(table, "extra_time")
+    rows = np.flatnonzero(later.filled & scores.astype(bool))
+    # The usual column then has the score after normal time, unless ET is a time zone or entretiempo.
+    if all(map(_leads_to, scores[rows], later[rows])):
+        scores = scores.copy()
+        before[rows], scores[rows] = scores[rows], later[rows]
+    else:
+        rows = rows[:0]
+    went_on = went_on & (before != scores) & scores.astype(bool) & ~awarded
+    for row in np.flatnonzero(went_on).tolist():
+        if not _leads_to(before[row], scores[row]):
+            table.refuse("its score after normal time does not lead to its final score", row)
+    went_on[rows] = True
     marks = table.parsed("extra_time", cells.word)
     if set(marks.values[1:]) <= cells.FLAGS.keys():  # and not minutes of stoppage time, say
         went_on |= marks.where(cells.FLAGS.get)
@@ -76,11 +107,19 @@ def with_extra_time(table: Table, scores: np.ndarray) -> tuple[np.ndarray, dict[
     return scores, {row: before[row] for row in np.flatnonzero(went_on).tolist() if scores[row]}
 
 
+def _leads_to(before: Tally, after: Tally) -> bool:
+    gains = after.home - before.home, after.away - before.away
+    return min(gains) >= 0 and max(gains) <= _MOST_IN_EXTRA_TIME
+
+
+def _pairs(table: Table, field: str) -> Coded:
+    """Return a column of scores, home side first. In a team's own rows, either side may be first."""
+    return table.parsed("" if "opponent" in table else field, _pair)
+
+
 def _check_ties(table: Table, scores: np.ndarray) -> None:
     """Refuse the cup ties, such as 5-4, that are likelier to hold a shoot-out's kicks than not."""
-    ties = table.parsed("stage").where(
-        lambda stage: stage and not re.search("(?i)matchday|spieltag|gro?up", stage)
-    )
+    ties = table.parsed("stage").where(lambda stage: stage and not _NO_SHOOT_OUT.search(stage))
     high = [bool(it) and min(it.home, it.away) >= 3 and 0 < abs(it.home - it.away) <= 3 for it in scores]
     cause = "probably includes a shoot-out's kicks, which this source adds to the goals"
     table.check(ties & high, "home_goals", cause)

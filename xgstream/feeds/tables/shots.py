@@ -21,7 +21,7 @@ from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, r
 from xgstream.feeds.tables.plays import DESCRIBED, Plays
 from xgstream.feeds.tables.positions import attacks_left, read_positions
 from xgstream.feeds.tables.table import Coded, Table, are_numbers, first_cell, first_rows, group
-from xgstream.feeds.words import GOAL, OWN_GOAL_AGAINST, RED_CARD
+from xgstream.feeds.words import GOAL, OUTCOMES, OWN_GOAL, OWN_GOAL_AGAINST, RED_CARD, SITUATIONS
 
 _TELLING_ROWS_APART = "type", "red_card"
 _MATCHES_WITH_AN_OWN_GOAL = 35  # 19 times in 20, as about one match in twelve has one
@@ -93,8 +93,8 @@ def _plays_in(table: Table) -> Table:
     """Return the rows that are shots, goals and red cards, with every column that can be found for them."""
     if "outcome" in table and re.match(r"\d\d? ?[-–:xX] ?\d", first_cell(table.column("outcome"))):
         table = table.without("outcome")  # the match's result, not the shot's
-    if "goal_type" in table and not any(it in table for it in ("goal", "outcome", "type", "x", "location")):
-        table = table.with_columns(goal=pl.repeat("yes", len(table), eager=True))  # a list of goals
+    if _lists_goals(table):
+        table = table.with_columns(goal=pl.repeat("yes", len(table), eager=True))
     table = with_points(only_plays(with_context(with_rules(table, _TELLING_ROWS_APART))))
     table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
     is_timed = "minute" in table or "elapsed" in table or ("time" in table and "provider_xg" in table)
@@ -103,6 +103,16 @@ def _plays_in(table: Table) -> Table:
         known = {"team": "side" in table, "minute": "time" in table, "goal": has_outcomes(table)}
         table = require(table, "x", "y", also=[field for field in known if not known[field]])
     return table
+
+
+def _lists_goals(table: Table) -> bool:
+    """Whether all that is said of each row is its kind of goal, which may be left out for a plain one."""
+    of_shots = "goal", "outcome", "type", "x", "location", "provider_xg", "on_target"
+    if "goal_type" not in table or any(field in table for field in of_shots):
+        return False
+    kinds = table.parsed("goal_type", cells.word)
+    are_special = (SITUATIONS.get(it) == "penalty" or OUTCOMES.get(it) == OWN_GOAL for it in kinds.values[1:])
+    return bool(kinds.filled.all()) or all(are_special)
 
 
 def _with_missing(table: Table, matches: list[Match], lacks: dict[Missing, np.ndarray | bool]) -> list[Match]:

@@ -1,24 +1,44 @@
 """Where each match of a results table stands in its competition: its round, and whose ground it is on."""
 
-import numpy as np
-import polars as pl
+import re
 
-from xgstream.events import MAX_TEXT, SIDES
+import numpy as np
+
+from xgstream.events import SIDES
+from xgstream.feeds.providers.rounds import is_knockout
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.table import Coded, Table
 
 _UNDRAWN = {"tba", "tbc", "tbd", "tobeannounced", "tobeconfirmed", "tobedecided", "tobedetermined", "nn"}
 
 
-def with_whole_stage(table: Table) -> Table:
-    """Join the columns that name a match's phase, round and leg."""
-    parts = [table.text(field) for field in ("phase", "stage", "round") if field in table]
-    if parts and "leg" in table:
-        parts.append("leg " + table.text("leg").str.extract(r"(?i)^\s*(?:leg ?)?([12])(?:\D|\.0|$)"))
-    if len(parts) == ("stage" in table):
+def with_whole_stage(table: Table, homes: Coded, aways: Coded) -> Table:
+    """Return the table with each match's round, and any leg, in its `stage`."""
+    if not any(field in table for field in ("round", "phase", "leg")):
         return table
-    joined = pl.concat_str(parts, separator=", ", ignore_nulls=True).str.head(MAX_TEXT)
-    return table.with_columns(stage=pl.select(joined).to_series())
+    stages, rounds = table.parsed("stage"), table.parsed("round")
+    if "stage" not in table:  # a league's last phase may be called a play-off
+        phases = table.parsed("phase").map(lambda it: None if re.search("(?i)play.?off", it) else it)
+        stages = rounds if "round" in table else phases
+    elif "stage" not in table.chosen:  # the round is the finer of "Knockout" and "Final"
+        is_finer = stages.where(is_knockout) & rounds.where(is_knockout)
+        stages = Coded(rounds.values, rounds.codes * is_finer).otherwise(stages)
+    if "leg" in table:
+        legs = table.text("leg").str.extract(r"(?i)^\s*(?:leg ?)?([12])(?:\D|\.0|$)")
+        meetings = set(zip(stages[:], homes[:], aways[:], strict=True))
+        named = [
+            f"{stage}, leg {leg}"
+            if leg and _may_have_legs(stage) and (leg == "2" or (stage, away, home) in meetings)
+            else stage
+            for stage, home, away, leg in zip(stages[:], homes[:], aways[:], legs, strict=True)
+        ]
+        stages = Coded.from_meanings(named, np.arange(len(table)))
+    return table.with_columns(stage=stages.series()) if stages.filled.any() else table
+
+
+def _may_have_legs(stage: str | None) -> bool:
+    """A league or a group may number its halves as legs."""
+    return bool(stage and not re.search(r"(?i)^\d+$|gro?up|match ?day|week", stage))
 
 
 def at_venues(table: Table, homes: Coded, aways: Coded) -> dict[str, Coded]:
@@ -26,7 +46,8 @@ def at_venues(table: Table, homes: Coded, aways: Coded) -> dict[str, Coded]:
     countries, teams = table.parsed("country"), {*homes.values[1:], *aways.values[1:]}
     if 2 * len(teams.intersection(countries.values)) < len(countries.values):
         return {}
-    abroad = Coded(np.array([None, False, True]), countries.filled * (1 + (countries[:] != homes[:])))
+    is_spelled_alike = countries.where(teams.__contains__)  # or else USA might be abroad in the United States
+    abroad = Coded(np.array([None, False, True]), is_spelled_alike * (1 + (countries[:] != homes[:])))
     return {"neutral": table.parsed("neutral", cells.flag).otherwise(abroad), "country": table.parsed("")}
 
 
