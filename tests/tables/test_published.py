@@ -383,3 +383,44 @@ def test_wyscout_s_label_gives_a_shot_table_its_sides_and_score():
 def test_an_index_with_no_heading_does_not_hide_unknown_headings():
     with pytest.raises(InputError, match="Its columns are 'Wer', 'Wo'"):
         records(",Wer,Wo\n0,1,9\n1,2,9")
+
+
+def test_an_id_that_is_the_shooter_s():
+    rows = "".join(f"home,Ada Pell,7,{minute},95,30,1\n" for minute in (10, 20))
+    assert len(shots(f"team,player,understat_id,minute,x,y,goal\n{rows}", **METRES)) == 2
+
+
+def test_a_shot_s_type_comes_before_its_pattern_of_play():
+    table = (
+        "play_pattern,type,outcome,start_location_x,start_location_y\nFrom Free Kick,Free Kick,Saved,100,30"
+    )
+    assert shots(table)[0].situation == "free_kick"
+
+
+def test_ids_say_which_side_shot_where_the_team_is_the_player_s_present_club():
+    table = "teamId,homeTeamId,homeTeamName,awayTeamName,team,min,x,y,goal\n1,1,North,East,West,5,95,30,1"
+    assert shots(table, **METRES)[0].team == "home"
+
+
+def test_yes_and_no_are_not_suggested_as_teams():
+    with pytest.warns(Notice, match="teach nothing$"):
+        records("minute,x,y,goal,Crowded\n" + "5,95,30,0,True\n" * 5, **METRES)
+
+
+def test_kaggle_s_football_events():
+    header = "id_odsp,id_event,time,event_type,event_type2,side,event_team,opponent,shot_outcome,is_goal,"
+    rows = [
+        "2,1,12,2,East,North,2,0,9,3,2,3", "4,2,NA,1,North,East,NA,0,NA,NA,0,NA",
+        "30,1,NA,1,North,East,1,1,14,1,0,2", "70,4,14,2,East,North,NA,0,NA,NA,0,NA",
+    ]  # fmt: skip
+    lines = [f"m,m{at},{row}" for at, row in enumerate(rows)]
+    match, miss, penalty, card, _ = events(
+        "\n".join([header + "location,bodypart,assist_method,situation", *lines])
+    )
+    assert (match.title, card.team, penalty.goal, penalty.situation) == (
+        "North v East",
+        "away",
+        True,
+        "penalty",
+    )
+    assert (miss.team, miss.body, miss.situation, miss.located) == ("away", "head", "corner", False)

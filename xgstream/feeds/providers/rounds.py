@@ -151,5 +151,5 @@ def is_neutral(competition: str | None, stage: str | None, at_home: bool = False
     """Whether it is a cup's final, or at a tournament's finals, unless the home side is the host."""
     name = f"{competition} {stage}"
     is_cup_final = re.search(_CUP, competition or "") and _FINAL.search((stage or "").strip())
-    is_qualifier = re.search("(?i)qual|[eé]limina|class?if|\\bzon[ae]\\b", name)
+    is_qualifier = re.search("(?i)qual|[eé]limina|class?if|repe[cs]|\\bzon[ae]\\b", name)
     return bool(is_cup_final or re.search(_TOURNAMENT, name)) and not is_qualifier and not at_home

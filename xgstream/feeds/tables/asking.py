@@ -55,6 +55,8 @@ def likely_columns(table: Table, fields: Sequence[str], choosy: bool = False) ->
         for heading, values in suited.items():
             is_shared = is_side and sum(bool(values & others) for others in suited.values()) > 1
             likeness = _likeness(field, heading) + is_shared
+            if _LOOKS[field] == _NAME and set(map(cells.word, values)) <= cells.FLAGS.keys():
+                continue
             if field == "minute" and not likeness and _are_small(unused[heading]):
                 continue
             if likeness or not choosy or len(suited) <= (2 if is_side else _FEW):

@@ -114,6 +114,8 @@ def _with_sides(table: Table) -> Table:
         table = table.with_columns(**{it: table.parsed(f"{it}_id", cells.label).series() for it in SIDES})
     if "team_id" in table and "home_id" in table and "side" not in table:
         ours, homes = (table.parsed(field, cells.label)[:] for field in ("team_id", "home_id"))
+        if "home" in table and "away" in table:  # a team's name may be that of the player's present club
+            table = table.without("team")
         return table.with_columns(side=pl.Series(np.where(ours == homes, "home", "away")))
     return table
 

@@ -75,7 +75,7 @@ _SPELLINGS = {
     "location": "location coordinates playercoordinates position positions point xy",
     "x": "x locationx startx shotx posx xpos positionx xposition xcoord xcoordinate x1 xstart locx xloc "
     "xlocation coordx coordinatesx playercoordinatesx positionsx posorigx coordenadax xinicial "
-    "fieldpositionx",
+    "fieldpositionx startlocationx",
     "goal": "goal isgoal scored goalscored goals gol golo but tor rete",
     "outcome": "outcome shotoutcome shotresult result resultado resultat ergebnis esito risultato",
     "goal_type": "goaltype tipogol",

@@ -273,6 +273,29 @@ LAYOUTS = (
     Layout(("type detail=normalgoal", "type=goal detail=missedpenalty"), rules={  # API-Football's events
         "type": [("detail", {"^(missed penalty|own goal|red card)$": "$1"})],
     }),
+    Layout(  # Kaggle's Football Events, with its codes or their words. It has zones, but no positions
+        ("id_odsp event_team",),
+        located=False, first_minute=1,
+        headings={"match": "idodsp", "id": "idevent", "minute": "time", "team": "eventteam", "goal": "",
+                  "outcome": "", "assist": "assistmethod"},
+        rules={
+            "type": [("event_type event_type2 is_goal", {
+                " (15|own goal) 1$": "own goal", "^([56] |second yellow|red)| (14|sending off) ": "red card",
+                "^(1|attempt) .*1$": "goal", "^(1|attempt) ": "no goal", "": "other",
+            })],
+            "side": [("side", {"1": "home", "2": "away"})],
+            "on_target": [("shot_outcome", {"1|on target": "yes", ".": "no"})],
+            "body": [("bodypart", {"1": "right", "2": "left", "3": "head"})],
+            "assist": [("assist_method", {
+                "0|none": "none", "2|cross": "cross", "3|head": "head pass", "4|through": "through ball",
+                ".": "pass",
+            })],
+            "situation": [
+                ("location", {"14|penalty spot": "penalty"}),
+                ("situation", {"1": "open play", "2": "set piece", "3": "corner", "4": "free kick"}),
+            ],
+        },
+    ),
     Layout(("team_shortname x_start x_end",), headings={  # SkillCorner's possessions, which end in the shot
         "x": "xend", "y": "yend",
     }),

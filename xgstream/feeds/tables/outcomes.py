@@ -159,7 +159,7 @@ def _keyword(table: Table, field: str, meanings: Mapping[str, str], flag: str = 
         choices = ", ".join(dict.fromkeys(meanings.values()))
         table.note(f"took {field} {str(unknown[:5])[1:-1]} as unknown; it can be {choices}")
     flagged = table.parsed(flag, lambda cell: meanings[flag] if cells.flag(cell) else None)
-    others = ["shot_type"] if field in table else ["shot_type", "body", "type"]
+    others = ["shot_type", "type"] if field in table else ["shot_type", "body", "type"]
     named = [_meant(table, other, meanings) for other in others]
     names = {word(it.name) for it in table.columns if len(it.name) > 5 and field not in table} - KNOWN
     headings = {name.removeprefix("is"): name for name in sorted(names)}

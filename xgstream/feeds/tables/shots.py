@@ -17,6 +17,7 @@ from xgstream.feeds.tables.asking import likely_columns, require
 from xgstream.feeds.tables.clock import read_clock
 from xgstream.feeds.tables.deriving import with_context, with_points, with_rules
 from xgstream.feeds.tables.grouping import find_matches, per_match
+from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, read_outcomes
 from xgstream.feeds.tables.plays import DESCRIBED, Plays
 from xgstream.feeds.tables.positions import attacks_left, read_positions
@@ -124,7 +125,8 @@ def _with_missing(table: Table, matches: list[Match], lacks: dict[Missing, np.nd
     partial = np.any(list(gaps.values()), axis=0)
     which = "" if partial.all() else f" in {partial.sum():,} of its {len(matches):,} matches"
     named = " or ".join("opponent's shots" if name == "opponent" else name for name in gaps)
-    likely = ",".join(map("=".join, likely_columns(table, [_COLUMN_FOR[name] for name in gaps]).items()))
+    wanted = [_COLUMN_FOR[name] for name in gaps if name != "opponent" or "side" not in table]
+    likely = ",".join(map("=".join, likely_columns(table, wanted).items()))
     advice = f". If it does, try --columns {shlex.quote(likely)}" if likely else ""
     table.note(f"has no {named}{which}, so those shots get their xG but teach nothing{advice}")
     return [
@@ -135,7 +137,7 @@ def _with_missing(table: Table, matches: list[Match], lacks: dict[Missing, np.nd
 
 def _ids(table: Table) -> Coded | np.ndarray | None:
     """Return the rows' ids, as numbers if they all are: those take far less memory, and have an order."""
-    if "id" not in table:
+    if "id" not in table or _are_players_ids(table):
         return None
     if not are_numbers(texts := table.text("id").str.strip_suffix(".0")):
         if not (ids := table.parsed("id", cells.label)).filled.all():
@@ -143,6 +145,13 @@ def _ids(table: Table) -> Coded | np.ndarray | None:
         if not are_numbers(texts := ids.series()):
             return ids
     return texts.cast(pl.Int64).to_numpy()
+
+
+def _are_players_ids(table: Table) -> bool:
+    """Whether a heading such as understat_id stands over the shooters' ids, and not the shots'."""
+    if cells.word(table.column("id").name) in HEADINGS["id"] or "player" not in table:
+        return False
+    return len(table.distinct("id")[0]) == len(table.distinct("player")[0]) < len(table)
 
 
 def _repeats(
