@@ -150,6 +150,7 @@ def test_a_walkover_with_no_score_is_no_fixture():
         ("home_penalties,away_penalties", "3,0", "0,1"),
         ("ET", "19:30", "22:30"),
         ("ET", "1-0", "1-1"),
+        ("duration", "120", "120"),
         ("P,P", "3,0", "1,1"),
         ("home_goals_90,away_goals_90", "1.55,1.2", "1,0"),
         ("phase", "Championship play-off", "Championship play-off"),

@@ -100,9 +100,8 @@ def with_legs(results: Iterable[Result], stages: Mapping[str, str]) -> list[Resu
     """
     results, latest = list(results), dict[tuple[str, str], int]()
     rounds = [(it.competition, it.season, stages.get(it.match, it.match)) for it, *_ in results]
-    played = Counter(
-        (at, team) for at, (it, *_) in zip(rounds, results, strict=True) for team in (it.home, it.away)
-    )
+    played = Counter(zip(rounds, (it.match.home for it in results), strict=True))
+    played.update(zip(rounds, (it.match.away for it in results), strict=True))
     for at in sorted(range(len(results)), key=lambda at: results[at].match.kickoff or ""):
         match = results[at].match
         latest[match.home, match.away] = at

@@ -25,7 +25,7 @@ _STATUSES = {
 }
 # How a remark on a shoot-out starts, and one on extra time, in our languages.
 _PENALTIES = "p$|(on)?p[eks]|tab|dcr|[in]e$"
-_EXTRA_TIME = r"^\d*(aet|((after)?et|nv|ap|dts)\d*$)|^120$|extratime|prorrog|prolong|verlanger|supplementar"
+_EXTRA_TIME = r"^\d*(aet|((after)?et|nv|ap|dts)\d*$)|extratime|prorrog|prolong|verlanger|supplementar"
 
 
 def read_statuses(table: Table) -> Coded:
@@ -33,7 +33,7 @@ def read_statuses(table: Table) -> Coded:
 
 
 def read_scores(table: Table, statuses: Coded, dates: Coded, homes: Coded) -> np.ndarray:
-    """Return each row's goals, with extra time and without a shoot-out, or None if it has not been played."""
+    """Return each row's goals without a shoot-out's, or None if it has not been played."""
     has_goals = "home_goals" in table or "away_goals" in table
     scores = (tallies(table, "home_goals", "away_goals") if has_goals else table.parsed("score", _score))[:]
     scores[statuses.where(lambda status: status not in (None, "awarded"))] = None
@@ -66,15 +66,10 @@ def read_shoot_outs(table: Table, scores: np.ndarray) -> Coded:
         listed = table.parsed("")
     vague = tallies(table, "home_penalties", "away_penalties", parse=_COUNTS.get).otherwise(listed)
     vague = vague.map(lambda kicks: kicks if max(kicks.home, kicks.away) >= 3 else None)
-    if (
-        vague.filled.any() and "stage" not in table
-    ):  # so there is no second leg, and a shoot-out follows a draw
+    if vague.filled.any() and "stage" not in table:  # but for a second leg, a shoot-out follows a draw
         vague = Coded(vague.values, vague.codes * [bool(it) and it.home == it.away for it in scores])
-    return (
-        table.parsed("score", _kicks)
-        .otherwise(tallies(table, "home_kicks", "away_kicks"), vague)
-        .map(_decided)
-    )
+    stated = table.parsed("score", _kicks).otherwise(tallies(table, "home_kicks", "away_kicks"))
+    return stated.otherwise(vague).map(_decided)
 
 
 def _decided(kicks: Tally) -> Tally | None:
