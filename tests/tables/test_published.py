@@ -424,3 +424,18 @@ def test_kaggle_s_football_events():
         "penalty",
     )
     assert (miss.team, miss.body, miss.situation, miss.located) == ("away", "head", "corner", False)
+
+
+def test_an_own_goal_in_kaggle_s_events_is_listed_under_the_side_that_gains():
+    header = "id_odsp,id_event,time,event_type,event_type2,side,event_team,opponent,is_goal"
+    assert goals(events(f"{header}\nm,m1,9,1,15,2,East,North,1\nm,m2,20,1,NA,1,North,East,0")) == (0, 1)
+
+
+@pytest.mark.parametrize("gap", [" ", ""])
+def test_fbref_s_country_codes_beside_clubs(gap):
+    rows = [
+        f"1,Tue,2026-09-01,Real Norte{gap}es,2–1,eng{gap}East City",
+        f"2,Tue,2026-09-08,East City{gap}eng,0–0,es{gap}Real Norte",
+    ]
+    read = records("\n".join(["Wk,Day,Date,Home,Score,Away", *rows]))
+    assert [it.match.title for it in read] == ["Real Norte v East City", "East City v Real Norte"]

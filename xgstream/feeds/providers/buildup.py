@@ -1,17 +1,14 @@
 """Logs of all a match's actions, from which each shot's build-up is told. Only earlier ones are ever seen."""
 
-from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
-from xgstream.events import Match, Side, Situation
+from xgstream.events import Side, Situation
 from xgstream.feeds.moments import When
-from xgstream.feeds.pitch import Pitch
-from xgstream.feeds.providers.builder import Builder
 
 _PASSES = {"pass", "cross", "chipped", "through_ball", "head_pass", "lay_off"}
 _ACTION_SECONDS = 10
 _REBOUND_SECONDS = 5
-_SET_PIECE_SECONDS = 15
+SET_PIECE_SECONDS = 15
 
 
 class _Noted(NamedTuple):
@@ -22,11 +19,10 @@ class _Noted(NamedTuple):
         return self.when[0] == now[0] and 60 * (now[1] - self.when[1]) <= seconds
 
 
-class Buildup(Builder):
+class Buildup:
     """Tell it of each action and each shot, in playing order."""
 
-    def __init__(self, match: Match, pitch: Pitch, team_ids: Iterable[Hashable]) -> None:
-        super().__init__(match, pitch, team_ids)
+    def __init__(self) -> None:
         self._action: dict[Side, _Noted] = {}
         self._passer: dict[Side, _Noted] = {}
         self._restart: dict[Side, _Noted] = {}
@@ -49,7 +45,7 @@ class Buildup(Builder):
             return {"situation": situation, "assist": "dead_ball", "assisted": False, "assister": None}
         lasts = _REBOUND_SECONDS if action and action.what == "rebound" else _ACTION_SECONDS
         assisted = passer is not None and passer.what != who and passer.within(_ACTION_SECONDS, when)
-        from_restart = restart.what if restart and restart.within(_SET_PIECE_SECONDS, when) else "open_play"
+        from_restart = restart.what if restart and restart.within(SET_PIECE_SECONDS, when) else "open_play"
         return {
             "situation": situation or from_restart,
             "assist": action.what if action and action.within(lasts, when) else "none",

@@ -11,7 +11,7 @@ from xgstream.events import PERIOD_STARTS, PITCH_LENGTH, PITCH_WIDTH, SHOOT_OUT,
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import METRES
-from xgstream.feeds.providers.builder import OTHER, first
+from xgstream.feeds.providers.builder import OTHER, Builder, first
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.providers.faults import expecting
 from xgstream.feeds.providers.rounds import header
@@ -41,13 +41,14 @@ def read_dataset(dataset: Any) -> Record:
         return reader.record("finished", score) if finished else reader.record()
 
 
-class _Reader(Buildup):
+class _Reader(Builder):
     def __init__(self, dataset: Any) -> None:
         about, grounds = dataset.metadata, (Ground.HOME, Ground.AWAY)
         teams = [{team.ground: team.name for team in about.teams}[ground] for ground in grounds]
         source = about.provider and about.provider.value.replace("statsperform", "opta")
         kickoff = about.date and re.sub("T00:00:00.*", "", about.date.isoformat())
         super().__init__(header(source, about.game_id or " v ".join(teams), teams, kickoff), METRES, grounds)
+        self.buildup = Buildup()
         squads = [team.players for team in about.teams if any(it.starting for it in team.players)]
         self.off_pitch = {it.player_id for squad in squads for it in squad if not it.starting}
         self.has_passes = any(event.event_type.name == "PASS" for event in dataset.events)
@@ -60,7 +61,7 @@ class _Reader(Buildup):
         kind, team = event.event_type.name, self.sides.get(event.team.ground, "away")
         when = event.period.id, PERIOD_STARTS[event.period.id] + event.timestamp.total_seconds() / 60
         who, player = (event.player.player_id, event.player.full_name) if event.player else (None, None)
-        self.names[who] = player
+        self.buildup.names[who] = player
         marks = [getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or []]
         if _is_own_goal(event):
             if when != self.last_own_goal:  # kloppy may make two events of one
@@ -73,17 +74,17 @@ class _Reader(Buildup):
         elif kind == "SUBSTITUTION":
             self.substitute(who, event.replacement_player and event.replacement_player.player_id)
         elif kind == "PASS":
-            self.note(when, team, who, first(_PASSES, marks) or "pass", meaning(RESTARTS, *marks))
+            self.buildup.note(when, team, who, first(_PASSES, marks) or "pass", meaning(RESTARTS, *marks))
         elif kind in _ACTIONS:
-            self.note(when, team, who, _ACTIONS[kind])
+            self.buildup.note(when, team, who, _ACTIONS[kind])
 
     def _take_shot(self, event: Any, when: When, team: Side, who: str | None, marks: list[Any]) -> None:
         result = getattr(event.result, "name", None)
         counter = event.get_qualifier_value(CounterAttackQualifier)
         situation: Any = meaning(DEAD_BALLS, *marks) or ("counter" if counter else None)
-        described = self.describe_shot(when, team, who, situation)
+        described = self.buildup.describe_shot(when, team, who, situation)
         self.shot(
-            event.event_id, when, team, self.names[who], self.places.get(event.event_id),
+            event.event_id, when, team, self.buildup.names[who], self.places.get(event.event_id),
             goal=result == "GOAL",
             on_target=result and result in ("GOAL", "SAVED"),
             body=meaning(BODIES, *marks),

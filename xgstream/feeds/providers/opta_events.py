@@ -11,7 +11,7 @@ from xgstream.events import MAX_MINUTE, SHOOT_OUT, Body, Match, Side, Situation
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import OPTA, OWN_END
-from xgstream.feeds.providers.builder import OTHER, first
+from xgstream.feeds.providers.builder import OTHER, Builder, first
 from xgstream.feeds.providers.buildup import Buildup
 
 # Event types
@@ -19,7 +19,7 @@ _PASS, _GOAL, _CARD, _PLAYER_OFF, _PLAYER_ON, _END, _LINE_UP, _COLLECTION_END = 
 _SAVED, _ADDED_TIME = 15, 70
 _EARLY_GOAL, _EARLY_SHOT = 38, 39  # sent at once, and replaced when their details are known
 _SHOTS = {13, 14, _SAVED, _GOAL, _EARLY_GOAL, _EARLY_SHOT}
-_ACTIONS = {3: "take_on", 7: "tackle", 8: "tackle", 44: "aerial", 49: "recovery", 61: "touch", 74: "tackle"}
+ACTIONS = {3: "take_on", 7: "tackle", 8: "tackle", 44: "aerial", 49: "recovery", 61: "touch", 74: "tackle"}
 _REMOVED = {43, 47, 84}
 _BEFORE_MATCH, _AFTER_MATCH = 16, 14
 # Qualifiers. Those that tell where the ball went, or where the keeper stood, give the outcome away.
@@ -31,7 +31,7 @@ SITUATIONS: dict[int, Situation] = {
     9: "penalty", 26: "free_kick", 25: "corner", 263: "corner", 24: "set_piece", 160: "set_piece",
     23: "counter", 22: "open_play",
 }  # fmt: skip
-_PASSES = {4: "through_ball", 2: "cross", 3: "head_pass", 156: "lay_off", 155: "chipped"}
+PASSES = {4: "through_ball", 2: "cross", 3: "head_pass", 156: "lay_off", 155: "chipped"}
 
 
 class Qualifier(Struct, rename="camel", gc=False):
@@ -56,9 +56,10 @@ class OptaEvent(Struct, rename="camel", gc=False):
         return 0 if self.period_id == _BEFORE_MATCH else self.period_id, self.time_min, self.time_sec
 
 
-class Reader(Buildup):
+class Reader(Builder):
     def __init__(self, match: Match, team_ids: list[str]) -> None:
         super().__init__(match, OPTA, team_ids)
+        self.buildup = Buildup()
         self.finished, self._periods_ended = False, set[int]()
 
     def read(self, document: Document, events: list[OptaEvent]) -> None:
@@ -77,7 +78,7 @@ class Reader(Buildup):
         when = event.period_id, event.time_min + event.time_sec / 60
         if kind == _END or event.period_id not in self._periods_ended:  # the clock stops at the whistle
             self.reached[event.period_id] = min(when[1], MAX_MINUTE)
-        self.names[who] = event.player_name
+        self.buildup.names[who] = event.player_name
         if kind == _END:
             self._periods_ended.add(event.period_id)
         elif kind == _ADDED_TIME:
@@ -88,8 +89,8 @@ class Reader(Buildup):
             self.red_card(event.id, when, self.sides[event.contestant_id], event.player_name, who)
         elif kind in (_PLAYER_OFF, _PLAYER_ON):
             self.substitute(*((who, None) if kind == _PLAYER_OFF else (None, who)))
-        elif action := first(_PASSES, marks) or "pass" if kind == _PASS else _ACTIONS.get(kind):
-            self.note(when, self.sides[event.contestant_id], who, action)
+        elif action := first(PASSES, marks) or "pass" if kind == _PASS else ACTIONS.get(kind):
+            self.buildup.note(when, self.sides[event.contestant_id], who, action)
 
     def _take_shot(self, event: OptaEvent, when: When, team: Side, marks: dict[int, Any]) -> None:
         kind, located = event.type_id, bool(event.x or event.y)
@@ -100,7 +101,7 @@ class Reader(Buildup):
             return
         saved = kind == _SAVED and (_BLOCKED not in marks or _CLEARED_OFF_LINE in marks)
         situation = first(SITUATIONS, marks)
-        described = self.describe_shot(when, team, event.player_id, situation)
+        described = self.buildup.describe_shot(when, team, event.player_id, situation)
         self.shot(
             event.id, when, team, event.player_name, (event.x, event.y) if located else None,
             goal=goal,

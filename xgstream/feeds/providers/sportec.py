@@ -10,7 +10,7 @@ from xgstream.events import PERIOD_STARTS, SHOOT_OUT, Side
 from xgstream.feeds.documents import Document
 from xgstream.feeds.moments import When
 from xgstream.feeds.pitch import measured
-from xgstream.feeds.providers.builder import OTHER
+from xgstream.feeds.providers.builder import OTHER, Builder
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.providers.companion_files import with_events
 from xgstream.feeds.providers.faults import dig, each, expecting
@@ -39,7 +39,7 @@ def _child(element: Element, tag: str) -> Element:
     return found
 
 
-class _Reader(Buildup):
+class _Reader(Builder):
     def __init__(self, information: Element) -> None:
         general, ground = _child(information, "General").attrib, _child(information, "Environment").attrib
         ids, teams = ([general[f"{side}Team{key}"] for side in ("Home", "Guest")] for key in ("Id", "Name"))
@@ -52,8 +52,9 @@ class _Reader(Buildup):
         if not (90 <= self.length <= 120 and 45 <= self.width <= 90):
             raise InputError(f"a pitch of {self.length:g} × {self.width:g} m is outside the Laws")
         super().__init__(match, measured(self.length, self.width), ids)
+        self.buildup = Buildup()
         players = [player.attrib for player in information.iter("Player")]
-        self.names = {player.get("PersonId"): player.get("Shortname") for player in players}
+        self.buildup.names = {player.get("PersonId"): player.get("Shortname") for player in players}
         self.off_pitch = {p.get("PersonId") for p in players if p.get("Starting") == "false"}
         self.period, self.started = 0, datetime.min
         self.on_left: dict[int, Side] = {}  # in each period
@@ -100,17 +101,17 @@ class _Reader(Buildup):
         elif (own := event.find(".//OwnGoal")) is not None:
             stated = self.sides.get(own.get("TeamOwnGoalCountsFor", ""))
             credited = stated or OTHER[self.sides[own.attrib["Team"]]]
-            self.own_goal(id, when, credited, self.names.get(own.get("Player")))
+            self.own_goal(id, when, credited, self.buildup.names.get(own.get("Player")))
         elif kind == "Caution" and about.get("CardColor") in ("red", "yellowRed"):
             who = about.get("Player")
-            self.red_card(id, when, self.sides[about["Team"]], self.names.get(who), who)
+            self.red_card(id, when, self.sides[about["Team"]], self.buildup.names.get(who), who)
         elif kind == "FinalWhistle" and self.whistle is None:
             self.whistle = about
         elif (play := event.find(".//Play")) is not None:
             lofted = "chipped" if play.get("Height") == "high" else "pass"
             action = "cross" if play.find("Cross") is not None else lofted
             team = self.sides[play.attrib["Team"]]
-            self.note(when, team, play.get("Player"), action, meaning(RESTARTS, kind))
+            self.buildup.note(when, team, play.get("Player"), action, meaning(RESTARTS, kind))
 
     def _take_shot(self, event: Element, shot: Element, when: When) -> None:
         team, who = self.sides[shot.attrib["Team"]], shot.get("Player")
@@ -122,12 +123,12 @@ class _Reader(Buildup):
         elif team != self.on_left[self.period]:
             place = self.length - float(place[0]), self.width - float(place[1])
         scored = shot.find("SuccessfulShot")
-        assister = None if scored is None else self.names.get(scored.get("Assist", ""))
+        assister = None if scored is None else self.buildup.names.get(scored.get("Assist", ""))
         self.shot(
-            event.get("EventId"), when, team, self.names.get(who), place,
+            event.get("EventId"), when, team, self.buildup.names.get(who), place,
             goal=scored is not None,
             on_target=scored is not None or shot.find("SavedShot") is not None,
             body=meaning(BODIES, shot.get("TypeOfShot")),
             provider_xg=float(shot.attrib["xG"]) if shot.get("xG") else None,
-            **self.describe_shot(when, team, who, situation) | {"assister": assister},
+            **self.buildup.describe_shot(when, team, who, situation) | {"assister": assister},
         )  # fmt: skip

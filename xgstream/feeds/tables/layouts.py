@@ -7,12 +7,9 @@ import polars as pl
 
 from xgstream.events import PERIOD_STARTS, SIDES
 from xgstream.feeds.pitch import METRES, OPTA, WYSCOUT, Pitch
-from xgstream.feeds.providers import opta_events
+from xgstream.feeds.tables import log_rules
+from xgstream.feeds.tables.log_rules import Rule
 from xgstream.feeds.words import ASSISTS
-
-# Columns to look in, and for each regular expression the word that it stands for. The first that is found
-# in a row, in any case, gives that row's cell, and "$1" is the expression's own group.
-Rule = tuple[str, Mapping[str, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +43,8 @@ _DISMISSED = {"Red|Second": "yes"}
 _EMPTY = "^(|nan|null|<NA>|N/A)$"
 _THEM = ["opponent", "opponents", "opposition", "opp", "them"]
 _LETTERED_GOALS = "score{1} goals{1} {0}{1}score {0}{1}goals goles{1} gols{1} buts{1} tore{1} gol{1}"
+_COUNTRY_CODE = "(?:eng|sct|wls|nir|[a-z]{2})"
+_AFTER_COUNTRY_CODE = {"(?-i)^[a-z]{2,3} (.*)": "$1", rf"(?-i)^{_COUNTRY_CODE}([\p{{Lu}}\d].*)": "$1"}
 _FBREF_ID: list[Rule] = [("match", {r"/matches/(\w+)": "$1"})]
 _WYSCOUT_LABEL: dict[str, list[Rule]] = {
     "fixture": [("label", {"(.*), ": "$1"})],
@@ -62,10 +61,6 @@ _DIVISIONS = {
     "E": "England", "EC": "England", "SC": "Scotland", "D": "Germany", "I": "Italy", "SP": "Spain",
     "F": "France", "N": "Netherlands", "B": "Belgium", "P": "Portugal", "T": "Turkey", "G": "Greece",
 }  # fmt: skip
-
-
-def _qualifiers(meanings: Mapping[int, str]) -> dict[str, str]:
-    return {rf"qualifierId.: {number}\b": word for number, word in meanings.items()}
 
 
 def _share(part: str, *whole: str) -> pl.Expr:
@@ -159,26 +154,32 @@ LAYOUTS = (
         ("matchPeriod eventSec",),
         source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, clock_restarts=True,
         headings={"id": "id"},
-        rules={
+        rules=log_rules.WYSCOUT_2 | {
             "type": [("subEventName tags", {
                 r"\b102\b": "own goal against", r"\b170[13]\b": "red card",
                 r"^(Shot|Free kick shot|Penalty|100|3[35]) .*\b101\b": "goal",
                 "^(Shot|Free kick shot|Penalty|100|3[35]) ": "no goal", "": "other",
             })],
-            "situation": [("subEventName", {"Penalty|35": "penalty", "Free kick|33": "free kick"})],
+            "situation": [
+                ("subEventName", {"Penalty|35": "penalty", "Free kick|33": "free kick"}),
+                ("tags", {r"\b1901\b": "counter"}),
+            ],
             "body": [("tags", {r"\b401\b": "left", r"\b402\b": "right", r"\b403\b": "head"})],
         },
     ),
     Layout(  # and its version 3
         ("type.primary shot.isGoal",),
         source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, headings={"goal": ""},
-        rules=_WYSCOUT_LABEL | {
+        rules=_WYSCOUT_LABEL | log_rules.WYSCOUT_3 | {
             "type": [("type.primary shot.isGoal", {
                 "^own_goal": "own goal against", "^shot_against": "other", " (true|1)": "goal",
                 " (false|0)": "no goal", "": "other",
             })],
             "red_card": [("type.secondary", {"red_card": "yes"})],
-            "situation": [("type.primary", {"(penalty|free_kick|corner)": "$1"})],
+            "situation": [
+                ("type.primary", {"(penalty|free_kick|corner)": "$1"}),
+                ("possession.types", {"counterattack": "counter"}),
+            ],
         },
     ),
     Layout(  # and a few of that version's columns
@@ -190,27 +191,17 @@ LAYOUTS = (
          "type_id qualifiers start_x"),
         source="opta", pitch=(100, 100), own_goals="against", first_minute=0,
         headings={"id": "id"}, assister=("related_player_id", "player_id"),
-        rules={
+        rules=log_rules.opta("type", "qualifiers") | {
             "red_card": [("card_type", _DISMISSED), ("card_type_display_name", _DISMISSED)],
-            "own_goal": [("qualifiers", {"OwnGoal": "yes"})],
-            "blocked": [("qualifiers", {r"\bBlocked\b": "yes"})],
-            "assisted": [("qualifiers", {r"\bAssisted\b": "yes", "": "no"})],
-            "body": [("qualifiers", {r"\b(Head|RightFoot|LeftFoot|OtherBodyPart)\b": "$1"})],
-            "situation": [("qualifiers", {
-                r"\b(Penalty|DirectFreekick)\b": "$1",
-                r"\b(FromCorner|SetPiece|ThrowinSetPiece|FastBreak|RegularPlay)\b": "$1",
-            })],
         },
     ),
     Layout(  # Opta's own events
         ("typeId periodId timeMin",),
         source="opta", pitch=(100, 100), own_goals="against", first_minute=0,
         headings={"id": "id", "outcome": ""},
-        rules={
+        rules=log_rules.opta("typeId", "qualifier") | {
             "type": [("typeId", {"^16$": "goal", "^15$": "no goal", "^1[34]$": "miss", "": "other"})],
             "red_card": [("typeId qualifier", {r"^17 .*Id.: 3[23]\b": "yes"})],
-            "body": [("qualifier", _qualifiers(opta_events.BODIES))],
-            "situation": [("qualifier", _qualifiers(opta_events.SITUATIONS))],
         },
     ),
     Layout(  # kloppy's to_df
@@ -249,9 +240,15 @@ LAYOUTS = (
         ("statsbomb_xg", "shot_statsbomb_xg", "shot.statsbomb_xg", "play_pattern", "outcome=offt",
          "outcome=wayward", "shot_outcome location_x", "shot_outcome shot_body_part"),
         source="statsbomb", pitch=(120, 80), origin="top-left", first_minute=0,
-        headings={"time": "", "location": "location"}, assister=("shot_key_pass_id", "id"),
+        assister=("shot_key_pass_id", "id"),
+        headings={
+            "time": "", "location": "location", "freeze_frame": "shotfreezeframe freezeframe",
+            "pass_height": "passheight passheightname", "pass_type": "passtype passtypename subtypename",
+            "pass_technique": "passtechnique passtechniquename techniquename",
+            "pass_body_part": "passbodypart passbodypartname bodypartname",
+        },
         away_rows=_LINE_UP & _LINE_UP.shift(),  # the home side's comes first
-        rules={
+        rules=log_rules.STATSBOMB | {
             "red_card": [
                 (f"{offence}_card{name}", _DISMISSED)
                 for offence in ("foul_committed", "bad_behaviour") for name in ("", "_name")
@@ -275,7 +272,7 @@ LAYOUTS = (
     }),
     Layout(  # Kaggle's Football Events, with its codes or their words. It has zones, but no positions
         ("id_odsp event_team",),
-        located=False, first_minute=1,
+        located=False, own_goals="for", first_minute=1,
         headings={"match": "idodsp", "id": "idevent", "minute": "time", "team": "eventteam", "goal": "",
                   "outcome": "", "assist": "assistmethod"},
         rules={
@@ -318,8 +315,11 @@ LAYOUTS = (
             "match": _FBREF_ID,
             "stage": [("Round Notes", {"(.*)": "$1"})],
             "neutral": [("Venue", {"Neutral Site": "yes"})],
-            "home": [("home", {"(?-i)^(.*) [a-z]{2,3}$": "$1"})],
-            **{name: [(name, {"(?-i)^[a-z]{2,3} (.*)": "$1"})] for name in ("away", "opponent")},
+            "home": [  # some scrapers lose the space
+                ("home", {"(?-i)^(.*) [a-z]{2,3}$": "$1"}),
+                ("home away", {rf"(?-i)^(.*?){_COUNTRY_CODE} {_COUNTRY_CODE}[\p{{Lu}}\d]": "$1"}),
+            ],
+            **{name: [(name, _AFTER_COUNTRY_CODE)] for name in ("away", "opponent")},
         },
     ),
     # The goals stand under one heading twice, or under Home and Away.

@@ -13,7 +13,7 @@ from xgstream.feeds.words import GOAL, RED_CARD
 
 DESCRIBED = (
     "player", "body", "situation", "assist", "assisted", "assister", "on_target", "technique", "first_time",
-    "under_pressure",
+    "under_pressure", "freeze_frame",
 )  # fmt: skip
 
 
@@ -33,7 +33,8 @@ class Plays:
                 match=match, id=id, period=period, minute=minute, team=team, player=player, goal=kind == GOAL,
                 x=x if x == x else None, y=y, located=x == x, body=body, situation=situation, assist=assist,
                 assisted=assisted, assister=assister, on_target=on_target, technique=technique,
-                first_time=first_time, under_pressure=under_pressure, provider_xg=xg if xg == xg else None,
+                first_time=first_time, under_pressure=under_pressure, freeze_frame=freeze_frame,
+                provider_xg=xg if xg == xg else None,
             )
             if kind <= GOAL
             else (RedCard if kind == RED_CARD else OwnGoal)(
@@ -41,7 +42,7 @@ class Plays:
             )
             for id, (minute, x, y, xg), (
                 kind, period, team, player, body, situation, assist, assisted, assister, on_target, technique,
-                first_time, under_pressure,
+                first_time, under_pressure, freeze_frame,
             ) in zip(ids, self.numbers[rows].tolist(), self.words[rows].tolist(), strict=False)
         ]  # fmt: skip
         if self.extra:

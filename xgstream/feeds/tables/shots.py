@@ -14,8 +14,10 @@ from xgstream.feeds.pitch import PENALTY_SPOT
 from xgstream.feeds.record import Record
 from xgstream.feeds.tables import cells, checks
 from xgstream.feeds.tables.asking import likely_columns, require
+from xgstream.feeds.tables.buildup import OF_ACTIONS, with_buildup
 from xgstream.feeds.tables.clock import read_clock
 from xgstream.feeds.tables.deriving import with_context, with_points, with_rules
+from xgstream.feeds.tables.freeze_frames import freeze_frames
 from xgstream.feeds.tables.grouping import find_matches, per_match
 from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.outcomes import describe, has_outcomes, only_plays, read_outcomes
@@ -30,7 +32,8 @@ _COLUMN_FOR: dict[Missing, str] = {"opponent": "team", "minutes": "minute", "out
 
 
 def read_shots(table: Table, options: ReadOptions) -> list[Record]:
-    height, table = len(table), _plays_in(table)
+    log = _as_log(table)
+    table = _plays_in(log)
     layout, kinds = table.layout, read_outcomes(table)
     shots, described, xg = kinds <= GOAL, describe(table, kinds), table.numbers("provider_xg")
     table.check((xg < 0) | (xg > 1), "provider_xg", "must lie between 0 and 1")
@@ -39,6 +42,8 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     positions = read_positions(table, kinds, options)
     nearest_goal = positions.in_metres(turned=positions.along < 0.5)
     described["situation"] = checks.with_penalties(table, described, shots, *nearest_goal, xg)
+    if len(table.distinct("match")[0]) == len(matches):  # or else the log's matches would be mixed
+        described = with_buildup(log, table, shots, described)
     described["situation"] = checks.with_set_pieces(described)
     penalties = described["situation"].where(lambda situation: situation == "penalty")
     ids = _ids(table)
@@ -51,6 +56,7 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     x, y = positions.in_metres(np.where(penalties, positions.along < 0.5, turned))
     unplaced = penalties & np.isnan(x)
     x[unplaced], y[unplaced] = PENALTY_SPOT
+    described["freeze_frame"] = freeze_frames(table, x, y)
     kinds = checks.with_own_goals(table, kinds, groups, x, xg)
     shots, away = kinds <= GOAL, away ^ (kinds == OWN_GOAL_AGAINST)
 
@@ -81,7 +87,7 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
         table.note("holds only goals, not whole matches, so they are left unfinished and not learned")
     unscored = any(not score and not match.missing for match, score in zip(matches, scores, strict=True))
     may_lack_own_goals = not layout.own_goals or len(matches) > _MATCHES_WITH_AN_OWN_GOAL
-    if unscored and layout.source and may_lack_own_goals and shots.sum() == height:
+    if unscored and layout.source and may_lack_own_goals and shots.sum() == len(log):
         table.note("lists shots alone, so its scores lack any own goals. Give the matches' results too")
     bounds = np.searchsorted(groups[order], np.arange(len(matches) + 1)).tolist()
     return [
@@ -90,14 +96,19 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     ]
 
 
-def _plays_in(table: Table) -> Table:
-    """Return the rows that are shots, goals and red cards, with every column that can be found for them."""
+def _as_log(table: Table) -> Table:
+    """Return all the rows, with the columns that tell which of them are plays."""
     if "outcome" in table and re.match(r"\d\d? ?[-–:xX] ?\d", first_cell(table.column("outcome"))):
         table = table.without("outcome")  # the match's result, not the shot's
     if _lists_goals(table):
         table = table.with_columns(goal=pl.repeat("yes", len(table), eager=True))
-    table = with_points(only_plays(with_context(with_rules(table, _TELLING_ROWS_APART))))
-    table = with_rules(table, [field for field in table.layout.rules if field not in _TELLING_ROWS_APART])
+    return with_context(with_rules(table, _TELLING_ROWS_APART))
+
+
+def _plays_in(log: Table) -> Table:
+    """Return the rows that are shots, goals and red cards, with every column that can be found for them."""
+    fields = [field for field in log.layout.rules if field not in _TELLING_ROWS_APART + OF_ACTIONS]
+    table = with_rules(with_points(only_plays(log)), fields)
     is_timed = "minute" in table or "elapsed" in table or ("time" in table and "provider_xg" in table)
     is_log = is_timed and has_outcomes(table) and "x" not in table and "y" not in table
     if table.layout.located and not (is_log and len(likely_columns(table, ("x", "y"))) < 2):

@@ -1,0 +1,88 @@
+"""Rules for providers' logs as tables, made from the codes that their own readers use.
+
+`deed` is what a row did with the ball, one of `events.ASSISTS`, and `restart` the situation that it began.
+"""
+
+from collections.abc import Mapping
+
+from xgstream.feeds.providers import opta_events, wyscout_events
+
+# Columns to look in, and for each regular expression the word that it stands for. The first that is found
+# in a row, in any case, gives that row's cell, and "$1" is the expression's own group.
+Rule = tuple[str, Mapping[str, str]]
+
+# WhoScored's names for Opta's qualifiers, and for its types of event.
+_QUALIFIERS = {
+    2: "Cross", 3: "HeadPass", 4: "Throughball", 9: "Penalty", 15: "Head", 20: "RightFoot",
+    21: "OtherBodyPart", 22: "RegularPlay", 23: "FastBreak", 24: "SetPiece", 25: "FromCorner",
+    26: "DirectFreekick", 28: "OwnGoal", 29: "Assisted", 72: "LeftFoot", 82: "Blocked", 101: "SavedOffline",
+    108: "Volley", 155: "Chipped", 156: "LayOff", 160: "ThrowinSetPiece",
+}  # fmt: skip
+_TYPES = {
+    1: "Pass", 3: "Take ?On", 7: "Tackle", 8: "Interception", 15: "SavedShot|attempt saved", 44: "Aerial",
+    49: "Ball ?Recovery", 61: "Ball ?Touch", 74: "Blocked ?Pass",
+}  # fmt: skip
+
+
+def opta(kind: str, qualifiers: str) -> dict[str, list[Rule]]:
+    """Return the rules for a table of Opta's events, given its columns of types and of qualifiers."""
+    both = f"{kind} {qualifiers}"
+    deeds = {_typed(number): deed for number, deed in opta_events.ACTIONS.items()}
+    return {
+        "own_goal": [(qualifiers, _marked({28: "yes"}))],
+        "on_target": [(both, _marked({101: "yes", 82: "no"}, _typed(15)) | {_typed(15): "yes"})],
+        "assisted": [(qualifiers, _marked({29: "yes"}) | {r"\w": "no"})],
+        "body": [(qualifiers, _marked(opta_events.BODIES))],
+        "situation": [(qualifiers, _marked(opta_events.SITUATIONS))],
+        "technique": [(qualifiers, _marked({108: "volley"}))],
+        "deed": [(both, _marked(opta_events.PASSES, _typed(1)) | {_typed(1): "pass"} | deeds)],
+    }
+
+
+def _typed(number: int) -> str:
+    return rf"^({number}|{_TYPES[number]}) "
+
+
+def _marked(meanings: Mapping[int, str], start: str = "") -> dict[str, str]:
+    """Find a qualifier as Opta writes it, as a key in socceraction, or by WhoScored's name."""
+    names = {number: _QUALIFIERS.get(number, "$^") for number in meanings}
+    return {
+        rf"{start}.*(qualifierId.: {number}\b|[{{ ]{number}: |\b{names[number]}\b)": word
+        for number, word in meanings.items()
+    }
+
+
+def _sub_events(meanings: Mapping[int, str]) -> dict[str, str]:
+    names = wyscout_events.V2_NAMES.items()
+    return {f"^({number}|{name})$": meanings[number] for name, number in names if number in meanings}
+
+
+WYSCOUT_2: dict[str, list[Rule]] = {
+    "on_target": [("tags", {r"\b1801\b": "yes", r"\b1802\b": "no"})],
+    "deed": [
+        ("subEventName tags", {r"\b901\b": "through_ball", r"^(Touch|72) .*\b1401\b": "tackle"}),
+        ("subEventName", _sub_events(wyscout_events.V2_ACTIONS)),
+    ],
+    "restart": [("subEventName", _sub_events(wyscout_events.V2_RESTARTS))],
+}
+WYSCOUT_3: dict[str, list[Rule]] = {
+    "deed": [
+        ("type.primary type.secondary", {rf"\b{tag}\b": it for tag, it in wyscout_events.V3_ACTIONS.items()})
+    ],
+    "restart": [("type.primary", {"^corner$": "corner", "^free_kick$": "set_piece"})],
+}
+# A column that no row fills is left out of a frame, so each has a rule of its own.
+STATSBOMB: dict[str, list[Rule]] = {
+    "deed": [
+        ("pass_through_ball", {"true|1": "through_ball"}),
+        ("pass_technique", {"^Through": "through_ball"}),
+        ("pass_cross", {"true|1": "cross"}),
+        ("pass_type pass_height", {"^Corner (High|Low)": "cross"}),
+        ("type pass_body_part", {"^Pass Head": "head_pass"}),
+        ("pass_height", {"^High": "chipped"}),
+        (
+            "type",
+            {"^Pass$": "pass", "^Dribble$": "take_on", "Recovery|Intercep": "recovery", "^Duel": "tackle"},
+        ),
+    ],
+}
