@@ -1,17 +1,19 @@
 """Logs of all a match's actions, from which each shot's build-up is told. Only earlier ones are ever seen."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from xgstream.events import Side, Situation
 from xgstream.feeds.moments import When
 
 _PASSES = {"pass", "cross", "chipped", "through_ball", "head_pass", "lay_off"}
-_ACTION_SECONDS = 10
+ACTION_SECONDS = 10
 _REBOUND_SECONDS = 5
 SET_PIECE_SECONDS = 15
 
 
-class _Noted(NamedTuple):
+class _Noted(Struct, gc=False):
     when: When
     what: Any
 
@@ -43,8 +45,8 @@ class Buildup:
         self.note(when, team, who, "rebound", "set_piece" if situation == "free_kick" else None)
         if situation in ("penalty", "free_kick"):
             return {"situation": situation, "assist": "dead_ball", "assisted": False, "assister": None}
-        lasts = _REBOUND_SECONDS if action and action.what == "rebound" else _ACTION_SECONDS
-        assisted = passer is not None and passer.what != who and passer.within(_ACTION_SECONDS, when)
+        lasts = _REBOUND_SECONDS if action and action.what == "rebound" else ACTION_SECONDS
+        assisted = passer is not None and passer.what != who and passer.within(ACTION_SECONDS, when)
         from_restart = restart.what if restart and restart.within(SET_PIECE_SECONDS, when) else "open_play"
         return {
             "situation": situation or from_restart,

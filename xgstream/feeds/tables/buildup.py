@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from xgstream.feeds.providers.buildup import SET_PIECE_SECONDS, Buildup
+from xgstream.events import MAX_MINUTE
+from xgstream.feeds.providers.buildup import ACTION_SECONDS, SET_PIECE_SECONDS, Buildup
 from xgstream.feeds.tables.deriving import with_rules
 from xgstream.feeds.tables.table import Coded, Table, group
 
 OF_ACTIONS = "deed", "restart"  # the rules that are for the rows before a shot
 _ROWS_FOR_EACH_PLAY = 10  # at least, or the log has been cut down to its shots
+_PERIOD_SPAN = 3 * MAX_MINUTE  # which keeps the periods apart on one line of time
 
 Described = dict[str, Coded]
 
@@ -33,38 +35,49 @@ def with_buildup(log: Table, plays: Table, shots: np.ndarray, described: Describ
 
 def _follow(log: Table, situations: dict[int, Any]) -> dict[int, dict[str, Any]]:
     """Return the build-up of the shots in these rows, given the situations that the rows state."""
-    moments = _just_before(log, np.isin(log.rows, list(situations)))
-    if moments.is_empty():
+    periods = group(log.distinct("match")[1], log.distinct("period")[1])  # numbered through all the matches
+    minutes, is_shot = _minutes(log), np.isin(log.rows, list(situations))
+    seconds = SET_PIECE_SECONDS if "restart" in log.layout.rules else ACTION_SECONDS
+    is_near = _waits(_PERIOD_SPAN * periods + minutes, is_shot) <= (seconds + 1) / 60
+    if not is_near.any():
         return {}
-    near = with_rules(log.filter(np.isin(log.rows, moments["row"])), OF_ACTIONS)
-    fields = "team", "player_id" if "player_id" in near else "player", "player", *OF_ACTIONS
-    order = near.rows.searchsorted(moments["row"])
-    columns = [*moments, *(near.text(field).gather(order) for field in fields)]
+    near = with_rules(log.filter(is_near), OF_ACTIONS)
+    fields = {"who": "player_id" if "player_id" in near else "player"}
+    fields |= {field: field for field in ("team", "player", *OF_ACTIONS)}
+    actions = pl.DataFrame(
+        {"row": near.rows, "period": periods[is_near], "minute": minutes[is_near]}
+        | {name: near.text(field) for name, field in fields.items()}
+    )
+    actions = actions.sort("period", "minute", _numbers(near, "index"), "row")
     buildup, found = Buildup(), {}
-    for row, period, minute, team, who, name, deed, restart in zip(
-        *map(pl.Series.to_list, columns), strict=True
+    for row, period, minute, who, team, player, deed, restart in zip(
+        *map(pl.Series.to_list, actions), strict=True
     ):
-        buildup.names[who] = name
         if row in situations:
             found[row] = buildup.describe_shot((period, minute), team, who, situations[row])
         elif deed:
+            buildup.names[who] = player
             buildup.note((period, minute), team, who, deed, restart)
     return found
 
 
-def _just_before(log: Table, is_shot: np.ndarray) -> pl.DataFrame:
-    """Return the row, period and minute of each shot and of what came just before it, in playing order."""
+def _waits(times: np.ndarray, is_shot: np.ndarray) -> np.ndarray:
+    """Return the time from each row to the next shot."""
+    shots = np.sort([*times[is_shot], np.inf])
+    return shots.take(shots.searchsorted(times), mode="clip") - times
 
-    def numbers(field: str) -> pl.Series:  # a row that is no play is not worth refusing
-        column = log.column(field)
-        column = column.str.replace(",", ".", literal=True) if column.dtype == pl.String else column
-        return column.cast(pl.Float64, strict=False).fill_nan(None)
 
-    minutes = numbers("elapsed") / 60 if "elapsed" in log else numbers("minute") + numbers("second") / 60
-    periods = group(log.distinct("match")[1], log.distinct("period")[1])  # numbered through all the matches
-    rows = pl.DataFrame(
-        {"row": log.rows, "period": periods, "minute": minutes, "index": numbers("index"), "is_shot": is_shot}
-    )
-    ordered, minute = rows.drop_nulls("minute").sort("period", "minute", "index", "row"), pl.col("minute")
-    wait = pl.when("is_shot").then(minute).backward_fill().over("period") - minute
-    return ordered.filter(60 * wait <= SET_PIECE_SECONDS + 1).select("row", "period", "minute")
+def _minutes(log: Table) -> np.ndarray:
+    if "elapsed" in log:
+        minutes = _numbers(log, "elapsed").to_numpy() / 60
+    else:
+        minutes = _numbers(log, "minute").to_numpy() + _numbers(log, "second").to_numpy() / 60
+    return np.where(abs(minutes) <= MAX_MINUTE, minutes, np.nan)
+
+
+def _numbers(log: Table, field: str) -> pl.Series:
+    """Leave a cell that is no number empty, as a row that is no play is not worth refusing."""
+    numbers = (column := log.column(field)).cast(pl.Float64, strict=False)
+    if numbers.null_count() > column.null_count():
+        return log.text(field).str.replace(",", ".").cast(pl.Float64, strict=False)
+    return numbers

@@ -212,8 +212,8 @@ class Table:
     def filter(self, keep: np.ndarray) -> "Table":
         if keep.all():
             return self
-        places = pl.Series(np.flatnonzero(keep), dtype=pl.UInt32)
-        columns = [column.gather(places) for column in self.columns]
+        mask = pl.Series(keep)
+        columns = [column.filter(mask) for column in self.columns]
         return replace(self, columns=columns, rows=self.rows[keep], _coded={})
 
     def parsed(self, field: str, parse: Callable[[str], Any] = cells.text) -> Coded:
