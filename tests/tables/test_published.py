@@ -439,3 +439,25 @@ def test_fbref_s_country_codes_beside_clubs(gap):
     ]
     read = records("\n".join(["Wk,Day,Date,Home,Score,Away", *rows]))
     assert [it.match.title for it in read] == ["Real Norte v East City", "East City v Real Norte"]
+
+
+def wyscout_log(*rows):
+    """Each row is a sub-event, its team, its tags and its x."""
+    return pd.DataFrame(
+        {
+            "matchPeriod": "1H", "eventSec": 60.0 * at, "subEventName": kind, "teamId": team,
+            "tags": [{"id": tag} for tag in tags], "positions": [{"y": 50, "x": x}],
+        }
+        for at, (kind, team, tags, x) in enumerate(rows)
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize(("kind", "situation"), [("Corner", "corner"), ("Free kick cross", "set_piece")])
+def test_a_restart_that_goes_straight_in_is_a_goal_in_wyscout_s_log(kind, situation):
+    read = shots(wyscout_log((kind, 1, [], 99), (kind, 1, [101], 99), ("Shot", 2, [], 88)))
+    assert [(it.goal, it.situation) for it in read] == [(True, situation), (False, None)]
+
+
+def test_one_misplaced_shot_does_not_put_a_provider_s_direction_in_doubt():
+    rows = [("Shot", 1 + at % 2, [], 84 + at) for at in range(11)]
+    assert sum(it.x > 80 for it in shots(wyscout_log(*rows, ("Shot", 1, [], 12)))) == 11

@@ -157,11 +157,14 @@ LAYOUTS = (
         rules=log_rules.WYSCOUT_2 | {
             "type": [("subEventName tags", {
                 r"\b102\b": "own goal against", r"\b170[13]\b": "red card",
-                r"^(Shot|Free kick shot|Penalty|100|3[35]) .*\b101\b": "goal",
+                r"^(Shot|Free kick|Penalty|Corner|100|3[0-35]) .*\b101\b": "goal",
                 "^(Shot|Free kick shot|Penalty|100|3[35]) ": "no goal", "": "other",
             })],
             "situation": [
-                ("subEventName", {"Penalty|35": "penalty", "Free kick|33": "free kick"}),
+                ("subEventName", {
+                    "Penalty|35": "penalty", "Free kick shot|33": "free kick", "Corner|30": "corner",
+                    "Free kick|3[12]": "set piece",
+                }),
                 ("tags", {r"\b1901\b": "counter"}),
             ],
             "body": [("tags", {r"\b401\b": "left", r"\b402\b": "right", r"\b403\b": "head"})],
@@ -201,7 +204,10 @@ LAYOUTS = (
         headings={"id": "id", "outcome": ""},
         rules=log_rules.opta("typeId", "qualifier") | {
             "type": [("typeId", {"^16$": "goal", "^15$": "no goal", "^1[34]$": "miss", "": "other"})],
-            "red_card": [("typeId qualifier", {r"^17 .*Id.: 3[23]\b": "yes"})],
+        },
+        formulas={  # a rule would go through every row's qualifiers
+            "red_card": pl.when(pl.col("typeId").str.contains(r"^\s*17\b")).then("qualifier")
+            .str.contains(r"Id.: 3[23]\b").cast(pl.String),
         },
     ),
     Layout(  # kloppy's to_df

@@ -160,6 +160,9 @@ def attacks_left(
         if not (direction or table.layout.direction == "both"):
             opposed = np.isin(spells[turned & (lean != 0)] ^ 1, spells[~turned & (lean != 0)]).sum()
             if len(misses) < 8 or astray.sum() > 0.05 * len(misses) or opposed < 0.7 * (lean < 0).sum():
+                usual = table.layout.direction or "right"
+                if table.layout.source and (_WAYS[usual] * misses > 0).mean() >= 0.85:
+                    return np.full(len(along), usual == "left")  # the few others are the provider's slips
                 # Long shots that lean the other way do not make two ends, unless some are near that goal.
                 ends = [way for way, sign in _WAYS.items() if (sign * misses > 0.25).any()]
                 table.ask(
