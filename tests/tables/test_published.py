@@ -8,7 +8,7 @@ import pytest
 import xgstream
 from tests.tables.samples import RESULTS, SHOTS, events, goals, records, shots
 from xgstream.errors import InputError, Notice
-from xgstream.events import End, OwnGoal, Tally, XgTotals
+from xgstream.events import End, OwnGoal, RedCard, Tally, XgTotals
 
 pytestmark = pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
 METRES = {"pitch": (105, 68)}
@@ -461,3 +461,30 @@ def test_a_restart_that_goes_straight_in_is_a_goal_in_wyscout_s_log(kind, situat
 def test_one_misplaced_shot_does_not_put_a_provider_s_direction_in_doubt():
     rows = [("Shot", 1 + at % 2, [], 84 + at) for at in range(11)]
     assert sum(it.x > 80 for it in shots(wyscout_log(*rows, ("Shot", 1, [], 12)))) == 11
+
+
+@pytest.mark.parametrize(("second", "cards"), [("Bo", 1), ("Cy", 2), ("", 2)])
+def test_a_second_yellow_and_its_red_are_one_dismissal(second, cards):
+    rows = f"A,Al,5,95,30,goal\nB,Bo,50,,,second yellow\nB,{second},50,,,red card\nB,Di,60,95,30,saved"
+    read = events(f"team,player,minute,x,y,outcome\n{rows}", **METRES)
+    assert sum(isinstance(it, RedCard) for it in read) == cards
+
+
+def test_kloppy_s_frame_of_wyscout_repeats_a_card_on_its_foul_and_lacks_own_goals():
+    header = (
+        "event_type,period_id,timestamp,team_id,coordinates_x,coordinates_y,result,goalkeeper_type,card_type"
+    )
+    rows = (
+        "SHOT,1,0 days 00:05:00,1,0.9,0.5,SAVED,,", "GOALKEEPER,1,0 days 00:05:01,2,0,0.5,,REFLEX,",
+        "FOUL_COMMITTED,1,0 days 00:09:00,2,0.3,0.5,,,RED", "CARD,1,0 days 00:09:00,2,,,,,RED",
+    )  # fmt: skip
+    with pytest.warns(Notice, match="has no own goals"):
+        [record] = records("\n".join([header, *rows]))
+    assert sum(isinstance(it, RedCard) for it in record.events()) == 1
+
+
+def test_a_keeper_s_save_does_not_make_mplsoccer_s_frame_sofascore_s():
+    header = "type_name,team_name,minute,x,y,outcome_name,sub_type_name,body_part_name,shot_statsbomb_xg"
+    rows = "Shot,North,5,102,18,Saved,Open Play,Head,0.03\nGoal Keeper,East,5,2,40,Success,Save,,"
+    match, shot, _ = events(f"{header}\n{rows}")
+    assert (match.source, shot.x, shot.y) == ("statsbomb", 88.5, 54.16)

@@ -5,8 +5,8 @@ import numpy as np
 from xgstream.events import PITCH_LENGTH, SHOOT_OUT
 from xgstream.feeds.pitch import OWN_END, PENALTY_SPOT
 from xgstream.feeds.tables import cells
-from xgstream.feeds.tables.table import Coded, Table
-from xgstream.feeds.words import GOAL, MISS, OWN_GOAL, OWN_GOAL_AGAINST, OWN_GOAL_FOR
+from xgstream.feeds.tables.table import Coded, Table, first_rows, group
+from xgstream.feeds.words import GOAL, MISS, OWN_GOAL, OWN_GOAL_AGAINST, OWN_GOAL_FOR, RED_CARD
 
 # A run of this many penalties is a shoot-out. After minute 120, one team's three kicks will do.
 _FEWEST_KICKS, _FEWEST_LATE_KICKS = 5, 3
@@ -92,3 +92,11 @@ def twin_own_goals(kinds: np.ndarray, credited: np.ndarray, minutes: np.ndarray)
     """Return the own goals "for" that have a row "against" too. `credited` numbers the match and side."""
     moments = credited * 1000 + minutes.round(2)
     return (kinds == OWN_GOAL_FOR) & np.isin(moments, moments[kinds == OWN_GOAL_AGAINST])
+
+
+def twin_red_cards(kinds: np.ndarray, sides: np.ndarray, minutes: np.ndarray, players: Coded) -> np.ndarray:
+    """Return the repeats of a player's dismissal, as when a second yellow and its red have a row each."""
+    twins = (kinds == RED_CARD) & players.filled
+    if len(rows := np.flatnonzero(twins)):
+        twins[rows[first_rows(group(sides[rows], players.codes[rows], minutes[rows].astype(int)))]] = False
+    return twins

@@ -29,6 +29,8 @@ def recognised(table: Table) -> Table:
     layout = next((it for it in LAYOUTS if any(_shows(table, sign) for sign in it.signs)), UNKNOWN)
     if layout.refusal:
         table.refuse(layout.refusal)
+    if layout.caveat:
+        table.note(layout.caveat)
     return _with_sides(replace(table, layout=layout))
 
 

@@ -1,7 +1,7 @@
 """The tables that common tools export: how each is known, and what it takes for granted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -35,6 +35,7 @@ class Layout:
     zone: str | None = None  # of the kick-off times
     date_order: str | None = None
     countries: Mapping[str, str] = field(default_factory=dict)  # by the letters in a competition's code
+    caveat: str = ""  # a fault of the source that its rows do not show
     refusal: str = ""  # why it cannot be read
     hidden_kicks: bool = False  # whether scores include a shoot-out's, with nothing to show which
 
@@ -89,6 +90,15 @@ def _both_ends(conceded: pl.Expr) -> dict[str, pl.Expr]:
 
 
 UNKNOWN = Layout()
+_KLOPPY = Layout(  # its to_df
+    ("event_type period_id timestamp coordinates_x",),
+    pitch=(1, 1), origin="top-left", landmarks=METRES, direction="both", own_goals="against",
+    clock_restarts=True, headings={"situation": "setpiecetype"},
+    rules={
+        "minute": [("timestamp", {r"0:(\d\d:\d\d[.\d]*)$": "$1"})],
+        "red_card": [("event_type card_type", {"^CARD .*(RED|SECOND)": "yes"})],  # and not its foul too
+    },
+)  # fmt: skip
 
 LAYOUTS = (
     Layout(  # Understat's shots. pandas exports its word None as an empty cell
@@ -210,37 +220,14 @@ LAYOUTS = (
             .str.contains(r"Id.: 3[23]\b").cast(pl.String),
         },
     ),
-    Layout(  # kloppy's to_df
-        ("event_type period_id timestamp coordinates_x",),
-        pitch=(1, 1), origin="top-left", landmarks=METRES, direction="both", own_goals="against",
-        clock_restarts=True, headings={"situation": "setpiecetype"},
-        rules={
-            "minute": [("timestamp", {r"0:(\d\d:\d\d[.\d]*)$": "$1"})],
-            "red_card": [("card_type", {"RED|SECOND": "yes"})],
-        },
+    replace(  # kloppy gives only Wyscout's keepers a reflex
+        _KLOPPY, signs=(f"{_KLOPPY.signs[0]} goalkeeper_type=reflex",), source="wyscout",
+        caveat="kloppy's frame of Wyscout's version 2 has no own goals. Give the dataset itself, which has",
     ),
+    _KLOPPY,
     Layout(
         ("eventType min isOwnGoal", "eventType=attemptsaved", "expectedGoalsOnTarget y"),
         source="fotmob", pitch=(105, 68), own_goals="against", first_minute=1,
-    ),
-    Layout(
-        ("playerCoordinates", "playerCoordinates.x", "isHome shotType bodyPart", "shot_type=save body_part"),
-        source="sofascore", pitch=(100, 100), direction="left", own_goals="for", first_minute=1,
-        headings={"id": "shotid id", "match": "matchid gameid eventid match", "minute": "minute time",
-                  "player": "playername player name1 name"},
-        rules={"period": [("situation", {"shootout": "5"})]},
-    ),
-    Layout(  # 365Scores. Its x and y are where the ball went
-        ("competitorNum line side",),
-        pitch=(100, 100), first_minute=1,
-        headings={"x": "side", "y": "line", "side": "competitornum", "minute": "time", "id": "key",
-                  "type": "", "shot_type": ""},
-        rules={"side": [("side", {"1": "home", "2": "away"})]},
-    ),
-    Layout(  # ESPN's plays. Its older ones count half pitches from the goal
-        ("fieldPositionX", "text type=shotofftarget"),
-        source="espn", pitch=(2, 1), landmarks=OPTA, direction="left", first_minute=1,
-        rules={"body": [("text", {r"\b(header|left footed|right footed)": "$1"})]},
     ),
     Layout(  # StatsBomb, as statsbombpy, StatsBombR and mplsoccer flatten it
         ("statsbomb_xg", "shot_statsbomb_xg", "shot.statsbomb_xg", "play_pattern", "outcome=offt",
@@ -263,6 +250,25 @@ LAYOUTS = (
             "under_pressure": [("under_pressure", {_EMPTY: "no"})],
             "assisted": [("shot_key_pass_id", {".": "yes", "": "no"})],
         },
+    ),
+    Layout(  # after StatsBomb, whose keepers' rows also have a type called save
+        ("playerCoordinates", "playerCoordinates.x", "isHome shotType bodyPart", "shot_type=save body_part"),
+        source="sofascore", pitch=(100, 100), direction="left", own_goals="for", first_minute=1,
+        headings={"id": "shotid id", "match": "matchid gameid eventid match", "minute": "minute time",
+                  "player": "playername player name1 name"},
+        rules={"period": [("situation", {"shootout": "5"})]},
+    ),
+    Layout(  # 365Scores. Its x and y are where the ball went
+        ("competitorNum line side",),
+        pitch=(100, 100), first_minute=1,
+        headings={"x": "side", "y": "line", "side": "competitornum", "minute": "time", "id": "key",
+                  "type": "", "shot_type": ""},
+        rules={"side": [("side", {"1": "home", "2": "away"})]},
+    ),
+    Layout(  # ESPN's plays. Its older ones count half pitches from the goal
+        ("fieldPositionX", "text type=shotofftarget"),
+        source="espn", pitch=(2, 1), landmarks=OPTA, direction="left", first_minute=1,
+        rules={"body": [("text", {r"\b(header|left footed|right footed)": "$1"})]},
     ),
     Layout(  # FBref's shots, which have a distance but no position
         ("PSxG Outcome Distance", "Squad Outcome Distance Notes"),

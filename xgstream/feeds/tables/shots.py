@@ -61,7 +61,9 @@ def read_shots(table: Table, options: ReadOptions) -> list[Record]:
     shots, away = kinds <= GOAL, away ^ (kinds == OWN_GOAL_AGAINST)
 
     order = np.lexsort((*([] if sequence is None else [sequence]), minutes, periods, groups))
-    order = order[~checks.twin_own_goals(kinds, groups * 2 + away, minutes)[order]]
+    twins = checks.twin_own_goals(kinds, groups * 2 + away, minutes)
+    twins |= checks.twin_red_cards(kinds, groups * 2 + away, minutes, described["player"])
+    order = order[~twins[order]]
     if ids is not None:
         order = order[~_repeats(table, groups, ids, [kinds, away, minutes, np.nan_to_num(x)])[order]]
     teams = np.array(SIDES, object)[away.astype(int)]
