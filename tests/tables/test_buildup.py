@@ -8,8 +8,8 @@ import pytest
 
 from tests.feeds.checks import of_kind
 from tests.tables import flattened
-from tests.tables.samples import shots
-from xgstream.events import Bystander, Shot
+from tests.tables.samples import events, shots
+from xgstream.events import Bystander, RedCard, Shot
 from xgstream.feeds import load
 
 pytestmark = pytest.mark.filterwarnings("ignore::xgstream.errors.Notice")
@@ -32,7 +32,7 @@ def shot(second, **more):
 
 def log(*rows):
     """Return statsbombpy's frame of these rows, after some idle passes."""
-    idle = [action(second, team=("North", "East")[second % 2]) for second in range(40)]
+    idle = [action(at, team=("North", "East")[at % 2], pass_height="Ground Pass") for at in range(40)]
     return pd.DataFrame([*idle, *rows]).rename_axis("index").reset_index()
 
 
@@ -75,6 +75,32 @@ def test_a_table_of_shots_alone_leaves_the_last_action_unknown():
     assert assists(pd.DataFrame([shot(590), shot(600, team="East")])) == [None, None]
 
 
+@pytest.mark.parametrize("column", ["pass_height", "player", "second"])
+def test_a_log_without_a_needed_column_leaves_the_last_action_unknown(column):
+    assert assists(log(action(598, pass_cross=True), shot(600)).drop(columns=column)) == [None]
+
+
+@pytest.mark.parametrize("in_extra", [False, True], ids=["read_json", "socceraction"])
+def test_statsbomb_s_details_in_nested_cells(in_extra):
+    def named(name):
+        return {"id": 9, "name": name}
+
+    def row(second, kind, key, details):
+        about = {"play_pattern": named("Regular Play"), "location": [108, 40]}
+        return action(second, kind, **about | ({"extra": {key: details}} if in_extra else {key: details}))
+
+    passes = [row(at, "Pass", "pass", {"height": named("Ground Pass")}) for at in range(30)]
+    struck = {"statsbomb_xg": 0.3, "outcome": named("Goal"), "key_pass_id": "k", "freeze_frame": FRAME}
+    rows = [
+        row(598, "Pass", "pass", {"height": named("High Pass"), "cross": True, "type": named("Recovery")}),
+        row(600, "Shot", "shot", struck | {"end_location": [120, 40], "body_part": named("Head")}),
+        row(700, "Foul Committed", "foul_committed", {"card": named("Red Card")}) | {"team": "East"},
+    ]  # fmt: skip
+    _, goal, card, _ = events(pd.DataFrame([*passes, *rows]).to_csv())
+    assert (goal.goal, goal.body, goal.assist, goal.assisted) == (True, "head", "cross", True)
+    assert (goal.freeze_frame, type(card)) == (IN_METRES, RedCard)
+
+
 def test_a_pass_with_no_time_spoils_nothing():
     assert assists(log(action(597, pass_cross=True), action(598, minute="?"), shot(600))) == ["cross"]
 
@@ -98,7 +124,7 @@ def test_a_freeze_frame_is_dropped_if_the_shot_was_mirrored_without_it():
 
 def test_socceraction_s_numbered_qualifiers():
     def row(second, kind, qualifiers, team="North"):
-        place = {"start_x": 90, "start_y": 50, "qualifiers": qualifiers}
+        place = {"player_id": second, "start_x": 90, "start_y": 50, "qualifiers": qualifiers}
         return {"period_id": 1, "minute": 0, "second": second, "team_id": team, "type_id": 1, **place} | {
             "type_name": kind
         }

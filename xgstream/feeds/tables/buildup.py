@@ -19,7 +19,7 @@ Described = dict[str, Coded]
 
 def with_buildup(log: Table, plays: Table, shots: np.ndarray, described: Described) -> Described:
     """Fill in each shot's last action, assister and situation. What its own row says stands."""
-    if "deed" not in log.layout.rules or "team" not in log or len(log) < _ROWS_FOR_EACH_PLAY * len(plays):
+    if not _tells_actions(log) or len(log) < _ROWS_FOR_EACH_PLAY * len(plays):
         return described
     situations = dict(zip(plays.rows[shots].tolist(), described["situation"][shots], strict=True))
     found = _follow(log, situations)
@@ -31,6 +31,13 @@ def with_buildup(log: Table, plays: Table, shots: np.ndarray, described: Describ
             column = Coded(column.values, column.codes * filled["assisted"].where(bool))
         filled[field] = described[field].otherwise(column)
     return filled
+
+
+def _tells_actions(log: Table) -> bool:
+    """Whether the user has kept the columns that say who did what. The last rule is the one for any row."""
+    rules = log.layout.rules.get("deed")
+    has_players = "player" in log or "player_id" in log
+    return bool(rules and has_players and all(it in log for it in ("team", *rules[-1][0].split())))
 
 
 def _follow(log: Table, situations: dict[int, Any]) -> dict[int, dict[str, Any]]:

@@ -1,7 +1,7 @@
-"""Columns that a table only implies: inside nested cells, by its layout's rules, or from other columns."""
+"""Columns that a table only implies: by its layout's rules, or from other columns."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,21 +10,17 @@ import polars as pl
 from xgstream.events import SIDES
 from xgstream.feeds.tables import cells
 from xgstream.feeds.tables.clock import read_times
-from xgstream.feeds.tables.headings import HEADINGS, KNOWN, core
+from xgstream.feeds.tables.headings import HEADINGS
 from xgstream.feeds.tables.layouts import LAYOUTS, UNKNOWN, Layout
+from xgstream.feeds.tables.nested import unnested
 from xgstream.feeds.tables.table import Table, first_cell, first_rows, group
 
-_INNER_KEYS = (
-    "name", "displayName", "title", "h", "a", "outcome", "type", "body_part", "technique", "statsbomb_xg",
-)  # fmt: skip
-# After a key: its value, bare or in quotes. If that is an object itself, its name.
-_VALUE = r"""['"]: *(?:\{[^{}]*?['"]name['"]: *)?('[^']*'|"[^"]*"|[^,}]*)"""
 _POINT = r"^c?[\[(] *(?:np\.float64\()?(-?[\d.]+)\)?[, ]+(?:np\.float64\()?(-?[\d.]+)"
 
 
 def recognised(table: Table) -> Table:
     """Return the table with its layout, its nested cells as columns, and its sides in one form."""
-    columns = [inner for column in table.columns for inner in _unnested(column)]
+    columns = list(unnested(table.columns))
     table = replace(table, columns=columns, layout=Layout())  # unlike UNKNOWN, this one lets a heading repeat
     layout = next((it for it in LAYOUTS if any(_shows(table, sign) for sign in it.signs)), UNKNOWN)
     if layout.refusal:
@@ -42,18 +38,6 @@ def with_points(table: Table) -> Table:
     if re.match(_POINT, first_cell(table.column("location"))):
         return table.derive({"x": cell.str.extract(_POINT, 1), "y": cell.str.extract(_POINT, 2)})
     return table.derive({axis: cell.str.extract(rf"""['"]{axis}['"]: *(-?[\d.]+)""") for axis in "xy"})
-
-
-def _unnested(column: pl.Series) -> Iterator[pl.Series]:
-    """Yield the column or, if its cells are objects as JSON or Python writes them, their useful parts."""
-    first = first_cell(column) if column.dtype == pl.String else ""
-    keys = [key for key in _INNER_KEYS if re.search(f"""['"]{key}['"]:""", first)] if "{" in first[:2] else []
-    keys = [key for key in keys if core(f"{column.name}.{key}") in KNOWN]
-    for key in keys:
-        inner = column.str.extract(f"""['"]{key}{_VALUE}""").str.strip_chars("'\"")
-        yield inner.replace("None", None).alias(f"{column.name}.{key}")
-    if not keys:
-        yield column
 
 
 def _shows(table: Table, sign: str) -> bool:

@@ -79,10 +79,9 @@ STATSBOMB: dict[str, list[Rule]] = {
         ("pass_cross", {"true|1": "cross"}),
         ("pass_type pass_height", {"^Corner (High|Low)": "cross"}),
         ("type pass_body_part", {"^Pass Head": "head_pass"}),
-        ("pass_height", {"^High": "chipped"}),
-        (
-            "type",
-            {"^Pass$": "pass", "^Dribble$": "take_on", "Recovery|Intercep": "recovery", "^Duel": "tackle"},
-        ),
+        ("type pass_height", {
+            "^Pass High": "chipped", "^Pass ": "pass", "^Dribble ": "take_on",
+            "Recovery|Interception": "recovery", "^Duel": "tackle",
+        }),
     ],
-}
+}  # fmt: skip
