@@ -488,3 +488,8 @@ def test_a_keeper_s_save_does_not_make_mplsoccer_s_frame_sofascore_s():
     rows = "Shot,North,5,102,18,Saved,Open Play,Head,0.03\nGoal Keeper,East,5,2,40,Success,Save,,"
     match, shot, _ = events(f"{header}\n{rows}")
     assert (match.source, shot.x, shot.y) == ("statsbomb", 88.5, 54.16)
+
+
+def test_a_log_that_would_mark_a_penalty_has_none_unmarked():
+    [from_the_spot] = shots(wyscout_log(("Shot", 1, [402], 90), ("Simple pass", 2, [], 50)))
+    assert (from_the_spot.x, from_the_spot.y, from_the_spot.situation) == (94, 34, None)

@@ -20,7 +20,8 @@ def with_penalties(
     """Return the situations. In a table that marks no penalty, a shot from the spot is one."""
     situations = described["situation"]
     gap = np.hypot(x - PENALTY_SPOT[0], y - PENALTY_SPOT[1])
-    if "penalty" in situations.values or "penalty" in table:
+    would_mark = "situation" in table and "situation" in {*table.layout.rules, *table.layout.headings}
+    if would_mark or "penalty" in situations.values or "penalty" in table:
         marked = shots & situations.where(lambda it: it == "penalty")
         if not (marked & (gap < 4)).any():
             table.note("has no penalty on the spot, so check --pitch and --origin", marked & (gap >= 4))
