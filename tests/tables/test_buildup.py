@@ -101,6 +101,11 @@ def test_statsbomb_s_details_in_nested_cells(in_extra):
     assert (goal.freeze_frame, type(card)) == (IN_METRES, RedCard)
 
 
+def test_spaces_after_the_separators():
+    table = log(action(598, pass_cross=True), shot(600, location=None, x=108, y=40)).to_csv()
+    assert assists(table.replace(",", ", ")) == ["cross"]
+
+
 def test_a_pass_with_no_time_spoils_nothing():
     assert assists(log(action(597, pass_cross=True), action(598, minute="?"), shot(600))) == ["cross"]
 

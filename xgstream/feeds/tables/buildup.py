@@ -7,8 +7,9 @@ import polars as pl
 
 from xgstream.events import MAX_MINUTE
 from xgstream.feeds.providers.buildup import ACTION_SECONDS, SET_PIECE_SECONDS, Buildup
+from xgstream.feeds.tables.clock import read_times
 from xgstream.feeds.tables.deriving import with_rules
-from xgstream.feeds.tables.table import Coded, Table, group
+from xgstream.feeds.tables.table import Coded, RowError, Table, group
 
 OF_ACTIONS = "deed", "restart"  # the rules that are for the rows before a shot
 _ROWS_FOR_EACH_PLAY = 10  # at least, or the log has been cut down to its shots
@@ -53,9 +54,10 @@ def _follow(log: Table, situations: dict[int, Any]) -> dict[int, dict[str, Any]]
     fields |= {field: field for field in ("team", "player", *OF_ACTIONS)}
     actions = pl.DataFrame(
         {"row": near.rows, "period": periods[is_near], "minute": minutes[is_near]}
-        | {name: near.text(field) for name, field in fields.items()}
+        | {name: near.text(field).str.strip_chars() for name, field in fields.items()}
     )
-    actions = actions.sort("period", "minute", _numbers(near, "index"), "row")
+    index = near.text("index").str.strip_chars().cast(pl.Float64, strict=False)  # StatsBomb's playing order
+    actions = actions.sort("period", "minute", index, "row")
     buildup, found = Buildup(), {}
     for row, period, minute, who, team, player, deed, restart in zip(
         *map(pl.Series.to_list, actions), strict=True
@@ -75,16 +77,14 @@ def _waits(times: np.ndarray, is_shot: np.ndarray) -> np.ndarray:
 
 
 def _minutes(log: Table) -> np.ndarray:
-    if "elapsed" in log:
-        minutes = _numbers(log, "elapsed").to_numpy() / 60
-    else:
-        minutes = _numbers(log, "minute").to_numpy() + _numbers(log, "second").to_numpy() / 60
+    """Return each row's time, or NaN if that cannot be read: a row that is no play is not worth refusing."""
+    minutes = np.full(len(log), np.nan)
+    try:
+        if "elapsed" in log:
+            minutes = read_times(log, "elapsed")[0]
+        else:
+            minutes = log.numbers("minute") + log.numbers("second") / 60
+    except RowError as error:
+        if (readable := ~np.isin(log.rows, error.rows)).any():
+            minutes[readable] = _minutes(log.filter(readable))
     return np.where(abs(minutes) <= MAX_MINUTE, minutes, np.nan)
-
-
-def _numbers(log: Table, field: str) -> pl.Series:
-    """Leave a cell that is no number empty, as a row that is no play is not worth refusing."""
-    numbers = (column := log.column(field)).cast(pl.Float64, strict=False)
-    if numbers.null_count() > column.null_count():
-        return log.text(field).str.replace(",", ".").cast(pl.Float64, strict=False)
-    return numbers

@@ -163,7 +163,7 @@ LAYOUTS = (
     Layout(  # Wyscout's version 2
         ("matchPeriod eventSec",),
         source="wyscout", pitch=(100, 100), origin="top-left", landmarks=WYSCOUT, clock_restarts=True,
-        headings={"id": "id"},
+        headings={"id": "id", "subEventName": "subeventname subeventid"},
         rules=log_rules.WYSCOUT_2 | {
             "type": [("subEventName tags", {
                 r"\b102\b": "own goal against", r"\b170[13]\b": "red card",
