@@ -493,3 +493,9 @@ def test_a_keeper_s_save_does_not_make_mplsoccer_s_frame_sofascore_s():
 def test_a_log_that_would_mark_a_penalty_has_none_unmarked():
     [from_the_spot] = shots(wyscout_log(("Shot", 1, [402], 90), ("Simple pass", 2, [], 50)))
     assert (from_the_spot.x, from_the_spot.y, from_the_spot.situation) == (94, 34, None)
+
+
+def test_opta_s_log_may_have_a_column_of_red_cards():
+    rows = "13,1,5,A,90,50,\n17,1,9,B,,,yes\n17,1,12,A,,,\n16,1,15,B,90,50,"
+    read = events(f"typeId,periodId,timeMin,contestantId,x,y,red_card\n{rows}")
+    assert [it.team for it in read if isinstance(it, RedCard)] == ["away"]

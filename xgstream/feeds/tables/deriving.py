@@ -54,8 +54,8 @@ def with_rules(table: Table, fields: Iterable[str]) -> Table:
         for names, meanings in reversed(table.layout.rules.get(field, ())):
             if all(name in table for name in names.split()):
                 found = _looked_up([table.distinct(name) for name in names.split()], meanings)
-                if found.has_nulls():
-                    found = found.fill_null(derived.get(field, table.text(field)))
+                if found.has_nulls() and (field in derived or field in table):
+                    found = found.fill_null(derived[field] if field in derived else table.text(field))
                 derived[field] = found
     return table.with_columns(**derived) if derived else table
 

@@ -51,6 +51,8 @@ _WYSCOUT_LABEL: dict[str, list[Rule]] = {
     "fixture": [("label", {"(.*), ": "$1"})],
     "score": [("label", {r", (\d+ - \d+)": "$1"})],
 }
+_IS_OPTA_CARD = pl.col("typeId").str.strip_chars().is_in(["17", "17.0"])
+_OPTA_CARD_QUALIFIERS = pl.when(_IS_OPTA_CARD).then("qualifier").otherwise(pl.lit(""))  # the rest are long
 _LINE_UP = pl.col("type") == "Starting XI"
 _AT_LEFT_END = pl.col("x").str.extract(r"(\d+)").cast(pl.Float64) < 53
 _IS_SHOT = pl.col("type").is_in(["goal", "no goal"])
@@ -215,10 +217,9 @@ LAYOUTS = (
         rules=log_rules.opta("typeId", "qualifier") | {
             "type": [("typeId", {"^16$": "goal", "^15$": "no goal", "^1[34]$": "miss", "": "other"})],
         },
-        formulas={  # a rule would go through every row's qualifiers
-            "red_card": pl.when(pl.col("typeId").str.contains(r"^\s*17\b")).then("qualifier")
-            .str.contains(r"Id.: 3[23]\b").cast(pl.String),
-        },
+        formulas={"red_card": pl.coalesce(
+            pl.when(_OPTA_CARD_QUALIFIERS.str.contains(r"Id.: 3[23]\b")).then(pl.lit("yes")), "red_card"
+        )},
     ),
     replace(  # kloppy gives only Wyscout's keepers a reflex
         _KLOPPY, signs=(f"{_KLOPPY.signs[0]} goalkeeper_type=reflex",), source="wyscout",

@@ -3,6 +3,7 @@
 `deed` is what a row did with the ball, one of `events.ASSISTS`, and `restart` the situation that it began.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from xgstream.feeds.providers import opta_events, wyscout_events
@@ -53,8 +54,11 @@ def _marked(meanings: Mapping[int, str], start: str = "") -> dict[str, str]:
 
 
 def _sub_events(meanings: Mapping[int, str]) -> dict[str, str]:
-    names = wyscout_events.V2_NAMES.items()
-    return {f"^({number}|{name})$": meanings[number] for name, number in names if number in meanings}
+    spellings = defaultdict(list)
+    for name, number in wyscout_events.V2_NAMES.items():
+        if number in meanings:
+            spellings[meanings[number]] += name, str(number)
+    return {f"^({'|'.join(it)})$": meaning for meaning, it in spellings.items()}
 
 
 WYSCOUT_2: dict[str, list[Rule]] = {
