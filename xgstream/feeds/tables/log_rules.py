@@ -54,7 +54,7 @@ def _marked(meanings: Mapping[int, str], start: str = "") -> dict[str, str]:
 
 
 def _sub_events(meanings: Mapping[int, str]) -> dict[str, str]:
-    spellings = defaultdict(list)
+    spellings = defaultdict[str, list[str]](list)
     for name, number in wyscout_events.V2_NAMES.items():
         if number in meanings:
             spellings[meanings[number]] += name, str(number)
