@@ -15,16 +15,16 @@ from xgstream.feeds.providers.builder import OTHER, Builder, first
 from xgstream.feeds.providers.buildup import Buildup
 
 # Event types
-_PASS, _GOAL, _CARD, _PLAYER_OFF, _PLAYER_ON, _END, _LINE_UP, _COLLECTION_END = 1, 16, 17, 18, 19, 30, 34, 37
-_SAVED, _ADDED_TIME = 15, 70
+PASS, _GOAL, _CARD, _PLAYER_OFF, _PLAYER_ON, _END, _LINE_UP, _COLLECTION_END = 1, 16, 17, 18, 19, 30, 34, 37
+SAVED, _ADDED_TIME = 15, 70
 _EARLY_GOAL, _EARLY_SHOT = 38, 39  # sent at once, and replaced when their details are known
-_SHOTS = {13, 14, _SAVED, _GOAL, _EARLY_GOAL, _EARLY_SHOT}
+_SHOTS = {13, 14, SAVED, _GOAL, _EARLY_GOAL, _EARLY_SHOT}
 ACTIONS = {3: "take_on", 7: "tackle", 8: "tackle", 44: "aerial", 49: "recovery", 61: "touch", 74: "tackle"}
 _REMOVED = {43, 47, 84}
 _BEFORE_MATCH, _AFTER_MATCH = 16, 14
 # Qualifiers. Those that tell where the ball went, or where the keeper stood, give the outcome away.
-_OWN_GOAL, _ASSISTED, _SQUAD, _VOLLEY, _PLACES, _GAME_END, _COACH = 28, 29, 30, 108, 131, 209, 283
-_BLOCKED, _CLEARED_OFF_LINE, _MINUTES_ADDED = 82, 101, 277
+OWN_GOAL, ASSISTED, _SQUAD, VOLLEY, _PLACES, _GAME_END, _COACH = 28, 29, 30, 108, 131, 209, 283
+BLOCKED, CLEARED_OFF_LINE, _MINUTES_ADDED = 82, 101, 277
 _DISMISSALS = {32, 33}
 BODIES: dict[int, Body] = {15: "head", 20: "right_foot", 72: "left_foot", 21: "other"}
 SITUATIONS: dict[int, Situation] = {
@@ -89,17 +89,17 @@ class Reader(Builder):
             self.red_card(event.id, when, self.sides[event.contestant_id], event.player_name, who)
         elif kind in (_PLAYER_OFF, _PLAYER_ON):
             self.substitute(*((who, None) if kind == _PLAYER_OFF else (None, who)))
-        elif action := first(PASSES, marks) or "pass" if kind == _PASS else ACTIONS.get(kind):
+        elif action := first(PASSES, marks) or "pass" if kind == PASS else ACTIONS.get(kind):
             self.buildup.note(when, self.sides[event.contestant_id], who, action)
 
     def _take_shot(self, event: OptaEvent, when: When, team: Side, marks: dict[int, Any]) -> None:
         kind, located = event.type_id, bool(event.x or event.y)
         goal, detailed = kind in (_GOAL, _EARLY_GOAL), kind not in (_EARLY_GOAL, _EARLY_SHOT)
-        if _OWN_GOAL in marks or (kind == _EARLY_GOAL and located and (event.x or 0) < OWN_END):
+        if OWN_GOAL in marks or (kind == _EARLY_GOAL and located and (event.x or 0) < OWN_END):
             if goal:
                 self.own_goal(event.id, when, OTHER[team], event.player_name)
             return
-        saved = kind == _SAVED and (_BLOCKED not in marks or _CLEARED_OFF_LINE in marks)
+        saved = kind == SAVED and (BLOCKED not in marks or CLEARED_OFF_LINE in marks)
         situation = first(SITUATIONS, marks)
         described = self.buildup.describe_shot(when, team, event.player_id, situation)
         self.shot(
@@ -108,8 +108,8 @@ class Reader(Builder):
             body=first(BODIES, marks),
             situation=situation,
             assist=described["assist"],
-            assisted=_ASSISTED in marks if detailed else None,
-            assister=described["assister"] if _ASSISTED in marks else None,
+            assisted=ASSISTED in marks if detailed else None,
+            assister=described["assister"] if ASSISTED in marks else None,
             on_target=None if kind == _EARLY_SHOT else goal or saved,
-            technique="volley" if _VOLLEY in marks else None,
+            technique="volley" if VOLLEY in marks else None,
         )  # fmt: skip

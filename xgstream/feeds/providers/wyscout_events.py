@@ -15,8 +15,8 @@ from xgstream.feeds.providers.builder import OTHER, Builder, first
 from xgstream.feeds.providers.buildup import Buildup
 from xgstream.feeds.words import BODIES, DEAD_BALLS, PERIODS, RESTARTS, meaning, word
 
-_GOAL, _OWN_GOAL, _THROUGH, _INTERCEPTION, _COUNTER = 101, 102, 901, 1401, 1901
-_ACCURATE = 1801
+_GOAL, _OWN_GOAL, THROUGH, INTERCEPTION, _COUNTER = 101, 102, 901, 1401, 1901
+ACCURATE = 1801
 _DISMISSALS = {1701, 1703}
 _V2_BODIES: dict[int, Body] = {401: "left_foot", 402: "right_foot", 403: "head"}
 _V2_SHOTS: dict[int, Situation | None] = {100: None, 33: "free_kick", 35: "penalty"}
@@ -155,13 +155,13 @@ def _version_2(event: WyscoutEvent, period: int) -> _Act:
         return _Act("own_goal")
     if kind in _V2_SHOTS or (goal and kind in V2_RESTARTS):  # a corner may go straight in
         situation = _V2_SHOTS.get(kind, V2_RESTARTS.get(kind)) or ("counter" if _COUNTER in tags else None)
-        shot = {"goal": goal, "body": first(_V2_BODIES, tags), "on_target": goal or _ACCURATE in tags}
+        shot = {"goal": goal, "body": first(_V2_BODIES, tags), "on_target": goal or ACCURATE in tags}
         return _Act("shot", situation, shot)
     if goal and kind in _V2_SAVES:
         return _Act(None if period == SHOOT_OUT else "beaten")
-    if action and _THROUGH in tags:
+    if action and THROUGH in tags:
         action = "through_ball"
-    elif action == "touch" and _INTERCEPTION in tags:
+    elif action == "touch" and INTERCEPTION in tags:
         action = "tackle"
     return _Act("red_card" if tags & _DISMISSALS else action, V2_RESTARTS.get(kind))
 

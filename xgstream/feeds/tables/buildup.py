@@ -29,7 +29,7 @@ def with_buildup(log: Table, plays: Table, shots: np.ndarray, described: Describ
     for field in fields:
         column = Coded.from_meanings([it.get(field) for it in told], np.arange(len(plays)))
         if field == "assister":
-            column = Coded(column.values, column.codes * filled["assisted"].where(bool))
+            column = column.only(filled["assisted"].where(bool))
         filled[field] = described[field].otherwise(column)
     return filled
 

@@ -27,16 +27,17 @@ _TYPES = {
 
 def opta(kind: str, qualifiers: str) -> dict[str, list[Rule]]:
     """Return the rules for a table of Opta's events, given its columns of types and of qualifiers."""
-    both = f"{kind} {qualifiers}"
+    both, passed, saved = f"{kind} {qualifiers}", _typed(opta_events.PASS), _typed(opta_events.SAVED)
     deeds = {_typed(number): deed for number, deed in opta_events.ACTIONS.items()}
+    stops = {opta_events.CLEARED_OFF_LINE: "yes", opta_events.BLOCKED: "no"}
     return {
-        "own_goal": [(qualifiers, _marked({28: "yes"}))],
-        "on_target": [(both, _marked({101: "yes", 82: "no"}, _typed(15)) | {_typed(15): "yes"})],
-        "assisted": [(qualifiers, _marked({29: "yes"}) | {r"\w": "no"})],
+        "own_goal": [(qualifiers, _marked({opta_events.OWN_GOAL: "yes"}))],
+        "on_target": [(both, _marked(stops, saved) | {saved: "yes"})],
+        "assisted": [(qualifiers, _marked({opta_events.ASSISTED: "yes"}) | {r"\w": "no"})],
         "body": [(qualifiers, _marked(opta_events.BODIES))],
         "situation": [(qualifiers, _marked(opta_events.SITUATIONS))],
-        "technique": [(qualifiers, _marked({108: "volley"}))],
-        "deed": [(both, _marked(opta_events.PASSES, _typed(1)) | {_typed(1): "pass"} | deeds)],
+        "technique": [(qualifiers, _marked({opta_events.VOLLEY: "volley"}))],
+        "deed": [(both, _marked(opta_events.PASSES, passed) | {passed: "pass"} | deeds)],
     }
 
 
@@ -45,12 +46,13 @@ def _typed(number: int) -> str:
 
 
 def _marked(meanings: Mapping[int, str], start: str = "") -> dict[str, str]:
-    """Find a qualifier as Opta writes it, as a key in socceraction, or by WhoScored's name."""
-    names = {number: _QUALIFIERS.get(number, "$^") for number in meanings}
-    return {
-        rf"{start}.*(qualifierId.: {number}\b|[{{ ]{number}: |\b{names[number]}\b)": word
-        for number, word in meanings.items()
-    }
+    return {f"{start}.*({_qualifier(number)})": word for number, word in meanings.items()}
+
+
+def _qualifier(number: int) -> str:
+    """Find it as Opta writes it, as a key in socceraction, or by WhoScored's name."""
+    by_name = rf"|\b{_QUALIFIERS[number]}\b" if number in _QUALIFIERS else ""
+    return rf"qualifierId.: {number}\b|[{{ ]{number}: {by_name}"
 
 
 def _sub_events(meanings: Mapping[int, str]) -> dict[str, str]:
@@ -62,13 +64,16 @@ def _sub_events(meanings: Mapping[int, str]) -> dict[str, str]:
 
 
 WYSCOUT_2: dict[str, list[Rule]] = {
-    "on_target": [("tags", {r"\b1801\b": "yes", r"\b1802\b": "no"})],
+    "on_target": [("tags", {rf"\b{wyscout_events.ACCURATE}\b": "yes", r"\b1802\b": "no"})],
     "deed": [
-        ("subEventName tags", {r"\b901\b": "through_ball", r"^(Touch|72) .*\b1401\b": "tackle"}),
+        ("subEventName tags", {
+            rf"\b{wyscout_events.THROUGH}\b": "through_ball",
+            rf"^(Touch|72) .*\b{wyscout_events.INTERCEPTION}\b": "tackle",
+        }),
         ("subEventName", _sub_events(wyscout_events.V2_ACTIONS)),
     ],
     "restart": [("subEventName", _sub_events(wyscout_events.V2_RESTARTS))],
-}
+}  # fmt: skip
 WYSCOUT_3: dict[str, list[Rule]] = {
     "deed": [
         ("type.primary type.secondary", {rf"\b{tag}\b": it for tag, it in wyscout_events.V3_ACTIONS.items()})

@@ -123,7 +123,7 @@ def describe(table: Table, kinds: np.ndarray) -> dict[str, Coded]:
         "situation": _situations(table),
         "assist": _meant(table, "assist", words.ASSISTS),
         "assisted": assisted,
-        "assister": Coded(assister.values, assister.codes * assisted.where(bool)),
+        "assister": assister.only(assisted.where(bool)),
         "on_target": _on_target(table, kinds),
         "technique": _keyword(table, "technique", words.TECHNIQUES),
         "first_time": table.parsed("first_time", cells.flag),

@@ -25,6 +25,7 @@ _OURS_FAVOURED = math.log(15)
 _LAYOUT_FAVOURED = math.log(10_000)  # users do rescale what they export
 _CLEARLY_NEGATIVE = 3  # further than a shot strays off a pitch whose origin is a corner
 _SAMPLE = 500
+_MOST_MISSES = 0.85  # the share that confirms a provider's usual direction
 _WAYS = {"right": 1, "left": -1}
 
 
@@ -161,7 +162,7 @@ def attacks_left(
             opposed = np.isin(spells[turned & (lean != 0)] ^ 1, spells[~turned & (lean != 0)]).sum()
             if len(misses) < 8 or astray.sum() > 0.05 * len(misses) or opposed < 0.7 * (lean < 0).sum():
                 usual = table.layout.direction or "right"
-                if table.layout.source and (_WAYS[usual] * misses > 0).mean() >= 0.85:
+                if table.layout.source and (_WAYS[usual] * misses > 0).mean() >= _MOST_MISSES:
                     return np.full(len(along), usual == "left")  # the few others are the provider's slips
                 # Long shots that lean the other way do not make two ends, unless some are near that goal.
                 ends = [way for way, sign in _WAYS.items() if (sign * misses > 0.25).any()]

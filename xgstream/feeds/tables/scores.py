@@ -67,7 +67,7 @@ def read_shoot_outs(table: Table, scores: np.ndarray) -> Coded:
     vague = tallies(table, "home_penalties", "away_penalties", parse=_COUNTS.get).otherwise(listed)
     vague = vague.map(lambda kicks: kicks if max(kicks.home, kicks.away) >= 3 else None)
     if vague.filled.any() and "stage" not in table:  # but for a second leg, a shoot-out follows a draw
-        vague = Coded(vague.values, vague.codes * [bool(it) and it.home == it.away for it in scores])
+        vague = vague.only(np.array([bool(it) and it.home == it.away for it in scores]))
     stated = table.parsed("score", _kicks).otherwise(tallies(table, "home_kicks", "away_kicks"))
     return stated.otherwise(vague).map(_decided)
 

@@ -22,7 +22,7 @@ def with_whole_stage(table: Table, homes: Coded, aways: Coded) -> Table:
         stages = rounds if "round" in table else phases
     elif "stage" not in table.chosen:  # the round is the finer of "Knockout" and "Final"
         is_finer = stages.where(is_knockout) & rounds.where(is_knockout)
-        stages = Coded(rounds.values, rounds.codes * is_finer).otherwise(stages)
+        stages = rounds.only(is_finer).otherwise(stages)
     if "leg" in table:
         legs = table.text("leg").str.extract(r"(?i)^\s*(?:leg ?)?([12])(?:\D|\.0|$)")
         meetings = set(zip(stages[:], homes[:], aways[:], strict=True))

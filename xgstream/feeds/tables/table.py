@@ -47,6 +47,10 @@ class Coded:
     def take(self, rows: np.ndarray) -> "Coded":
         return Coded(self.values, self.codes[rows])
 
+    def only(self, rows: np.ndarray) -> "Coded":
+        """Empty the other rows."""
+        return Coded(self.values, self.codes * rows)
+
     def map(self, change: Callable[[Any], Any], empty: Any = None) -> "Coded":
         if len(self.values) == 1 and empty is None:
             return self
